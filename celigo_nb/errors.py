@@ -1,0 +1,82 @@
+"""The errors meant for users. In a notebook they show as their message alone."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import NamedTuple
+
+_MOST_NAMES_LISTED = 12
+
+
+class Place(NamedTuple):
+    """A field of a document."""
+
+    document_id: str
+    label: str
+    path: tuple[str | int, ...] = ()
+
+    def at(self, *keys: str | int) -> "Place":
+        return self._replace(path=(*self.path, *keys))
+
+    def __str__(self) -> str:
+        path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.path)
+        return f"{self.label}, at {path.removeprefix('.')}" if path else self.label
+
+
+class CeligoError(Exception):
+    """Something that the user can put right."""
+
+    def _render_traceback_(self) -> list[str]:
+        return f"\x1b[31m{type(self).__name__}\x1b[0m: {self}".splitlines()
+
+
+class DocumentError(CeligoError):
+    """A document that the platform, or celigo-nb, refuses. `code` is the platform's, where that is known."""
+
+    def __init__(self, reason: str, place: Place | None = None, code: str | None = None) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.place = place
+        self.code = code
+        self.excerpt = ""
+
+    def __str__(self) -> str:
+        reason = f"{self.reason} ({self.code})" if self.code else self.reason
+        return "\n".join(filter(None, [f"{self.place}: {reason}" if self.place else reason, self.excerpt]))
+
+
+class ScriptError(DocumentError):
+    """A script that cannot be loaded, or lacks a function that a flow wires."""
+
+
+class NotSimulatedError(DocumentError):
+    """A platform feature that celigo-nb cannot run."""
+
+
+class DataError(CeligoError):
+    """Data or a binding that a run cannot take."""
+
+
+def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    by_lower_case = {each.lower(): each for each in known}
+    matches = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=cutoff)
+    return by_lower_case[matches[0]] if matches else None
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence to follow "there is no such name"."""
+    names = list(dict.fromkeys(known))
+    if match := nearest(name, names):
+        return f'Did you mean "{match}"?'
+    if not names:
+        return "There are none yet."
+    more = ", ..." if len(names) > _MOST_NAMES_LISTED else ""
+    return f"Choose from: {', '.join(names[:_MOST_NAMES_LISTED])}{more}."
+
+
+def excerpt(text: str, line: int, column: int | None = None) -> str:
+    """A numbered line of source, with a caret under `column` (from 0) if given."""
+    lines = text.split("\n")
+    source = lines[min(line, len(lines)) - 1].rstrip().replace("\t", " ")
+    start = max(0, (column or 0) - 80)
+    shown = f"{line:>4} | {source[start : start + 120]}"
+    return shown if column is None else f"{shown}\n     | {' ' * (column - start)}^"

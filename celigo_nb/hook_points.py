@@ -1,0 +1,170 @@
+"""Each hook point, described once. The plan, the stubs and the manual's table all read this."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from celigo_nb.errors import CeligoError, suggest
+
+Owner = Literal["export", "import", "page processor", "router"]
+
+_JOB = {"settings": "custom settings, by scope", "job": "the running job"}
+_PAGE_HOOK = {
+    **_JOB,
+    "configuration": "the hook reference's own configuration",
+    "testMode": "true in a test run",
+    "sandbox": "true in a sandbox integration",
+    "_flowId": "",
+    "_integrationId": "",
+    "_parentIntegrationId": "",
+    "_apiId": "",
+    "_connectionId": "",
+}
+_IMPORT_HOOK = {**_PAGE_HOOK, "_importId": ""}
+_DELTA = {"lastExportDateTime": "delta exports only", "currentExportDateTime": "delta exports only"}
+_WRAPPERS = "one element per record, in order: { data } to send it, { errors } to fail it, {} to skip it"
+
+
+@dataclass(frozen=True)
+class HookPoint:
+    name: str
+    owner: Owner
+    purpose: str
+    own_options: dict[str, str]
+    """What the stage supplies for each call, and what each holds."""
+    shared_options: dict[str, str]
+    """What stays the same through a run. An id that does not apply is undefined."""
+    returns: str
+    throw_fails: str
+    error_source: str
+    example: str
+
+
+_POINTS = (
+    HookPoint(
+        name="transform",
+        owner="export",
+        purpose="Reshapes each record that an export reads.",
+        own_options={"record": "one record"},
+        shared_options=_JOB,
+        returns="the record",
+        throw_fails="the record",
+        error_source="transformation",
+        example="return { ...options.record }",
+    ),
+    HookPoint(
+        name="filter",
+        owner="export",
+        purpose="Decides which records go on. On an import, false skips that step only.",
+        own_options={"record": "one record, after any transform", "pageIndex": "from 0"},
+        shared_options={**_JOB, **_DELTA},
+        returns="true to keep the record",
+        throw_fails="the record",
+        error_source="output_filter",
+        example="return true",
+    ),
+    HookPoint(
+        name="preSavePage",
+        owner="export",
+        purpose="Changes, adds or removes records a page at a time, for every later step to see.",
+        own_options={
+            "data": "the page's records",
+            "errors": "the page's errors so far: { code, message, source, retryDataKey }",
+            "retryData": "by retryDataKey: { data, stage, traceKey }",
+            "pageIndex": "from 0",
+        },
+        shared_options={**_PAGE_HOOK, **_DELTA, "_exportId": "", "files": "file exports only"},
+        returns="{ data, errors, abort, newErrorsAndRetryData }, never a bare array",
+        throw_fails="the page",
+        error_source="pre_save_page_hook",
+        example="return { data: options.data, errors: options.errors, abort: false, newErrorsAndRetryData: [] }",
+    ),
+    HookPoint(
+        name="branching",
+        owner="router",
+        purpose="Chooses each record's branches.",
+        own_options={"record": "one record"},
+        shared_options={"settings": "custom settings, by scope, without a step's own"},
+        returns="an array of branch indices from 0; one at most under first_matching_branch",
+        throw_fails="the record",
+        error_source="JavaScript(router)",
+        example="return [0]",
+    ),
+    HookPoint(
+        name="preMap",
+        owner="import",
+        purpose="Prepares records for this import's mapping. Later steps do not see its changes.",
+        own_options={"data": "the page's records"},
+        shared_options=_IMPORT_HOOK,
+        returns=_WRAPPERS,
+        throw_fails="the page",
+        error_source="pre_map_hook",
+        example="return options.data.map(record => ({ data: record }))",
+    ),
+    HookPoint(
+        name="postMap",
+        owner="import",
+        purpose="Changes the mapped records before they are sent. Later steps do not see its changes.",
+        own_options={"preMapData": "the records before mapping", "postMapData": "the same records, mapped"},
+        shared_options=_IMPORT_HOOK,
+        returns=_WRAPPERS,
+        throw_fails="the page",
+        error_source="post_map_hook",
+        example="return options.postMapData.map(mapped => ({ data: mapped }))",
+    ),
+    HookPoint(
+        name="postSubmit",
+        owner="import",
+        purpose="Reviews the destination's responses: rewords an error, ignores it, or adds one.",
+        own_options={
+            "preMapData": "the records before mapping",
+            "postMapData": "the records as sent",
+            "responseData": "one per record: { statusCode, errors, ignored, id, _json }",
+        },
+        shared_options=_IMPORT_HOOK,
+        returns="responseData, with the same length",
+        throw_fails="the page, which is already written",
+        error_source="post_submit_hook",
+        example="return options.responseData",
+    ),
+    HookPoint(
+        name="postResponseMap",
+        owner="page processor",
+        purpose="Changes records after response mapping, for the steps after this one to see.",
+        own_options={
+            "postResponseMapData": "the records, with what response mapping merged",
+            "responseData": 'one per record; errors is absent, or an object keyed "0", "1"',
+        },
+        shared_options={**_IMPORT_HOOK, "_exportId": ""},
+        returns="one plain record per record, in order",
+        throw_fails="the page",
+        error_source="post_response_map_hook",
+        example="return options.postResponseMapData",
+    ),
+)
+HOOK_POINTS = {point.name: point for point in _POINTS}
+
+
+def hook_point(name: str) -> HookPoint:
+    if name not in HOOK_POINTS:
+        raise CeligoError(f'There is no hook point "{name}". {suggest(name, HOOK_POINTS)}')
+    return HOOK_POINTS[name]
+
+
+def stub(name: str) -> str:
+    """A function that works as it is, with its contract in a comment."""
+    point = hook_point(name)
+    options = {**point.own_options, **point.shared_options}
+    ids = [option for option, meaning in options.items() if not meaning]
+    width = max(len(option) for option, meaning in options.items() if meaning)
+    comment = [
+        point.purpose,
+        "",
+        "options:",
+        *(f"  {option:<{width}}  {meaning}" for option, meaning in options.items() if meaning),
+        *([f"  {', '.join(ids)}"] if ids else []),
+        "",
+        f"Return {point.returns}.",
+        f"A throw fails {point.throw_fails}.",
+    ]
+    lines = ["/*", *(f" * {line}".rstrip() for line in comment), " */"]
+    return "\n".join([*lines, f"function {name}(options) {{", f"  {point.example}", "}"])

@@ -1,0 +1,34 @@
+// Bundles the TypeScript that runs in V8, with the licences of the libraries that end up inside.
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs'
+import { build } from 'esbuild'
+
+const engine = 'celigo_nb/engine'
+const outdir = `${engine}/bundles`
+const modules = readdirSync(`${engine}/modules`).map(file => file.replace(/\.ts$/, ''))
+
+const { metafile } = await build({
+  entryPoints: {
+    pipeline: `${engine}/pipeline/main.ts`,
+    inspector: `${engine}/inspector/main.ts`,
+    ...Object.fromEntries(modules.map(name => [name, `${engine}/modules/${name}.ts`])),
+  },
+  outdir,
+  bundle: true,
+  metafile: true,
+  target: 'es2024',
+  external: ['crypto'],
+  // Each bundle is one expression that gives its exports, so it leaves no global for scripts to find.
+  format: 'iife',
+  globalName: 'bundle',
+  banner: { js: '(() => {' },
+  footer: { js: 'return bundle })()' },
+})
+
+const packages = new Set(
+  Object.keys(metafile.inputs).flatMap(path => path.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
+)
+const notices = [...packages].sort().map(folder => {
+  const file = readdirSync(folder).find(name => /^licen[cs]e/i.test(name))
+  return `${folder.replace('node_modules/', '')}\n\n${readFileSync(`${folder}/${file}`, 'utf8')}`
+})
+writeFileSync(`${outdir}/THIRD-PARTY-LICENSES.txt`, notices.join(`\n${'-'.repeat(79)}\n`))

@@ -1,0 +1,226 @@
+"""Python-style conditions to the platform's filter rules. They are parsed, never evaluated."""
+
+import ast
+import keyword
+import math
+import re
+import warnings
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from celigo_nb.errors import suggest
+
+MAX_LENGTH = 20_000
+
+Rule = list[Any]
+
+_COMPARISONS: dict[type[ast.cmpop], str] = {
+    ast.Eq: "equals",
+    ast.Is: "equals",
+    ast.NotEq: "notequals",
+    ast.IsNot: "notequals",
+    ast.Gt: "greaterthan",
+    ast.GtE: "greaterthanequals",
+    ast.Lt: "lessthan",
+    ast.LtE: "lessthanequals",
+}
+_ARITHMETIC: dict[type[ast.operator], str] = {
+    ast.Add: "add",
+    ast.Sub: "subtract",
+    ast.Mult: "multiply",
+    ast.Div: "divide",
+    ast.Mod: "modulo",
+}
+_TEXT_TESTS = ("startswith", "endswith", "contains", "matches")
+_CASES = {"lower": "lowercase", "upper": "uppercase"}
+_CONVERSIONS = {"string": "string", "str": "string", "number": "number", "float": "number"}
+_CONVERSIONS |= {"boolean": "boolean", "epochtime": "epochtime"}
+_ROUNDINGS = {"abs": "abs", "floor": "floor", "ceil": "ceiling", "ceiling": "ceiling"}
+_WORDS = {"true": True, "false": False, "null": None}
+_SCOPES = ("integration", "flowGrouping", "flow", "connection", "iClient", "export", "import")
+
+# Text stays as it is. Backticks, `.0` and keywords after a dot are names that Python cannot parse.
+_TOKEN = re.compile(
+    r"""(?P<text>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|`(?P<quoted>[^`]+)`"""
+    r"|(?P<number>(?<![\w`\]])\d+\.\d*(?:[eE][+-]?\d+)?)|(?<=[\w`\]]\.)(?P<member>\w+)"
+)
+
+
+class ConditionError(ValueError):
+    """A condition that cannot be put as filter rules."""
+
+
+@dataclass
+class _Operand:
+    rule: Any
+    type: str | None
+    """None for a field, which takes the type of what it is compared with."""
+
+    def as_type(self, wanted: str) -> Any:
+        if self.type is None:
+            return [wanted, self.rule]
+        if self.type == wanted or {self.type, wanted} == {"number", "epochtime"}:
+            return self.rule
+        if wanted == "epochtime" and (time := _epoch_time(self.rule)) is not None:
+            return time
+        raise ConditionError(f"It mixes a {self.type} with a {wanted}")
+
+
+def _epoch_time(value: Any) -> int | None:
+    if not isinstance(value, str) or not re.match(r"\d{4}-\d\d-\d\d", value):
+        return None
+    try:
+        moment = datetime.fromisoformat(value)
+    except ValueError:
+        return None
+    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+
+
+def parse_condition(condition: str) -> Rule:
+    if len(condition) > MAX_LENGTH:
+        raise ConditionError(f"It is longer than {MAX_LENGTH} characters")
+    odd_names: dict[str, str] = {}
+
+    def stand_in(match: re.Match[str]) -> str:
+        name, member = match["quoted"], match["member"]
+        if member and (member[0].isdigit() or keyword.iskeyword(member)):
+            name = member
+        if name is None:
+            return match[0]
+        odd_names[placeholder := f"__odd_name_{len(odd_names)}"] = name
+        return placeholder
+
+    source = _TOKEN.sub(stand_in, condition)
+    if "#" in re.sub(_TOKEN, "", source):
+        raise ConditionError("It has a # outside quotes; put an odd field name in `backticks`")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(f"({source}\n)", mode="eval")
+        return _Translator(odd_names).condition(tree.body)
+    except SyntaxError:
+        raise ConditionError(_syntax_advice(re.sub(_TOKEN, "", source))) from None
+    except (RecursionError, MemoryError):
+        raise ConditionError("It is nested too deeply") from None
+
+
+def _syntax_advice(code: str) -> str:
+    if re.search(r"(?<![=!<>])=(?!=)|[=!]==", code):
+        return "Compare with == and !="
+    if re.search(r"&&|\|\||!(?!=)", code):
+        return "Write and, or and not in place of &&, || and !"
+    return "It is not a whole condition; put text in quotes, and an odd field name in `backticks`"
+
+
+def _joined(operator: str, rules: list[Rule]) -> Rule:
+    return rules[0] if len(rules) == 1 else [operator, *rules]
+
+
+class _Translator:
+    def __init__(self, odd_names: dict[str, str]) -> None:
+        self._odd_names = odd_names
+
+    def condition(self, node: ast.expr) -> Rule:
+        match node:
+            case ast.BoolOp(op, values):
+                return ["and" if isinstance(op, ast.And) else "or", *map(self.condition, values)]
+            case ast.UnaryOp(ast.Not(), operand):
+                return ["not", self.condition(operand)]
+            case ast.Compare(first, operators, rest):
+                pairs = zip([first, *rest], operators, rest, strict=False)
+                return _joined("and", [self._comparison(*pair) for pair in pairs])
+            case ast.Call(ast.Attribute(subject, test), [argument], []) if test in _TEXT_TESTS:
+                options = argument.elts if isinstance(argument, ast.Tuple) and argument.elts else [argument]
+                return _joined("or", [[test, self._text(subject), self._text(each)] for each in options])
+        operand_ = self._operand(node)
+        if operand_.type not in (None, "boolean") or not isinstance(operand_.rule, list):
+            raise ConditionError("It is a value, not a test; compare a field with it")
+        return ["equals", operand_.as_type("boolean"), True]
+
+    def _comparison(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Rule:
+        if isinstance(operator, ast.In | ast.NotIn):
+            return self._membership(left, right, negated=isinstance(operator, ast.NotIn))
+        name = _COMPARISONS[type(operator)]
+        first, second = self._operand(left), self._operand(right)
+        ordering = name not in ("equals", "notequals")
+        if "null" in (first.type, second.type) and not ordering:
+            other = second if first.type == "null" else first
+            return ["empty" if name == "equals" else "notempty", other.as_type(other.type or "string")]
+        types = [each.type for each in (first, second) if each.type]
+        if "null" in types:
+            raise ConditionError("None can only be tested with is, is not, == or !=")
+        dated = ordering and any(_epoch_time(each.rule) is not None for each in (first, second))
+        if "epochtime" in types or (dated and len(types) == 1):
+            types = ["epochtime"]
+        wanted = types[0] if types else "number" if ordering else "string"
+        return [name, first.as_type(wanted), second.as_type(wanted)]
+
+    def _membership(self, left: ast.expr, right: ast.expr, *, negated: bool) -> Rule:
+        if isinstance(right, ast.Constant):
+            raise ConditionError('After in, write a list such as ["a", "b"], or a field to search')
+        if not isinstance(right, ast.List | ast.Tuple | ast.Set):
+            return ["doesnotcontain" if negated else "contains", self._text(right), self._text(left)]
+        if not right.elts:
+            raise ConditionError("The list after in is empty")
+        operator = ast.NotEq() if negated else ast.Eq()
+        return _joined("and" if negated else "or", [self._comparison(left, operator, each) for each in right.elts])
+
+    def _text(self, node: ast.expr) -> Any:
+        return self._operand(node).as_type("string")
+
+    def _number(self, node: ast.expr) -> Any:
+        return self._operand(node).as_type("number")
+
+    def _operand(self, node: ast.expr) -> _Operand:
+        match node:
+            case ast.Constant(value):
+                return _literal(value)
+            case ast.Name(word) if word in _WORDS:
+                return _literal(_WORDS[word])
+            case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
+                return _literal(-value)
+            case ast.BinOp(left, operator, right) if type(operator) in _ARITHMETIC:
+                return _Operand([_ARITHMETIC[type(operator)], self._number(left), self._number(right)], "number")
+            case ast.BinOp(_, ast.BitAnd() | ast.BitOr(), _) | ast.UnaryOp(ast.Invert(), _):
+                raise ConditionError("Write and, or and not in place of &, | and ~")
+            case ast.Call(ast.Attribute(subject, method), [], []) if method in _CASES:
+                return _Operand([_CASES[method], self._text(subject)], "string")
+            case ast.Call(ast.Name(function), [argument], []) if function in _CONVERSIONS:
+                kind = _CONVERSIONS[function]
+                return _Operand([kind, self._operand(argument).rule], kind)
+            case ast.Call(ast.Name(function), [argument], []) if function in _ROUNDINGS:
+                return _Operand([_ROUNDINGS[function], self._number(argument)], "number")
+            case ast.Call(ast.Name(function) | ast.Attribute(_, function)):
+                known = [*_TEXT_TESTS, *_CASES, *_CONVERSIONS, *_ROUNDINGS]
+                advice = "It is used wrongly here." if function in known else suggest(function, known)
+                raise ConditionError(f"It calls {function}(). {advice.removesuffix('.')}")
+        keys = self._path(node)
+        is_setting = len(keys) > 2 and keys[0] == "settings" and keys[1] in _SCOPES
+        path = ".".join(f"[{key}]" if re.search(r"[.\[]", key) else key for key in keys[is_setting:])
+        return _Operand(["settings" if is_setting else "extract", path], None)
+
+    def _path(self, node: ast.expr) -> list[str]:
+        match node:
+            case ast.Name(name):
+                return [self._odd_names.get(name, name)]
+            case ast.Attribute(parent, name):
+                return [*self._path(parent), self._odd_names.get(name, name)]
+            case ast.Subscript(parent, ast.Constant(int() | str() as key)):
+                return [*self._path(parent), str(key)]
+        raise ConditionError(f"Filter rules have no way to say {ast.unparse(node)}")
+
+
+def _literal(value: object) -> _Operand:
+    match value:
+        case None:
+            return _Operand(None, "null")
+        case bool():
+            return _Operand(value, "boolean")
+        case int() if abs(value) > 2**53 - 1:
+            # Such a number enters a run as text, so only text can equal it.
+            return _Operand(str(value), "string")
+        case int() | float() if math.isfinite(value):
+            return _Operand(value, "number")
+        case str():
+            return _Operand(value, "string")
+    raise ConditionError(f"Filter rules have no way to say {value!r}")

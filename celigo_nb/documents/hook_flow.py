@@ -1,0 +1,71 @@
+"""The smallest flow that puts one function at one hook point."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from celigo_nb.documents.model import Document
+from celigo_nb.documents.store import stable_id
+from celigo_nb.hook_points import HookPoint
+
+STEP = "step"
+SCRIPT = "hook"
+
+_SCOPES = {"integration", "flow", "connection", "export", "import"}
+
+
+def _document(family: str, name: str, **fields: Any) -> Document:
+    return {"_id": stable_id(SCRIPT, family, name), "name": name, **fields}
+
+
+def hook_flow(
+    point: HookPoint,
+    code: str,
+    function: str,
+    *,
+    settings: dict[str, Any],
+    page_size: int | None,
+    branches: Sequence[str],
+    all_matching: bool,
+) -> dict[str, list[Document]]:
+    """`settings` is keyed by scope; without any scope's name in it, it is the flow's."""
+    scopes = settings if settings.keys() <= _SCOPES else {"flow": settings}
+    script = _document("scripts", SCRIPT, content=code)
+    ref = {"_scriptId": script["_id"], "function": function}
+    integration = _document("integrations", "integration", settings=scopes.get("integration"))
+    connection = _document("connections", "connection", settings=scopes.get("connection"))
+
+    def step(family: str, name: str) -> Document:
+        return _document(family, name, _connectionId=connection["_id"], settings=scopes.get(family[:-1]))
+
+    source = step("exports", STEP if point.owner == "export" else "source") | {"pageSize": page_size}
+    names = {"export": ["destination"], "router": branches}.get(point.owner, [STEP])
+    imports = [step("imports", name) for name in names]
+    entries: list[Document] = [{"type": "import", "_importId": each["_id"]} for each in imports]
+    flow = _document("flows", point.name, _integrationId=integration["_id"], settings=scopes.get("flow"))
+    flow["pageGenerators"] = [{"_exportId": source["_id"]}]
+
+    if point.owner == "router":
+        flow["routers"] = [
+            {
+                "id": STEP,
+                "routeRecordsTo": "all_matching_branches" if all_matching else "first_matching_branch",
+                "routeRecordsUsing": "script",
+                "script": ref,
+                "branches": [{"name": n, "pageProcessors": [each]} for n, each in zip(names, entries, strict=True)],
+            }
+        ]
+    else:
+        flow["pageProcessors"] = entries
+        owner = {"export": source, "import": imports[0], "page processor": entries[0]}[point.owner]
+        if point.name in ("transform", "filter"):
+            owner[point.name] = {"type": "script", "script": ref}
+        else:
+            owner["hooks"] = {point.name: ref}
+    return {
+        "flows": [flow],
+        "exports": [source],
+        "imports": imports,
+        "scripts": [script],
+        "integrations": [integration],
+        "connections": [connection],
+    }

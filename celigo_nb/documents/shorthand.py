@@ -1,0 +1,219 @@
+"""Expands a flow cell's shorthands to native documents."""
+
+import re
+from typing import Any, NoReturn
+
+from celigo_nb.documents import known_keys
+from celigo_nb.documents.cell_yaml import CellYaml, Path
+from celigo_nb.documents.conditions import ConditionError, parse_condition
+from celigo_nb.documents.model import Document
+from celigo_nb.documents.store import Store, name_of, stable_id
+from celigo_nb.errors import CeligoError, DocumentError, excerpt, nearest
+
+_SCRIPT_FUNCTION = re.compile(r"(?P<script>[^=<>!()\"'`]+)\.(?P<function>[A-Za-z_$][\w$]*)")
+_STEP_WORDS = {"export": "exports", "lookup": "exports", "import": "imports"}
+
+
+def inline_id(flow_name: str, family: str, step_name: str) -> str:
+    return stable_id(flow_name, family, step_name)
+
+
+class FlowCell:
+    """The native documents that a cell stands for. `store` supplies the scripts and steps that it names."""
+
+    def __init__(self, name: str, text: str, store: Store) -> None:
+        self._name, self._text, self._store = name, text, store
+        self._yaml = CellYaml(text, f'Flow "{name}"')
+        self.documents: dict[str, list[Document]] = {"exports": [], "imports": []}
+        self._roots: dict[str, Path] = {}
+        self.flow = self._flow(self._yaml.value)
+        self.documents["flows"] = [self.flow]
+
+    def locate(self, error: DocumentError) -> None:
+        """Adds the cell's line to a refusal of one of its documents."""
+        if error.place and error.place.document_id in self._roots:
+            line = self._line((*self._roots[error.place.document_id], *error.place.path))
+            error.excerpt = error.excerpt or excerpt(self._text, line)
+
+    def _line(self, path: Path) -> int:
+        known = self._yaml.line_of
+        return next((known[path[:end]] for end in range(len(path), -1, -1) if path[:end] in known), 1)
+
+    def _refuse(self, path: Path, reason: str) -> NoReturn:
+        self._yaml.refuse(self._line(path), reason)
+
+    def _fields(self, value: Any, path: Path, known: frozenset[str], what: str) -> Document:
+        if not isinstance(value, dict):
+            self._refuse(path, f"Expected {what}, written as `field: value` lines.")
+        for key in value:
+            if meant := known_keys.meant(key, known):
+                self._refuse((*path, key), f'There is no field "{key}". Did you mean "{meant}"?')
+        return dict(value)
+
+    def _each(self, parent: Document, key: str, path: Path, expand: Any) -> None:
+        if parent.get(key) is None:
+            return
+        if not isinstance(parent[key], list):
+            self._refuse((*path, key), f"{key} is a list: start each entry with a dash.")
+        parent[key] = [expand(each, (*path, key, number)) for number, each in enumerate(parent[key])]
+
+    def _flow(self, value: Any) -> Document:
+        flow = self._fields(value, (), known_keys.FLOW, "a flow with pageGenerators")
+        earlier = self._store.named("flows", self._name)
+        if len(earlier) > 1 and not flow.get("_id"):
+            self._store.find("flows", self._name)
+        flow_id = flow.get("_id") or (earlier[0]["_id"] if earlier else stable_id("flows", self._name))
+        self._name = name_of(earlier[0]) if earlier else self._name
+        self._roots[str(flow_id)] = ()
+        self._each(flow, "pageGenerators", (), self._generator)
+        self._each(flow, "pageProcessors", (), self._processor)
+        self._each(flow, "routers", (), self._router)
+        return {"_id": flow_id, "name": self._name} | flow | {"_id": flow_id, "name": self._name}
+
+    def _generator(self, value: Any, path: Path) -> Document:
+        entry = self._fields(value, path, known_keys.GENERATOR, "a source such as `export: {name: shop}`")
+        for word in {"import", "lookup"}.intersection(entry):
+            self._refuse((*path, word), f"A source is an export. Put this {word} under pageProcessors.")
+        if "export" in entry:
+            entry = {"_exportId": self._step("export", entry.pop("export"), (*path, "export"))} | entry
+        self._hooks(entry, path)
+        return entry
+
+    def _processor(self, value: Any, path: Path) -> Document:
+        entry = self._fields(value, path, known_keys.PROCESSOR, "a step such as `import: {name: erp}`")
+        words = [word for word in _STEP_WORDS if word in entry]
+        if len(words) > 1:
+            self._refuse((*path, words[1]), "One entry holds one step. Start the next with a dash.")
+        for word in words:
+            kind = "import" if word == "import" else "export"
+            step_id = self._step(word if word == "import" else "lookup", entry.pop(word), (*path, word))
+            entry = {"type": kind, f"_{kind}Id": step_id} | entry
+            for key in entry.keys() & (known_keys.IMPORT | known_keys.EXPORT) - known_keys.PROCESSOR:
+                self._refuse((*path, key), f'"{key}" belongs to the {word}: indent it under `{word}:`.')
+        self._hooks(entry, path)
+        merge = entry.get("responseMapping")
+        if isinstance(merge, dict) and not any(isinstance(merge.get(key), list | dict) for key in ("fields", "lists")):
+            fields = [{"extract": extract, "generate": generate} for generate, extract in merge.items()]
+            entry["responseMapping"] = {"fields": fields, "lists": []}
+        return entry
+
+    def _router(self, value: Any, path: Path) -> Document:
+        router = self._fields(value, path, known_keys.ROUTER, "a router with an id and branches")
+        if "script" in router:
+            router["script"] = self._script_ref(router["script"], (*path, "script"))
+        self._each(router, "branches", path, self._branch)
+        return router
+
+    def _branch(self, value: Any, path: Path) -> Document:
+        branch = self._fields(value, path, known_keys.BRANCH, "a branch with a name and pageProcessors")
+        if "filter" in branch:
+            self._refuse((*path, "filter"), 'A branch has no field "filter". Did you mean "inputFilter"?')
+        if isinstance(condition := branch.get("inputFilter"), str):
+            where = (*path, "inputFilter")
+            if self._names_script(condition):
+                self._refuse(where, "A branch's filter cannot be a script. Route with `routeRecordsUsing: script`.")
+            branch["inputFilter"] = {"version": "1", "rules": self._rules(condition, where)}
+        self._each(branch, "pageProcessors", path, self._processor)
+        return branch
+
+    def _step(self, word: str, value: Any, path: Path) -> str:
+        """The id of the step that `value` names or holds."""
+        family = _STEP_WORDS[word]
+        if isinstance(value, str):
+            in_cell = [each for each in self.documents[family] if each["name"] == value]
+            return str((in_cell[0] if in_cell else self._find(family, value, path))["_id"])
+        known = known_keys.IMPORT if word == "import" else known_keys.EXPORT
+        step = self._fields(value, path, known, f"the {word}'s name, or its fields")
+        if not isinstance(step.get("name"), str) or not step["name"]:
+            self._refuse(path, f"This {word} needs a name.")
+        for key in step.keys() & {"responseMapping", "proceedOnFailure"}:
+            self._refuse((*path, key), f'"{key}" belongs to the flow\'s entry: line it up with `{word}:`.')
+        step_id = str(step.get("_id") or inline_id(self._name, family, step["name"]))
+        if step_id in self._roots and word != "import":
+            self._refuse(path, f'Two steps are named "{step["name"]}". Rename one, or refer to it by name alone.')
+        self._roots[step_id] = path
+        if word == "lookup":
+            step["isLookup"] = True
+        self._hooks(step, path)
+        for key in step.keys() & {"filter", "inputFilter", "transform", "responseTransform"}:
+            step[key] = self._logic(step[key], (*path, key))
+        self._mappings(step, path)
+        self.documents[family].append({"_id": step_id} | step | {"_id": step_id})
+        return step_id
+
+    def _find(self, family: str, name: str, path: Path) -> Document:
+        try:
+            return self._store.find(family, name)
+        except CeligoError as error:
+            self._refuse(path, str(error))
+
+    def _hooks(self, owner: Document, path: Path) -> None:
+        if owner.get("hooks") is not None:
+            path = (*path, "hooks")
+            hooks = self._fields(owner["hooks"], path, known_keys.HOOKS, "hooks such as `preMap: script.function`")
+            owner["hooks"] = {name: self._script_ref(ref, (*path, name)) for name, ref in hooks.items()}
+
+    def _script_ref(self, value: Any, path: Path) -> Any:
+        if isinstance(value, dict):
+            return self._fields(value, path, known_keys.SCRIPT_REF, "a script reference")
+        if not isinstance(value, str):
+            return value
+        script, dot, function = value.rpartition(".")
+        if not dot:
+            self._refuse(path, f"Name the script and its function, as in `{value}.{path[-1]}` or `my_script.{value}`.")
+        return {"_scriptId": self._find("scripts", script, path)["_id"], "function": function}
+
+    def _names_script(self, value: str) -> bool:
+        """`a.b` alone could be a script's function or a true-or-false field. A near miss is taken as a script."""
+        match = _SCRIPT_FUNCTION.fullmatch(value)
+        names = map(name_of, self._store.all("scripts"))
+        return bool(match and (self._store.named("scripts", match["script"]) or nearest(match["script"], names, 0.8)))
+
+    def _logic(self, value: Any, path: Path) -> Any:
+        if isinstance(value, dict):
+            logic = self._fields(value, path, known_keys.LOGIC, "rules or a script")
+            if "script" in logic:
+                logic["script"] = self._script_ref(logic["script"], (*path, "script"))
+            return logic
+        if not isinstance(value, str):
+            return value
+        if path[-1] in ("filter", "inputFilter") and not self._names_script(value):
+            if re.fullmatch(r"\w+\.\w+", value):
+                self._refuse(
+                    path,
+                    f'There is no script "{value.split(".")[0]}". To test a field, write `{value} == True`.',
+                )
+            return {"type": "expression", "expression": {"version": "1", "rules": self._rules(value, path)}}
+        return {"type": "script", "script": self._script_ref(value, path)}
+
+    def _rules(self, condition: str, path: Path) -> list[Any]:
+        try:
+            return parse_condition(condition)
+        except ConditionError as error:
+            self._refuse(path, f"Cannot read this condition. {error}{'' if str(error).endswith('?') else '.'}")
+
+    def _mappings(self, owner: Document, path: Path) -> None:
+        rows, path = owner.get("mappings"), (*path, "mappings")
+        if isinstance(rows, dict):
+            for number, generate in enumerate(rows):
+                self._yaml.line_of[(*path, number)] = self._line((*path, generate))
+            owner["mappings"] = [self._row(generate, row, (*path, generate)) for generate, row in rows.items()]
+        elif isinstance(rows, list):
+            for number, row in enumerate(rows):
+                self._fields(row, (*path, number), known_keys.MAPPING_ROW, "a mapping row")
+
+    def _row(self, generate: str, value: Any, path: Path) -> Document:
+        if value is None or isinstance(value, str):
+            value = {"hardCodedValue": None} if value is None else {"extract": value}
+        row = self._fields(value, path, known_keys.MAPPING_ROW, "a path such as $.id, or a mapping row")
+        if not row.keys() & {"extract", "hardCodedValue", "mappings", "buildArrayHelper", "default"}:
+            self._refuse(path, f'"{generate}" needs an extract. For an object, put its fields under `mappings:`.')
+        self._mappings(row, path)
+        self._each(row, "buildArrayHelper", path, self._array_entry)
+        data_type = "object" if "mappings" in row else "string"
+        return {"generate": generate, "dataType": data_type, "status": "Active"} | row
+
+    def _array_entry(self, value: Any, path: Path) -> Document:
+        entry = self._fields(value, path, known_keys.MAPPING_ROW, "an entry with an extract")
+        self._mappings(entry, path)
+        return entry

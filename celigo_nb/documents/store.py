@@ -1,0 +1,108 @@
+"""A workspace's documents, by REST family and id."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from celigo_nb.documents.model import Document, Export, Flow, Import, Resource, Script, typed
+from celigo_nb.documents.refusals import check_flow
+from celigo_nb.errors import CeligoError, DocumentError, Place, suggest
+
+MODELS: dict[str, type[Resource]] = {
+    "flows": Flow,
+    "exports": Export,
+    "imports": Import,
+    "scripts": Script,
+    "stacks": Script,
+    "integrations": Resource,
+    "connections": Resource,
+    "lookupcaches": Resource,
+    "apis": Resource,
+}
+
+
+def stable_id(*names: str) -> str:
+    """A platform-style id that the same names always give."""
+    return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:24]
+
+
+def name_of(document: Document) -> str:
+    return str(document.get("name") or document["_id"])
+
+
+def place_of(family: str, document: Document) -> Place:
+    return Place(document["_id"], f'{family.removesuffix("s").capitalize()} "{name_of(document)}"')
+
+
+def checked(documents: Mapping[str, Iterable[Document]]) -> dict[str, list[Document]]:
+    """A private copy of what a user hands over, refused if any of it is wrong in itself."""
+    if not isinstance(documents, Mapping):
+        raise DocumentError('Expected documents by family, such as {"flows": [...], "exports": [...]}.')
+    copies: dict[str, list[Document]] = {}
+    for family, members in documents.items():
+        if family not in MODELS:
+            raise DocumentError(f'There is no document family "{family}". {suggest(str(family), MODELS)}')
+        if isinstance(members, Mapping | str) or not isinstance(members, Iterable):
+            raise DocumentError(f'"{family}" must be a list of documents.')
+        copies[family] = [_checked(family, number, member) for number, member in enumerate(members)]
+    return copies
+
+
+def _checked(family: str, number: int, member: Any) -> Document:
+    try:
+        document = json.loads(json.dumps(member, allow_nan=False))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise DocumentError(f"{family}[{number}] is not JSON: {error}.") from None
+    if not isinstance(document, dict) or not (document.get("_id") or document.get("name")):
+        raise DocumentError(f"{family}[{number}] must be an object with an _id or a name.")
+    document["_id"] = document.get("_id") or stable_id(family, str(document["name"]))
+    place = place_of(family, document)
+    model = typed(MODELS[family], document, place)
+    if isinstance(model, Flow):
+        check_flow(model, place)
+    return document
+
+
+@dataclass(frozen=True)
+class Store:
+    """Never changed in place: a refused change leaves the earlier store standing."""
+
+    families: Mapping[str, Mapping[str, Document]] = field(default_factory=dict)
+    typed_in: frozenset[str] = frozenset()
+    """Ids of the steps written in a cell, whose mocks the notebook therefore holds already."""
+
+    def all(self, family: str) -> list[Document]:
+        return list(self.families.get(family, {}).values())
+
+    def get(self, family: str, document_id: str | None) -> Document | None:
+        return self.families.get(family, {}).get(document_id or "")
+
+    def named(self, family: str, name: str) -> list[Document]:
+        """The documents that a name, an id or `name (id)` stands for."""
+        if document := self.get(family, name):
+            return [document]
+        return [each for each in self.all(family) if name in (name_of(each), f"{name_of(each)} ({each['_id']})")]
+
+    def find(self, family: str, name: str) -> Document:
+        matches, kind = self.named(family, name), family.removesuffix("s")
+        if not matches:
+            raise CeligoError(f'There is no {kind} "{name}". {suggest(name, map(name_of, self.all(family)))}')
+        if len(matches) > 1:
+            ids = ", ".join(each["_id"] for each in matches)
+            raise CeligoError(f'{len(matches)} {family} are named "{name}". Use one of their ids: {ids}.')
+        return matches[0]
+
+    def adding(self, documents: Mapping[str, list[Document]], *, typed_in: bool = False) -> "Store":
+        added = {family: {each["_id"]: each for each in members} for family, members in documents.items()}
+        families = {family: {**self.families.get(family, {}), **added.get(family, {})} for family in MODELS}
+        ids = {document_id for members in added.values() for document_id in members}
+        return Store(families, self.typed_in | ids if typed_in else self.typed_in - ids)
+
+    def removing(self, ids: set[str]) -> "Store":
+        families = {
+            family: {key: each for key, each in members.items() if key not in ids}
+            for family, members in self.families.items()
+        }
+        return replace(self, families=families)

@@ -1,0 +1,1 @@
+"""Turns documents into a plain, complete plan for the engine."""

@@ -1,0 +1,207 @@
+"""The plan: all that a run needs, with every reference resolved and every odd stored shape gone.
+
+`engine/pipeline/plan.ts` declares the same shapes for the engine.
+"""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+Answer = Literal["binding", "mock", "placeholder"]
+
+
+class Part(msgspec.Struct, rename="camel", kw_only=True):
+    pass
+
+
+class ModuleImport(Part):
+    module: str
+    line: int
+    local: str | None
+    member: str | None
+    """None when the name stands for the whole module."""
+
+
+class Script(Part, kw_only=True):
+    name: str = ""
+    code: str
+    """The source, with `import` and `export` blanked out."""
+    imports: list[ModuleImport]
+    functions: dict[str, str]
+    """The name that a hook reference may use, and the variable that it stands for."""
+    keeps_state: bool
+
+
+class ScriptCall(Part):
+    script: int
+    function: str
+    options: dict[str, Any]
+    unset: list[str]
+    """Options that the hook point has, but this flow gives no value."""
+
+
+class Rules(Part):
+    rules: list[Any]
+    """Checked filter rules, in which `extract` and `settings` are followed by a path's keys."""
+    settings: dict[str, Any]
+
+
+class MappingRow(Part):
+    generate: str
+    data_type: str
+    path: list[str] | None
+    constant: Any | UnsetType = UNSET
+    default: Any | UnsetType = UNSET
+    when: str | None = None
+
+
+class MergeField(Part):
+    extract: list[str]
+    generate: list[str]
+
+
+class Branch(Part):
+    name: str
+    rules: Rules | None
+    next: int | None = None
+    """The step that its records go to; None discards them."""
+
+
+def _kind(class_name: str) -> str:
+    return class_name[0].lower() + class_name[1:]
+
+
+class Stage(Part, tag_field="kind", tag=_kind, kw_only=True):
+    name: str
+    error_source: str | None
+    """None for the engine's own bookkeeping, which users do not see as a stage."""
+    slot: int = -1
+    """Its number among all the plan's stages."""
+    joined: bool = False
+    """No checkpoint may come between this stage and the one before."""
+
+
+class Read(Stage):
+    page_size: int
+
+
+class HookStage(Stage):
+    script: ScriptCall
+
+
+class Transform(HookStage):
+    pass
+
+
+class Filter(Stage):
+    script: ScriptCall | None
+    rules: Rules | None
+    skips_step: bool
+
+
+class CutPages(Stage):
+    page_size: int
+    holds_errors: bool
+    """Whether a `preSavePage` follows, which gets to see the page's errors."""
+
+
+class PreSavePage(HookStage):
+    pass
+
+
+class Route(Stage):
+    script: ScriptCall | None
+    branches: list[Branch]
+    all_matching: bool
+
+
+class PreMap(HookStage):
+    pass
+
+
+class Mapping(Stage):
+    rows: list[MappingRow]
+
+
+class PostMap(HookStage):
+    pass
+
+
+class Submit(Stage):
+    answer: Answer
+    mock: list[dict[str, Any]]
+
+
+class PostSubmit(HookStage):
+    pass
+
+
+class Resume(Stage):
+    proceed_on_failure: bool
+
+
+class ResponseMapping(Stage):
+    fields: list[MergeField]
+
+
+class PostResponseMap(HookStage):
+    pass
+
+
+class Exit(Stage):
+    next: int | None = None
+    proceed_on_failure: bool = False
+
+
+class Step(Part):
+    id: str
+    name: str
+    """Unique in the plan."""
+    kind: Literal["source", "import", "router"]
+    stages: list[Stage]
+    answer: Answer | None = None
+    mock_records: list[Any] = []
+    private_mock: bool = False
+    """Its mock came with a document, and may hold secrets that the notebook does not."""
+    branch: str | None = None
+    """The branch that it stands in."""
+
+    @property
+    def exit(self) -> Exit:
+        last = self.stages[-1]
+        assert isinstance(last, Exit)
+        return last
+
+    @property
+    def shown_stages(self) -> list[Stage]:
+        return [stage for stage in self.stages if stage.error_source is not None]
+
+    @property
+    def successors(self) -> list[int]:
+        first = self.stages[0]
+        targets = [branch.next for branch in first.branches] if isinstance(first, Route) else [self.exit.next]
+        return [target for target in targets if target is not None]
+
+
+class Note(Part):
+    """A finding that the documents alone give rise to."""
+
+    code: str
+    step: int
+    details: dict[str, str]
+    branch: int | None = None
+
+
+class Plan(Part):
+    flow: str
+    steps: list[Step]
+    """Sources first, then in the order that records reach them."""
+    scripts: list[Script]
+    notes: list[Note]
+    key_field: str | None = None
+    show_calls: bool = False
+    """Keep the options and result of each hook's first call."""
+
+    def slots(self) -> list[tuple[Step, Stage]]:
+        return [(step, stage) for step in self.steps for stage in step.stages]

@@ -1,0 +1,116 @@
+"""What the parts of one flow share while it is planned: settings, scripts and notes."""
+
+import secrets
+from collections.abc import Callable, Collection
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from celigo_nb.documents import model
+from celigo_nb.documents.store import Store, name_of
+from celigo_nb.errors import DocumentError, NotSimulatedError, Place, ScriptError, suggest
+from celigo_nb.hook_points import HOOK_POINTS
+from celigo_nb.plan.model import Note, Script, ScriptCall, Step
+
+Inspect = Callable[[str, str], Script]
+"""Reads a script, given its name and source."""
+
+
+class FlowScope:
+    def __init__(self, flow: model.Flow, store: Store, inspect: Inspect, bound: Collection[str]) -> None:
+        self.flow, self.store = flow, store
+        self.bound = bound
+        """Ids of the steps that the run gives data or a responder."""
+        self.steps: list[Step] = []
+        self.scripts: list[Script] = []
+        self.notes: list[Note] = []
+        self._inspect = inspect
+        self._script_numbers: dict[str, int] = {}
+        self._integration = store.get("integrations", flow.integration_id) or {}
+        self._started = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        self._job_id = secrets.token_hex(12)
+
+    def note(self, code: str, branch: int | None = None, **details: str) -> None:
+        """Notes a finding on the step being planned."""
+        self.notes.append(Note(code=code, step=len(self.steps), details=details, branch=branch))
+
+    def resolve(self, family: str, document_id: str, place: Place) -> model.Document:
+        document = self.store.get(family, document_id)
+        if document is None:
+            kind = family.removesuffix("s")
+            named = [each["_id"] for each in self.store.named(family, document_id)]
+            advice = f"That is the name of {named[0]}; use the id." if named else f"Add that {kind} first."
+            raise DocumentError(
+                f"Invalid reference: there is no {kind} with _id {document_id}. {advice}",
+                place,
+                "invalid_ref",
+            )
+        return document
+
+    def settings(self, step: model.Step | None) -> dict[str, Any]:
+        """Custom settings by scope. A router has no step, and so no connection either."""
+        groupings = self._integration.get("flowGroupings") or []
+        grouping: model.Document = next(
+            (each for each in groupings if each.get("_id") == self.flow.flow_grouping_id), {}
+        )
+        scopes = {
+            "integration": self._integration.get("settings"),
+            "flowGrouping": grouping.get("settings"),
+            "flow": self.flow.settings,
+        }
+        if step:
+            scopes["connection"] = (self.store.get("connections", step.connection_id) or {}).get("settings")
+            scopes[_kind(step)] = step.settings
+        return {scope: values for scope, values in scopes.items() if values}
+
+    def job(self, step: model.Step) -> dict[str, Any]:
+        parent = {"_id": self._job_id, "type": "flow", "startedAt": self._started}
+        return {
+            "_id": secrets.token_hex(12),
+            "type": _kind(step),
+            "startedAt": self._started,
+            "parentJob": parent,
+        }
+
+    def call(self, point: str, ref: model.ScriptRef, step: model.Step | None, place: Place) -> ScriptCall:
+        """Wires a script's function to a hook point."""
+        if not ref.script_id:
+            raise NotSimulatedError("Stack hooks are not simulated.", place)
+        number = self._script_number(ref.script_id, place)
+        script, function = self.scripts[number], ref.function or ""
+        if function not in script.functions:
+            advice = suggest(function, script.functions) if script.functions else "It has no functions."
+            raise ScriptError(f'entry point("{function}") is not a function in script "{script.name}". {advice}', place)
+        values = {
+            "settings": self.settings(step),
+            "configuration": {} if ref.configuration is None else ref.configuration,
+            "testMode": False,
+            "sandbox": bool(self._integration.get("sandbox")),
+            "_flowId": self.flow.id,
+            "_integrationId": self.flow.integration_id,
+            "_parentIntegrationId": self._integration.get("_parentId"),
+        }
+        if step:
+            values |= {
+                "job": self.job(step),
+                "_connectionId": step.connection_id,
+                f"_{_kind(step)}Id": step.id,
+            }
+        names = HOOK_POINTS[point].shared_options
+        options = {name: values[name] for name in names if values.get(name) is not None}
+        return ScriptCall(
+            script=number, function=function, options=options, unset=[n for n in names if n not in options]
+        )
+
+    def _script_number(self, script_id: str, place: Place) -> int:
+        if script_id not in self._script_numbers:
+            document = self.resolve("scripts", script_id, place)
+            script = self._inspect(name_of(document), document.get("content") or "")
+            self._script_numbers[script_id] = len(self.scripts)
+            self.scripts.append(msgspec.structs.replace(script, name=name_of(document)))
+        return self._script_numbers[script_id]
+
+
+def _kind(step: model.Step) -> str:
+    return "import" if isinstance(step, model.Import) else "export"

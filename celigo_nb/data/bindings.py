@@ -1,0 +1,102 @@
+"""Matches what a run is given, by name, to the steps of its flow."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from celigo_nb.data.responders import Responder
+from celigo_nb.data.sources import Source
+from celigo_nb.documents import model
+from celigo_nb.documents.refusals import processors_of
+from celigo_nb.documents.store import Store, name_of, place_of
+from celigo_nb.errors import DataError, suggest
+from celigo_nb.plan.model import Plan
+
+
+def step_ids(document: model.Document) -> tuple[list[str], list[str]]:
+    """The ids of a flow's sources, and of its other steps."""
+    place = place_of("flows", document)
+    flow = model.typed(model.Flow, document, place)
+    sources = [entry.export_id for entry in flow.page_generators or []] or [flow.export_id]
+    others = [entry.import_id or entry.export_id for entry, _ in processors_of(flow, place)] or [flow.import_id]
+    return list(filter(None, sources)), list(filter(None, others))
+
+
+def _only_source(flow: model.Document, store: Store) -> str:
+    """The id of the source that data without a name is for."""
+    sources, _ = step_ids(flow)
+    if len(sources) > 1:
+        names = ", ".join(name_of(store.get("exports", each) or {"_id": each}) for each in sources)
+        raise DataError(f"The flow has several sources, so say which data is for which: {names}.")
+    return sources[0] if sources else ""
+
+
+class Bindings:
+    """A run's data and responders, by step id. Data under the name None is for the flow's only source."""
+
+    def __init__(self, flow: model.Document, store: Store, data: Any, responses: Any) -> None:
+        self._store = store
+        sources, others = step_ids(flow)
+        self._in_flow = {*sources, *others}
+        self.values: dict[str, Any] = {}
+        if data is not None and not isinstance(data, Mapping):
+            data = {None: data}
+        if responses is not None and not isinstance(responses, Mapping):
+            raise DataError('responses takes a function for each import, as in {"erp": fake_erp}.')
+        for name, value in (data or {}).items():
+            step_id = _only_source(flow, store) if name is None else self._step_id(str(name), "exports")
+            if step_id in self.values:
+                raise DataError(f'"{name_of(store.find("exports", step_id))}" is given data twice.')
+            self.values[step_id] = value
+        for name, value in (responses or {}).items():
+            self.values[self._step_id(str(name), "imports")] = value
+            if not callable(value):
+                raise DataError(f'The responder for "{name}" must be a function, not {type(value).__name__}.')
+
+    def _step_id(self, name: str, family: str) -> str:
+        matches = [each["_id"] for each in self._store.named(family, name)]
+        own = [each for each in matches if each in self._in_flow]
+        if len(own) > 1:
+            choices = ", ".join(f'"{name} ({each})"' for each in own)
+            raise DataError(f'The flow has {len(own)} steps named "{name}". Use one of: {choices}.')
+        if matches:
+            # A step of another flow is no mistake: one set of bindings can serve a whole workspace.
+            return str((own or matches)[0])
+        if self._store.named("imports" if family == "exports" else "exports", name):
+            kind, argument = ("an import", "responses") if family == "exports" else ("an export", "data")
+            raise DataError(f'"{name}" is {kind}, so it is bound in {argument}.')
+        known = [name_of(each) for each in self._store.all(family) if each["_id"] in self._in_flow]
+        raise DataError(f'There is no {family.removesuffix("s")} "{name}" to bind. {suggest(name, known)}')
+
+    def sources(self, plan: Plan) -> dict[int, Source]:
+        """By step number, in the order that they are read."""
+        sources = {}
+        for number, step in enumerate(plan.steps):
+            if step.kind != "source":
+                continue
+            if step.answer is None:
+                raise DataError(f'The source "{step.name}" has no data, and no saved mock. Bind a DataFrame to it.')
+            sources[number] = Source(step.name, self.values.get(step.id, step.mock_records))
+        _check_key(plan, sources)
+        return sources
+
+    def responders(self, plan: Plan) -> dict[int, Responder]:
+        """By step number."""
+        return {
+            number: Responder(step.name, self.values[step.id])
+            for number, step in enumerate(plan.steps)
+            if step.kind == "import" and step.answer == "binding"
+        }
+
+
+def _check_key(plan: Plan, sources: dict[int, Source]) -> None:
+    """A misspelt key would quietly give every record another one."""
+    if plan.key_field is None:
+        return
+    known: list[str] = []
+    for number, source in sources.items():
+        fields = source.fields
+        if not fields or any(stage.name == "transform" for stage in plan.steps[number].stages):
+            return
+        known += fields
+    if plan.key_field not in known:
+        raise DataError(f'No record has the key field "{plan.key_field}". {suggest(plan.key_field, known)}')

@@ -1,0 +1,147 @@
+"""Python values to JSON text, losing nothing or saying where it would."""
+
+import dataclasses
+import datetime as dt
+import enum
+import json
+import math
+from collections.abc import Mapping
+from decimal import Decimal
+from pathlib import PurePath
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+import pandas as pd
+
+from celigo_nb.errors import DataError, Place
+
+MAX_SAFE_INTEGER = 2**53 - 1
+MAX_DEPTH = 200
+
+_DIGITS_AND_LEADS = bytes.maketrans(b"0123456789:,[-", b"0000000000::::")
+_LONG_NUMBER = b":" + b"0" * len(str(MAX_SAFE_INTEGER))
+
+
+class _UnfitValueError(Exception):
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+        self.path: list[str | int] = []
+
+
+def iso_text(moment: dt.datetime) -> str:
+    """As JavaScript prints it, but keeping a UTC offset, the lack of one, and digits past the millisecond."""
+    if getattr(moment, "nanosecond", 0):
+        text = moment.isoformat()
+    else:
+        text = moment.isoformat(timespec="microseconds" if moment.microsecond % 1000 else "milliseconds")
+    return text.replace("+00:00", "Z")
+
+
+def _simpler(value: Any) -> Any:
+    """One step nearer to JSON, for a value that is not of a JSON type."""
+    if value is pd.NA or value is pd.NaT:
+        return None
+    match value:
+        case dt.datetime():
+            return iso_text(value)
+        case dt.date() | dt.time():
+            return value.isoformat()
+        case np.datetime64():
+            return pd.Timestamp(value)
+        case dt.timedelta() | np.timedelta64():
+            return None if pd.isna(duration := pd.Timedelta(value)) else duration.isoformat()
+        case np.floating():
+            # Through text, so that a float32 0.1 stays 0.1.
+            return float(str(value))
+        case np.integer() | np.bool_():
+            return value.item()
+        case np.ndarray():
+            return list(value) if value.ndim else value[()]
+        case Decimal():
+            return None if value.is_nan() else format(value, "f")
+        case UUID() | PurePath() | pd.Period() | pd.Interval():
+            return str(value)
+        case enum.Enum():
+            return value.value
+        case Mapping():
+            return dict(value)
+        case set() | frozenset():
+            return sorted(value, key=str)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    raise _UnfitValueError(f"JSON has no way to hold a value of type {type(value).__name__}. Convert it first.")
+
+
+_dumps = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":"), default=_simpler
+).encode
+
+
+def _as_bytes(value: Any) -> bytes:
+    # A lone surrogate has no UTF-8 form, and this error handler happens to write its JSON escape.
+    return _dumps(value).encode("utf-8", "backslashreplace")
+
+
+class Encoder:
+    """Encodes one value at a time, counting those that held a whole number too long for JavaScript."""
+
+    def __init__(self) -> None:
+        self.unsafe_records = 0
+        self.unsafe_example = ""
+        self._met_unsafe = False
+
+    def encode(self, value: Any, label: str, number: int | None = None) -> bytes:
+        """`label` and `number` say where the value is from, should it be refused."""
+        try:
+            text = _as_bytes(value)
+            shape = text.translate(_DIGITS_AND_LEADS)
+            if _LONG_NUMBER not in shape and (len(text) < 2 * MAX_DEPTH or not _may_be_deep(text)):
+                return text
+        except (ValueError, TypeError, RecursionError, _UnfitValueError):
+            pass
+        self._met_unsafe = False
+        try:
+            text = _as_bytes(self._plain(value, 0))
+        except _UnfitValueError as unfit:
+            place = Place("", label if number is None else f"{label}, row {number}", tuple(unfit.path[::-1][:8]))
+            raise DataError(f"{place}: {unfit.reason}") from None
+        self.unsafe_records += self._met_unsafe
+        return text
+
+    def _plain(self, value: Any, depth: int) -> Any:
+        """The slow way, for a record with missing values, long numbers or something to refuse."""
+        if value is None or isinstance(value, str | bool):
+            return value
+        if isinstance(value, int):
+            if abs(value) <= MAX_SAFE_INTEGER:
+                return value
+            self._met_unsafe, text = True, format(Decimal(value), "f")
+            self.unsafe_example = self.unsafe_example or text[:40]
+            return text
+        if isinstance(value, float):
+            if math.isinf(value):
+                raise _UnfitValueError("JSON has no infinity. Replace it, for example with None.")
+            return None if math.isnan(value) else value
+        if not isinstance(value, dict | list | tuple):
+            return self._plain(_simpler(value), depth)
+        if depth >= MAX_DEPTH:
+            raise _UnfitValueError(f"It is nested more than {MAX_DEPTH} deep, or contains itself.")
+        members: dict[Any, Any] = {}
+        for key, member in value.items() if isinstance(value, dict) else enumerate(value):
+            try:
+                members[field_name(key) if isinstance(value, dict) else key] = self._plain(member, depth + 1)
+            except _UnfitValueError as unfit:
+                unfit.path.append(key if isinstance(key, int) else str(key))
+                raise
+        if len(members) < len(value):
+            raise _UnfitValueError("Two of its keys are the same once they are text.")
+        return members if isinstance(value, dict) else list(members.values())
+
+
+def _may_be_deep(text: bytes) -> bool:
+    return text.count(b"{") + text.count(b"[") > MAX_DEPTH
+
+
+def field_name(key: Any) -> str:
+    return iso_text(key) if isinstance(key, dt.datetime) and key is not pd.NaT else str(key)

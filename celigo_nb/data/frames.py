@@ -1,0 +1,93 @@
+"""DataFrames to records and back. A column is one field, dots and all."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from celigo_nb.data.encode import MAX_SAFE_INTEGER, field_name
+from celigo_nb.errors import DataError
+
+_ROWS_AT_ONCE = 1000
+
+
+def frame_records(frame: pd.DataFrame, label: str) -> Iterator[dict[str, Any]]:
+    """Checks the frame at once, and converts it as it is read."""
+    columns = _fields(frame, label)
+
+    def records() -> Iterator[dict[str, Any]]:
+        for start in range(0, len(frame), _ROWS_AT_ONCE):
+            count = min(_ROWS_AT_ONCE, len(frame) - start)
+            values = [_values(column.iloc[start : start + count]) for column in columns.values()]
+            for row in zip(*values, strict=True) if values else [()] * count:
+                yield dict(zip(columns, row, strict=True))
+
+    return records()
+
+
+def _fields(frame: pd.DataFrame, label: str) -> dict[str, "pd.Series[Any]"]:
+    if isinstance(frame.columns, pd.MultiIndex):
+        raise DataError(f"{label}: the columns have several levels. Flatten them to one name each.")
+    names = [field_name(name) for name in frame.columns]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise DataError(f'{label}: {count} columns are named "{name}", and a record can hold only one.')
+    columns = {name: frame.iloc[:, number] for number, name in enumerate(names)}
+    levels: dict[str, pd.Series[Any]] = {}
+    for number, level in enumerate(frame.index.names):
+        if level is None:
+            continue
+        name, values = field_name(level), frame.index.get_level_values(number).to_series()
+        twin = columns.get(name, levels.get(name))
+        if twin is None:
+            levels[name] = values
+        elif _values(twin) != _values(values):
+            raise DataError(f'{label}: the index and a column are both named "{name}", and differ. Rename one.')
+    return levels | columns
+
+
+def _values(column: "pd.Series[Any]") -> list[Any]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(object)
+    if column.dtype.kind == "f" and (width := getattr(column.dtype, "itemsize", 8)) < 8:
+        # tolist() would widen a float32 0.1 to 0.10000000149.
+        values: list[Any] = list(column.to_numpy(f"f{width}", na_value=np.nan))
+    else:
+        values = column.tolist()
+    if column.dtype != object or any(isinstance(value, float) for value in values):
+        for position in np.flatnonzero(column.isna().to_numpy()):
+            values[position] = None
+    return values
+
+
+def records_frame(records: Sequence[Any]) -> pd.DataFrame:
+    """A view of JSON records. A record that is an array of rows stands in the column `rows`."""
+    rows = [record if isinstance(record, dict) else {"rows": record} for record in records]
+    names = dict.fromkeys(name for row in rows for name in row)
+    index = pd.RangeIndex(len(rows))
+    return pd.DataFrame({name: _column([row.get(name) for row in rows]) for name in names}, index=index)
+
+
+def _column(values: list[Any]) -> "pd.Series[Any]":
+    types = set(map(type, values))
+    gaps = type(None) in types
+    types.discard(type(None))
+    dtype: Any = object
+    if types == {bool}:
+        dtype = "boolean" if gaps else "bool"
+    elif types == {str}:
+        # pandas' own choice for text; it cannot hold a lone surrogate.
+        dtype = None if all(value is None or value.isascii() or _is_unicode(value) for value in values) else object
+    elif types and types <= {int, float}:
+        longest = max((abs(value) for value in values if isinstance(value, int)), default=0)
+        if types == {int} and longest < 2**63:
+            dtype = "Int64" if gaps else "int64"
+        elif longest <= MAX_SAFE_INTEGER:
+            dtype = "float64"
+    return pd.Series(values, dtype=dtype)
+
+
+def _is_unicode(text: str) -> bool:
+    return not any("\ud800" <= character <= "\udfff" for character in text)

@@ -1,0 +1,47 @@
+"""Calls the Python function that stands in for an import's destination."""
+
+import json
+import traceback
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from celigo_nb.data.encode import Encoder
+from celigo_nb.data.response import Response
+
+
+def describe_failure(error: Exception) -> tuple[str, str | None]:
+    """A user's exception as a message, and the function and line that raised it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = Path(__file__).parents[1]
+    frame = next((each for each in frames if not Path(each.filename).is_relative_to(own)), None)
+    return f"{type(error).__name__}: {error}", f"{frame.name}:{frame.lineno}" if frame else None
+
+
+class Responder:
+    def __init__(self, step_name: str, function: Callable[[Any], Any]) -> None:
+        self._label = f'The response from "{step_name}"'
+        self._function = function
+        self.encoder = Encoder()
+
+    def answer(self, record: str) -> bytes:
+        """The response to one sent record. An exception fails that record."""
+        try:
+            return self.encoder.encode({"response": _envelope(self._function(json.loads(record)))}, self._label)
+        except Exception as error:
+            message, location = describe_failure(error)
+            failure = _envelope(Response(422, errors=[{"code": "responder_error", "message": message}]))
+            return self.encoder.encode({"response": failure, "location": location}, self._label)
+
+
+def _envelope(returned: Any) -> dict[str, Any]:
+    response = returned if isinstance(returned, Response) else Response(200, returned)
+    body = response.body.to_dict() if isinstance(response.body, pd.Series) else response.body
+    listed = [response.errors] if isinstance(response.errors, str | Mapping) else response.errors or []
+    errors = [{"code": str(response.status), "message": each} if isinstance(each, str) else each for each in listed]
+    envelope = {"statusCode": response.status, "errors": errors, "ignored": False}
+    if isinstance(body, Mapping) and "id" in body:
+        envelope["id"] = body["id"]
+    return envelope | {"_json": {} if body is None else body}

@@ -1,0 +1,1 @@
+"""The worker process that runs pages in V8, and the code that drives it."""

@@ -1,0 +1,177 @@
+"""Drives one run: feeds the worker, answers its calls, and replaces it when it is lost."""
+
+import json
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from celigo_nb.data.responders import Responder
+from celigo_nb.data.sources import Source
+from celigo_nb.engine import protocol
+from celigo_nb.engine.feed import Feeder
+from celigo_nb.engine.pool import WorkerPool
+from celigo_nb.engine.process import WorkerLostError, WorkerProcess
+from celigo_nb.engine.recovery import Limits, Recovery
+from celigo_nb.errors import CeligoError
+from celigo_nb.plan.model import Plan
+from celigo_nb.results.segment import Segment
+from celigo_nb.results.trace import Status, Trace
+
+# The worker always has the next batch at hand while this process encodes the one after.
+_BATCHES_AHEAD = 3
+
+
+@dataclass
+class _Saved:
+    """All that is certain so far. Replaced in one assignment, so that an interrupt never sees half of it."""
+
+    state: str | None = None
+    batch: int = 0
+    segments: int = 0
+    halted: bool = False
+    answers: dict[str, bytes] = field(default_factory=dict)
+    """Python's answers since then, by request: a replay gets these, and calls no function twice."""
+    sent_ids: list[int] = field(default_factory=list)
+
+
+class Driver:
+    def __init__(
+        self,
+        plan: Plan,
+        sources: dict[int, Source],
+        responders: dict[int, Responder],
+        pool: WorkerPool,
+        limits: Limits,
+        on_progress: Callable[[int], None],
+    ) -> None:
+        self._plan, self._pool, self._limits, self._on_progress = plan, pool, limits, on_progress
+        self._sources, self._responders = sources, responders
+        self._feeder = Feeder(sources)
+        self._recovery = Recovery(plan, limits)
+        self._worker: WorkerProcess | None = None
+        self._unfinished: deque[tuple[int, protocol.Feed]] = deque()
+        self._batches_cut = 0
+        self._segments: list[Segment] = []
+        self._saved = _Saved()
+        self._rows_read: dict[int, int] = {}
+        self._status: Status = "canceled"
+
+    def drive(self) -> None:
+        """Runs to the end. Whatever this raises, `trace` still accounts for every record that was read."""
+        try:
+            self._drive_through_losses()
+        except BaseException as error:
+            self._status = "failed" if isinstance(error, Exception) else "canceled"
+            self._abandon("the run was canceled" if self._status == "canceled" else "the run failed")
+            raise
+        self._status = "failed" if self._saved.halted or self._feeder.failure else "completed"
+        if self._feeder.refusal:
+            raise self._feeder.refusal
+
+    def trace(self) -> Trace:
+        encoders = {number: each.encoder for number, each in (self._sources | self._responders).items()}
+        return Trace(
+            plan=self._plan,
+            status=self._status,
+            segments=self._segments[: self._saved.segments],
+            state=json.loads(self._saved.state or "{}"),
+            restarts=self._recovery.restarts,
+            source_failure=self._feeder.failure,
+            unsafe_integers={n: (each.unsafe_records, each.unsafe_example) for n, each in encoders.items()},
+            rows_given={number: source.total for number, source in self._sources.items()},
+        )
+
+    def _drive_through_losses(self) -> None:
+        while True:
+            try:
+                return self._drive_worker()
+            except WorkerLostError as lost:
+                if not self._recovery.plan_replay(lost.trouble):
+                    raise CeligoError(f"The JavaScript engine keeps stopping: {lost}") from None
+
+    def _drive_worker(self) -> None:
+        worker = self._start_worker()
+        for _, batch in self._unfinished:
+            worker.send(batch)
+        while True:
+            while len(self._unfinished) < _BATCHES_AHEAD and not self._saved.halted:
+                if not (new := self._feeder.next_batch()):
+                    break
+                self._unfinished.append((self._batches_cut, new))
+                self._batches_cut += 1
+                worker.send(new)
+            if not self._unfinished:
+                return self._release(worker)
+            message = worker.receive(self._report_progress)
+            if isinstance(message, protocol.Ask):
+                worker.send(protocol.Answer(self._answer(message.text)))
+            else:
+                self._save(message)
+
+    def _start_worker(self) -> WorkerProcess:
+        self._worker = self._pool.take()
+        setup = {
+            "plan": msgspec.to_builtins(self._plan),
+            "state": self._saved.state,
+            **self._recovery.setup(),
+        }
+        self._worker.send(protocol.Start(json.dumps(setup), self._limits.seconds, self._limits.bytes))
+        return self._worker
+
+    def _release(self, worker: WorkerProcess) -> None:
+        worker.send(protocol.Finish())
+        self._worker = None
+        self._pool.give_back(worker)
+
+    def _save(self, checkpoint: protocol.Message) -> None:
+        assert isinstance(checkpoint, protocol.Checkpoint)
+        progress = checkpoint.progress
+        self._segments[self._saved.segments :] = [Segment(checkpoint)]
+        self._saved = _Saved(checkpoint.state, progress.batch, len(self._segments), progress.halted)
+        self._recovery.checkpoint_reached(batch_finished=progress.finished)
+        while self._unfinished and self._unfinished[0][0] < progress.batch:
+            self._unfinished.popleft()
+        if progress.aborted:
+            self._feeder.aborted_step = progress.step
+        self._rows_read[progress.step] = progress.rows
+        self._report_progress()
+
+    def _report_progress(self) -> None:
+        self._on_progress(sum(self._rows_read.values()))
+
+    def _answer(self, text: str) -> bytes:
+        request = json.loads(text)
+        if request["kind"] == "entering":
+            self._recovery.entering(request["slot"], request["firstId"])
+            return b"null"
+        answers = self._saved.answers
+        if text not in answers:
+            answers[text] = self._submit(request)
+        return answers[text]
+
+    def _submit(self, request: dict[str, Any]) -> bytes:
+        responder, responses = self._responders[request["step"]], []
+        for record_id, record in zip(request["ids"], request["records"], strict=True):
+            self._saved.sent_ids.append(record_id)
+            responses.append(responder.answer(record))
+            self._report_progress()
+        return b"[" + b",".join(responses) + b"]"
+
+    def _abandon(self, cause: str) -> None:
+        """The busy worker is killed, and a new one marks what was in flight at the last checkpoint."""
+        if self._worker:
+            self._worker.kill()
+        batch = next((batch for number, batch in self._unfinished if number == self._saved.batch), None)
+        worker = self._start_worker()
+        try:
+            worker.send(protocol.Abandon(batch, cause, self._saved.sent_ids))
+            self._save(worker.receive())
+            self._release(worker)
+        except WorkerLostError:
+            pass
+        finally:
+            if self._worker:
+                self._worker.kill()

@@ -1,0 +1,46 @@
+// Reads a user's script without running it. Lives in a context of its own, apart from every run.
+import { type Node, type Program, parse } from 'acorn'
+import type { Script } from '../pipeline/plan'
+import { Problem, unwrapModule } from './module-syntax'
+import { keepsState, topLevelFunctions } from './top-level'
+
+type Inspection = (Omit<Script, 'name'> & { keepsState: boolean }) | { problem: string; line: number; column: number }
+
+function parseScript(source: string): Program {
+  try {
+    // Scripts mix `import` with sloppy-mode code, which neither kind of ECMAScript file allows.
+    return parse(source, {
+      ecmaVersion: 'latest',
+      sourceType: 'script',
+      allowImportExportEverywhere: true,
+      allowHashBang: false,
+      locations: true,
+    })
+  } catch (error) {
+    const { message, loc } = error as SyntaxError & { loc?: { line: number; column: number } }
+    const start = loc ?? { line: 1, column: 0 }
+    throw new Problem(`SyntaxError: ${message.replace(/ \(\d+:\d+\)$/, '')}`, { loc: { start } } as Node)
+  }
+}
+
+function examine(source: string): Inspection {
+  try {
+    const program = parseScript(source)
+    const { code, imports, aliases } = unwrapModule(source, program)
+    const functions = topLevelFunctions(program)
+    const renamed = aliases.filter(([, local]) => functions.includes(local))
+    return {
+      code,
+      imports,
+      functions: Object.fromEntries([...functions.map(name => [name, name] as const), ...renamed]),
+      keepsState: keepsState(program),
+    }
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error
+    return { problem: error.message, line: error.line, column: error.column }
+  }
+}
+
+export function inspect(sourceJson: string): string {
+  return JSON.stringify(examine(JSON.parse(sourceJson) as string))
+}

@@ -1,0 +1,41 @@
+import { asText, copy, isEmpty, isObject, type Json } from './json'
+
+/** An error as the platform stores it against a record. Without a `source` it takes its stage's. */
+export interface RecordError {
+  code: string
+  message: string
+  source?: string
+  location?: string
+}
+
+const MAX_MESSAGE = 10_000
+
+export function shortened(text: string, most = MAX_MESSAGE): string {
+  return (text.length > most ? `${text.slice(0, most)}… (${text.length} characters)` : text).toWellFormed()
+}
+
+/** Thrown inside a stage to fail the record, or the page, that it is working on. */
+export class Fault extends Error {
+  readonly error: RecordError
+
+  constructor(code: string, message: string, location?: string) {
+    super(message)
+    this.error = { code, message: shortened(message), location }
+  }
+}
+
+export function invalidResponse(message: string): Fault {
+  return new Fault('invalid_extension_response', message)
+}
+
+/** The errors that a script or a response reports, in whatever shape it wrote them. */
+export function reportedErrors(reported: unknown): RecordError[] {
+  if (!reported) return []
+  const listed = copy((Array.isArray(reported) ? reported : [reported]) as Json[])
+  const text = (value: Json | undefined) => (isEmpty(value) ? undefined : shortened(asText(value)))
+  return listed.map(error =>
+    isObject(error)
+      ? { code: text(error.code) ?? '', message: text(error.message) ?? '', source: text(error.source) }
+      : { code: '', message: text(error) ?? '' },
+  )
+}

@@ -1,0 +1,65 @@
+// What the worker calls. Each run has a V8 context of its own, and only JSON text crosses.
+import { enterStage } from './host'
+import { parse, stringify } from './json'
+import type { Plan } from './plan'
+import { Run } from './run'
+import { type Blame, Scheduler } from './scheduler'
+import { Snapshot } from './snapshot'
+import { initialState, type State } from './state'
+
+export { memory } from './host'
+
+interface Start {
+  plan: Plan
+  state: string | null
+  blame: Blame[]
+  careful: boolean
+}
+
+let run: Run
+let scheduler: Scheduler
+
+export function start(json: string): void {
+  const { plan, state, blame, careful } = parse(json) as Start
+  run = new Run(plan, state === null ? initialState(plan.steps.length) : (parse(state, Snapshot.revive) as State))
+  scheduler = new Scheduler(run, blame, careful)
+}
+
+/** `text` is a line saying which source the rows are from, then a line per row. */
+export function feed(text: string): void {
+  const rows = text.split('\n')
+  scheduler.feed({ ...(parse(rows.shift()!) as { step: number; last: boolean }), rows })
+}
+
+/** A line of progress, a line of state, then the segment. */
+function checkpoint(finished: boolean): string {
+  const { batch, reading, halted } = run.state
+  const progress = {
+    finished,
+    batch,
+    step: reading.step,
+    rows: reading.rows,
+    aborted: reading.aborted,
+    halted,
+  }
+  const text = [stringify(progress), stringify(run.state)].concat(run.recorder.flush()).join('\n')
+  // Promise callbacks that scripts left behind run once this returns, and belong to no stage.
+  enterStage(-1, -1)
+  return text
+}
+
+export function advance(): string {
+  return checkpoint(scheduler.advance())
+}
+
+/** Ends a run that was cut short, calling no script. */
+export function abandon(json: string): string {
+  const { cause, sentIds } = parse(json) as { cause: string; sentIds: number[] }
+  while (scheduler.queueRows());
+  scheduler.abandon(cause, sentIds)
+  return checkpoint(true)
+}
+
+export function events(): Int32Array {
+  return run.recorder.flushedEvents()
+}

@@ -1,0 +1,135 @@
+// Collects the trace between two checkpoints: a segment, as celigo_nb/results/segment.py reads it.
+import { stringify } from './json'
+import type { Snapshot } from './snapshot'
+import type { Entry } from './state'
+
+/** An event is a row of whole numbers: one record at one stage. */
+const [SLOT, PAGE, ID, INPUT, OUTPUT, MARK, WIDTH] = [0, 1, 2, 3, 4, 5, 6]
+const NONE = -1
+
+class Tally {
+  input = 0
+  output = 0
+  added = 0
+  ignored = 0
+  failed = 0
+  dropped = 0
+  unknown = 0
+  /** Events by mark: a router's branches, or the records that a submit sent. */
+  marks: Record<number, number> = {}
+  firstPage = 2 ** 31 - 1
+  lastPage = -1
+
+  constructor(readonly slot: number) {}
+}
+
+export class Recorder {
+  /** Characters of records held. */
+  size = 0
+  private segment = 0
+  private events = new Int32Array(WIDTH * 4096)
+  private used = 0
+  private flushed = 0
+  private lines: string[] = []
+  private keys: (number | string)[] = []
+  private verdicts: object[] = []
+  private logs: object[] = []
+  private calls: object[] = []
+  private tallies = new Map<number, Tally>()
+
+  private store(snapshot: Snapshot | null): number {
+    if (snapshot === null) return NONE
+    if (snapshot.segment !== this.segment) {
+      snapshot.segment = this.segment
+      snapshot.line = this.lines.push(snapshot.text) - 1
+      this.size += snapshot.text.length
+    }
+    return snapshot.line
+  }
+
+  tally(slot: number): Tally {
+    let tally = this.tallies.get(slot)
+    if (!tally) this.tallies.set(slot, (tally = new Tally(slot)))
+    return tally
+  }
+
+  event(slot: number, page: number, entry: Entry, input: Snapshot | null, output: Snapshot | null, mark = NONE) {
+    if (this.used === this.events.length) {
+      const larger = new Int32Array(this.used * 2)
+      larger.set(this.events)
+      this.events = larger
+    }
+    const row = (entry.event = this.used)
+    this.events[row + SLOT] = slot
+    this.events[row + PAGE] = page
+    this.events[row + ID] = entry.id
+    this.events[row + INPUT] = this.store(input)
+    this.events[row + OUTPUT] = this.store(output)
+    this.events[row + MARK] = mark
+    this.used += WIDTH
+  }
+
+  /** Changes what came out of the record's latest event. No checkpoint may lie in between. */
+  amend(entry: Entry, output: Snapshot | null): void {
+    this.events[entry.event + OUTPUT] = this.store(output)
+  }
+
+  key(entry: Entry): void {
+    this.keys.push(entry.id, entry.key)
+  }
+
+  /** Makes the record's verdicts final. */
+  settle(entry: Entry): void {
+    for (const verdict of entry.verdicts) {
+      this.tally(verdict.slot)[verdict.outcome]++
+      this.verdicts.push({ ...verdict, id: entry.id, key: entry.key, record: verdict.record?.text })
+      this.size += verdict.record?.text.length ?? 0
+    }
+  }
+
+  log(slot: number, level: string, message: string): void {
+    this.logs.push({ slot, level, message })
+  }
+
+  call(slot: number, options: string, returned: string | undefined): void {
+    this.calls.push({ slot, options, returned })
+  }
+
+  private countEvents(): void {
+    const { events } = this
+    let tally: Tally | undefined
+    for (let row = 0; row < this.used; row += WIDTH) {
+      if (tally?.slot !== events[row + SLOT]) tally = this.tally(events[row + SLOT])
+      const page = events[row + PAGE]
+      const mark = events[row + MARK]
+      if (events[row + INPUT] !== NONE) tally.input++
+      if (events[row + OUTPUT] !== NONE) tally.output++
+      if (mark !== NONE) tally.marks[mark] = (tally.marks[mark] ?? 0) + 1
+      if (page < tally.firstPage) tally.firstPage = page
+      if (page > tally.lastPage) tally.lastPage = page
+    }
+  }
+
+  /** Ends the segment: a line each for its tallies, keys and details, then a line per stored record. */
+  flush(): string[] {
+    this.countEvents()
+    const { verdicts, logs, calls } = this
+    const head = [[...this.tallies.values()], this.keys, { verdicts, logs, calls }].map(part => stringify(part))
+    const segment = head.concat(this.lines)
+    this.segment++
+    this.flushed = this.used
+    this.size = this.used = 0
+    this.lines = []
+    this.keys = []
+    this.verdicts = []
+    this.logs = []
+    this.calls = []
+    this.tallies.clear()
+    return segment
+  }
+
+  /** The events of the segment just flushed, until the next stage runs. */
+  flushedEvents(): Int32Array {
+    return this.events.subarray(0, this.flushed)
+  }
+}

@@ -1,0 +1,149 @@
+// Compiles filter rules to a closure. Python has checked them, and split their paths into keys.
+import { Fault, shortened } from '../fault'
+import { asText, isEmpty, type Json, stringify } from '../json'
+import type { Rules } from '../plan'
+import { valueAt } from './paths'
+
+/** An absent date, or a setting from a scope that has none: it satisfies no comparison at all. */
+const NO_MATCH = Symbol('no match')
+type Value = Json | undefined | typeof NO_MATCH
+type Operand = (record: Json) => Value
+
+const ISO_DATE = /^\d{4}-\d\d(-\d\d([T ]\d\d(:\d\d(:\d\d([.,]\d+)?)?)?\s?(Z|[+-]\d\d(:?\d\d)?)?)?)?$/
+
+function epochTime(value: Json | undefined, record: Json): Value {
+  if (value === undefined || value === null) return NO_MATCH
+  if (typeof value === 'number') return value
+  if (typeof value === 'string' && ISO_DATE.test(value)) {
+    const standard = value
+      .replace(/(?<=\d{4}-\d\d-\d\d) /, 'T')
+      .replace(' ', '')
+      .replace(',', '.')
+    const time = Date.parse(standard.replace(/(?<=T\d\d)(?!:)/, ':00').replace(/(?<=T.*[+-]\d\d)$/, ':00'))
+    // V8 rolls 30 February over into March.
+    const day = value.slice(0, 10)
+    if (!Number.isNaN(time) && new Date(day).toISOString().startsWith(day)) return time
+  }
+  throw new Fault(
+    'FILTER_EVALUATION_FAILED',
+    `Invalid date. Cannot convert given string or number to date time.; record=${shortened(stringify(record), 1000)}`,
+  )
+}
+
+const BOOLEANS = new Map<unknown, boolean>([
+  [true, true],
+  ['true', true],
+  [false, false],
+  ['false', false],
+])
+
+const CONVERSIONS: Record<string, (value: Json | undefined, record: Json) => Value> = {
+  string: value => (value === undefined || value === null ? value : asText(value)),
+  number: value => Number(typeof value === 'object' && value ? NaN : String(value ?? '').replaceAll(',', '')),
+  boolean: value => BOOLEANS.get(value),
+  epochtime: epochTime,
+}
+
+const onText = (change: (text: string) => string) => (value: Json | undefined) =>
+  typeof value === 'string' ? change(value) : value
+const onNumber = (change: (number: number) => number) => (value: Json | undefined) => change(value as number)
+
+const UNARY: Record<string, (value: Json | undefined, record: Json) => Value> = {
+  ...CONVERSIONS,
+  lowercase: onText(text => text.toLowerCase()),
+  uppercase: onText(text => text.toUpperCase()),
+  floor: onNumber(Math.floor),
+  ceiling: onNumber(Math.ceil),
+  abs: onNumber(Math.abs),
+}
+
+const ARITHMETIC: Record<string, (left: number, right: number) => number> = {
+  add: (left, right) => left + right,
+  subtract: (left, right) => left - right,
+  multiply: (left, right) => left * right,
+  divide: (left, right) => left / right,
+  modulo: (left, right) => left % right,
+}
+
+function regex(pattern: string): RegExp {
+  try {
+    return new RegExp(pattern)
+  } catch (error) {
+    throw new Fault('FILTER_EVALUATION_FAILED', (error as Error).message)
+  }
+}
+
+/** Tests of two values that are both there; Python has made sure that they have one type. */
+const TESTS: Record<string, (left: string, right: string) => boolean> = {
+  equals: (left, right) => left === right,
+  greaterthan: (left, right) => left > right,
+  greaterthanequals: (left, right) => left >= right,
+  lessthan: (left, right) => left < right,
+  lessthanequals: (left, right) => left <= right,
+  contains: (left, right) => left.includes(right),
+  startswith: (left, right) => left.startsWith(right),
+  endswith: (left, right) => left.endsWith(right),
+  matches: (left, right) => regex(right).test(left),
+}
+const OPPOSITES: Record<string, string> = { notequals: 'equals', doesnotcontain: 'contains' }
+
+function comparison(operator: string, left: Operand, right: Operand): Operand {
+  const negated = operator in OPPOSITES
+  const test = TESTS[OPPOSITES[operator] ?? operator]
+  return record => {
+    let first = left(record)
+    const second = right(record)
+    if (first === NO_MATCH || second === NO_MATCH) return false
+    // The platform tests a pattern against the words "undefined" and "null".
+    if (operator === 'matches') first ??= String(first)
+    if (first === undefined || first === null || second === undefined || second === null) return negated
+    return test(first as string, second as string) !== negated
+  }
+}
+
+function compile(rule: Json, settings: Json): Operand {
+  if (!Array.isArray(rule)) return () => rule
+  const [operator, ...given] = rule as [string, ...Json[]]
+  if (operator === 'extract') return record => valueAt(record, given as string[])
+  if (operator === 'settings') {
+    const value = valueAt(settings, [given[0] as string]) ? valueAt(settings, given as string[]) : NO_MATCH
+    return () => value
+  }
+  if (operator === 'empty' || operator === 'notempty') {
+    // `number` reads an empty field as 0, but only for comparing: look at the field itself.
+    const inner = given[0]
+    const operand = compile(Array.isArray(inner) && inner[0] === 'number' ? inner[1] : inner, settings)
+    return record => {
+      const value = operand(record)
+      return (value === NO_MATCH || isEmpty(value)) === (operator === 'empty')
+    }
+  }
+  const operands = given.map(each => compile(each, settings))
+  const [left, right] = operands
+  if (operator === 'not') return record => left(record) !== true
+  if (operator === 'and' || operator === 'or') {
+    const needed = operator === 'and' ? operands.length : 1
+    // Every operand is evaluated, as on the platform: one that fails the record cannot be shielded.
+    return record => operands.reduce((held, operand) => held + Number(operand(record) === true), 0) >= needed
+  }
+  if (operator in UNARY) {
+    const change = UNARY[operator]
+    return record => {
+      const value = left(record)
+      return value === NO_MATCH ? value : change(value, record)
+    }
+  }
+  if (operator in ARITHMETIC) {
+    const calculate = ARITHMETIC[operator]
+    return record => {
+      const [first, second] = [left(record), right(record)]
+      return first === NO_MATCH || second === NO_MATCH ? NO_MATCH : calculate(first as number, second as number)
+    }
+  }
+  return comparison(operator, left, right)
+}
+
+export function compileFilter({ rules, settings }: Rules): (record: Json) => boolean {
+  const holds = compile(rules, settings)
+  return record => holds(record) === true
+}

@@ -1,0 +1,29 @@
+import { shortened } from '../fault'
+import { stringify } from '../json'
+import type { Run } from '../run'
+
+/** Per hook and run. Python reports how many lines were left out. */
+const MAX_LINES = 1000
+const MAX_LINE_LENGTH = 2000
+
+/** Any value as text, whatever it does to resist. */
+export function display(value: unknown): string {
+  try {
+    if (value instanceof Error) return String(value)
+    return String(typeof value === 'object' ? stringify(value) : (value as string))
+  } catch {
+    return Object.prototype.toString.call(value)
+  }
+}
+
+export function scriptConsole(run: Run, slot: number): object {
+  const at =
+    (level: string) =>
+    (...values: unknown[]) => {
+      const { logged } = run.state
+      logged[slot] = (logged[slot] ?? 0) + 1
+      if (logged[slot] > MAX_LINES) return
+      run.recorder.log(slot, level, shortened(values.map(display).join(' '), MAX_LINE_LENGTH))
+    }
+  return { log: at('INFO'), info: at('INFO'), warn: at('WARN'), error: at('ERROR'), debug: at('DEBUG') }
+}

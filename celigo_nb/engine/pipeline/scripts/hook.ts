@@ -1,0 +1,99 @@
+import { Fault } from '../fault'
+import { setInScript } from '../host'
+import { parse, stringify } from '../json'
+import type { Script, ScriptCall } from '../plan'
+import type { Run } from '../run'
+import { display, scriptConsole } from './console'
+import { evaluate } from './realm'
+
+export type Options = Record<string, unknown>
+type EntryPoint = (options: Options) => unknown
+
+const SOURCE_URL = 'celigo-script'
+const SCRIPT_FRAME = new RegExp(`^\\s+at .*${SOURCE_URL}:(\\d+):\\d+`, 'm')
+
+/** One wiring of a user's function, with its own copy of the script's top-level variables. */
+export class Hook {
+  private readonly script: Script
+  private readonly sharedOptions: string
+  private entryPoint: EntryPoint | undefined
+  private shown = false
+
+  constructor(
+    private readonly run: Run,
+    private readonly plan: ScriptCall,
+    private readonly slot: number,
+  ) {
+    this.script = run.plan.scripts[plan.script]
+    this.sharedOptions = stringify(plan.options)
+  }
+
+  /** Fresh options with ids and settings, for the stage to add its data to. */
+  options(): Options {
+    const options = parse(this.sharedOptions) as Options
+    for (const name of this.plan.unset) options[name] = undefined
+    return options
+  }
+
+  /**
+   * Calls the function and hands its result to `read`, which must copy out all that it needs: reading
+   * can run the script's getters, so it happens under the same clock. Any throw becomes a Fault.
+   */
+  call<T>(options: Options, read: (result: unknown) => T): T {
+    const show = this.run.plan.showCalls && !this.shown ? stringify(options) : undefined
+    let returned: string | undefined
+    this.shown = true
+    this.run.realm.occupy(this)
+    setInScript(true)
+    try {
+      const entryPoint = (this.entryPoint ??= this.load())
+      const result = entryPoint(options)
+      if (result instanceof Promise) {
+        throw new Fault('script_error', `${this.plan.function} returned a Promise, but hooks cannot be async`)
+      }
+      if (show) returned = stringify(result) ?? 'undefined'
+      return read(result)
+    } catch (thrown) {
+      throw thrown instanceof Fault ? thrown : new Fault('script_error', display(thrown), this.locate(thrown))
+    } finally {
+      setInScript(false)
+      if (show) this.run.recorder.call(this.slot, show, returned)
+    }
+  }
+
+  private load(): EntryPoint {
+    const { code, imports, functions } = this.script
+    const named = imports.filter(each => each.local !== null)
+    const name = functions[this.plan.function]
+    // The script starts on the wrapper's first line, so that stack traces give its own line numbers.
+    const wrapper = evaluate(
+      `(function (${['console', ...named.map(each => each.local)].join()}) { return (function () {${code}\n` +
+        `;return typeof ${name} === 'function' && ${name} })() })\n//# sourceURL=${SOURCE_URL}`,
+    ) as (...bindings: unknown[]) => EntryPoint | false
+    const modules = named.map(each => this.run.realm.imported(each))
+    const entryPoint = wrapper(scriptConsole(this.run, this.slot), ...modules)
+    if (typeof entryPoint === 'function') return entryPoint
+    throw new Fault('script_error', `entry point("${this.plan.function}") is not a function`)
+  }
+
+  private locate(thrown: unknown): string {
+    const line = thrown instanceof Error ? SCRIPT_FRAME.exec(String(thrown.stack))?.[1] : undefined
+    return line ? `${this.script.name}:${line}` : this.script.name
+  }
+}
+
+/** An option that is built only if the script reads it. */
+export function lazyOption(options: Options, name: string, build: () => unknown): void {
+  let value: unknown
+  let built = false
+  const set = (given: unknown) => {
+    built = true
+    return (value = given)
+  }
+  Object.defineProperty(options, name, {
+    enumerable: true,
+    configurable: true,
+    get: () => (built ? value : set(build())),
+    set,
+  })
+}

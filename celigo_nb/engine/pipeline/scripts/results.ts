@@ -1,0 +1,27 @@
+// Checks that several hooks share on what a script returned.
+import { invalidResponse } from '../fault'
+import { kindOf, stringify } from '../json'
+
+/** A record as JSON text, or undefined if the value is no object or array once it is JSON. */
+export function recordText(value: unknown): string | undefined {
+  const text = typeof value === 'object' ? (stringify(value) as string | undefined) : undefined
+  return text !== undefined && (text[0] === '{' || text[0] === '[') ? text : undefined
+}
+
+export function notARecord(value: unknown) {
+  return invalidResponse(`Expected a record (an object, or an array of rows), got ${kindOf(value)}.`)
+}
+
+/** Reads a result that must be an array with one element per record. */
+export function onePerRecord<T>(result: unknown, expected: number, read: (element: unknown) => T): T[] {
+  const length = Array.isArray(result) ? result.length : ''
+  if (length !== expected) {
+    throw invalidResponse(
+      "Extension result doesn't contain the same number of elements as the request object. " +
+        `Expected ${expected}, got ${length}.`,
+    )
+  }
+  const elements: T[] = []
+  for (let at = 0; at < expected; at++) elements.push(read((result as unknown[])[at]))
+  return elements
+}

@@ -1,0 +1,78 @@
+// `preMap` and `postMap`, which share one contract: a wrapper for each record.
+import { type RecordError, reportedErrors } from '../fault'
+import { kindOf } from '../json'
+import type { StagePlan } from '../plan'
+import type { Run } from '../run'
+import { Hook, lazyOption, type Options } from '../scripts/hook'
+import { notARecord, onePerRecord, recordText } from '../scripts/results'
+import type { Entry } from '../state'
+import type { Stage, Visit } from '../visit'
+
+interface Wrapper {
+  text?: string
+  errors?: RecordError[]
+  /** For an element with neither: what it was. */
+  skip?: string
+}
+
+const BARE_RECORD = 'the record itself instead of { data: record }'
+
+function unwrap(element: unknown): Wrapper {
+  if (typeof element !== 'object' || element === null) return { skip: kindOf(element) }
+  const { data, errors: reported } = element as Record<string, unknown>
+  const errors = reportedErrors(reported)
+  if (data !== undefined && data !== null) {
+    const text = recordText(data)
+    if (text === undefined) errors.push(notARecord(data).error)
+    return { text, errors: errors.length > 0 ? errors : undefined }
+  }
+  if (errors.length > 0) return { errors }
+  return { skip: Object.keys(element).some(key => key !== 'data' && key !== 'errors') ? BARE_RECORD : '{}' }
+}
+
+function callOnPage(hook: Hook, options: Options, visit: Visit): void {
+  const wrappers = hook.call(options, result => onePerRecord(result, visit.entries.length, unwrap))
+  visit.entries.forEach((entry, at) => {
+    const { text, errors, skip } = wrappers[at]
+    if (skip !== undefined) {
+      if (skip === BARE_RECORD) visit.finding('bare-record-returned')
+      return visit.stop(entry, 'ignored', `${visit.stage.name} returned ${skip}`)
+    }
+    if (text === undefined) return visit.fail(entry, errors!)
+    visit.pass(entry, entry.current.revised(text))
+    if (errors) {
+      // The record is both sent and failed, so the failure is a second copy in the stage's account.
+      visit.added()
+      visit.event(entry, null, null)
+      visit.charge(entry, errors)
+      visit.finding('data-and-errors')
+    }
+  })
+}
+
+export const takeCurrent = (entries: Entry[]) => entries.map(entry => entry.current.take())
+export const takeUnmapped = (entries: Entry[]) => entries.map(entry => (entry.unmapped ?? entry.entered).take())
+
+export function preMap(plan: StagePlan<'preMap'>, run: Run): Stage {
+  const hook = new Hook(run, plan.script, plan.slot)
+  return {
+    run(visit) {
+      const options = hook.options()
+      options.data = takeCurrent(visit.entries)
+      callOnPage(hook, options, visit)
+      for (const entry of visit.entries) entry.unmapped = entry.current
+    },
+  }
+}
+
+export function postMap(plan: StagePlan<'postMap'>, run: Run): Stage {
+  const hook = new Hook(run, plan.script, plan.slot)
+  return {
+    run(visit) {
+      const options = hook.options()
+      lazyOption(options, 'preMapData', () => takeUnmapped(visit.entries))
+      options.postMapData = takeCurrent(visit.entries)
+      callOnPage(hook, options, visit)
+    },
+  }
+}

@@ -1,0 +1,39 @@
+import type { JsonObject } from '../json'
+import type { StagePlan } from '../plan'
+import type { Run } from '../run'
+import { Hook, lazyOption } from '../scripts/hook'
+import { notARecord, onePerRecord, recordText } from '../scripts/results'
+import { type Entry, hasOutcome } from '../state'
+import type { Stage } from '../visit'
+import { takeCurrent } from './map-hooks'
+
+/** Here a success has no `errors` at all, and a failure's are an object keyed "0", "1", not an array. */
+function responseOf(entry: Entry): object {
+  const response = entry.response!.take() as JsonObject
+  delete response.errors
+  if (!hasOutcome(entry, 'failed')) return response
+  const errors = entry.verdicts
+    .flatMap(verdict => verdict.errors ?? [])
+    .map(({ code, message, source }) => ({ code, message, source }))
+  return { ...response, statusCode: 422, ignored: false, errors: { ...errors } }
+}
+
+export function postResponseMap(plan: StagePlan<'postResponseMap'>, run: Run): Stage {
+  const hook = new Hook(run, plan.script, plan.slot)
+  return {
+    run(visit) {
+      const { entries } = visit
+      const options = hook.options()
+      options.postResponseMapData = takeCurrent(entries)
+      lazyOption(options, 'responseData', () => entries.map(responseOf))
+      const records = hook.call(options, result =>
+        onePerRecord(result, entries.length, element => recordText(element) ?? notARecord(element).error),
+      )
+      entries.forEach((entry, at) => {
+        const record = records[at]
+        if (typeof record === 'string') visit.pass(entry, entry.current.revised(record))
+        else visit.fail(entry, [record])
+      })
+    },
+  }
+}

@@ -1,0 +1,62 @@
+// The one hook that can overrule a destination: turn its error into an ignore, reword it, or add one.
+import { invalidResponse } from '../fault'
+import { type JsonObject, kindOf } from '../json'
+import type { StagePlan } from '../plan'
+import type { Run } from '../run'
+import { Hook, lazyOption } from '../scripts/hook'
+import { onePerRecord, recordText } from '../scripts/results'
+import type { Snapshot } from '../snapshot'
+import type { Entry } from '../state'
+import type { Stage, Visit } from '../visit'
+import { takeUnmapped } from './map-hooks'
+import { judgeResponse } from './submit'
+
+function readResponse(element: unknown): string {
+  const text = recordText(element)
+  if (text?.[0] !== '{') throw invalidResponse(`Expected each response to be an object, got ${kindOf(element)}.`)
+  return text
+}
+
+function overrule(visit: Visit, entry: Entry, given: Snapshot, returned: Snapshot): void {
+  const { errors, ignored } = judgeResponse(returned.read() as JsonObject)
+  // Only what the destination said is open to review, not an error that `preMap` or `postMap` attached.
+  const earlier = entry.written ? undefined : entry.verdicts.at(-1)
+  if (earlier?.errors && errors.length > 0) {
+    const [{ source, location }] = earlier.errors
+    earlier.errors = errors.map(error => ({ ...error, source: error.source ?? source, location }))
+    return visit.event(entry, given, returned)
+  }
+  if (earlier?.outcome === 'ignored' && ignored) return visit.event(entry, given, returned)
+  if (earlier) {
+    entry.verdicts.pop()
+    visit.run.recorder.amend(entry, entry.current)
+  }
+  visit.event(entry, given, errors.length > 0 || ignored ? null : returned)
+  if (errors.length > 0) visit.charge(entry, errors)
+  if (ignored) visit.judge(entry, { outcome: 'ignored', record: entry.current, reason: 'postSubmit set ignored' })
+}
+
+export function postSubmit(plan: StagePlan<'postSubmit'>, run: Run): Stage {
+  const hook = new Hook(run, plan.script, plan.slot)
+  return {
+    takes: entry => entry.response !== null,
+    run(visit) {
+      const { entries } = visit
+      const options = hook.options()
+      const sent = entries.map(entry => entry.current)
+      lazyOption(options, 'preMapData', () => takeUnmapped(entries))
+      lazyOption(options, 'postMapData', () => sent.map(record => record.take()))
+      options.responseData = entries.map(entry => entry.response!.take())
+      const texts = hook.call(options, result => onePerRecord(result, entries.length, readResponse))
+      entries.forEach((entry, at) => {
+        const given = entry.response!
+        entry.response = given.revised(texts[at])
+        if (entry.response === given) visit.event(entry, given, given)
+        else overrule(visit, entry, given, entry.response)
+      })
+    },
+    failPage(visit, error) {
+      for (const entry of visit.entries) visit.fail(entry, [error], entry.response)
+    },
+  }
+}

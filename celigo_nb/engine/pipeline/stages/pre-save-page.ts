@@ -1,0 +1,148 @@
+import type { RecordError } from '../fault'
+import { type Json, parse } from '../json'
+import { follow, type Lineage } from '../lineage'
+import type { StagePlan } from '../plan'
+import type { Run } from '../run'
+import { Hook, type Options } from '../scripts/hook'
+import { Snapshot } from '../snapshot'
+import { Entry } from '../state'
+import { firstKeyOf, traceKeyOf, UNKNOWN_KEY } from '../trace-key'
+import type { Stage, Visit } from '../visit'
+import { type PreSaveResult, readPreSaveResult, type Returned } from './pre-save-result'
+
+const REMOVED = {
+  array: 'preSavePage returned an array, so the platform dropped the page',
+  'no data': 'preSavePage returned no data, so the platform dropped the page',
+  record: 'removed by preSavePage',
+}
+const UNFOLLOWED = 'preSavePage returned new objects without this trace key, so its way from here is unknown'
+
+const retryDataKey = (entry: Entry) => `retry-${entry.id}`
+
+/** Shows the script the errors that earlier stages raised on this page. */
+function addErrors(options: Options, failed: Entry[], run: Run, step: number): void {
+  const stageName = (entry: Entry) =>
+    run.plan.steps[step].stages.find(stage => stage.slot === entry.verdicts[0].slot)!.name
+  options.errors = failed.flatMap(entry =>
+    entry.verdicts[0].errors!.map(({ code, message, source }) => {
+      return { code, message, source, retryDataKey: retryDataKey(entry) }
+    }),
+  )
+  options.retryData = Object.fromEntries(
+    failed.map(entry => [
+      retryDataKey(entry),
+      { data: entry.entered.take(), stage: stageName(entry), traceKey: entry.key },
+    ]),
+  )
+}
+
+/** The script may reword those errors or leave them out. Gives back the errors that it made up itself. */
+function reviseErrors(failed: Entry[], returned: PreSaveResult['errors']): RecordError[] {
+  if (returned === undefined) return []
+  const byKey = Map.groupBy(returned, error => error.retryDataKey)
+  for (const entry of failed) {
+    const [verdict] = entry.verdicts
+    const [original] = verdict.errors!
+    const kept = byKey.get(retryDataKey(entry))
+    byKey.delete(retryDataKey(entry))
+    if (kept) {
+      verdict.errors = kept.map(({ code, message, source }) => {
+        return { code, message, source: source ?? original.source, location: original.location }
+      })
+    } else {
+      const reason = `failed (${original.message}), and preSavePage left the error out of its result`
+      entry.verdicts = [{ ...verdict, outcome: 'dropped', errors: undefined, reason }]
+    }
+  }
+  return [...byKey.values()].flat().map(({ code, message, source }) => ({ code, message, source }))
+}
+
+/** Records the fate of every record given and returned. Gives back the page's entries from here on. */
+function account(visit: Visit, records: Returned[], lineage: Lineage, removedBecause: string): Entry[] {
+  const { run, entries: given } = visit
+  const inputs = given.map(entry => entry.current)
+  const continued = new Set<number>()
+  let strays = 0
+
+  const results = records.map(({ text, errors }, at) => {
+    const origin = lineage.origins[at]
+    const record = text === undefined ? null : origin === undefined ? new Snapshot(text) : inputs[origin].revised(text)
+    const isFirst = origin !== undefined && !continued.has(origin)
+    let entry: Entry
+    if (origin === undefined) {
+      const key = record ? firstKeyOf(record.read(), run.plan.keyField) : undefined
+      entry = run.admit(key ?? UNKNOWN_KEY, record ?? new Snapshot('null'))
+      strays++
+    } else if (isFirst) {
+      entry = given[origin]
+      continued.add(origin)
+    } else {
+      entry = new Entry(given[origin].id, given[origin].key, inputs[origin])
+      visit.added()
+    }
+    const input = isFirst ? inputs[origin] : null
+    if (errors) {
+      visit.event(entry, input, null)
+      visit.charge(entry, errors, record)
+      entry.stopped = true
+    } else {
+      visit.pass(entry, record!, input)
+    }
+    return entry
+  })
+
+  const gone = [...lineage.removed, ...lineage.uncertain].map(at => given[at])
+  for (const at of lineage.removed) visit.stop(given[at], 'dropped', removedBecause)
+  for (const at of lineage.uncertain) visit.stop(given[at], 'unknown', UNFOLLOWED)
+  // Which uncertain record became which stray is unknown, but the difference in their numbers is not.
+  visit.added(Math.max(0, strays - lineage.uncertain.length))
+  for (let lost = strays; lost < lineage.uncertain.length; lost++) {
+    const entry = run.admit(UNKNOWN_KEY, new Snapshot('null'))
+    visit.judge(entry, {
+      outcome: 'dropped',
+      record: null,
+      reason: `${removedBecause}; which record is unknown`,
+    })
+    entry.stopped = true
+    gone.push(entry)
+  }
+  return results.concat(gone)
+}
+
+export function preSavePage(plan: StagePlan<'preSavePage'>, run: Run): Stage {
+  const hook = new Hook(run, plan.script, plan.slot)
+  const keyOf = (text: string | undefined) =>
+    text === undefined ? undefined : traceKeyOf(parse(text) as Json, run.plan.keyField)
+  return {
+    run(visit) {
+      const { work, entries } = visit
+      const { reading } = run.state
+      if (reading.aborted) {
+        for (const entry of entries) visit.stop(entry, 'dropped', 'read, but preSavePage had ended paging')
+        return
+      }
+      const failed = work.entries.filter(entry => entry.stopped)
+      const objects = entries.map(entry => entry.current.take())
+      const options = hook.options()
+      options.data = objects.slice()
+      options.pageIndex = work.page
+      addErrors(options, failed, run, work.step)
+      const { records, errors, abort, misshapen } = hook.call(options, readPreSaveResult)
+
+      const lineage = follow(
+        entries.map((entry, at) => ({ object: objects[at], key: () => keyOf(entry.current.text) })),
+        records.map(({ object, text }) => ({ object, key: () => keyOf(text) })),
+      )
+      work.entries = failed.concat(account(visit, records, lineage, REMOVED[misshapen ?? 'record']))
+      for (const error of reviseErrors(failed, errors)) {
+        const entry = run.admit(UNKNOWN_KEY, new Snapshot('null'))
+        visit.added()
+        visit.charge(entry, [error], null)
+        entry.stopped = true
+        work.entries.push(entry)
+      }
+      if (misshapen === 'array') visit.finding('presavepage-returned-array', entries.length)
+      reading.aborted = abort
+    },
+  }
+}

@@ -1,0 +1,73 @@
+import { Fault } from '../fault'
+import { kindOf } from '../json'
+import type { StagePlan } from '../plan'
+import { compileFilter } from '../rules/filter'
+import type { Run } from '../run'
+import { display } from '../scripts/console'
+import { Hook } from '../scripts/hook'
+import type { Snapshot } from '../snapshot'
+import { Entry } from '../state'
+import type { Stage } from '../visit'
+
+type Choose = (record: Snapshot) => number[]
+
+function byRules({ branches, allMatching }: StagePlan<'route'>): Choose {
+  const tests = branches.map(branch => branch.rules && compileFilter(branch.rules))
+  return record => {
+    const chosen: number[] = []
+    for (let at = 0; at < tests.length && (allMatching || chosen.length === 0); at++) {
+      if (tests[at]?.(record.read()) ?? true) chosen.push(at)
+    }
+    return chosen
+  }
+}
+
+function byScript(plan: StagePlan<'route'>, run: Run): Choose {
+  const hook = new Hook(run, plan.script!, plan.slot)
+  const refusal = (message: string) => new Fault('invalid_script_routing', `${plan.script!.function} ${message}`)
+  const readIndices = (result: unknown): number[] => {
+    if (!Array.isArray(result)) throw refusal(`must return an array of branch indices, not ${kindOf(result)}.`)
+    const indices = [...(result as number[])]
+    if (indices.length > 1 && !plan.allMatching) {
+      throw refusal(`returned ${display(indices)}, but first_matching_branch allows one index at most.`)
+    }
+    if (!indices.every(index => Number.isInteger(index) && index in plan.branches)) {
+      throw refusal(`returned ${display(indices)}, but the branches are numbered 0 to ${plan.branches.length - 1}.`)
+    }
+    return [...new Set(indices)].sort((first, second) => first - second)
+  }
+  return record => {
+    const options = hook.options()
+    options.record = record.take()
+    return hook.call(options, readIndices)
+  }
+}
+
+export function route(plan: StagePlan<'route'>, run: Run): Stage {
+  const choose = plan.script ? byScript(plan, run) : byRules(plan)
+  const unrouted = plan.script ? `${plan.script.function} returned no branch` : 'no branch matched'
+  return {
+    run(visit) {
+      const taken = plan.branches.map((): Entry[] => [])
+      visit.each(entry => {
+        const record = entry.current
+        const chosen = choose(record)
+        if (chosen.length === 0) {
+          visit.finding('unrouted-records')
+          return visit.stop(entry, 'dropped', unrouted)
+        }
+        if (chosen.length > 1) visit.added(chosen.length - 1)
+        for (const index of chosen) {
+          const { name, next } = plan.branches[index]
+          visit.event(entry, index === chosen[0] ? record : null, next === null ? null : record, index)
+          if (next !== null) taken[index].push(new Entry(entry.id, entry.key, record))
+          else visit.judge(entry, { outcome: 'dropped', record, reason: `branch "${name}" has no steps` })
+        }
+      })
+      const { page } = visit.work
+      run.handOn(
+        taken.flatMap((entries, at) => (entries.length > 0 ? { step: plan.branches[at].next!, page, entries } : [])),
+      )
+    },
+  }
+}

@@ -1,0 +1,75 @@
+// Nothing is sent anywhere: a Python function, a saved mock or the platform's placeholder answers.
+import { type RecordError, reportedErrors } from '../fault'
+import { ask } from '../host'
+import { asText, isObject, type JsonObject, stringify } from '../json'
+import type { StagePlan } from '../plan'
+import { Snapshot } from '../snapshot'
+import type { Stage, Visit } from '../visit'
+
+/** The mark on the event of a record that reached the destination. */
+export const SENT = 0
+
+/** What a response counts as. Errors come first: `ignored` beside them does not excuse them. */
+export function judgeResponse(response: JsonObject): { errors: RecordError[]; ignored: boolean } {
+  const errors = reportedErrors(response.errors)
+  const ignored = errors.length === 0 && response.ignored === true
+  const status = Number(response.statusCode ?? 200)
+  if (errors.length === 0 && !ignored && !(status >= 200 && status < 300)) {
+    errors.push(...reportedErrors({ code: status, message: asText(response._json ?? `Status ${status}`) }))
+  }
+  return { errors, ignored }
+}
+
+function placeholder(number: number): JsonObject {
+  const id = `1234567890-${number}`
+  return { statusCode: 200, errors: [], ignored: false, id, _json: { id, mockResponse: 'replace me' } }
+}
+
+type Answer = { response: JsonObject; location?: string }
+
+function answer(plan: StagePlan<'submit'>, { run, entries, work: { step } }: Visit): Answer[] {
+  const { slot, mock } = plan
+  if (plan.answer === 'binding') {
+    const records = entries.map(entry => entry.current.text)
+    return ask({ kind: 'submit', step, ids: entries.map(entry => entry.id), records }) as Answer[]
+  }
+  const before = run.state.answered[slot] ?? 0
+  run.state.answered[slot] = before + entries.length
+  return entries.map((_, at) => ({
+    response:
+      plan.answer === 'mock'
+        ? { statusCode: 200, errors: [], ignored: false, ...mock[(before + at) % mock.length] }
+        : placeholder(before + at + 1),
+  }))
+}
+
+export function submit(plan: StagePlan<'submit'>): Stage {
+  return {
+    run(visit) {
+      const answers = answer(plan, visit)
+      visit.entries.forEach((entry, at) => {
+        const { response, location } = answers[at]
+        const { errors, ignored } = judgeResponse(response)
+        const accepted = errors.length === 0 && !ignored
+        visit.event(entry, entry.current, accepted ? entry.current : null, SENT)
+        if (errors.length > 0) {
+          const sourced = errors.map(error => ({ ...error, source: error.source ?? plan.errorSource! }))
+          const listed = Array.isArray(response.errors) ? response.errors : []
+          // The script sees the errors as they were given, with what they lacked filled in.
+          response.errors = sourced.map((error, n) => ({
+            ...(isObject(listed[n]) ? listed[n] : {}),
+            ...error,
+          }))
+          visit.charge(
+            entry,
+            sourced.map(error => ({ ...error, location })),
+          )
+        }
+        if (ignored) visit.judge(entry, { outcome: 'ignored', record: entry.current, reason: 'the response says so' })
+        entry.response = new Snapshot(stringify(response))
+        entry.written = accepted
+        entry.stopped = !accepted
+      })
+    },
+  }
+}

@@ -1,0 +1,116 @@
+// Everything that a run carries from one stage to the next. It is plain data, so that Python can keep a
+// copy at each checkpoint and hand it to a new worker.
+import type { RecordError } from './fault'
+import type { Snapshot } from './snapshot'
+
+/** Why a stage did not pass a record on. `unknown` is a record that could not be followed through a hook. */
+export interface Verdict {
+  slot: number
+  page: number
+  outcome: 'ignored' | 'failed' | 'dropped' | 'unknown'
+  record: Snapshot | null
+  reason?: string
+  errors?: RecordError[]
+}
+
+/** A record on its way through one step. */
+export class Entry {
+  /** What the next stage works on; on an import, the request being built. */
+  current: Snapshot
+  /** What mapping started from. */
+  unmapped: Snapshot | null = null
+  response: Snapshot | null = null
+  /** Out of this step's remaining stages. */
+  stopped = false
+  /** Turned away by the step's filter, so that response mapping merges nothing. */
+  filtered = false
+  /** The destination has accepted it. */
+  written = false
+  /** Its latest row in the recorder's current segment. */
+  event = -1
+  /** Final only when the record leaves the step: `preSavePage` and `postSubmit` can overrule them. */
+  verdicts: Verdict[] = []
+
+  constructor(
+    readonly id: number,
+    public key: string,
+    /** The record as it entered the step, which is its retry data. */
+    public entered: Snapshot,
+  ) {
+    this.current = entered
+  }
+}
+
+export const hasOutcome = (entry: Entry, outcome: Verdict['outcome']): boolean =>
+  entry.verdicts.length > 0 && entry.verdicts.some(verdict => verdict.outcome === outcome)
+
+/** A page at a step, and the stage that it goes through next. */
+export interface Work {
+  step: number
+  stage: number
+  page: number
+  entries: Entry[]
+}
+
+export interface StepTotals {
+  success: number
+  ignored: number
+  errors: number
+  pages: number
+}
+
+/** Where the source being read has got to. */
+export interface Reading {
+  step: number
+  rows: number
+  /** Records waiting for their page to fill, with the failed ones that the page will report. */
+  open: Entry[]
+  pagesCut: number
+  aborted: boolean
+}
+
+export interface State {
+  /** The batch of rows being read, and how many of them have been. */
+  batch: number
+  offset: number
+  reading: Reading
+  /** Depth first: the head runs until its step is done, and what it hands on goes right behind it. */
+  queue: Work[]
+  nextId: number
+  /** Pages that have left any source. */
+  pagesSaved: number
+  /** Pages in a row that cost a worker, and the last of them. */
+  strikes: { count: number; series: string; page: number }
+  halted: boolean
+  totals: StepTotals[]
+  /** By slot: records answered by a mock or the placeholder, and lines logged. */
+  answered: Record<number, number>
+  logged: Record<number, number>
+  /** Records by finding code, then by slot. */
+  findings: Record<string, Record<number, number>>
+}
+
+export const startReading = (step: number): Reading => ({
+  step,
+  rows: 0,
+  open: [],
+  pagesCut: 0,
+  aborted: false,
+})
+
+export function initialState(steps: number): State {
+  return {
+    batch: 0,
+    offset: 0,
+    reading: startReading(-1),
+    queue: [],
+    nextId: 0,
+    pagesSaved: 0,
+    strikes: { count: 0, series: '', page: 0 },
+    halted: false,
+    totals: Array.from({ length: steps }, () => ({ success: 0, ignored: 0, errors: 0, pages: 0 })),
+    answered: {},
+    logged: {},
+    findings: {},
+  }
+}

@@ -1,0 +1,30 @@
+import { asText, hasOwn, isEmpty, isObject, type Json } from './json'
+
+export const UNKNOWN_KEY = 'unknown'
+
+const ID_FIELDS = (
+  'id Id ID internalid Internalid internalId InternalId INTERNALID _id _Id _ID ' +
+  'internal_id internal_Id Internal_id Internal_Id INTERNAL_ID identifier IDENTIFIER'
+).split(' ')
+const MAX_KEY = 256
+
+function keyIn(record: Json, field: string): string | undefined {
+  if (!isObject(record) || !hasOwn(record, field) || isEmpty(record[field])) return undefined
+  const key = asText(record[field])
+  return (key.length > MAX_KEY ? key.slice(0, MAX_KEY / 2) + key.slice(-MAX_KEY / 2) : key).toWellFormed()
+}
+
+/** The record's key in the field that the user chose or, if they chose none, in the platform's. */
+export function traceKeyOf(record: Json, chosenField: string | null): string | undefined {
+  const fields = Array.isArray(record) ? record[0] : record
+  if (chosenField !== null) return keyIn(fields, chosenField)
+  for (const field of ID_FIELDS) {
+    const key = keyIn(fields, field)
+    if (key !== undefined) return key
+  }
+}
+
+/** The best key that a record new to the run has. */
+export function firstKeyOf(record: Json, chosenField: string | null): string | undefined {
+  return traceKeyOf(record, chosenField) ?? (chosenField === null ? undefined : traceKeyOf(record, null))
+}

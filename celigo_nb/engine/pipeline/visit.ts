@@ -1,0 +1,84 @@
+import { Fault, type RecordError } from './fault'
+import type { StageBase } from './plan'
+import type { Run } from './run'
+import { MAX_BYTES, type Snapshot } from './snapshot'
+import type { Entry, Verdict, Work } from './state'
+
+export interface Stage {
+  /** Which of the page's records the stage works on. By default, those not stopped. */
+  takes?(entry: Entry): boolean
+  run(visit: Visit): void
+  /** What becomes of the records when the whole page fails. By default, each fails with `error`. */
+  failPage?(visit: Visit, error: RecordError): void
+}
+
+export function tooLargeError(record: Snapshot): RecordError {
+  const message = `The record is ${record.bytes} bytes, over the limit of 5 MB (${MAX_BYTES} bytes).`
+  return { code: 'record_too_large', message, source: 'internal' }
+}
+
+/** One page at one stage. A stage says here, for each record that it takes, what became of it. */
+export class Visit {
+  constructor(
+    readonly run: Run,
+    readonly stage: StageBase,
+    readonly work: Work,
+    readonly entries: Entry[],
+  ) {}
+
+  event(entry: Entry, input: Snapshot | null, output: Snapshot | null, mark?: number): void {
+    this.run.recorder.event(this.stage.slot, this.work.page, entry, input, output, mark)
+  }
+
+  /** Counts records that the stage makes: copies, and what a hook adds. */
+  added(count = 1): void {
+    this.run.recorder.tally(this.stage.slot).added += count
+  }
+
+  judge(entry: Entry, verdict: Omit<Verdict, 'slot' | 'page'>): void {
+    entry.verdicts.push({ slot: this.stage.slot, page: this.work.page, ...verdict })
+  }
+
+  /** Charges the record with errors, without stopping it or writing an event. */
+  charge(entry: Entry, errors: RecordError[], retryData: Snapshot | null = entry.entered): void {
+    const sourced = errors.map(error => ({ ...error, source: error.source ?? this.stage.errorSource! }))
+    this.judge(entry, { outcome: 'failed', record: retryData, errors: sourced })
+    if (entry.written) this.finding('error-after-write')
+  }
+
+  /** Passes the record on as `output`, unless that has outgrown the size limit. */
+  pass(entry: Entry, output = entry.current, input: Snapshot | null = entry.current): void {
+    if (output.tooLarge) return this.fail(entry, [tooLargeError(output)], input)
+    this.event(entry, input, output)
+    entry.current = output
+  }
+
+  fail(entry: Entry, errors: RecordError[], input: Snapshot | null = entry.current): void {
+    this.event(entry, input, null)
+    this.charge(entry, errors)
+    entry.stopped = true
+  }
+
+  stop(entry: Entry, outcome: 'ignored' | 'dropped' | 'unknown', reason: string, mark?: number): void {
+    this.event(entry, entry.current, null, mark)
+    this.judge(entry, { outcome, record: entry.current, reason })
+    entry.stopped = true
+  }
+
+  /** Runs `work` on each record; a fault fails that record only. */
+  each(work: (entry: Entry) => void): void {
+    for (const entry of this.entries) {
+      try {
+        work(entry)
+      } catch (thrown) {
+        if (!(thrown instanceof Fault)) throw thrown
+        this.fail(entry, [thrown.error])
+      }
+    }
+  }
+
+  finding(code: string, records = 1): void {
+    const bySlot = (this.run.state.findings[code] ??= {})
+    bySlot[this.stage.slot] = (bySlot[this.stage.slot] ?? 0) + records
+  }
+}

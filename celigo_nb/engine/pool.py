@@ -1,0 +1,82 @@
+"""A workspace's workers: one kept warm, and another if a run starts inside a run."""
+
+import json
+import threading
+
+import msgspec
+
+from celigo_nb.engine import protocol
+from celigo_nb.engine.process import WorkerLostError, WorkerProcess
+from celigo_nb.errors import CeligoError, ScriptError, excerpt, suggest
+from celigo_nb.plan.model import Script
+
+MODULES = ("dayjs", "sjcl", "integrator-api")
+
+_MAX_SCRIPT_LENGTH = 5_000_000
+_SCRIPTS_REMEMBERED = 256
+
+
+class WorkerPool:
+    def __init__(self) -> None:
+        self._idle: WorkerProcess | None = None
+        self._lock = threading.Lock()
+        self._scripts: dict[str, Script] = {}
+
+    def take(self) -> WorkerProcess:
+        with self._lock:
+            worker, self._idle = self._idle, None
+        return worker if worker and worker.alive else WorkerProcess()
+
+    def give_back(self, worker: WorkerProcess | None) -> None:
+        with self._lock:
+            spare, self._idle = self._idle, worker
+        if spare:
+            spare.kill()
+
+    def close(self) -> None:
+        self.give_back(None)
+
+    def inspect(self, name: str, source: str) -> Script:
+        """Reads a script without running it, and refuses one that could not load."""
+        if script := self._scripts.get(source):
+            return script
+        if len(source) > _MAX_SCRIPT_LENGTH:
+            raise ScriptError(f'Script "{name}" is longer than {_MAX_SCRIPT_LENGTH:,} characters.')
+        found = json.loads(self._examine(source))
+        if "problem" in found:
+            raise _refusal(name, source, found["problem"], found["line"], found["column"])
+        script = msgspec.convert(found, Script)
+        for each in script.imports:
+            if each.module not in MODULES:
+                reason = f"Cannot find module {each.module}. {suggest(each.module, MODULES)}"
+                raise _refusal(name, source, reason, each.line)
+        if len(self._scripts) >= _SCRIPTS_REMEMBERED:
+            self._scripts.clear()
+        self._scripts[source] = script
+        return script
+
+    def _examine(self, source: str, retries: int = 1) -> str:
+        worker = self.take()
+        try:
+            worker.send(protocol.Inspect(json.dumps(source)))
+            reply = worker.receive()
+        except WorkerLostError as lost:
+            if retries:
+                return self._examine(source, retries - 1)
+            raise CeligoError(f"The JavaScript engine stopped: {lost}") from None
+        except BaseException:
+            worker.kill()
+            raise
+        self.give_back(worker)
+        assert isinstance(reply, protocol.Inspected)
+        return reply.text
+
+
+def _refusal(name: str, source: str, reason: str, line: int, column: int | None = None) -> ScriptError:
+    written = source.rstrip().split("\n")
+    if line > len(written):
+        # The script ended early: point at its last line, not at the blank one after it.
+        line, column = len(written), len(written[-1])
+    error = ScriptError(f'Script "{name}", line {line}: {reason}')
+    error.excerpt = excerpt(source, line, column)
+    return error

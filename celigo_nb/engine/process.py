@@ -1,0 +1,101 @@
+"""The workspace's end of a worker process."""
+
+import os
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO
+
+import msgspec
+
+from celigo_nb.engine import protocol
+
+CRASH = "crash"
+
+# Short enough for an interrupt and the progress bar to feel immediate.
+_WAKE_SECONDS = 0.05
+
+
+class WorkerLostError(Exception):
+    def __init__(self, trouble: protocol.Trouble, last_words: str = "") -> None:
+        super().__init__(last_words or trouble.cause)
+        self.trouble = trouble
+
+
+class WorkerProcess:
+    """Nothing here blocks on the worker except `receive`, which an interrupt can always break."""
+
+    def __init__(self) -> None:
+        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the process
+        self._process = subprocess.Popen(
+            # -P keeps the notebook's folder off the import path.
+            [sys.executable, "-P", "-m", "celigo_nb.engine.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._stderr,
+            env=os.environ | {"TZ": "UTC", "LC_ALL": "en_US.UTF-8"},
+            # Jupyter interrupts the kernel's whole process group.
+            start_new_session=True,
+        )
+        self._inbox: queue.SimpleQueue[protocol.Message | None] = queue.SimpleQueue()
+        self._outbox: queue.SimpleQueue[protocol.Message | None] = queue.SimpleQueue()
+        threading.Thread(target=_read_all, args=(self._process.stdout, self._inbox), daemon=True).start()
+        threading.Thread(target=_write_all, args=(self._process.stdin, self._outbox), daemon=True).start()
+        self.kill = weakref.finalize(self, _kill, self._process, self._outbox, self._stderr, os.getpid())
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def send(self, message: protocol.Message) -> None:
+        self._outbox.put(message)
+
+    def receive(self, while_waiting: Callable[[], None] = lambda: None) -> protocol.Message:
+        while True:
+            try:
+                message = self._inbox.get(timeout=_WAKE_SECONDS)
+            except queue.Empty:
+                while_waiting()
+                continue
+            if message is not None and not isinstance(message, protocol.Trouble):
+                return message
+            self._stderr.seek(0)
+            last_words = self._stderr.read(2000).decode(errors="replace").strip()
+            self.kill()
+            raise WorkerLostError(message or protocol.Trouble(CRASH), last_words)
+
+
+def _read_all(pipe: IO[bytes], inbox: "queue.SimpleQueue[protocol.Message | None]") -> None:
+    decoder = msgspec.msgpack.Decoder(protocol.FromWorker)
+    try:
+        with pipe:
+            while message := protocol.read_message(pipe, decoder):
+                inbox.put(message)
+    finally:
+        inbox.put(None)
+
+
+def _write_all(pipe: IO[bytes], outbox: "queue.SimpleQueue[protocol.Message | None]") -> None:
+    # A dead worker is noticed by the reader.
+    with suppress(OSError), pipe:
+        while message := outbox.get():
+            protocol.write_message(pipe, message)
+
+
+def _kill(
+    process: "subprocess.Popen[bytes]",
+    outbox: "queue.SimpleQueue[protocol.Message | None]",
+    stderr: IO[bytes],
+    owner: int,
+) -> None:
+    # A fork of the kernel inherits this finalizer, but not the worker.
+    if os.getpid() == owner:
+        process.kill()
+        process.wait()
+        outbox.put(None)
+        stderr.close()

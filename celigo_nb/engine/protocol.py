@@ -1,0 +1,132 @@
+"""The messages between a workspace and its worker, and how they cross the pipe."""
+
+import struct
+from typing import IO, Any
+
+import msgspec
+
+
+class Message(msgspec.Struct, tag=True):
+    pass
+
+
+# To the worker
+
+
+class Inspect(Message):
+    source: str
+    """As a JSON string."""
+
+
+class Start(Message):
+    """Begins a run in a clean context, or resumes one from a checkpoint."""
+
+    setup: str
+    time_limit: float
+    memory_limit: int
+
+
+class Feed(Message):
+    """Rows of one source. The worker sends checkpoints until it has finished them."""
+
+    step: int
+    rows: bytes
+    last: bool
+
+
+class Abandon(Message):
+    """Ends the run, marking as in flight what it holds and the rest of `batch`."""
+
+    batch: Feed | None
+    cause: str
+    sent_ids: list[int]
+
+
+class Answer(Message):
+    text: bytes
+
+
+class Finish(Message):
+    pass
+
+
+# From the worker
+
+
+class Inspected(Message):
+    text: str
+
+
+class Tally(msgspec.Struct, rename="camel", gc=False):
+    """What one stage did in one segment."""
+
+    slot: int
+    input: int
+    output: int
+    added: int
+    ignored: int
+    failed: int
+    dropped: int
+    unknown: int
+    marks: dict[int, int]
+    first_page: int
+    last_page: int
+
+
+class Progress(msgspec.Struct):
+    finished: bool
+    """Whether the batch is."""
+    batch: int
+    step: int
+    rows: int
+    aborted: bool
+    halted: bool
+
+
+class Checkpoint(Message):
+    """The trace since the last checkpoint, compressed, and the state that a new worker could resume from."""
+
+    progress: Progress
+    state: str
+    tallies: list[Tally]
+    keys: bytes
+    details: bytes
+    events: bytes
+    records: bytes
+
+
+class Ask(Message):
+    """A call from the engine, which waits for the `Answer`."""
+
+    text: str
+
+
+class Trouble(Message):
+    """The worker must be killed. `slot` is the stage to blame, if that is certain."""
+
+    cause: str
+    slot: int = -1
+    first_id: int = -1
+
+
+ToWorker = Inspect | Start | Feed | Abandon | Answer | Finish
+FromWorker = Inspected | Checkpoint | Ask | Trouble
+
+_LENGTH = struct.Struct("<Q")
+
+
+def write_message(pipe: IO[bytes], message: Message) -> None:
+    body = msgspec.msgpack.encode(message)
+    pipe.write(_LENGTH.pack(len(body)))
+    pipe.write(body)
+    pipe.flush()
+
+
+def read_message(pipe: IO[bytes], decoder: msgspec.msgpack.Decoder[Any]) -> Any:
+    """The next message, or None once the other side has gone."""
+    head = pipe.read(_LENGTH.size)
+    if len(head) < _LENGTH.size:
+        return None
+    (length,) = _LENGTH.unpack(head)
+    body = pipe.read(length)
+    return decoder.decode(body) if len(body) == length else None

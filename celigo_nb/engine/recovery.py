@@ -1,0 +1,72 @@
+"""Decides what a lost worker costs: nothing, or the page that its script was working on."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from celigo_nb.engine.protocol import Trouble
+from celigo_nb.engine.supervisor import MEMORY, TIME
+from celigo_nb.errors import CeligoError
+from celigo_nb.plan.model import Plan, Submit
+
+_LEAST_MEMORY = 128 * 1024**2
+_MOST_FRUITLESS_RESTARTS = 5
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float
+    bytes: int
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.seconds, int | float) or not 0 < self.seconds < math.inf:
+            raise CeligoError(f"time_limit is a number of seconds above 0, not {self.seconds!r}.")
+        if not isinstance(self.bytes, int | float) or not _LEAST_MEMORY <= self.bytes < 2**63:
+            raise CeligoError(f"memory_limit is in bytes, at least {_LEAST_MEMORY:,} (128 MB), not {self.bytes!r}.")
+        object.__setattr__(self, "bytes", int(self.bytes))
+
+
+class Recovery:
+    """A timeout names its stage. A crash does not, and may even have come from outside, so the replay is
+    careful: the engine announces each stage, and the blame falls only if the worker is lost again.
+    """
+
+    def __init__(self, plan: Plan, limits: Limits) -> None:
+        self.restarts = 0
+        self._limits = limits
+        # Records that a responder may have seen must not be written off as never sent.
+        self._blameless = {stage.slot for _, stage in plan.slots() if isinstance(stage, Submit)}
+        self._blame: dict[tuple[int, int], str] = {}
+        self._careful = False
+        self._announced: tuple[int, int] | None = None
+        self._fruitless = 0
+
+    def setup(self) -> dict[str, Any]:
+        blame = [{"slot": slot, "firstId": first, "message": text} for (slot, first), text in self._blame.items()]
+        return {"blame": blame, "careful": self._careful}
+
+    def entering(self, slot: int, first_id: int) -> None:
+        self._announced = (slot, first_id)
+
+    def checkpoint_reached(self, *, batch_finished: bool) -> None:
+        self._announced, self._fruitless = None, 0
+        if batch_finished:
+            self._blame, self._careful = {}, False
+
+    def plan_replay(self, trouble: Trouble) -> bool:
+        """Says whether a replay is worth trying."""
+        self.restarts += 1
+        self._fruitless += 1
+        culprit = (trouble.slot, trouble.first_id) if trouble.slot >= 0 else self._announced
+        self._announced = None
+        self._careful = culprit is None or culprit[0] in self._blameless
+        if culprit and not self._careful:
+            self._blame[culprit] = self._message(trouble.cause)
+        return self._fruitless <= _MOST_FRUITLESS_RESTARTS
+
+    def _message(self, cause: str) -> str:
+        if cause == TIME:
+            return "script did not terminate within time limit"
+        if cause == MEMORY:
+            return f"script exceeded the memory limit of {self._limits.bytes / 1024**2:,.0f} MB"
+        return "script crashed the JavaScript engine, most likely by asking for too much memory at once"

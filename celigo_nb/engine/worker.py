@@ -1,0 +1,146 @@
+"""The worker process. V8 can abort or hang beyond recall, so it never runs in the kernel."""
+
+import asyncio
+import json
+import os
+import queue
+import sys
+import threading
+import time
+from collections.abc import Callable
+from functools import cache, partial
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+import zstandard
+from py_mini_racer import MiniRacer
+
+from celigo_nb.engine import protocol
+from celigo_nb.engine.supervisor import Supervisor
+
+_PARENT_CHECK_SECONDS = 0.2
+
+
+@cache
+def _bundle(name: str) -> str:
+    return (files("celigo_nb.engine") / "bundles" / f"{name}.js").read_text(encoding="utf-8")
+
+
+class _Context:
+    """A V8 context with one bundle loaded."""
+
+    def __init__(self, bundle: str) -> None:
+        self.racer = MiniRacer()
+        exports: Any = self.racer.eval(_bundle(bundle))
+        self.exports: dict[str, Any] = {name: exports[name] for name in exports}
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._orders: queue.SimpleQueue[protocol.Message] = queue.SimpleQueue()
+        self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._outbox: queue.SimpleQueue[Callable[[], protocol.Message]] = queue.SimpleQueue()
+        self._compress = zstandard.ZstdCompressor(level=1).compress
+        self._supervisor = Supervisor(self._answer, self._send)
+        self._inspector: _Context | None = None
+        self._pipeline = _Context("pipeline")
+
+    def serve(self) -> None:
+        for loop in (self._receive_all, self._send_all):
+            threading.Thread(target=loop, daemon=True).start()
+        while True:
+            match self._orders.get():
+                case protocol.Inspect(source):
+                    self._inspector = self._inspector or _Context("inspector")
+                    self._send(protocol.Inspected(self._inspector.exports["inspect"](source)))
+                case protocol.Start(setup, time_limit, memory_limit):
+                    self._supervisor.attach(self._pipeline.exports["memory"], time_limit, memory_limit)
+                    self._call("start", setup)
+                case protocol.Feed() as batch:
+                    self._feed(batch)
+                    while not self._checkpoint(self._call("advance")):
+                        pass
+                case protocol.Abandon(batch, cause, sent_ids):
+                    if batch:
+                        self._feed(batch)
+                    self._checkpoint(self._call("abandon", json.dumps({"cause": cause, "sentIds": sent_ids})))
+                case protocol.Finish():
+                    self._pipeline.racer.close()
+                    self._pipeline = _Context("pipeline")
+
+    def _call(self, function: str, *arguments: str) -> Any:
+        with self._supervisor.watching():
+            return self._pipeline.exports[function](*arguments)
+
+    def _feed(self, batch: protocol.Feed) -> None:
+        head = json.dumps({"step": batch.step, "last": batch.last})
+        self._call("feed", f"{head}\n{batch.rows.decode()}" if batch.rows else head)
+
+    def _checkpoint(self, text: str) -> bool:
+        """Says whether the batch is finished. Another thread compresses, while V8 goes on."""
+        progress = msgspec.json.decode(text[: text.index("\n")], type=protocol.Progress)
+        self._outbox.put(partial(self._packed, progress, text, bytes(self._call("events"))))
+        return progress.finished
+
+    def _packed(self, progress: protocol.Progress, text: str, events: bytes) -> protocol.Checkpoint:
+        _, state, tallies, keys, details, *records = text.encode().split(b"\n", 5)
+        return protocol.Checkpoint(
+            progress,
+            state.decode(),
+            msgspec.json.decode(tallies, type=list[protocol.Tally]),
+            *map(self._compress, (keys, details, events, b"".join(records))),
+        )
+
+    def _answer(self, request: str) -> str:
+        if request.startswith('{"kind":"bundle"'):
+            return json.dumps(_bundle(json.loads(request)["name"]))
+        self._send(protocol.Ask(request))
+        return self._answers.get().decode()
+
+    def _send(self, message: protocol.Message) -> None:
+        self._outbox.put(lambda: message)
+
+    def _send_all(self) -> None:
+        while True:
+            protocol.write_message(sys.stdout.buffer, self._outbox.get()())
+
+    def _receive_all(self) -> None:
+        decoder = msgspec.msgpack.Decoder(protocol.ToWorker)
+        while message := protocol.read_message(sys.stdin.buffer, decoder):
+            if isinstance(message, protocol.Answer):
+                self._answers.put(message.text)
+            else:
+                self._orders.put(message)
+        os._exit(0)
+
+
+def _exit_with(parent: int) -> None:
+    """The pipe closing is not enough: a fork of the kernel can hold it open."""
+    while os.getppid() == parent:
+        time.sleep(_PARENT_CHECK_SECONDS)
+    os._exit(0)
+
+
+def _die(error: BaseException | None) -> None:
+    """The parent sees any failure here as a crash, and knows what to do about those."""
+    print(f"{type(error).__name__}: {error}", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+async def _main() -> None:
+    # Under a running loop mini-racer calls V8 directly, without a thread in between.
+    try:
+        _Worker().serve()
+    except Exception as error:
+        _die(error)
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    threading.excepthook = lambda failure: _die(failure.exc_value)
+    threading.Thread(target=_exit_with, args=(os.getppid(),), daemon=True).start()
+    asyncio.run(_main())

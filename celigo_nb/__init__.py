@@ -1,0 +1,52 @@
+"""Run Celigo integrator.io flows and hooks on DataFrames, and account for every record."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from celigo_nb.errors import CeligoError, DataError, DocumentError, NotSimulatedError, ScriptError
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
+    from celigo_nb.data.response import Response
+    from celigo_nb.results.records import Records
+    from celigo_nb.results.run import Run
+    from celigo_nb.workspace import Workspace, current
+
+__all__ = [
+    "CeligoError",
+    "DataError",
+    "DocumentError",
+    "NotSimulatedError",
+    "Records",
+    "Response",
+    "Run",
+    "ScriptError",
+    "Workspace",
+    "current",
+]
+
+# Imported on first use: the worker process imports this package too, and must not pay for pandas.
+_HOMES = {
+    "Records": "results.records",
+    "Response": "data.response",
+    "Run": "results.run",
+    "Workspace": "workspace",
+    "current": "workspace",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+def load_ipython_extension(shell: "InteractiveShell") -> None:
+    from celigo_nb.magics import register
+
+    register(shell)

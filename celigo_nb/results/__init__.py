@@ -1,0 +1,1 @@
+"""The trace that a run leaves, and the `Run` that reads it."""

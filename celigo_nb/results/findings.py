@@ -1,0 +1,108 @@
+"""Findings: things that are legal on the platform, and almost surely not meant."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from celigo_nb.plan.model import Note, Plan, ScriptCall
+from celigo_nb.results.trace import Trace
+
+
+class Finding(NamedTuple):
+    code: str
+    step: str
+    records: int
+    message: str
+    fix: str
+
+
+CATALOGUE = {
+    "presavepage-returned-array": (
+        "preSavePage returned an array. The platform drops such a page without an error or a count.",
+        "Return an object: { data: records, errors: options.errors }.",
+    ),
+    "bare-record-returned": (
+        "{stage} returned records without their wrapper. The platform counts each as ignored and sends nothing.",
+        "Wrap each record: { data: record }.",
+    ),
+    "data-and-errors": (
+        "{stage} returned both data and errors for a record. It is sent and also fails, so a retry sends it again.",
+        "Return { errors } alone to hold a record back, or { data } alone and log the warning.",
+    ),
+    "error-after-write": (
+        "{stage} failed records that the destination had already accepted. A retry would write them twice.",
+        "Fix {stage} first, then retry only the records that the destination does not hold.",
+    ),
+    "unrouted-records": (
+        "No branch took these records. The platform drops them without an error or a count.",
+        "Add a last branch with no inputFilter, or have the script return its index. Leave its pageProcessors "
+        "empty to discard them on purpose.",
+    ),
+    "branch-filter-wrapped": (
+        'The filter of branch "{branch_name}" is wrapped like an export\'s. The platform stores no filter, so the '
+        "branch takes every record.",
+        'Write inputFilter as { "version": "1", "rules": [...] }, without "type" and "expression".',
+    ),
+    "branch-filter-unused": (
+        'Branch "{branch_name}" has a filter, but its router is a pass-through, which takes every record.',
+        "Set routeRecordsTo and routeRecordsUsing on the router.",
+    ),
+    "hook-on-wrong-step": (
+        "{hook} is set on the {owner}, where the platform drops it on saving. It never runs.",
+        "Put {hook} {home}.",
+    ),
+    "filter-not-stored": (
+        "{field} is a bare array of rules. The platform saves that without an error and stores no filter.",
+        'Write { "type": "expression", "expression": { "version": "1", "rules": [...] } }, or a condition.',
+    ),
+    "not-simulated": (
+        "{feature} is not simulated, so {effect}.",
+        "Check this part on the platform.",
+    ),
+    "unsafe-integer": (
+        "Whole numbers beyond 2^53, such as {example}, entered as text to keep every digit. On the platform "
+        "JavaScript would round them.",
+        "Have the application deliver such ids as text, and treat them as text in scripts and filters.",
+    ),
+    "script-state-reset": (
+        'The JavaScript engine was restarted, which reset the top-level variables of script "{script}".',
+        "Fix the script that ran out of time or memory, then run again before you trust counters or caches.",
+    ),
+}
+
+
+def _finding(code: str, step: str, records: int, **details: str) -> Finding:
+    message, fix = CATALOGUE[code]
+    for name, value in details.items():
+        message, fix = (text.replace(f"{{{name}}}", value) for text in (message, fix))
+    return Finding(code, step, records, message, fix)
+
+
+def noted(plan: Plan, note: Note, records: int = 0) -> Finding:
+    return _finding(note.code, plan.steps[note.step].name, records, **note.details)
+
+
+def findings_of(trace: Trace) -> Iterator[Finding]:
+    plan = trace.plan
+    for note in plan.notes:
+        tally = trace.tallies[plan.steps[note.step].shown_stages[0].slot]
+        yield noted(plan, note, tally["input" if note.branch is None else note.branch])
+    for code, by_slot in trace.state.get("findings", {}).items():
+        for slot, records in by_slot.items():
+            step, stage = trace.slots[int(slot)]
+            yield _finding(code, step.name, records, stage=stage.name)
+    for number, (records, example) in trace.unsafe_integers.items():
+        if records:
+            yield _finding("unsafe-integer", plan.steps[number].name, records, example=example)
+    if trace.restarts:
+        yield from _reset_scripts(trace)
+
+
+def _reset_scripts(trace: Trace) -> Iterator[Finding]:
+    seen = set()
+    for step, stage in trace.slots:
+        call = getattr(stage, "script", None)
+        if isinstance(call, ScriptCall) and call.script not in seen:
+            seen.add(call.script)
+            script = trace.plan.scripts[call.script]
+            if script.keeps_state:
+                yield _finding("script-state-reset", step.name, trace.tallies[stage.slot]["input"], script=script.name)

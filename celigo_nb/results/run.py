@@ -1,0 +1,129 @@
+"""The result of running a flow."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from celigo_nb.errors import CeligoError, suggest
+from celigo_nb.plan.model import Step, Submit
+from celigo_nb.results import tables
+from celigo_nb.results.findings import Finding, findings_of
+from celigo_nb.results.records import Records, Selection
+from celigo_nb.results.trace import Status, Trace
+from celigo_nb.results.way import WayRow, way_rows
+
+_SENT = 0
+"""The mark on a submit's event, as in pipeline/stages/submit.ts."""
+
+
+@dataclass(frozen=True, repr=False)
+class StageRecords:
+    input: Records
+    output: Records
+
+    def __repr__(self) -> str:
+        return f"<stage with {len(self.input):,} records in .input and {len(self.output):,} in .output>"
+
+
+class Run:
+    """What happened to every record. It never changes, and each table is built anew when asked for."""
+
+    def __init__(self, trace: Trace, bindings: Mapping[str, Any]) -> None:
+        self._trace = trace
+        self._bindings = bindings
+
+    @property
+    def status(self) -> Status:
+        """`completed` (even with record errors), `failed` or `canceled`."""
+        return self._trace.status
+
+    @property
+    def counts(self) -> pd.DataFrame:
+        """By step, as the platform counts: `success`, `ignored`, `errors`, `pages`."""
+        return tables.counts_frame(self._trace)
+
+    @property
+    def stages(self) -> pd.DataFrame:
+        """By stage: `input` + `added` = `output` + `ignored` + `errors` + `dropped`."""
+        return tables.as_frame(tables.StageRow, tables.stage_rows(self._trace))
+
+    @property
+    def errors(self) -> pd.DataFrame:
+        """A row for each error, with the record's retry data and the script line of a throw."""
+        return tables.as_frame(tables.ErrorRow, tables.error_rows(self._trace))
+
+    @property
+    def ignored(self) -> pd.DataFrame:
+        """The records that the platform counts as ignored, and why."""
+        return tables.as_frame(tables.LossRow, tables.loss_rows(self._trace, "ignored"))
+
+    @property
+    def dropped(self) -> pd.DataFrame:
+        """The records that the platform loses without a count, and those in flight when a run was cut short."""
+        return tables.as_frame(tables.LossRow, tables.loss_rows(self._trace, "dropped"))
+
+    @property
+    def routes(self) -> pd.DataFrame:
+        """How many records each branch took."""
+        return tables.as_frame(tables.RouteRow, tables.route_rows(self._trace))
+
+    @property
+    def logs(self) -> pd.DataFrame:
+        """What scripts wrote to `console`."""
+        return tables.as_frame(tables.LogRow, tables.log_rows(self._trace))
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """What is legal, and almost surely not meant, each with its fix."""
+        return tables.as_frame(Finding, findings_of(self._trace))
+
+    def sent(self, step: str | None = None) -> Records:
+        """What an import submitted, accepted or not. `step` is optional in a flow with one import."""
+        imports = [each for each in self._trace.plan.steps if each.kind == "import"]
+        chosen = self._choose(step, imports, "imports")
+        submit = next((stage for stage in chosen.stages if isinstance(stage, Submit)), None)
+        if submit is None:
+            raise CeligoError(f'"{chosen.name}" is not an import, so it sent nothing. See output("{chosen.name}").')
+        return Records(self._trace, Selection(submit.slot, "input", _SENT), f"sent by {chosen.name}")
+
+    def output(self, step: str | None = None) -> Records:
+        """What left a step for the next. `step` is optional in a flow with one last step."""
+        ends = [each for each in self._trace.plan.steps if each.kind != "router" and not each.successors]
+        chosen = self._choose(step, ends, "last steps")
+        last = chosen.stages[0] if chosen.kind == "router" else chosen.exit
+        return Records(self._trace, Selection(last.slot, "output"), f"out of {chosen.name}")
+
+    def stage(self, step: str, name: str) -> StageRecords:
+        """The records into and out of a stage. A router's id stands for its step, with the stage `route`."""
+        chosen = self._trace.step(step)
+        slots = {stage.name: stage.slot for stage in chosen.shown_stages}
+        if name not in slots:
+            raise CeligoError(f'Step "{chosen.name}" has no stage "{name}". {suggest(name, slots)}')
+        return StageRecords(
+            Records(self._trace, Selection(slots[name], "input"), f"into {name} of {chosen.name}"),
+            Records(self._trace, Selection(slots[name], "output"), f"out of {name} of {chosen.name}"),
+        )
+
+    def trace(self, key: object) -> pd.DataFrame:
+        """The way of the record with this trace key: each stage, its outcome there, and what came out."""
+        return tables.as_frame(WayRow, way_rows(self._trace, str(key)))
+
+    def _choose(self, name: str | None, fitting: list[Step], what: str) -> Step:
+        if name is not None:
+            return self._trace.step(name)
+        if len(fitting) != 1:
+            names = ", ".join(step.name for step in fitting or self._trace.plan.steps)
+            raise CeligoError(f"The flow has {len(fitting)} {what}, so name a step: {names}.")
+        return fitting[0]
+
+    def __repr__(self) -> str:
+        from celigo_nb.views.run import run_view
+
+        return run_view(self._trace).text()
+
+    def _repr_html_(self) -> str:
+        from celigo_nb.views.run import run_view
+
+        return run_view(self._trace).html()

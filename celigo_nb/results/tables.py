@@ -1,0 +1,127 @@
+"""A trace's contents as rows, and rows as DataFrames."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from celigo_nb.plan.model import Route
+from celigo_nb.results.trace import Trace
+
+MAX_LOG_LINES = 1000
+"""Per hook and run, as in pipeline/scripts/console.ts."""
+
+
+class ErrorRow(NamedTuple):
+    step: str
+    stage: str
+    source: str
+    code: str
+    message: str
+    trace_key: str | None
+    retry_data: Any
+    location: str | None
+
+
+class LossRow(NamedTuple):
+    step: str
+    stage: str
+    reason: str
+    trace_key: str
+    record: Any
+
+
+class RouteRow(NamedTuple):
+    router: str
+    branch: str
+    records: int
+
+
+class LogRow(NamedTuple):
+    step: str
+    stage: str
+    level: str
+    message: str
+
+
+class StageRow(NamedTuple):
+    step: str
+    stage: str
+    input: int
+    added: int
+    output: int
+    ignored: int
+    errors: int
+    dropped: int
+
+
+def as_frame(row_type: Any, rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
+    """Text and records stay Python objects, so that a missing one is None."""
+    listed = list(rows)
+    kinds = row_type.__annotations__
+    return pd.DataFrame(
+        {
+            name: pd.Series([row[at] for row in listed], dtype="int64" if kinds[name] is int else object)
+            for at, name in enumerate(row_type._fields)
+        }
+    )
+
+
+def names_at(trace: Trace, slot: int) -> tuple[str, str]:
+    step, stage = trace.slots[slot]
+    return step.name, stage.name
+
+
+def record_of(verdict: dict[str, Any]) -> Any:
+    return json.loads(verdict.get("record", "null"))
+
+
+def error_rows(trace: Trace) -> Iterator[ErrorRow]:
+    for verdict in trace.verdicts("failed"):
+        step, stage = names_at(trace, verdict["slot"])
+        for error in verdict["errors"]:
+            source, code, message = error["source"], error["code"], error["message"]
+            yield ErrorRow(
+                step, stage, source, code, message, verdict["key"], record_of(verdict), error.get("location")
+            )
+    if failure := trace.source_failure:
+        step = trace.plan.steps[failure.step].name
+        yield ErrorRow(step, "read", "application", "source_failed", failure.message, None, None, failure.location)
+
+
+def loss_rows(trace: Trace, outcome: str) -> Iterator[LossRow]:
+    for verdict in trace.verdicts(outcome):
+        yield LossRow(*names_at(trace, verdict["slot"]), verdict["reason"], verdict["key"], record_of(verdict))
+
+
+def route_rows(trace: Trace) -> Iterator[RouteRow]:
+    for step, stage in trace.slots:
+        if isinstance(stage, Route):
+            for number, branch in enumerate(stage.branches):
+                yield RouteRow(step.name, branch.name, trace.tallies[stage.slot][number])
+
+
+def log_rows(trace: Trace) -> Iterator[LogRow]:
+    logged = trace.state.get("logged", {})
+    for segment in trace.segments if logged else []:
+        for line in segment.details("logs"):
+            yield LogRow(*names_at(trace, line["slot"]), line["level"], line["message"])
+    for slot, count in logged.items():
+        if count > MAX_LOG_LINES:
+            message = f"{count - MAX_LOG_LINES:,} more lines were logged; a hook's first {MAX_LOG_LINES:,} are kept."
+            yield LogRow(*names_at(trace, int(slot)), "WARN", message)
+
+
+def stage_rows(trace: Trace) -> Iterator[StageRow]:
+    for step, stage in trace.slots:
+        tally = trace.tallies[stage.slot]
+        # Bookkeeping shows only where a run that was cut short left records in it.
+        if stage.error_source is not None or tally["dropped"]:
+            counts = (tally[name] for name in ("input", "added", "output", "ignored", "failed", "dropped"))
+            yield StageRow(step.name, stage.name, *counts)
+
+
+def counts_frame(trace: Trace) -> pd.DataFrame:
+    steps = {step.name: trace.step_totals(n) for n, step in enumerate(trace.plan.steps) if step.kind != "router"}
+    return pd.DataFrame.from_dict(steps, orient="index").rename_axis("step")

@@ -1,0 +1,88 @@
+"""Everything that a run left behind, before any of it is put in a table."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from celigo_nb.errors import CeligoError, suggest
+from celigo_nb.plan.model import Plan, Stage, Step, Submit
+from celigo_nb.results.segment import Segment
+
+Status = Literal["completed", "failed", "canceled"]
+
+_COUNTED = ("input", "added", "output", "ignored", "failed", "dropped", "unknown")
+
+
+class SourceFailure(NamedTuple):
+    step: int
+    message: str
+    location: str | None
+
+
+@dataclass(frozen=True)
+class Trace:
+    plan: Plan
+    status: Status
+    segments: list[Segment]
+    state: dict[str, Any]
+    """The engine's state at the last checkpoint: see pipeline/state.ts."""
+    restarts: int
+    source_failure: SourceFailure | None
+    unsafe_integers: dict[int, tuple[int, str]]
+    """By step: how many of its records or responses held one, and the first."""
+    rows_given: dict[int, int | None]
+
+    @cached_property
+    def slots(self) -> list[tuple[Step, Stage]]:
+        return self.plan.slots()
+
+    @cached_property
+    def tallies(self) -> dict[int, Counter[str | int]]:
+        """By slot: records in, added, out and so on by name, and marked events by their mark."""
+        totals: dict[int, Counter[str | int]] = defaultdict(Counter)
+        for segment in self.segments:
+            for slot, tally in segment.tallies.items():
+                total = totals[slot]
+                for name in _COUNTED:
+                    total[name] += getattr(tally, name)
+                total.update(tally.marks)
+        return {slot: totals[slot] for slot in range(len(self.slots))}
+
+    @cached_property
+    def private_slots(self) -> frozenset[int]:
+        """The stages whose records may hold something from a saved mock."""
+        private: set[int] = set()
+        tainted: set[int] = set()
+        for number, step in enumerate(self.plan.steps):
+            reached = number in tainted or (step.private_mock and step.kind == "source")
+            for stage in step.stages:
+                reached = reached or (step.private_mock and isinstance(stage, Submit))
+                if reached:
+                    private.add(stage.slot)
+            merges = any(stage.name in ("read", "responseMapping", "postResponseMap") for stage in step.stages)
+            if number in tainted or (step.private_mock and merges):
+                tainted.update(step.successors)
+            elif reached:
+                private.remove(step.exit.slot)
+        return frozenset(private)
+
+    def step_totals(self, number: int) -> dict[str, int]:
+        zero = {"success": 0, "ignored": 0, "errors": 0, "pages": 0}
+        totals = dict(self.state["totals"][number]) if self.state else zero
+        totals["errors"] += bool(self.source_failure and self.source_failure.step == number)
+        return totals
+
+    def verdicts(self, outcome: str) -> Iterator[dict[str, Any]]:
+        for segment in self.segments:
+            if any(getattr(tally, outcome) for tally in segment.tallies.values()):
+                yield from (each for each in segment.details("verdicts") if each["outcome"] == outcome)
+
+    def step(self, name: str) -> Step:
+        """By the name that it shows under, or its id."""
+        steps = self.plan.steps
+        matches = [step for step in steps if name == step.name] or [step for step in steps if name == step.id]
+        if not matches:
+            raise CeligoError(f'The flow has no step "{name}". {suggest(str(name), (step.name for step in steps))}')
+        return matches[0]

@@ -1,0 +1,1 @@
+"""How results and flows display in a notebook."""

@@ -1,0 +1,119 @@
+"""A static view, built once and rendered as HTML or plain text. All that it is given stays text."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from html import escape
+from typing import Literal, NamedTuple
+
+Tone = Literal["plain", "quiet", "strong", "good", "warning", "error"]
+
+# Styles are inline because an untrusted notebook loses <style>. The fallbacks read on white and on dark.
+_TONES: dict[Tone, str] = {
+    "plain": "",
+    "quiet": "color:var(--jp-content-font-color2,#767676);",
+    "strong": "font-weight:600;",
+    "good": "font-weight:600;color:var(--jp-success-color1,#2e8540);",
+    "warning": "font-weight:600;color:var(--jp-warn-color1,#c26400);",
+    "error": "font-weight:600;color:var(--jp-error-color1,#d83933);",
+}
+_BORDER = "1px solid var(--jp-border-color2,#8884)"
+_TEXT_WIDTH = 110
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class Cell(NamedTuple):
+    value: str | int
+    tone: Tone = "plain"
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _printable(value: str | int) -> str:
+    if isinstance(value, int):
+        return f"{value:,}"
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], value)
+
+
+def _html(value: str | int) -> str:
+    return escape(_printable(value))
+
+
+def _spans(cells: Sequence[Cell]) -> str:
+    return " ".join(f'<span style="{_TONES[cell.tone]}">{_html(cell.value)}</span>' for cell in cells)
+
+
+def _cells(values: Sequence[Cell | str | int]) -> list[Cell]:
+    return [value if isinstance(value, Cell) else Cell(value) for value in values]
+
+
+@dataclass(repr=False)
+class View:
+    _html: list[str] = field(default_factory=list)
+    _text: list[str] = field(default_factory=list)
+
+    def line(self, *parts: Cell | str) -> None:
+        cells = _cells(parts)
+        self._html.append(f'<div style="margin:4px 0">{_spans(cells)}</div>')
+        self._text.append(textwrap.fill(" ".join(_printable(cell.value) for cell in cells), _TEXT_WIDTH))
+
+    def heading(self, title: str, remark: str = "") -> None:
+        cells = [Cell(title, "strong"), Cell(remark, "quiet")]
+        self._html.append(f'<div style="margin:14px 0 4px">{_spans(cells)}</div>')
+        self._text.append(f"\n{_printable(title)}  {_printable(remark)}".rstrip())
+
+    def notice(self, title: Sequence[Cell], *lines: str) -> None:
+        body = "".join(f"<div>{_html(line)}</div>" for line in lines)
+        style = "margin:6px 0;padding:4px 10px;border-left:3px solid var(--jp-warn-color1,#c26400)"
+        self._html.append(f'<div style="{style}"><div>{_spans(title)}</div>{body}</div>')
+        self._text.append("! " + " ".join(_printable(cell.value) for cell in title))
+        for line in lines:
+            self._text.append(textwrap.fill(_printable(line), _TEXT_WIDTH, initial_indent="  ", subsequent_indent="  "))
+
+    def code(self, text: str) -> None:
+        style = f"margin:0;padding:6px 10px;border:{_BORDER};max-height:22em;overflow:auto;white-space:pre-wrap"
+        self._html.append(f'<pre style="{style}">{_html(text)}</pre>')
+        self._text.append(textwrap.indent(_printable(text), "  "))
+
+    def table(self, columns: Sequence[str], rows: Sequence[Sequence[Cell | str | int]]) -> None:
+        body = [_cells(row) for row in rows]
+        numeric = [any(isinstance(row[at].value, int) for row in body) for at in range(len(columns))]
+        grid = [[Cell(name, "strong") for name in columns], *body]
+
+        def html_row(row: list[Cell], tag: str) -> str:
+            cells = (
+                f'<{tag} style="text-align:{"right" if right else "left"};padding:3px 10px;vertical-align:top;'
+                f'{_TONES[cell.tone]}">{_html(cell.value)}</{tag}>'
+                for cell, right in zip(row, numeric, strict=True)
+            )
+            return f'<tr style="border-bottom:{_BORDER}">{"".join(cells)}</tr>'
+
+        head, lines = html_row(grid[0], "th"), "".join(html_row(row, "td") for row in body)
+        table = f'<table style="margin:0;border-collapse:collapse;table-layout:auto"><thead>{head}</thead>'
+        self._html.append(f'<div style="overflow-x:auto">{table}<tbody>{lines}</tbody></table></div>')
+
+        texts = [[" ".join(_printable(cell.value).splitlines()) for cell in row] for row in grid]
+        widths = [max(len(row[at]) for row in texts) for at in range(len(columns))]
+        for row in texts:
+            padded = (t.rjust(w) if r else t.ljust(w) for t, w, r in zip(row, widths, numeric, strict=True))
+            self._text.append("  ".join(padded).rstrip())
+
+    def html(self) -> str:
+        # The classes keep MathJax from reading "$.id ... $.total" as a formula.
+        return f'<div class="celigo-nb tex2jax_ignore mathjax_ignore">{"".join(self._html)}</div>'
+
+    def text(self) -> str:
+        return "\n".join(self._text).strip("\n")
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+    def __repr__(self) -> str:
+        return self.text()

@@ -1,0 +1,45 @@
+"""The static view of `Records`."""
+
+import json
+from typing import Any
+
+from celigo_nb.results.records import Records
+from celigo_nb.views.blocks import Cell, View, clipped, counted
+
+WITHHELD = "Not shown, because a saved mock may hold secrets."
+
+_MOST_ROWS = 10
+_MOST_COLUMNS = 20
+_MOST_CHARACTERS = 60
+
+
+def records_view(records: Records) -> View:
+    view = View()
+    view.line(Cell(counted(len(records), "record"), "strong"), records.title)
+    add_records(view, records, _MOST_ROWS)
+    return view
+
+
+def add_records(view: View, records: Records, most: int) -> None:
+    if not records:
+        return None
+    if records.from_private_mock:
+        return view.line(Cell(f"{WITHHELD} Ask for them with .df.", "quiet"))
+    rows = [record if isinstance(record, dict) else {"rows": record} for record in records[:most]]
+    fields = list(dict.fromkeys(name for row in rows for name in row))
+    shown = fields[:_MOST_COLUMNS]
+    cells = [[_cell(row[name]) if name in row else "" for name in shown] for row in rows]
+    if shown:
+        view.table([clipped(name, _MOST_CHARACTERS) for name in shown], cells)
+    limits = [f"{len(rows)} of {len(records):,} records"] if len(rows) < len(records) else []
+    limits += [f"{len(shown)} of {len(fields):,} fields"] if len(shown) < len(fields) else []
+    if limits:
+        view.line(Cell(f"Showing {' and '.join(limits)}; .df has them all.", "quiet"))
+    return None
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, str) and value:
+        return Cell(clipped(value, _MOST_CHARACTERS))
+    text = clipped(json.dumps(value, ensure_ascii=False), _MOST_CHARACTERS)
+    return Cell(text, "quiet" if value in (None, "") else "plain")

@@ -1,0 +1,195 @@
+"""The static view of a `Run`."""
+
+import json
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+from celigo_nb.plan.model import Route, Step
+from celigo_nb.results import tables
+from celigo_nb.results.findings import Finding, findings_of
+from celigo_nb.results.records import Records
+from celigo_nb.results.run import Run
+from celigo_nb.results.trace import Trace
+from celigo_nb.views.blocks import Cell, Tone, View, clipped, counted
+from celigo_nb.views.records import WITHHELD, add_records
+
+_STATUS_TONES: dict[str, Tone] = {"completed": "good", "failed": "error", "canceled": "warning"}
+_ANSWERS = {"binding": "bound", "mock": "saved mock", "placeholder": "placeholder"}
+_MOST_GROUPS = 8
+_MOST_ROWS_GROUPED = 20_000
+_MOST_KEYS = 4
+_MOST_PREVIEWS = 4
+_PREVIEW_ROWS = 3
+_MOST_MESSAGE = 300
+_MOST_JSON = 6000
+
+
+def run_view(trace: Trace) -> View:
+    view = View()
+    _add_summary(view, trace)
+    add_findings(view, findings_of(trace))
+    _add_calls(view, trace)
+    _add_stages(view, trace)
+    private = {tables.names_at(trace, slot) for slot in trace.private_slots}
+    _add_errors(view, trace, private)
+    for outcome in ("dropped", "ignored"):
+        _add_losses(view, trace, outcome, private)
+    _add_logs(view, trace, private)
+    _add_previews(view, trace)
+    return view
+
+
+def _total(trace: Trace, name: str) -> int:
+    return sum(tally[name] for tally in trace.tallies.values())
+
+
+def _add_summary(view: View, trace: Trace) -> None:
+    steps = trace.plan.steps
+    read = sum(trace.tallies[step.stages[0].slot]["input"] for step in steps if step.kind == "source")
+    given = sum(total or 0 for total in trace.rows_given.values())
+    totals = [trace.step_totals(number) for number in range(len(steps))]
+    counts = [
+        f"{read:,} of {given:,} read" if read < given else f"{read:,} read",
+        f"{sum(len(_sent(trace, step)) for step in steps if step.kind == 'import'):,} sent",
+        f"{sum(each['ignored'] for each in totals):,} ignored",
+        f"{sum(each['errors'] for each in totals):,} failed",
+        f"{_total(trace, 'dropped'):,} dropped",
+    ]
+    view.line(
+        Cell(trace.plan.flow, "strong"),
+        Cell(trace.status, _STATUS_TONES[trace.status]),
+        "· " + " · ".join(counts),
+    )
+    if trace.state.get("halted"):
+        view.line("The run ended early: three pages in a row ran out of time or memory.")
+    if unknown := _total(trace, "unknown"):
+        advice = "Return the objects it was given, keep an id field, or name one with key=."
+        view.line(Cell(f"{counted(unknown, 'record')} could not be followed through preSavePage. {advice}", "quiet"))
+
+
+def _sent(trace: Trace, step: Step) -> Records:
+    return Run(trace, {}).sent(step.name)
+
+
+def add_findings(view: View, findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        where = f"at {finding.step}" + (f", {counted(finding.records, 'record')}" if finding.records else "")
+        view.notice([Cell(finding.code, "warning"), Cell(where)], finding.message, f"Fix: {finding.fix}")
+
+
+def _add_calls(view: View, trace: Trace) -> None:
+    for segment in trace.segments if trace.plan.show_calls else []:
+        for call in segment.details("calls"):
+            view.heading("options", "of the first call")
+            view.code(_readable(call["options"]))
+            view.heading("Returned")
+            view.code(_readable(call["returned"]) if "returned" in call else "Nothing: it threw.")
+
+
+def _readable(text: str) -> str:
+    """JSON with a line for each record, and long lists cut."""
+
+    def lines(value: Any, indent: str) -> str:
+        inner = indent + "  "
+        if isinstance(value, dict) and value and not indent:
+            fields = (f"{inner}{name}: {lines(each, inner)}" for name, each in value.items())
+            return "{\n" + ",\n".join(fields) + "\n}"
+        if isinstance(value, list) and any(isinstance(each, dict | list) for each in value):
+            shown = [
+                inner + clipped(json.dumps(each, ensure_ascii=False), _MOST_MESSAGE) for each in value[:_PREVIEW_ROWS]
+            ]
+            more = [f"{inner}… {len(value) - len(shown):,} more"] if len(value) > len(shown) else []
+            return "[\n" + ",\n".join(shown + more) + f"\n{indent}]"
+        return clipped(json.dumps(value, ensure_ascii=False), _MOST_MESSAGE)
+
+    return text if text == "undefined" else clipped(lines(json.loads(text), ""), _MOST_JSON)
+
+
+def describe_step(step: Step) -> str:
+    return ", ".join(filter(None, [step.kind, step.branch and f"in {step.branch}", _ANSWERS.get(step.answer or "")]))
+
+
+def _count(count: int, tone: Tone = "plain") -> Cell:
+    return Cell(count, tone if count else "quiet")
+
+
+def _add_stages(view: View, trace: Trace) -> None:
+    view.heading("Stages", "run.stages")
+    rows: list[list[Cell | str | int]] = []
+    previous = None
+    for row in tables.stage_rows(trace):
+        step = trace.step(row.step)
+        lead = ["", ""] if step is previous else [Cell(step.name, "strong"), Cell(describe_step(step), "quiet")]
+        previous = step
+        counts = [_count(row.input), _count(row.added), _count(row.output), _count(row.ignored)]
+        rows.append([*lead, row.stage, *counts, _count(row.errors, "error"), _count(row.dropped, "warning")])
+        if isinstance(route := step.stages[0], Route) and len(route.branches) > 1:
+            for number, branch in enumerate(route.branches):
+                taken = _count(trace.tallies[route.slot][number])
+                out, dropped = ("", taken) if branch.next is None else (taken, "")
+                rows.append(["", "", Cell(f"→ {branch.name}", "quiet"), "", "", out, "", "", dropped])
+    view.table(["Step", "", "Stage", "In", "Added", "Out", "Ignored", "Errors", "Dropped"], rows)
+
+
+def _add_groups(view: View, columns: list[str], rows: Iterable[tuple[tuple[str, ...], str | None]]) -> None:
+    """Rows that say the same, with how many there are and their first trace keys."""
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for fields, key in islice(rows, _MOST_ROWS_GROUPED):
+        groups.setdefault(fields, []).append(clipped(key or "", 30))
+    largest = sorted(groups.items(), key=lambda group: -len(group[1]))[:_MOST_GROUPS]
+    body: list[list[str | int]] = [
+        [len(keys), *(clipped(text, _MOST_MESSAGE) for text in fields), _first_keys(keys)] for fields, keys in largest
+    ]
+    view.table(["Records", *columns, "Trace keys"], body)
+    if sum(map(len, groups.values())) == _MOST_ROWS_GROUPED:
+        view.line(Cell(f"Grouped from the first {_MOST_ROWS_GROUPED:,}.", "quiet"))
+    if len(groups) > len(largest):
+        view.line(Cell(f"Showing {len(largest)} of {len(groups):,} kinds.", "quiet"))
+
+
+def _first_keys(keys: list[str]) -> str:
+    shown = list(filter(None, keys[:_MOST_KEYS]))
+    return ", ".join(shown + ["…"] * bool(shown and len(keys) > len(shown)))
+
+
+def _add_errors(view: View, trace: Trace, private: set[tuple[str, str]]) -> None:
+    if not _total(trace, "failed") and not trace.source_failure:
+        return
+    view.heading("Errors", "run.errors")
+    rows = (
+        ((row.step, row.stage, "", WITHHELD, row.location or ""), None)
+        if (row.step, row.stage) in private
+        else ((row.step, row.stage, row.code, row.message, row.location or ""), row.trace_key)
+        for row in tables.error_rows(trace)
+    )
+    _add_groups(view, ["Step", "Stage", "Code", "Message", "Line"], rows)
+
+
+def _add_losses(view: View, trace: Trace, outcome: str, private: set[tuple[str, str]]) -> None:
+    if not _total(trace, outcome):
+        return
+    view.heading(outcome.capitalize(), f"run.{outcome}")
+    rows = (
+        ((row.step, row.stage, WITHHELD), None)
+        if (row.step, row.stage) in private
+        else ((row.step, row.stage, row.reason), row.trace_key)
+        for row in tables.loss_rows(trace, outcome)
+    )
+    _add_groups(view, ["Step", "Stage", "Reason"], rows)
+
+
+def _add_logs(view: View, trace: Trace, private: set[tuple[str, str]]) -> None:
+    if not (total := sum(trace.state.get("logged", {}).values())):
+        return
+    lines = list(islice(tables.log_rows(trace), _MOST_GROUPS))
+    view.heading("Logs", "run.logs" + (f", the first {len(lines)} of {total:,}" if total > len(lines) else ""))
+    rows = [[*line[:3], WITHHELD if line[:2] in private else clipped(line.message, _MOST_MESSAGE)] for line in lines]
+    view.table(["Step", "Stage", "Level", "Message"], rows)
+
+
+def _add_previews(view: View, trace: Trace) -> None:
+    sent = [(step, _sent(trace, step)) for step in trace.plan.steps if step.kind == "import"]
+    for step, records in [pair for pair in sent if pair[1]][:_MOST_PREVIEWS]:
+        view.heading(f"Sent by {step.name}", f"run.sent({json.dumps(step.name, ensure_ascii=False)})")
+        add_records(view, records, _PREVIEW_ROWS)

@@ -1,0 +1,189 @@
+"""A set of documents, and the engine that runs them."""
+
+import copy
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, Self
+
+from celigo_nb.data.bindings import Bindings, step_ids
+from celigo_nb.documents import hook_flow
+from celigo_nb.documents.model import Document
+from celigo_nb.documents.shorthand import FlowCell, inline_id
+from celigo_nb.documents.store import MODELS, Store, checked, name_of, place_of, stable_id
+from celigo_nb.engine.driver import Driver
+from celigo_nb.engine.pool import WorkerPool
+from celigo_nb.engine.recovery import Limits
+from celigo_nb.errors import CeligoError, DocumentError, ScriptError
+from celigo_nb.hook_points import hook_point
+from celigo_nb.plan.build import build_plan
+from celigo_nb.results.run import Run
+from celigo_nb.views.blocks import View
+from celigo_nb.views.flow import flow_view
+from celigo_nb.views.progress import ProgressBar
+
+Responders = Mapping[str, Callable[[Any], Any]]
+
+
+class Workspace:
+    """Holds flows, steps and scripts, and runs them on your data.
+
+    `time_limit` is the seconds that one call of a script may take, and `memory_limit` the bytes that the
+    JavaScript engine may use. Both can be changed between runs.
+    """
+
+    def __init__(self, *, time_limit: float = 10, memory_limit: int = 1024**3) -> None:
+        Limits(time_limit, memory_limit)
+        self.time_limit = time_limit
+        self.memory_limit = memory_limit
+        self.last_run: Run | None = None
+        """The latest run, even one that an interrupt kept from being returned."""
+        self._store = Store()
+        self._pool = WorkerPool()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stops the worker process. Runs stay readable, and a later run starts a new worker."""
+        self._pool.close()
+
+    def __repr__(self) -> str:
+        held = [f"{family}: {len(names)}" for family in MODELS if (names := self.names(family))]
+        return f"<Workspace with {', '.join(held) or 'no documents'}>"
+
+    def add(self, documents: Mapping[str, Iterable[Document]]) -> None:
+        """Adds native documents by REST family, replacing by `_id`. If any is refused, none is added."""
+        copies = checked(documents)
+        for script in copies.get("scripts", []):
+            self._pool.inspect(name_of(script), script.get("content") or "")
+        self._store = self._store.adding(copies)
+
+    def documents(self) -> dict[str, list[Document]]:
+        """A copy of every document, by REST family."""
+        return {family: copy.deepcopy(self._store.all(family)) for family in MODELS}
+
+    def names(self, family: str, flow: str | None = None) -> list[str]:
+        """The names of a family's documents or, with `flow`, of those that are steps of it."""
+        members = self._store.all(family)
+        if flow is not None:
+            sources, others = step_ids(self._store.find("flows", flow))
+            members = [each for each in members if each["_id"] in (*sources, *others)]
+        return [name_of(each) for each in members]
+
+    def define_script(self, name: str, code: str) -> list[str]:
+        """Defines or replaces the script of that name, and gives the names of its functions."""
+        known = self._store.named("scripts", name)
+        earlier = self._store.find("scripts", name) if known else {"_id": stable_id("scripts", name), "name": name}
+        self.add({"scripts": [earlier | {"content": code}]})
+        return list(self._pool.inspect(name, code).functions)
+
+    def define_flow(self, name: str, text: str) -> View:
+        """Defines or replaces a flow from YAML or JSON with shorthands, and gives its outline."""
+        cell = FlowCell(name, text, self._store)
+        try:
+            store = self._store.adding(checked(cell.documents), typed_in=True)
+            plan = build_plan(cell.flow, store, self._pool.inspect)
+        except DocumentError as error:
+            cell.locate(error)
+            raise
+        earlier = {each["_id"] for each in self._store.named("flows", name)}
+        store = store.removing(earlier - {cell.flow["_id"]} if len(earlier) == 1 else set())
+        self._store = store.removing(_left_behind(store, cell.flow["name"]))
+        return flow_view(plan)
+
+    def run(self, flow: str, data: Any = None, responses: Responders | None = None, *, key: str | None = None) -> Run:
+        """Runs a flow, named or by id.
+
+        `data` maps each source to a DataFrame, or to an iterable of records or DataFrames; with one source
+        it can be the data itself. `responses` maps imports to functions that answer each sent record.
+        `key` names the field to know records by.
+        """
+        return self._run(self._store.find("flows", flow), self._store, data, responses, key=key)
+
+    def run_hook(
+        self,
+        hook: str,
+        code: str,
+        data: Any,
+        *,
+        function: str | None = None,
+        responses: Callable[[Any], Any] | None = None,
+        settings: Mapping[str, Any] | None = None,
+        page_size: int | None = None,
+        branches: int | Sequence[str] = 2,
+        all_matching: bool = False,
+        key: str | None = None,
+    ) -> Run:
+        """Runs a function of `code` at one hook point, with no flow. The step is named `step`."""
+        point = hook_point(hook)
+        if settings is not None and not isinstance(settings, Mapping):
+            raise CeligoError(f'settings is a dict such as {{"flow": {{"region": "EU"}}}}, not {settings!r}.')
+        names = [f"Branch {number}" for number in range(branches)] if isinstance(branches, int) else branches
+        documents = hook_flow.hook_flow(
+            point,
+            code,
+            function or _entry_point(hook, list(self._pool.inspect(hook_flow.SCRIPT, code).functions)),
+            settings=dict(settings or {}),
+            page_size=page_size,
+            branches=names,
+            all_matching=all_matching,
+        )
+        store = Store().adding(checked(documents), typed_in=True)
+        responders = {each["_id"]: responses for each in documents["imports"] if responses is not None}
+        source = {documents["exports"][0]["_id"]: data}
+        return self._run(documents["flows"][0], store, source, responders, key=key, show_calls=True)
+
+    def _run(
+        self,
+        flow: Document,
+        store: Store,
+        data: Any,
+        responses: Any,
+        *,
+        key: str | None,
+        show_calls: bool = False,
+    ) -> Run:
+        if flow.get("isAbstract"):
+            raise DocumentError("An abstract flow cannot run. Run one of its instances.", place_of("flows", flow))
+        limits = Limits(self.time_limit, self.memory_limit)
+        bindings = Bindings(flow, store, data, responses)
+        plan = build_plan(flow, store, self._pool.inspect, bindings.values)
+        plan.key_field, plan.show_calls = None if key is None else str(key), show_calls
+        sources = bindings.sources(plan)
+        totals = [source.total for source in sources.values()]
+        bar = ProgressBar(plan.flow, None if None in totals else sum(filter(None, totals)))
+        driver = Driver(plan, sources, bindings.responders(plan), self._pool, limits, bar.update)
+        try:
+            driver.drive()
+        finally:
+            self.last_run = run = Run(driver.trace(), bindings.values)
+            bar.close()
+        return run
+
+
+def _entry_point(hook: str, functions: list[str]) -> str:
+    if hook in functions or len(functions) == 1:
+        return hook if hook in functions else functions[0]
+    if not functions:
+        raise ScriptError(f"There is no function to run. Write `function {hook}(options) {{...}}`.")
+    raise ScriptError(f"Name one function {hook}, or choose with --function from: {', '.join(functions)}.")
+
+
+def _left_behind(store: Store, flow_name: str) -> set[str]:
+    """Steps that an earlier version of the flow's cell held, and that no flow uses now."""
+    used = {step_id for flow in store.all("flows") for ids in step_ids(flow) for step_id in ids}
+    return {
+        each["_id"]
+        for family in ("exports", "imports")
+        for each in store.all(family)
+        if each["_id"] == inline_id(flow_name, family, name_of(each)) and each["_id"] not in used
+    }
+
+
+@cache
+def current() -> Workspace:
+    """The workspace that the magics use."""
+    return Workspace()

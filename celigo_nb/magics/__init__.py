@@ -1,0 +1,11 @@
+"""The cell and line magics: a few lines each over the Python API."""
+
+from IPython.core.interactiveshell import InteractiveShell
+
+from celigo_nb.magics.commands import CeligoMagics
+from celigo_nb.magics.completion import install_completion
+
+
+def register(shell: InteractiveShell) -> None:
+    shell.register_magics(CeligoMagics)
+    install_completion(shell)

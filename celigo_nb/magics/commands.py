@@ -1,0 +1,160 @@
+"""The magics themselves. Each docstring is what `%name?` shows."""
+
+from typing import Any
+
+from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, no_var_expand
+from IPython.display import display
+
+from celigo_nb.errors import CeligoError
+from celigo_nb.hook_points import stub
+from celigo_nb.magics.arguments import Arguments, Usage
+from celigo_nb.results.run import Run
+from celigo_nb.views.blocks import Cell, View
+from celigo_nb.workspace import current
+
+SCRIPT = Usage("%%celigo_script", ("NAME",))
+FLOW = Usage("%%celigo_flow", ("NAME",))
+RUN = Usage("%celigo_run", ("FLOW", "[DATA]"), {"--key": "FIELD"}, bindings=True)
+HOOK = Usage(
+    "%%celigo_hook",
+    ("HOOK", "DATA"),
+    {
+        "--function": "NAME",
+        "--responses": "VARIABLE",
+        "--settings": "VARIABLE",
+        "--page-size": "NUMBER",
+        "--branches": "NAMES",
+        "--all-matching": None,
+        "--key": "FIELD",
+        "--to": "VARIABLE",
+    },
+)
+STUB = Usage("%celigo_stub", ("HOOK",))
+USAGES = (SCRIPT, FLOW, RUN, HOOK, STUB)
+
+
+@magics_class
+class CeligoMagics(Magics):
+    @property
+    def _variables(self) -> dict[str, Any]:
+        assert self.shell is not None
+        variables: dict[str, Any] = self.shell.user_ns
+        return variables
+
+    @no_var_expand
+    @cell_magic
+    def celigo_script(self, line: str, cell: str) -> None:
+        """Define or replace a script: JavaScript functions that a flow wires as `NAME.function`.
+
+            %%celigo_script NAME
+
+        It can import dayjs and sjcl. If it has a syntax error, the earlier version stays.
+        """
+        name = Arguments(SCRIPT, line).positional[0].text
+        functions = current().define_script(name, cell)
+        view = View()
+        view.line("Script", Cell(name, "strong"), Cell(", ".join(functions) or "has no functions", "quiet"))
+        display(view)
+
+    @no_var_expand
+    @cell_magic
+    def celigo_flow(self, line: str, cell: str) -> None:
+        """Define or replace a flow, check it and show it. The cell is YAML or JSON in Celigo's field names.
+
+            %%celigo_flow NAME
+            pageGenerators:
+              - export: {name: shop, filter: status != "test"}
+            pageProcessors:
+              - import:
+                  name: erp
+                  hooks: {preMap: orders.preMap}
+                  mappings: {externalId: $.id}
+                responseMapping: {erpId: id}
+
+        If the flow is refused, the earlier version stays.
+        """
+        display(current().define_flow(Arguments(FLOW, line).positional[0].text, cell))
+
+    @no_var_expand
+    @line_magic
+    def celigo_run(self, line: str) -> Run:
+        """Run a flow, and return its Run.
+
+            %celigo_run FLOW [DATA] [STEP=VALUE ...] [--key FIELD]
+
+        DATA is a variable holding a DataFrame or records, for a flow with one source.
+        STEP=VALUE gives a source its data, or an import a function that answers each record sent.
+        --key names the field to know records by. Quote names that have spaces.
+        """
+        arguments, workspace = Arguments(RUN, line), current()
+        flow, *alone = arguments.positional
+        imports, exports = (workspace.names(family, flow.text) for family in ("imports", "exports"))
+        data: dict[str | None, Any] = {}
+        responses: dict[str, Any] = {}
+        for name, word in arguments.bindings.items():
+            value = word.value(self._variables)
+            is_import = name in imports if (name in imports) != (name in exports) else callable(value)
+            (responses if is_import else data)[name] = value
+        if alone:
+            data[None] = alone[0].value(self._variables)
+        return workspace.run(flow.text, data, responses, key=arguments.text("--key"))
+
+    @no_var_expand
+    @cell_magic
+    def celigo_hook(self, line: str, cell: str) -> Run:
+        """Run the cell's function at one hook point, with no flow. Returns a Run whose step is named `step`.
+
+            %%celigo_hook HOOK DATA [options]
+
+        HOOK is transform, filter, preSavePage, branching, preMap, postMap, postSubmit or postResponseMap.
+        DATA is a variable holding a DataFrame or records.
+
+            --function NAME       which function, if there are several and none is named HOOK
+            --responses VARIABLE  a Python function that answers each record sent
+            --settings VARIABLE   a dict of settings by scope, such as {"flow": {"region": "EU"}}
+            --page-size NUMBER    records per page (20)
+            --branches NAMES      for branching: names with commas between, or how many (2)
+            --all-matching        for branching: let a record take several branches
+            --key FIELD           the field to know records by
+            --to VARIABLE         also store the Run in this variable
+        """
+        arguments = Arguments(HOOK, line)
+        hook, data = arguments.positional
+        target, size = arguments.text("--to"), arguments.text("--page-size") or "20"
+        branches = arguments.text("--branches") or "2"
+        if target is not None and not target.isidentifier():
+            raise CeligoError(f"--to needs a variable's name, not {target}.")
+        if not size.isdecimal() or not int(size):
+            raise CeligoError(f"--page-size needs a whole number above 0, not {size}.")
+        values = {
+            name: arguments.options[f"--{name}"].value(self._variables)
+            for name in ("responses", "settings")
+            if f"--{name}" in arguments.options
+        }
+        run = current().run_hook(
+            hook.text,
+            cell,
+            data.value(self._variables),
+            function=arguments.text("--function"),
+            page_size=int(size),
+            branches=int(branches) if branches.isdecimal() else [name.strip() for name in branches.split(",")],
+            all_matching="--all-matching" in arguments.options,
+            key=arguments.text("--key"),
+            **values,
+        )
+        if target:
+            self._variables[target] = run
+        return run
+
+    @no_var_expand
+    @line_magic
+    def celigo_stub(self, line: str) -> None:
+        """Write the next cell: a working function for a hook point, with its contract in a comment.
+
+            %celigo_stub HOOK
+
+        HOOK is transform, filter, preSavePage, branching, preMap, postMap, postSubmit or postResponseMap.
+        """
+        hook = Arguments(STUB, line).positional[0].text
+        assert self.shell is not None
+        self.shell.set_next_input(f"%%celigo_script my_{hook}\n{stub(hook)}")

@@ -1,0 +1,66 @@
+"""Tab completion of names on a magic's line."""
+
+import re
+from typing import Any
+
+from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult, context_matcher
+from IPython.core.interactiveshell import InteractiveShell
+
+from celigo_nb.errors import CeligoError
+from celigo_nb.hook_points import HOOK_POINTS
+from celigo_nb.magics.arguments import Usage
+from celigo_nb.magics.commands import FLOW, RUN, SCRIPT, USAGES
+from celigo_nb.workspace import current
+
+_MAGIC_LINE = re.compile(r"\s*(?:\w+\s*=\s*)?(?P<magic>%%?celigo_\w+)\s(?P<rest>.*)")
+_WORDS = re.compile(r"""(?:"[^"]*"?|'[^']*'?|[^\s"'])+""")
+_IDENTIFIER = "celigo_nb.names"
+
+
+def _quoted(name: str) -> str:
+    return name if re.fullmatch(r"[\w.-]+", name) else f"'{name}'" if '"' in name else f'"{name}"'
+
+
+def _candidates(usage: Usage, earlier: list[str], typed: str, variables: list[str]) -> list[str]:
+    """What the word being typed could become, given the words before it."""
+    workspace = current()
+    if earlier and usage.options.get(earlier[-1]):
+        return variables if usage.options[earlier[-1]] == "VARIABLE" else []
+    if typed.startswith("-"):
+        return list(usage.options)
+    if not earlier:
+        family = {SCRIPT.magic: "scripts", FLOW.magic: "flows", RUN.magic: "flows"}.get(usage.magic)
+        return [_quoted(name) for name in workspace.names(family)] if family else list(HOOK_POINTS)
+    if "=" in typed:
+        return [f"{typed.rpartition('=')[0]}={name}" for name in variables]
+    if usage is not RUN:
+        return variables if len(earlier) < len(usage.positional) else list(usage.options)
+    try:
+        flow = earlier[0].strip("\"'")
+        steps = workspace.names("exports", flow) + workspace.names("imports", flow)
+    except CeligoError:
+        steps = []
+    return [f"{_quoted(name)}=" for name in steps] + variables
+
+
+def install_completion(shell: InteractiveShell) -> None:
+    def complete(context: CompletionContext) -> SimpleMatcherResult:
+        match = _MAGIC_LINE.fullmatch(context.text_until_cursor)
+        usage = next((each for each in USAGES if match and each.magic == match["magic"]), None)
+        if match is None or usage is None:
+            return {"completions": []}
+        words = _WORDS.findall(match["rest"])
+        typed = words.pop() if words and match["rest"].endswith(words[-1]) else ""
+        variables = [name for name in shell.user_ns if name[0] != "_" and name not in shell.user_ns_hidden]
+        fitting = [
+            each
+            for each in _candidates(usage, words, typed, variables)
+            if each.startswith(typed) or each.lstrip("\"'").startswith(typed)
+        ]
+        # IPython replaces only its own token, which stops at a quote, a space or an equals sign.
+        kept = len(typed) - len(context.token)
+        return {"completions": [SimpleCompletion(each[kept:]) for each in fitting], "suppress": True}
+
+    matchers: list[Any] = shell.Completer.custom_matchers
+    matchers[:] = [each for each in matchers if getattr(each, "matcher_identifier", None) != _IDENTIFIER]
+    matchers.append(context_matcher(identifier=_IDENTIFIER, priority=100)(complete))

@@ -1,0 +1,131 @@
+"""The world that a script lives in."""
+
+import json
+
+import pytest
+from flows import define, into, linear, rows
+
+from celigo_nb import ScriptError
+from celigo_nb.hook_points import HOOK_POINTS
+
+
+def value_of(ws, expression, head=""):
+    run = ws.run_hook("transform", f"{head}\nfunction transform() {{ return {{ value: {expression} }} }}", rows(1))
+    assert run.errors.empty, run.errors["message"][0]
+    return run.sent()[0]["value"]
+
+
+@pytest.mark.parametrize("point", HOOK_POINTS.values(), ids=HOOK_POINTS)
+def test_options_are_the_ones_described(ws, point):
+    code = f"function hook(options) {{ console.log(Object.keys(options)); {point.example} }}"
+    run = ws.run_hook(point.name, code, rows(1))
+    assert set(json.loads(run.logs["message"][0])) == {*point.own_options, *point.shared_options}
+    assert run.errors.empty
+
+
+@pytest.mark.parametrize("point", HOOK_POINTS.values(), ids=HOOK_POINTS)
+def test_a_throw_fails_what_is_described(ws, point):
+    code = f"let calls = 0\nfunction hook(options) {{\n if (!calls++) throw new RangeError('no')\n {point.example} }}"
+    errors = ws.run_hook(point.name, code, rows(4), page_size=3).errors
+    assert len(errors) == (1 if point.throw_fails == "the record" else 3)
+    assert errors[["code", "source", "message", "location"]].values[0].tolist() == [
+        "script_error",
+        point.error_source,
+        "RangeError: no",
+        "hook:3",
+    ]
+
+
+@pytest.mark.parametrize("name", ["require", "process", "fetch", "setTimeout", "bundle", "start", "module"])
+def test_there_is_no_way_out(ws, name):
+    assert value_of(ws, f"typeof {name}") == "undefined"
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "import lib from 'dayjs'",
+        "import * as lib from 'dayjs';",
+        "import {\n dayjs as lib\n} from 'dayjs'",
+        "'use strict'\nimport { default as lib } from \"dayjs@1.11.0\"",
+    ],
+)
+def test_ways_to_import(ws, head):
+    assert value_of(ws, "lib('2026-01-31T23:00:00').add(1, 'month').toISOString()", head) == "2026-02-28T23:00:00.000Z"
+
+
+def test_sjcl_can_encrypt(ws):
+    assert value_of(ws, "sjcl.decrypt('key', sjcl.encrypt('key', 'text'))", "import sjcl from 'sjcl'") == "text"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "export const go = o => true",
+        "export default function go() { return true }",
+        "function inner() { return true }\nexport { inner as go }",
+        "go = function () { return true }",
+        "const text = `\nimport x from 'y'`\nfunction go() { return text.includes('import') } // end",
+    ],
+)
+def test_ways_to_declare_a_function(ws, code):
+    assert len(define(ws, linear({"filter": "s.go"}), code).run("f", rows(1)).sent()) == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("function a() {}\nlet x = ;", "line 2: SyntaxError"),
+        ("function a() {\n\n", "line 1: SyntaxError"),
+        ("\nimport d from 'daysj'", 'line 2: Cannot find module daysj. Did you mean "dayjs"?'),
+        ("const d = require('dayjs')", "require() is not available"),
+        ("function a() { import('dayjs') }", "import() is not available"),
+        ("(" * 50_000, "line 1"),
+    ],
+    ids=range(6),
+)
+def test_a_script_that_cannot_load_is_refused_and_the_earlier_one_stays(ws, code, words):
+    ws.define_script("s", "function good() {}")
+    with pytest.raises(ScriptError) as refusal:
+        ws.define_script("s", code)
+    assert words in str(refusal.value)
+    assert ws.documents()["scripts"][0]["content"] == "function good() {}"
+
+
+def test_undeclared_variables_belong_to_one_hook(ws):
+    script = "function count(o) { n = (globalThis.n ?? 0) + 1; return [{ data: { n } }] }"
+    hooks = {"preMap": "s.count"}
+    run = define(ws, linear({"pageSize": 1}, into("a", hooks=hooks), into("b", hooks=hooks)), script).run("f", rows(2))
+    assert run.sent("a") == run.sent("b") == [{"n": 1}, {"n": 2}]
+
+
+def test_settings_are_fresh_for_each_call(ws):
+    run = ws.run_hook("transform", "const t = o => ({ n: o.settings.flow.n++ })", rows(2), settings={"flow": {"n": 1}})
+    assert run.sent() == [{"n": 1}, {"n": 1}]
+
+
+def test_additions_to_built_ins_leave_the_engine_alone(ws):
+    head = "Object.prototype.extra = 1; Array.prototype.last = function () { return this.at(-1) }; JSON.parse = 0"
+    assert value_of(ws, "[1, 2].last()", head) == 2
+
+
+def test_an_async_hook_is_an_error_not_a_dropped_page(ws):
+    run = ws.run_hook("preSavePage", "async function preSavePage(o) { return o }", rows(1))
+    assert "cannot be async" in run.errors["message"][0]
+
+
+def test_console_levels_and_values(ws):
+    code = """function filter() { const loop = {}; loop.loop = loop
+      console.log('a', 1, { b: [null] }); console.info(undefined); console.debug(loop); console.error(new Error('x')) }"""
+    assert ws.run_hook("filter", code, rows(1)).logs[["level", "message"]].values.tolist() == [
+        ["INFO", 'a 1 {"b":[null]}'],
+        ["INFO", "undefined"],
+        ["DEBUG", "[object Object]"],
+        ["ERROR", "Error: x"],
+    ]
+
+
+def test_logs_are_capped_and_say_so(ws):
+    logs = ws.run_hook("filter", "function filter() { console.log('x'.repeat(1e5)) }", rows(1200)).logs["message"]
+    assert (len(logs), logs.iloc[-1].split()[0]) == (1001, "200")
+    assert len(logs[0]) < 2100

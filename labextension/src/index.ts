@@ -1,0 +1,3 @@
+import { cellLanguages } from './cell-languages/plugin'
+
+export default [cellLanguages]

@@ -1,0 +1,76 @@
+"""One JupyterLab server and one Chromium, shared by every browser test."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+from browser.lab_page import LabPage
+from playwright.sync_api import sync_playwright
+
+CHROMIUM_NAMES = ["chromium", "chromium-browser", "google-chrome"]
+SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "docmanager-extension/plugin": {"autosave": False},
+    # Cells out of view must stay in the page for tests to find them.
+    "notebook-extension/tracker": {"windowingMode": "none"},
+}
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+    if path is None:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up(f"Browser tests need one of {', '.join(CHROMIUM_NAMES)} on PATH.")
+    return path
+
+
+@pytest.fixture(scope="session")
+def lab_server(chromium, tmp_path_factory):
+    """The server's own description of itself, with its `url`, `token` and `root_dir`."""
+    home = tmp_path_factory.mktemp("jupyter")
+    folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
+    private = {name: home / name for name in [*folders, "JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR"]}
+    for plugin, values in SETTINGS.items():
+        file = private["JUPYTERLAB_SETTINGS_DIR"] / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(values))
+    command = [
+        *[sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"],
+        f"--ServerApp.root_dir={tmp_path_factory.mktemp('notebooks')}",
+        "--LabApp.expose_app_in_browser=True",
+        "--LabApp.extension_manager=readonly",
+    ]
+    environment = {**os.environ, **private, "JUPYTER_TOKEN": secrets.token_hex()}
+    log = home / "server.log"
+    with log.open("w") as output, subprocess.Popen(command, env=environment, stdout=output, stderr=output) as server:
+        try:
+            deadline = time.monotonic() + 120
+            while "is running at" not in log.read_text():
+                assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+                time.sleep(0.1)
+            yield json.loads((private["JUPYTER_RUNTIME_DIR"] / f"jpserver-{server.pid}.json").read_text())
+        finally:
+            server.terminate()
+
+
+# Playwright's event loop runs until it is stopped, and would break later tests that start their own.
+@pytest.fixture(scope="module")
+def _lab_page(chromium, lab_server):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        yield LabPage(browser.new_page(viewport={"width": 1280, "height": 1000}), lab_server)
+        browser.close()
+
+
+@pytest.fixture
+def lab(_lab_page):
+    """JupyterLab in the light theme with nothing open. A test fails if the page throws."""
+    yield _lab_page
+    errors = _lab_page.reset()
+    assert not errors

@@ -39,10 +39,14 @@ def main(arguments: list[str] | None = None) -> None:
     lab = parser.add_subparsers(dest="command", required=True).add_parser(
         "lab",
         help="copy the notebooks to a folder, without overwriting, and open them in JupyterLab",
-        epilog="Other options go to JupyterLab, written as --port=8899.",
+        epilog="Other options go to JupyterLab, written as --no-browser or --name=value.",
     )
     lab.add_argument("folder", nargs="?", type=Path, default=Path("celigo-notebooks"), help="default: %(default)s")
+    # Declared so that the 8899 of `--port 8899` is not taken for the folder.
+    lab.add_argument("--port", type=int, help="the port to listen on")
+    lab.add_argument("--ip", help="the address to listen on")
     known, jupyter_options = parser.parse_known_args(arguments)
+    jupyter_options += [f"--{name}={value}" for name in ("port", "ip") if (value := getattr(known, name)) is not None]
     try:
         _lab(known.folder, jupyter_options)
     except (CeligoError, OSError) as error:

@@ -1,0 +1,66 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Kernels and subprocesses must find this environment first.
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+NODE_MODULES := node_modules/.package-lock.json
+ENGINE := celigo_nb/engine/bundles/pipeline.js
+EXTENSION := celigo_nb/labextension/package.json
+DEPENDENCIES := .venv/.dependencies
+INSTALLED := .venv/.installed
+# The rules below have built the JavaScript, so pip need not.
+PIP_INSTALL := SKIP_JUPYTER_BUILDER=1 $(BIN)/python -m pip install --quiet --disable-pip-version-check
+NODE_IS_RECENT := const [major, minor] = process.versions.node.split(".").map(Number); \
+  process.exit(major > 22 || (major == 22 && minor >= 13) || (major == 20 && minor >= 19) ? 0 : 1)
+
+.PHONY: lab test lint bench setup check-python check-node
+.DELETE_ON_ERROR:
+
+lab: setup
+	$(BIN)/celigo-nb lab notebooks --allow-root $(ARGS)
+
+test: lint
+	$(BIN)/pytest $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	npm run lint
+
+bench: setup
+	$(BIN)/python benchmarks/speed.py $(ARGS)
+
+setup: check-python check-node $(ENGINE) $(INSTALLED)
+
+check-python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+	  echo "celigo-nb needs Python 3.11 or newer, and $(PYTHON) is $$($(PYTHON) --version 2>/dev/null || echo missing)."; \
+	  echo "Install it from https://www.python.org, or name another: make PYTHON=python3.12"; exit 1; } >&2
+
+check-node:
+	@{ node -e '$(NODE_IS_RECENT)' && npm --version; } >/dev/null 2>&1 || { \
+	  echo "Building celigo-nb needs Node 20.19+ or 22.13+, with npm. Install it from https://nodejs.org."; \
+	  echo "Here node is $$(node --version 2>/dev/null || echo missing) and npm is $$(npm --version 2>/dev/null || echo missing)."; \
+	  exit 1; } >&2
+
+$(NODE_MODULES): package.json labextension/package.json package-lock.json | check-node
+	npm ci --no-audit --no-fund --loglevel=error
+
+$(ENGINE): $(NODE_MODULES) scripts/bundle.mjs $(shell find celigo_nb/engine -name '*.ts' -o -name tsconfig.json)
+	npm run build:engine
+
+$(EXTENSION): $(NODE_MODULES) labextension/tsconfig.json $(shell find labextension/src)
+	npm run build:labextension
+
+$(BIN)/pip: | check-python
+	$(PYTHON) -m venv .venv
+
+$(DEPENDENCIES): pyproject.toml | $(BIN)/pip $(EXTENSION)
+	$(PIP_INSTALL) --editable '.[dev]'
+	@touch $@
+
+# Even an editable install copies the extension and the notebooks. This refreshes the copies, offline.
+$(INSTALLED): $(DEPENDENCIES) $(EXTENSION) labextension/install.json $(wildcard notebooks notebooks/*.ipynb)
+	$(PIP_INSTALL) --no-deps --no-build-isolation --editable .
+	@touch $@

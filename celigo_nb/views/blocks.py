@@ -78,7 +78,7 @@ class View:
             self._text.append(textwrap.fill(_printable(line), _TEXT_WIDTH, initial_indent="  ", subsequent_indent="  "))
 
     def code(self, text: str) -> None:
-        style = f"margin:0;padding:6px 10px;border:{_BORDER};max-height:22em;overflow:auto;white-space:pre-wrap"
+        style = f"margin:0;padding:6px 10px;border:{_BORDER};max-height:22em;overflow:auto;white-space:pre"
         self._html.append(f'<pre style="{style}">{_html(text)}</pre>')
         self._text.append(textwrap.indent(_printable(text), "  "))
 

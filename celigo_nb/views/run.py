@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
 
 from celigo_nb.plan.model import Route, Step
 from celigo_nb.results import tables
@@ -12,6 +11,7 @@ from celigo_nb.results.records import Records
 from celigo_nb.results.run import Run
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import Cell, Tone, View, clipped, counted
+from celigo_nb.views.calls import add_calls
 from celigo_nb.views.records import WITHHELD, add_records
 
 _STATUS_TONES: dict[str, Tone] = {"completed": "good", "failed": "error", "canceled": "warning"}
@@ -22,14 +22,13 @@ _MOST_KEYS = 4
 _MOST_PREVIEWS = 4
 _PREVIEW_ROWS = 3
 _MOST_MESSAGE = 300
-_MOST_JSON = 6000
 
 
 def run_view(trace: Trace) -> View:
     view = View()
     _add_summary(view, trace)
     add_findings(view, findings_of(trace))
-    _add_calls(view, trace)
+    add_calls(view, trace)
     _add_stages(view, trace)
     private = {tables.names_at(trace, slot) for slot in trace.private_slots}
     _add_errors(view, trace, private)
@@ -76,34 +75,6 @@ def add_findings(view: View, findings: Iterable[Finding]) -> None:
     for finding in findings:
         where = f"at {finding.step}" + (f", {counted(finding.records, 'record')}" if finding.records else "")
         view.notice([Cell(finding.code, "warning"), Cell(where)], finding.message, f"Fix: {finding.fix}")
-
-
-def _add_calls(view: View, trace: Trace) -> None:
-    for segment in trace.segments if trace.plan.show_calls else []:
-        for call in segment.details("calls"):
-            view.heading("options", "of the first call")
-            view.code(_readable(call["options"]))
-            view.heading("Returned")
-            view.code(_readable(call["returned"]) if "returned" in call else "Nothing: it threw.")
-
-
-def _readable(text: str) -> str:
-    """JSON with a line for each record, and long lists cut."""
-
-    def lines(value: Any, indent: str) -> str:
-        inner = indent + "  "
-        if isinstance(value, dict) and value and not indent:
-            fields = (f"{inner}{name}: {lines(each, inner)}" for name, each in value.items())
-            return "{\n" + ",\n".join(fields) + "\n}"
-        if isinstance(value, list) and any(isinstance(each, dict | list) for each in value):
-            shown = [
-                inner + clipped(json.dumps(each, ensure_ascii=False), _MOST_MESSAGE) for each in value[:_PREVIEW_ROWS]
-            ]
-            more = [f"{inner}… {len(value) - len(shown):,} more"] if len(value) > len(shown) else []
-            return "[\n" + ",\n".join(shown + more) + f"\n{indent}]"
-        return clipped(json.dumps(value, ensure_ascii=False), _MOST_MESSAGE)
-
-    return text if text == "undefined" else clipped(lines(json.loads(text), ""), _MOST_JSON)
 
 
 def describe_step(step: Step) -> str:

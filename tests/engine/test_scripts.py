@@ -116,7 +116,8 @@ def test_an_async_hook_is_an_error_not_a_dropped_page(ws):
 
 def test_console_levels_and_values(ws):
     code = """function filter() { const loop = {}; loop.loop = loop
-      console.log('a', 1, { b: [null] }); console.info(undefined); console.debug(loop); console.error(new Error('x')) }"""
+      console.log('a', 1, { b: [null] }); console.info(undefined);
+      console.debug(loop); console.error(new Error('x')) }"""
     assert ws.run_hook("filter", code, rows(1)).logs[["level", "message"]].values.tolist() == [
         ["INFO", 'a 1 {"b":[null]}'],
         ["INFO", "undefined"],

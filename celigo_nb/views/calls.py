@@ -1,0 +1,42 @@
+"""Shows what a single hook was given and what it returned."""
+
+import json
+from typing import Any
+
+from celigo_nb.hook_points import HOOK_POINTS
+from celigo_nb.results.trace import Trace
+from celigo_nb.views.blocks import View, clipped
+
+_MOST_ELEMENTS = 3
+_MOST_FIELDS = 60
+_MOST_CHARACTERS = 1000
+_OWN_OPTIONS = {name for point in HOOK_POINTS.values() for name in point.own_options}
+
+
+def add_calls(view: View, trace: Trace) -> None:
+    for segment in trace.segments if trace.plan.show_calls else []:
+        for call in segment.details("calls"):
+            options = sorted(json.loads(call["options"]).items(), key=lambda option: option[0] not in _OWN_OPTIONS)
+            view.heading("options", "of the first call")
+            view.code(_readable(dict(options)))
+            view.heading("Returned")
+            returned = call.get("returned", "Nothing: it threw.")
+            view.code(_readable(json.loads(returned)) if returned[0] in "[{" else clipped(returned, _MOST_CHARACTERS))
+
+
+def _readable(value: Any, indent: str = "") -> str:
+    """A line for each top-level field and each record, with long lists cut."""
+    if isinstance(value, dict) and value and not indent:
+        fields = list(value.items())[:_MOST_FIELDS]
+        brackets, lines = "{}", [f"{name}: {_readable(each, '  ')}" for name, each in fields]
+    elif isinstance(value, list) and any(isinstance(each, dict | list) for each in value):
+        brackets, lines = "[]", [_one_line(each) for each in value[:_MOST_ELEMENTS]]
+    else:
+        return _one_line(value)
+    lines += [f"… {len(value) - len(lines):,} more"] * (len(value) > len(lines))
+    body = ",\n".join(f"{indent}  {line}" for line in lines)
+    return f"{brackets[0]}\n{body}\n{indent}{brackets[1]}"
+
+
+def _one_line(value: Any) -> str:
+    return clipped(json.dumps(value, ensure_ascii=False), _MOST_CHARACTERS)

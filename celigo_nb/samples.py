@@ -24,7 +24,7 @@ _PLACES = [
     ("Köln", "50667", "DE"),
 ]
 _CUSTOMERS = 40
-_CLOSED_ACCOUNTS = {"C-007", "C-023"}
+_CLOSED_ACCOUNTS = {"C-008", "C-010"}
 
 
 def orders(count: int = 120) -> pd.DataFrame:

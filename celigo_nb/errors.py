@@ -26,7 +26,7 @@ class CeligoError(Exception):
     """Something that the user can put right."""
 
     def _render_traceback_(self) -> list[str]:
-        return f"\x1b[31m{type(self).__name__}\x1b[0m: {self}".splitlines()
+        return f"\x1b[31m{type(self).__name__}\x1b[0m: {self}".split("\n")
 
 
 class DocumentError(CeligoError):

@@ -8,61 +8,69 @@ from typing import Any, NoReturn
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
+from celigo_nb.documents.quoting import requoted
+from celigo_nb.documents.text_slots import Path, holds_condition, holds_text, is_free_form, takes_list
 from celigo_nb.errors import DocumentError, excerpt
-
-Path = tuple[str | int, ...]
 
 MAX_DEPTH = 100
 MAX_VALUES = 200_000
 
-_TEXT_KEYS = {"name", "id", "description", "function", "nextRouterId", "version", "schedule", "timezone"}
-_TEXT_KEYS |= {"extract", "generate", "hardCodedValue", "default", "lookupName", "pathToMany"}
-_TEXT_KEYS |= {"traceKeyTemplate", "export", "import", "lookup", "relativeURI", "body", "value"}
-_TEXT_HOLDERS = {"mappings", "responseMapping", "map", "groupByFields", "relativeURI", "body"}
-_MAY_BE_LISTS = {"fields", "lists", "default", "hardCodedValue", "value"}
-_FREE_FORM = {"settings", "configuration", "mockOutput", "mockResponse"}
-_CONDITION_KEYS = {"filter", "inputFilter"}
+_UNREPORTED = (ValueError, OverflowError, AssertionError)
+"""What the YAML library lets out for an impossible escape or version."""
+
+_CUT_AT_HASH = "YAML cuts the value at #. If that starts a comment, put a space after it."
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_JSON_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d{1,2})?")
-_BLOCK_ENTRY = re.compile(r"""(\s*(?:- +)*(?:[^\s:{\["'][^:{]*|"[^"]*"|'[^']*'): +|\s*(?:- +)+)(\S.*?)\s*""")
-_BRACED_VALUE = re.compile(r"""(?<=[{,])(\s*[\w.]+: +)(?![\s\[]|\{[\w ."']+:)(.+?)(?=\s*(,\s*[\w.]+: |}(\s*})*\s*$))""")
+_JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,300})(\.\d+)?([eE][+-]?\d{1,2})?", re.ASCII)
+_JSON_PIECE = re.compile(r'(?P<text>"(?:\\.|[^"\\])*")(?:(?P<gap>\s*):)?|\t')
+# Control characters, and those that the YAML library takes for line breaks though no editor shows one.
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`""")
 
 
 class CellYaml:
     """A cell's value, and the line on which each part of it stands."""
 
     def __init__(self, text: str, label: str) -> None:
-        self._text, self._label = text, label
-        self._lines = text.split("\n")
+        text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+        self.text, self._label = text, label
+        self._json = _is_json(text)
+        source = _JSON_PIECE.sub(_json_as_yaml, text) if self._json else text
+        self._lines = source.split("\n")
         self.line_of: dict[Path, int] = {}
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._unused_anchors: dict[str, int] = {}
         self._values = 0
-        self._json = _is_json(text)
+        self._line = 1
+        if odd := _INVISIBLE.search(source):
+            escape = f"\\u{ord(odd[0]):04x}"
+            reason = f"This line holds an invisible character. Remove it, or write {escape} inside double quotes."
+            self.refuse(source.count("\n", 0, odd.start()) + 1, reason)
         try:
-            # JSON may be indented with tabs, and holds no other raw tab.
-            self._events = YAML(typ="safe", pure=True).parse(text.replace("\t", " ") if self._json else text)
+            self._events = YAML(typ="safe", pure=True).parse(source)
             self.value = self._document()
         except YAMLError as error:
             self._refuse_syntax(error)
+        except _UNREPORTED as error:
+            self.refuse(self._line, f"This is not valid YAML or JSON from here on: {error}.")
 
     def refuse(self, line: int, reason: str) -> NoReturn:
         error = DocumentError(f"{self._label}, line {line}: {reason}")
-        error.excerpt = excerpt(self._text, line)
+        error.excerpt = excerpt(self.text, line)
         raise error from None
 
     def _document(self) -> Any:
-        documents = [
-            self._read(next(self._events), ()) for event in self._events if isinstance(event, events.DocumentStartEvent)
-        ]
-        if len(documents) > 1:
-            self.refuse(self.line_of[()], "A cell holds one flow, and --- starts another.")
+        documents: list[Any] = []
+        for event in self._events:
+            if isinstance(event, events.DocumentStartEvent):
+                if documents:
+                    self.refuse(event.start_mark.line + 1, "A cell holds one flow, and --- starts another.")
+                documents.append(self._read(next(self._events), ()))
         for line in self._unused_anchors.values():
             self._refuse_unquoted(line, "YAML takes a word after & as an anchor, and drops it.")
         return documents[0] if documents else None
 
     def _read(self, event: Any, path: Path) -> Any:
-        line = event.start_mark.line + 1
+        self._line = line = event.start_mark.line + 1
         self.line_of.setdefault(path, line)
         before = self._values
         if len(path) > MAX_DEPTH or before > MAX_VALUES:
@@ -90,8 +98,9 @@ class CellYaml:
         return value
 
     def _sequence(self, start: Any, path: Path) -> list[Any]:
-        if start.flow_style and not self._json and _holds_text(path) and path[-1] not in _TEXT_HOLDERS | _MAY_BE_LISTS:
-            self._refuse_unquoted(start.start_mark.line + 1, "YAML reads text in [ ] as a list.")
+        if start.flow_style and not self._json and not takes_list(path):
+            mark = start.start_mark
+            self._refuse_unquoted(mark.line + 1, "YAML reads text in [ ] as a list.", mark.column)
         items: list[Any] = []
         while not isinstance(event := next(self._events), events.SequenceEndEvent):
             items.append(self._read(event, (*path, len(items))))
@@ -103,19 +112,32 @@ class CellYaml:
         while not isinstance(event := next(self._events), events.MappingEndEvent):
             line = event.start_mark.line + 1
             if not isinstance(event, events.ScalarEvent):
-                self._refuse_unquoted(line, "YAML reads {{...}} as nested braces, not as text.")
+                self._refuse_unquoted(line, "YAML reads {{...}} as nested braces, and a key must be text.")
+            if event.ctag is not None or event.anchor:
+                self._refuse_unquoted(line, "YAML drops a word after ! or & at the start of a key.")
             key = _whole_characters(event.value)
+            if start.flow_style and not self._after(event).lstrip().startswith(":") and not self._json:
+                self._refuse_unquoted(
+                    line, "Inside braces a comma ends the value, and a key needs a colon and a space."
+                )
             if key in fields:
                 self.refuse(line, f'"{key}" is given twice, and only one would count.')
-            if start.flow_style and not self._after(event).lstrip().startswith(":") and not self._json:
-                self._refuse_unquoted(line, "Inside braces a comma ends the value, and a key needs a colon.")
             self.line_of[(*path, key)] = line
             value = self._read(next(self._events), (*path, key))
-            if key == "<<" and isinstance(value, dict):
-                merged |= value
+            self._check_not_all_comment(event, value, (*path, key))
+            sources = value if isinstance(value, list) else [value]
+            if key == "<<" and not event.style and all(isinstance(each, dict) for each in sources):
+                for source in sources:
+                    merged = source | merged
             else:
                 fields[key] = value
         return merged | fields
+
+    def _check_not_all_comment(self, key: Any, value: Any, path: Path) -> None:
+        """`color: #fff` has no value for `_scalar` to look behind."""
+        comment = re.match(r"\s*:\s+#(.*)", self._after(key))
+        if comment and not isinstance(value, dict | list) and _comment_cuts("", comment[1], path):
+            self._refuse_unquoted(key.end_mark.line + 1, _CUT_AT_HASH)
 
     def _after(self, event: Any) -> str:
         return str(self._lines[event.end_mark.line][event.end_mark.column :])
@@ -127,28 +149,31 @@ class CellYaml:
         if self._json:
             return json.loads(text)
         word = text.lower() if text in (text.lower(), text.title(), text.upper()) else text
-        as_typed = _holds_text(path) and _WORDS.get(word, text) is not None
+        as_typed = holds_text(path) and _WORDS.get(word, text) is not None
         if word in _WORDS and not as_typed:
             value: Any = _WORDS[word]
         else:
             # 00501, 0x1F and dates are not JSON numbers, so they stay as typed.
             value = json.loads(text) if _JSON_NUMBER.fullmatch(text) and not as_typed else text
-        comment = re.match(r"\s+#(.*)", self._after(event))
-        if comment and (isinstance(value, str) or not text) and _comment_cuts(text, comment[1], path):
-            self._refuse_unquoted(event.end_mark.line + 1, "YAML cuts the value at #, taking the rest as a comment.")
+        line, after = event.end_mark.line + 1, self._after(event)
+        comment = re.match(r"\s*#(.*)", after)
+        if comment and text and isinstance(value, str) and _comment_cuts(text, comment[1], path):
+            self._refuse_unquoted(line, _CUT_AT_HASH)
+        if after.startswith(",") and _left_open(text, path):
+            self._refuse_unquoted(line, "Inside braces a comma ends the value.")
         return value
 
-    def _refuse_unquoted(self, line: int, reason: str) -> NoReturn:
-        quoted = next(iter(_quotings(self._lines[line - 1])), None)
-        self.refuse(line, f"{reason} Quote the value:\n    {quoted.strip()}\nin place of" if quoted else reason)
+    def _refuse_unquoted(self, line: int, reason: str, text_column: int | None = None) -> NoReturn:
+        quoted = requoted(self._lines, line, text_column)
+        self.refuse(line, f"{reason} {_advice(quoted)}" if quoted else reason)
 
     def _refuse_syntax(self, error: YAMLError) -> NoReturn:
         marks = [error.problem_mark, error.context_mark] if isinstance(error, MarkedYAMLError) else []
         lines = [min(mark.line + 1, len(self._lines)) for mark in marks if mark] or [1]
         for line in lines:
-            for quoted in _quotings(self._lines[line - 1]):
-                if _first_bad_line([*self._lines[: line - 1], quoted, *self._lines[line:]]) > lines[0]:
-                    self.refuse(line, f"YAML cannot read this value. Quote it:\n    {quoted.strip()}\nin place of")
+            quoted = requoted(self._lines, line)
+            if quoted and _first_bad_line([*self._lines[: line - 1], quoted, *self._lines[line:]]) > lines[0]:
+                self.refuse(line, f"YAML cannot read this as it is. {_advice(quoted)}")
         if "\t" in self._lines[lines[0] - 1]:
             self.refuse(lines[0], "YAML does not allow tabs here. Indent with spaces.")
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
@@ -167,54 +192,32 @@ def _whole_characters(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
-def _holds_text(path: Path) -> bool:
-    if not path or _FREE_FORM.intersection(path):
-        return False
-    key = path[-1]
-    is_id = isinstance(key, str) and key.startswith("_") and key.endswith(("id", "Id"))
-    return is_id or key in _TEXT_KEYS or (len(path) > 1 and path[-2] in _TEXT_HOLDERS and isinstance(key, str))
+def _json_as_yaml(piece: re.Match[str]) -> str:
+    """JSON allows tabs, raw characters and line breaks before a colon that the YAML library does not."""
+    if piece["text"] is None:
+        return " "
+    text = _INVISIBLE.sub(lambda odd: f"\\u{ord(odd[0]):04x}", piece["text"])
+    return text if piece["gap"] is None else text + ": " + "\n" * piece["gap"].count("\n")
+
+
+def _left_open(text: str, path: Path) -> bool:
+    """Whether a plain value stops inside a condition's quotes or a template."""
+    if holds_condition(path):
+        return bool(re.search("[\"'`]", _QUOTED.sub("", text)))
+    return text.count("{{") > text.count("}}")
 
 
 def _comment_cuts(text: str, comment: str, path: Path) -> bool:
     """Whether a # after a plain value looks like part of it, and not like a remark."""
-    if path and path[-1] in _CONDITION_KEYS:
-        return bool(re.search("[\"'`]", re.sub(r""""[^"]*"|'[^']*'|`[^`]*`""", "", text)))
-    if not text and not _holds_text(path):
+    if _left_open(text, path):
+        return True
+    if holds_condition(path) or not (holds_text(path) or is_free_form(path)):
         return False
-    return not re.match(r"\s+\S", comment) or text.count('"') % 2 == 1 or text.count("{{") > text.count("}}")
+    return bool(re.match(r"[^\s#]", comment)) or (text.count('"') % 2 == 1 and '"' in comment)
 
 
-def _quote(value: str) -> str:
-    if re.fullmatch(r""""(\\.|[^"\\])*"|'([^']|'')*'""", value):
-        return value
-    return "'" + value.replace("'", "''") + "'"
-
-
-def _quotings(line: str) -> list[str]:
-    """The line with its troublesome value in quotes, likeliest reading first."""
-    entry = _BLOCK_ENTRY.fullmatch(line)
-    if not entry:
-        return []
-    lead, value = entry.groups()
-    readings = [lead + _quote(value)]
-    if re.match(r"""\[?\{\s*[\w."']+: """, value):
-        readings.insert(0, lead + _quote_in_braces(value))
-    return [reading for reading in readings if reading != line.rstrip()]
-
-
-def _quote_in_braces(braced: str) -> str:
-    # Templates are set aside first, because their braces are not YAML's.
-    templates: list[str] = []
-
-    def set_aside(match: re.Match[str]) -> str:
-        templates.append(match[0])
-        return "\0"
-
-    def quoted(match: re.Match[str]) -> str:
-        value = re.sub("\0", lambda _: templates.pop(0), match[2])
-        return match[1] + (_quote(value) if re.search(r"""[,\[\]{}#"'`]|: |^[?*&!%@]""", value) else value)
-
-    return _BRACED_VALUE.sub(quoted, re.sub(r"\{\{\{[^{}]*}}}|\{\{[^{}]*}}", set_aside, braced))
+def _advice(quoted: str) -> str:
+    return f"To keep the value whole, quote it:\n    {quoted.strip()}\nin place of"
 
 
 def _first_bad_line(lines: list[str]) -> float:
@@ -223,4 +226,6 @@ def _first_bad_line(lines: list[str]) -> float:
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         return float(mark.line + 1) if mark else 0
+    except _UNREPORTED:
+        return 0
     return float("inf")

@@ -10,8 +10,11 @@ def _keys(read: type[model.Model] | None, others: str) -> frozenset[str]:
     return frozenset([*(read.__struct_encode_fields__ if read else ()), *others.split()])
 
 
-_STORED = "description lastModified createdAt sandbox externalId _connectorId _templateId _sourceId "
+_STORED = (
+    "description aiDescription lastModified createdAt deletedAt sandbox externalId _connectorId _templateId _sourceId "
+)
 _STEP = _STORED + (
+    "_httpConnectorId netsuite_da "
     "_integrationId apiIdentifier assistant assistantMetadata settingsForm sampleData rawData lookups "
     "dataURITemplate http rest file ftp s3 as2 rdbms jdbc mongodb dynamodb netsuite salesforce wrapper parsers "
 )
@@ -26,10 +29,11 @@ PROCESSOR = _keys(model.Processor, "import lookup export")
 ROUTER = _keys(model.Router, "description")
 BRANCH = _keys(model.Branch, "description branchId")
 EXPORT = _keys(model.Export, _STEP + "delta valueDelta once test webhook distributed skipRetries asynchronous")
-IMPORT = _keys(model.Import, _STEP + "netsuite_da idLockTemplate blob blobKeyPath distributed sampleResponseData")
+IMPORT = _keys(model.Import, _STEP + "idLockTemplate blob blobKeyPath distributed sampleResponseData")
 HOOKS = _keys(None, "preParse preSavePage preSend preMap postMap postSubmit postAggregate postResponseMap")
 SCRIPT_REF = _keys(model.ScriptRef, "")
 LOGIC = _keys(model.Logic, "")
+EXPRESSION = _keys(model.Expression, "")
 MAPPING_ROW = _keys(
     None,
     "generate extract dataType sourceDataType status default hardCodedValue conditional lookupName mappings "

@@ -1,16 +1,18 @@
 """Expands a flow cell's shorthands to native documents."""
 
 import re
+from collections.abc import Callable, Collection
 from typing import Any, NoReturn
 
 from celigo_nb.documents import known_keys
-from celigo_nb.documents.cell_yaml import CellYaml, Path
+from celigo_nb.documents.cell_yaml import CellYaml
 from celigo_nb.documents.conditions import ConditionError, parse_condition
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import Store, name_of, stable_id
+from celigo_nb.documents.text_slots import Path
 from celigo_nb.errors import CeligoError, DocumentError, excerpt, nearest
 
-_SCRIPT_FUNCTION = re.compile(r"(?P<script>[^=<>!()\"'`]+)\.(?P<function>[A-Za-z_$][\w$]*)")
+_SCRIPT_FUNCTION = re.compile(r"(?P<script>.+)\.(?P<function>[A-Za-z_$][\w$]*)")
 _STEP_WORDS = {"export": "exports", "lookup": "exports", "import": "imports"}
 
 
@@ -18,11 +20,15 @@ def inline_id(flow_name: str, family: str, step_name: str) -> str:
     return stable_id(flow_name, family, step_name)
 
 
+def _inside(word: str) -> str:
+    return f"to the {word}: indent it under `{word}:`"
+
+
 class FlowCell:
     """The native documents that a cell stands for. `store` supplies the scripts and steps that it names."""
 
     def __init__(self, name: str, text: str, store: Store) -> None:
-        self._name, self._text, self._store = name, text, store
+        self._name, self._store = name, store
         self._yaml = CellYaml(text, f'Flow "{name}"')
         self.documents: dict[str, list[Document]] = {"exports": [], "imports": []}
         self._roots: dict[str, Path] = {}
@@ -33,7 +39,7 @@ class FlowCell:
         """Adds the cell's line to a refusal of one of its documents."""
         if error.place and error.place.document_id in self._roots:
             line = self._line((*self._roots[error.place.document_id], *error.place.path))
-            error.excerpt = error.excerpt or excerpt(self._text, line)
+            error.excerpt = error.excerpt or excerpt(self._yaml.text, line)
 
     def _line(self, path: Path) -> int:
         known = self._yaml.line_of
@@ -50,7 +56,13 @@ class FlowCell:
                 self._refuse((*path, key), f'There is no field "{key}". Did you mean "{meant}"?')
         return dict(value)
 
-    def _each(self, parent: Document, key: str, path: Path, expand: Any) -> None:
+    def _misplaced(self, fields: Document, path: Path, keys: Collection[str], home: str) -> None:
+        """A real field at the wrong indentation would be kept, and do nothing."""
+        for key in fields:
+            if key in keys:
+                self._refuse((*path, key), f'"{key}" belongs {home}.')
+
+    def _each(self, parent: Document, key: str, path: Path, expand: Callable[[Any, Path], Document]) -> None:
         if parent.get(key) is None:
             return
         if not isinstance(parent[key], list):
@@ -59,6 +71,8 @@ class FlowCell:
 
     def _flow(self, value: Any) -> Document:
         flow = self._fields(value, (), known_keys.FLOW, "a flow with pageGenerators")
+        self._misplaced(flow, (), _STEP_WORDS, "in an entry of pageGenerators or pageProcessors")
+        self._misplaced(flow, (), ["branches"], "in an entry of routers")
         earlier = self._store.named("flows", self._name)
         if len(earlier) > 1 and not flow.get("_id"):
             self._store.find("flows", self._name)
@@ -75,6 +89,7 @@ class FlowCell:
         for word in {"import", "lookup"}.intersection(entry):
             self._refuse((*path, word), f"A source is an export. Put this {word} under pageProcessors.")
         if "export" in entry:
+            self._misplaced(entry, path, known_keys.EXPORT - known_keys.GENERATOR - {"_id"}, _inside("export"))
             entry = {"_exportId": self._step("export", entry.pop("export"), (*path, "export"))} | entry
         self._hooks(entry, path)
         return entry
@@ -86,19 +101,32 @@ class FlowCell:
             self._refuse((*path, words[1]), "One entry holds one step. Start the next with a dash.")
         for word in words:
             kind = "import" if word == "import" else "export"
+            own = (known_keys.IMPORT | known_keys.EXPORT) - known_keys.PROCESSOR - {"_id"}
+            self._misplaced(entry, path, own, _inside(word))
             step_id = self._step(word if word == "import" else "lookup", entry.pop(word), (*path, word))
             entry = {"type": kind, f"_{kind}Id": step_id} | entry
-            for key in entry.keys() & (known_keys.IMPORT | known_keys.EXPORT) - known_keys.PROCESSOR:
-                self._refuse((*path, key), f'"{key}" belongs to the {word}: indent it under `{word}:`.')
+        self._misplaced(entry, path, known_keys.HOOKS, "under `hooks:`")
+        self._misplaced(entry, path, ["nextRouterId"], "to the branch: line it up with `pageProcessors:`")
         self._hooks(entry, path)
-        merge = entry.get("responseMapping")
-        if isinstance(merge, dict) and not any(isinstance(merge.get(key), list | dict) for key in ("fields", "lists")):
-            fields = [{"extract": extract, "generate": generate} for generate, extract in merge.items()]
-            entry["responseMapping"] = {"fields": fields, "lists": []}
+        if isinstance(merge := entry.get("responseMapping"), dict):
+            entry["responseMapping"] = self._response_mapping(merge, (*path, "responseMapping"))
         return entry
+
+    def _response_mapping(self, merge: Document, path: Path) -> Document:
+        native = [merge[key] for key in ("fields", "lists") if key in merge]
+        if not merge or not all(isinstance(each, str) for each in native):
+            return merge
+        for generate, extract in merge.items():
+            if not isinstance(extract, str):
+                self._refuse(
+                    (*path, generate), f'"{generate}" needs a path into the response, such as id or _json.sku.'
+                )
+        fields = [{"extract": extract, "generate": generate} for generate, extract in merge.items()]
+        return {"fields": fields, "lists": []}
 
     def _router(self, value: Any, path: Path) -> Document:
         router = self._fields(value, path, known_keys.ROUTER, "a router with an id and branches")
+        self._misplaced(router, path, ["inputFilter", "pageProcessors", "nextRouterId"], "in an entry of branches")
         if "script" in router:
             router["script"] = self._script_ref(router["script"], (*path, "script"))
         self._each(router, "branches", path, self._branch)
@@ -108,8 +136,11 @@ class FlowCell:
         branch = self._fields(value, path, known_keys.BRANCH, "a branch with a name and pageProcessors")
         if "filter" in branch:
             self._refuse((*path, "filter"), 'A branch has no field "filter". Did you mean "inputFilter"?')
-        if isinstance(condition := branch.get("inputFilter"), str):
-            where = (*path, "inputFilter")
+        self._misplaced(branch, path, _STEP_WORDS, "in an entry of the branch's pageProcessors")
+        condition, where = branch.get("inputFilter"), (*path, "inputFilter")
+        if isinstance(condition, dict):
+            self._fields(condition, where, known_keys.LOGIC, "rules")
+        elif isinstance(condition, str):
             if self._names_script(condition):
                 self._refuse(where, "A branch's filter cannot be a script. Route with `routeRecordsUsing: script`.")
             branch["inputFilter"] = {"version": "1", "rules": self._rules(condition, where)}
@@ -126,17 +157,20 @@ class FlowCell:
         step = self._fields(value, path, known, f"the {word}'s name, or its fields")
         if not isinstance(step.get("name"), str) or not step["name"]:
             self._refuse(path, f"This {word} needs a name.")
-        for key in step.keys() & {"responseMapping", "proceedOnFailure"}:
-            self._refuse((*path, key), f'"{key}" belongs to the flow\'s entry: line it up with `{word}:`.')
+        beside = ["responseMapping", "proceedOnFailure"]
+        self._misplaced(step, path, beside, f"to the flow's entry: line it up with `{word}:`")
+        self._misplaced(step, path, known_keys.HOOKS, "under `hooks:`")
         step_id = str(step.get("_id") or inline_id(self._name, family, step["name"]))
+        # The platform has its own refusal for an import that comes twice.
         if step_id in self._roots and word != "import":
             self._refuse(path, f'Two steps are named "{step["name"]}". Rename one, or refer to it by name alone.')
         self._roots[step_id] = path
         if word == "lookup":
             step["isLookup"] = True
         self._hooks(step, path)
-        for key in step.keys() & {"filter", "inputFilter", "transform", "responseTransform"}:
-            step[key] = self._logic(step[key], (*path, key))
+        for key in ("transform", "filter", "inputFilter", "responseTransform"):
+            if key in step:
+                step[key] = self._logic(step[key], (*path, key))
         self._mappings(step, path)
         self.documents[family].append({"_id": step_id} | step | {"_id": step_id})
         return step_id
@@ -160,18 +194,22 @@ class FlowCell:
             return value
         script, dot, function = value.rpartition(".")
         if not dot:
-            self._refuse(path, f"Name the script and its function, as in `{value}.{path[-1]}` or `my_script.{value}`.")
+            self._refuse(path, f'"{value}" is not enough. Name the script and its function, as in `orders.preMap`.')
         return {"_scriptId": self._find("scripts", script, path)["_id"], "function": function}
 
     def _names_script(self, value: str) -> bool:
         """`a.b` alone could be a script's function or a true-or-false field. A near miss is taken as a script."""
         match = _SCRIPT_FUNCTION.fullmatch(value)
+        if not match or self._store.named("scripts", match["script"]):
+            return bool(match)
         names = map(name_of, self._store.all("scripts"))
-        return bool(match and (self._store.named("scripts", match["script"]) or nearest(match["script"], names, 0.8)))
+        return not re.search("[=<>!()]", value) and bool(nearest(match["script"], names, 0.8))
 
     def _logic(self, value: Any, path: Path) -> Any:
         if isinstance(value, dict):
             logic = self._fields(value, path, known_keys.LOGIC, "rules or a script")
+            if isinstance(logic.get("expression"), dict):
+                self._fields(logic["expression"], (*path, "expression"), known_keys.EXPRESSION, "rules")
             if "script" in logic:
                 logic["script"] = self._script_ref(logic["script"], (*path, "script"))
             return logic

@@ -2,8 +2,8 @@
 
 import ast
 import keyword
-import math
 import re
+import sys
 import warnings
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,6 +12,7 @@ from typing import Any
 from celigo_nb.errors import suggest
 
 MAX_LENGTH = 20_000
+MAX_DEPTH = 100
 
 Rule = list[Any]
 
@@ -38,12 +39,16 @@ _CONVERSIONS = {"string": "string", "str": "string", "number": "number", "float"
 _CONVERSIONS |= {"boolean": "boolean", "epochtime": "epochtime"}
 _ROUNDINGS = {"abs": "abs", "floor": "floor", "ceil": "ceiling", "ceiling": "ceiling"}
 _WORDS = {"true": True, "false": False, "null": None}
+_FALSY = ("false", "0", "[]", "{}")
 _SCOPES = ("integration", "flowGrouping", "flow", "connection", "iClient", "export", "import")
 
-# Text stays as it is. Backticks, `.0` and keywords after a dot are names that Python cannot parse.
+_OPERATOR_WORDS = {"and", "or", "not", "in", "is", "if", "else", "None", "True", "False"}
+_STAND_IN = "__odd_name_"
+
+# Text and numbers stay as they are. A name may be one that Python cannot parse.
 _TOKEN = re.compile(
     r"""(?P<text>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|`(?P<quoted>[^`]+)`"""
-    r"|(?P<number>(?<![\w`\]])\d+\.\d*(?:[eE][+-]?\d+)?)|(?<=[\w`\]]\.)(?P<member>\w+)"
+    r"|(?<=[\w`\]]\.)(?P<member>\w+)|(?P<number>\d\w*(?:\.\d*(?:[eE][+-]?\d+)?)?)|(?P<name>\w+)"
 )
 
 
@@ -83,25 +88,36 @@ def parse_condition(condition: str) -> Rule:
     odd_names: dict[str, str] = {}
 
     def stand_in(match: re.Match[str]) -> str:
-        name, member = match["quoted"], match["member"]
-        if member and (member[0].isdigit() or keyword.iskeyword(member)):
-            name = member
-        if name is None:
+        name = match["quoted"] or match["member"] or match["name"]
+        if name is None or match["name"] in _OPERATOR_WORDS:
             return match[0]
-        odd_names[placeholder := f"__odd_name_{len(odd_names)}"] = name
+        # Python would rewrite some letters outside ASCII: it reads nº as no.
+        if not match["quoted"] and name.isascii() and name.isidentifier() and not keyword.iskeyword(name):
+            return name
+        odd_names[placeholder := f"{_STAND_IN}{len(odd_names)}"] = name
         return placeholder
 
-    source = _TOKEN.sub(stand_in, condition)
-    if "#" in re.sub(_TOKEN, "", source):
+    source, code = _TOKEN.sub(stand_in, condition), _TOKEN.sub("", condition)
+    if "#" in code:
         raise ConditionError("It has a # outside quotes; put an odd field name in `backticks`")
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(f"({source}\n)", mode="eval")
-        return _Translator(odd_names).condition(tree.body)
-    except SyntaxError:
-        raise ConditionError(_syntax_advice(re.sub(_TOKEN, "", source))) from None
+            tree = ast.parse(source.replace("\n", " ").strip(), mode="eval")
+        rules = _Translator(odd_names).condition(tree.body)
+    except ConditionError as error:
+        as_typed = re.sub(rf"{_STAND_IN}\d+", lambda name: f"`{odd_names.get(name[0], name[0])}`", str(error))
+        raise ConditionError(as_typed) from None
+    except (SyntaxError, ValueError):
+        raise ConditionError(_syntax_advice(code)) from None
     except (RecursionError, MemoryError):
         raise ConditionError("It is nested too deeply") from None
+    if _too_deep(rules):
+        raise ConditionError("It is nested too deeply")
+    return rules
+
+
+def _too_deep(rule: Any, depth: int = 0) -> bool:
+    return isinstance(rule, list) and (depth > MAX_DEPTH or any(_too_deep(each, depth + 1) for each in rule))
 
 
 def _syntax_advice(code: str) -> str:
@@ -109,6 +125,8 @@ def _syntax_advice(code: str) -> str:
         return "Compare with == and !="
     if re.search(r"&&|\|\||!(?!=)", code):
         return "Write and, or and not in place of &&, || and !"
+    if re.search(r"\$|\{\{", code):
+        return "Name a field as it is, such as total or customer.name, without $. or {{ }}"
     return "It is not a whole condition; put text in quotes, and an odd field name in `backticks`"
 
 
@@ -130,10 +148,15 @@ class _Translator:
                 pairs = zip([first, *rest], operators, rest, strict=False)
                 return _joined("and", [self._comparison(*pair) for pair in pairs])
             case ast.Call(ast.Attribute(subject, test), [argument], []) if test in _TEXT_TESTS:
+                _refuse_accessor(subject, test)
                 options = argument.elts if isinstance(argument, ast.Tuple) and argument.elts else [argument]
                 return _joined("or", [[test, self._text(subject), self._text(each)] for each in options])
         operand_ = self._operand(node)
-        if operand_.type not in (None, "boolean") or not isinstance(operand_.rule, list):
+        if operand_.type is None:
+            # The platform's `boolean` holds for true alone, so `not email` would hold for every record.
+            text = operand_.as_type("string")
+            return ["and", ["notempty", text], *(["notequals", text, each] for each in _FALSY)]
+        if operand_.type != "boolean" or not isinstance(operand_.rule, list):
             raise ConditionError("It is a value, not a test; compare a field with it")
         return ["equals", operand_.as_type("boolean"), True]
 
@@ -141,8 +164,8 @@ class _Translator:
         if isinstance(operator, ast.In | ast.NotIn):
             return self._membership(left, right, negated=isinstance(operator, ast.NotIn))
         name = _COMPARISONS[type(operator)]
-        first, second = self._operand(left), self._operand(right)
         ordering = name not in ("equals", "notequals")
+        first, second = (self._operand(each) if ordering else self._exact(each) for each in (left, right))
         if "null" in (first.type, second.type) and not ordering:
             other = second if first.type == "null" else first
             return ["empty" if name == "equals" else "notempty", other.as_type(other.type or "string")]
@@ -165,6 +188,12 @@ class _Translator:
         operator = ast.NotEq() if negated else ast.Eq()
         return _joined("and" if negated else "or", [self._comparison(left, operator, each) for each in right.elts])
 
+    def _exact(self, node: ast.expr) -> _Operand:
+        """A whole number beyond 2^53 enters a run as text, so only text can equal it."""
+        operand = self._operand(node)
+        is_long = isinstance(operand.rule, int) and abs(operand.rule) > 2**53 - 1
+        return _Operand(str(operand.rule), "string") if is_long else operand
+
     def _text(self, node: ast.expr) -> Any:
         return self._operand(node).as_type("string")
 
@@ -184,6 +213,7 @@ class _Translator:
             case ast.BinOp(_, ast.BitAnd() | ast.BitOr(), _) | ast.UnaryOp(ast.Invert(), _):
                 raise ConditionError("Write and, or and not in place of &, | and ~")
             case ast.Call(ast.Attribute(subject, method), [], []) if method in _CASES:
+                _refuse_accessor(subject, method)
                 return _Operand([_CASES[method], self._text(subject)], "string")
             case ast.Call(ast.Name(function), [argument], []) if function in _CONVERSIONS:
                 kind = _CONVERSIONS[function]
@@ -196,7 +226,7 @@ class _Translator:
                 raise ConditionError(f"It calls {function}(). {advice.removesuffix('.')}")
         keys = self._path(node)
         is_setting = len(keys) > 2 and keys[0] == "settings" and keys[1] in _SCOPES
-        path = ".".join(f"[{key}]" if re.search(r"[.\[]", key) else key for key in keys[is_setting:])
+        path = ".".join(map(_path_key, keys[is_setting:]))
         return _Operand(["settings" if is_setting else "extract", path], None)
 
     def _path(self, node: ast.expr) -> list[str]:
@@ -210,16 +240,29 @@ class _Translator:
         raise ConditionError(f"Filter rules have no way to say {ast.unparse(node)}")
 
 
+def _refuse_accessor(subject: ast.expr, method: str) -> None:
+    """pandas' `.str` would read as a field that no record has."""
+    if isinstance(subject, ast.Attribute) and subject.attr == "str":
+        raise ConditionError(f"Leave out .str, as in name.{method}(...)")
+
+
+def _path_key(key: str) -> str:
+    if key and not re.search(r"[.\[]", key):
+        return key
+    if re.fullmatch(r"""[^\s\]'"][^\]]*""", key):
+        return f"[{key}]"
+    if "'" in key and '"' in key:
+        raise ConditionError(f"A path has no way to name the field {key}")
+    return f'["{key}"]' if "'" in key else f"['{key}']"
+
+
 def _literal(value: object) -> _Operand:
     match value:
         case None:
             return _Operand(None, "null")
         case bool():
             return _Operand(value, "boolean")
-        case int() if abs(value) > 2**53 - 1:
-            # Such a number enters a run as text, so only text can equal it.
-            return _Operand(str(value), "string")
-        case int() | float() if math.isfinite(value):
+        case int() | float() if abs(value) <= sys.float_info.max:
             return _Operand(value, "number")
         case str():
             return _Operand(value, "string")

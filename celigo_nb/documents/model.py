@@ -48,7 +48,8 @@ class Logic(Expression):
         """Older documents keep their rules at the top; where both are there, `expression` wins."""
         if self.type == "script":
             return Expression()
-        return self.expression or self
+        expression = self.expression
+        return expression if expression and (expression.rules, expression.rules_two_dot_zero) != (None, None) else self
 
 
 Hooks = dict[str, Any]
@@ -81,7 +82,12 @@ class Export(Step):
     mock_output: Any = None
 
 
+class NetSuite(Model):
+    mapping: Document | None = None
+
+
 class Import(Step):
+    netsuite_da: NetSuite | None = msgspec.field(default=None, name="netsuite_da")
     mapping: Document | None = None
     response_transform: Logic | None = None
     ignore_existing: bool | None = None
@@ -93,6 +99,16 @@ class Generator(Model):
     export_id: str | None = msgspec.field(default=None, name="_exportId")
     hooks: Hooks | None = None
     setup_in_progress: bool | None = None
+
+
+class MergeRow(Model):
+    extract: str | None = None
+    generate: str | None = None
+
+
+class ResponseMapping(Model):
+    fields: list[MergeRow | None] | None = None
+    lists: list[Document] | None = None
 
 
 class Processor(Generator):
@@ -120,7 +136,12 @@ class Router(Model):
     branches: list[Branch] | None = None
 
 
+class Overrides(Model):
+    exports: list[Document] | None = None
+
+
 class Flow(Resource):
+    overrides: Overrides | None = None
     description: str | None = None
     integration_id: str | None = msgspec.field(default=None, name="_integrationId")
     flow_grouping_id: str | None = msgspec.field(default=None, name="_flowGroupingId")
@@ -133,6 +154,10 @@ class Flow(Resource):
     abstract_flow_id: str | None = msgspec.field(default=None, name="_abstractFlowId")
     run_page_generators_in_parallel: bool | None = None
     run_next_flow_ids: list[str] | None = msgspec.field(default=None, name="_runNextFlowIds")
+
+
+class Integration(Resource):
+    flow_groupings: list[Document] | None = None
 
 
 class Script(Resource):
@@ -151,3 +176,5 @@ def typed(model: type[M], document: Any, place: Place) -> M:
         path = [int(index) if index else key for key, index in re.findall(r"\.(\w+)|\[(\d+)]", where)]
         plain = reason.replace("`", "").replace(" | null", "").replace(" | ", " or ")
         raise DocumentError(f"{plain}.", place.at(*path)) from None
+    except UnicodeError:
+        raise DocumentError("Its text holds half of an escaped character.", place) from None

@@ -68,6 +68,10 @@ def _check_shape(flow: Flow, place: Place) -> None:
                 place.at(field),
                 "flow_instance_invalid_fields",
             )
+    for number, override in enumerate((flow.overrides and flow.overrides.exports) or []):
+        if override.keys() == {"_abstractId"}:
+            where = place.at("overrides", "exports", number)
+            raise DocumentError("This override changes nothing. Give it the _id of the export to swap in.", where)
     if len(flow.description or "") > _MAX_DESCRIPTION:
         raise DocumentError(f"A description holds {_MAX_DESCRIPTION} characters at most.", place.at("description"))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from celigo_nb.documents.model import Document, Export, Flow, Import, Resource, Script, typed
+from celigo_nb.documents.model import Document, Export, Flow, Import, Integration, Resource, Script, typed
 from celigo_nb.documents.refusals import check_flow
 from celigo_nb.errors import CeligoError, DocumentError, Place, suggest
 
@@ -16,7 +16,7 @@ MODELS: dict[str, type[Resource]] = {
     "imports": Import,
     "scripts": Script,
     "stacks": Script,
-    "integrations": Resource,
+    "integrations": Integration,
     "connections": Resource,
     "lookupcaches": Resource,
     "apis": Resource,

@@ -59,12 +59,14 @@ def plan_router(scope: FlowScope, router: model.Router, place: Place) -> Step:
 
 def _rules(scope: FlowScope, router: model.Router, number: int, name: str, place: Place) -> Rules | None:
     logic = (router.branches or [])[number].input_filter
-    if logic is None or not is_set(logic):
+    # A branch stores `rules` alone, whatever wrapper stands beside them.
+    rules = logic.rules if logic and any(logic.rules or []) else None
+    if not rules and not is_set(logic):
         return None
     if not router.route_records_using:
         scope.note("branch-filter-unused", number, branch_name=name)
-    elif not logic.rules:
+    elif not rules:
         scope.note("branch-filter-wrapped", number, branch_name=name)
     else:
-        return Rules(rules=plan_rules(logic.rules, place), settings=scope.settings(None))
+        return Rules(rules=plan_rules(rules, place), settings=scope.settings(None))
     return None

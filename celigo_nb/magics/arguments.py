@@ -1,6 +1,7 @@
 """Reads the line of a magic."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ class Word(NamedTuple):
     text: str
     quoted: bool
 
-    def value(self, variables: dict[str, Any]) -> Any:
+    def value(self, variables: Mapping[str, Any]) -> Any:
         """A variable's value, or the text itself if it was quoted."""
         if self.quoted:
             return self.text
@@ -29,6 +30,10 @@ class Word(NamedTuple):
 def _word(text: str) -> Word:
     quoted = text[0] in "\"'"
     return Word(text[1:-1] if quoted else text, quoted)
+
+
+def _is_option(name: str | None, word: Word) -> bool:
+    return name.startswith("--") if name else word.text.startswith("--") and not word.quoted
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ class Arguments:
         words = self._split(line.rstrip())
         while words:
             name, word = words.pop(0)
-            if (name or word.text).startswith("--") and (name or not word.quoted):
+            if _is_option(name, word):
                 self._option(name, word, words)
             elif name is None:
                 self.positional.append(word)
@@ -65,6 +70,8 @@ class Arguments:
         required = [name for name in usage.positional if not name.startswith("[")]
         if len(self.positional) < len(required):
             raise self._misuse(f"{required[len(self.positional)]} is missing.")
+        if required and not self.positional[0].text.strip():
+            raise self._misuse(f"{required[0]} is empty.")
         if len(self.positional) > len(usage.positional):
             raise self._misuse(f"Unexpected {self.positional[-1].text}. Quote a name that has spaces.")
 
@@ -76,6 +83,8 @@ class Arguments:
         while position < len(line) and not line[position:].lstrip().startswith("#"):
             if not (match := _WORD.match(line, position)):
                 raise self._misuse(f"Cannot read {line[position:].strip()}. Check its quotes.")
+            if match["value"].startswith("=") or match["value"].endswith("="):
+                raise self._misuse("Write a name and its value with no space round the = between them.")
             words.append((match["name"] and _word(match["name"]).text, _word(match["value"])))
             position = match.end()
         return words
@@ -85,8 +94,12 @@ class Arguments:
         if option not in self._usage.options:
             advice = suggest(option, self._usage.options) if self._usage.options else ""
             raise self._misuse(f"There is no option {option}. {advice}")
+        if option in self.options:
+            raise self._misuse(f"{option} is given twice.")
+        if name and not self._usage.options[option]:
+            raise self._misuse(f"{option} takes no value.")
         if name is None and self._usage.options[option]:
-            if not rest or rest[0][0] is not None:
+            if not rest or rest[0][0] is not None or _is_option(*rest[0]):
                 raise self._misuse(f"{option} needs a {self._usage.options[option]}.")
             word = rest.pop(0)[1]
         self.options[option] = word

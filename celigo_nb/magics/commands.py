@@ -1,8 +1,9 @@
 """The magics themselves. Each docstring is what `%name?` shows."""
 
+import keyword
 from typing import Any
 
-from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, no_var_expand
+from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, needs_local_scope, no_var_expand
 from IPython.display import display
 
 from celigo_nb.errors import CeligoError
@@ -31,6 +32,22 @@ HOOK = Usage(
 )
 STUB = Usage("%celigo_stub", ("HOOK",))
 USAGES = (SCRIPT, FLOW, RUN, HOOK, STUB)
+
+_MAX_PAGE_SIZE = 1_000_000
+_MAX_BRANCHES = 1000
+
+
+def _count(option: str, text: str, most: int) -> int:
+    if not text.isdecimal() or not 1 <= float(text) <= most:
+        raise CeligoError(f"{option} needs a whole number from 1 to {most:,}, not {text}.")
+    return int(text)
+
+
+def _names(branches: str) -> list[str]:
+    names = [name.strip() for name in branches.split(",")]
+    if "" in names or len(set(names)) < len(names):
+        raise CeligoError(f"--branches needs different names with commas between, not {branches}.")
+    return names
 
 
 @magics_class
@@ -76,8 +93,9 @@ class CeligoMagics(Magics):
         display(current().define_flow(Arguments(FLOW, line).positional[0].text, cell))
 
     @no_var_expand
+    @needs_local_scope
     @line_magic
-    def celigo_run(self, line: str) -> Run:
+    def celigo_run(self, line: str, local_ns: dict[str, Any]) -> Run:
         """Run a flow, and return its Run.
 
             %celigo_run FLOW [DATA] [STEP=VALUE ...] [--key FIELD]
@@ -88,15 +106,16 @@ class CeligoMagics(Magics):
         """
         arguments, workspace = Arguments(RUN, line), current()
         flow, *alone = arguments.positional
+        variables = {**self._variables, **local_ns}
         imports, exports = (workspace.names(family, flow.text) for family in ("imports", "exports"))
         data: dict[str | None, Any] = {}
         responses: dict[str, Any] = {}
         for name, word in arguments.bindings.items():
-            value = word.value(self._variables)
+            value = word.value(variables)
             is_import = name in imports if (name in imports) != (name in exports) else callable(value)
             (responses if is_import else data)[name] = value
         if alone:
-            data[None] = alone[0].value(self._variables)
+            data[None] = alone[0].value(variables)
         return workspace.run(flow.text, data, responses, key=arguments.text("--key"))
 
     @no_var_expand
@@ -120,12 +139,9 @@ class CeligoMagics(Magics):
         """
         arguments = Arguments(HOOK, line)
         hook, data = arguments.positional
-        target, size = arguments.text("--to"), arguments.text("--page-size") or "20"
-        branches = arguments.text("--branches") or "2"
-        if target is not None and not target.isidentifier():
+        target, branches = arguments.text("--to"), arguments.text("--branches") or "2"
+        if target is not None and (not target.isidentifier() or keyword.iskeyword(target)):
             raise CeligoError(f"--to needs a variable's name, not {target}.")
-        if not size.isdecimal() or not int(size):
-            raise CeligoError(f"--page-size needs a whole number above 0, not {size}.")
         values = {
             name: arguments.options[f"--{name}"].value(self._variables)
             for name in ("responses", "settings")
@@ -136,8 +152,8 @@ class CeligoMagics(Magics):
             cell,
             data.value(self._variables),
             function=arguments.text("--function"),
-            page_size=int(size),
-            branches=int(branches) if branches.isdecimal() else [name.strip() for name in branches.split(",")],
+            page_size=_count("--page-size", arguments.text("--page-size") or "20", _MAX_PAGE_SIZE),
+            branches=_count("--branches", branches, _MAX_BRANCHES) if branches.isdecimal() else _names(branches),
             all_matching="--all-matching" in arguments.options,
             key=arguments.text("--key"),
             **values,

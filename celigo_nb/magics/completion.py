@@ -12,12 +12,16 @@ from celigo_nb.magics.arguments import Usage
 from celigo_nb.magics.commands import FLOW, RUN, SCRIPT, USAGES
 from celigo_nb.workspace import current
 
-_MAGIC_LINE = re.compile(r"\s*(?:\w+\s*=\s*)?(?P<magic>%%?celigo_\w+)\s(?P<rest>.*)")
+_MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?(?P<magic>%%?celigo_\w+)\s(?P<rest>.*)")
 _WORDS = re.compile(r"""(?:"[^"]*"?|'[^']*'?|[^\s"'])+""")
+_BINDING = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'=]+)=""")
 _IDENTIFIER = "celigo_nb.names"
 
 
-def _quoted(name: str) -> str:
+def _quoted(name: str, typed: str) -> str:
+    """In quotes if it needs them, or if the user has opened them."""
+    if typed.startswith(("'", '"')) and typed[0] not in name:
+        return f"{typed[0]}{name}{typed[0]}"
     return name if re.fullmatch(r"[\w.-]+", name) else f"'{name}'" if '"' in name else f'"{name}"'
 
 
@@ -26,13 +30,14 @@ def _candidates(usage: Usage, earlier: list[str], typed: str, variables: list[st
     workspace = current()
     if earlier and usage.options.get(earlier[-1]):
         return variables if usage.options[earlier[-1]] == "VARIABLE" else []
+    if binding := _BINDING.match(typed):
+        takes_variable = usage.options.get(binding[0][:-1], "VARIABLE") == "VARIABLE"
+        return [binding[0] + name for name in variables if takes_variable]
     if typed.startswith("-"):
         return list(usage.options)
     if not earlier:
         family = {SCRIPT.magic: "scripts", FLOW.magic: "flows", RUN.magic: "flows"}.get(usage.magic)
-        return [_quoted(name) for name in workspace.names(family)] if family else list(HOOK_POINTS)
-    if "=" in typed:
-        return [f"{typed.rpartition('=')[0]}={name}" for name in variables]
+        return [_quoted(name, typed) for name in workspace.names(family)] if family else list(HOOK_POINTS)
     if usage is not RUN:
         return variables if len(earlier) < len(usage.positional) else list(usage.options)
     try:
@@ -40,7 +45,7 @@ def _candidates(usage: Usage, earlier: list[str], typed: str, variables: list[st
         steps = workspace.names("exports", flow) + workspace.names("imports", flow)
     except CeligoError:
         steps = []
-    return [f"{_quoted(name)}=" for name in steps] + variables
+    return [f"{_quoted(name, typed)}=" for name in steps] + variables
 
 
 def install_completion(shell: InteractiveShell) -> None:
@@ -52,13 +57,13 @@ def install_completion(shell: InteractiveShell) -> None:
         words = _WORDS.findall(match["rest"])
         typed = words.pop() if words and match["rest"].endswith(words[-1]) else ""
         variables = [name for name in shell.user_ns if name[0] != "_" and name not in shell.user_ns_hidden]
+        # IPython replaces only its own token, which stops at a quote, a space or an equals sign.
+        kept = len(typed) - len(context.token)
         fitting = [
             each
             for each in _candidates(usage, words, typed, variables)
-            if each.startswith(typed) or each.lstrip("\"'").startswith(typed)
+            if each.startswith(typed) or (not kept and each.lstrip("\"'").startswith(typed))
         ]
-        # IPython replaces only its own token, which stops at a quote, a space or an equals sign.
-        kept = len(typed) - len(context.token)
         return {"completions": [SimpleCompletion(each[kept:]) for each in fitting], "suppress": True}
 
     matchers: list[Any] = shell.Completer.custom_matchers

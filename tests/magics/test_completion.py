@@ -1,0 +1,51 @@
+"""Completion as a front end gets it from a kernel, with jedi on."""
+
+import pytest
+from jupyter_client.manager import run_kernel
+
+SETUP = [
+    "%load_ext celigo_nb\n%reload_ext celigo_nb\n%config Completer.use_jedi = True\norders_df = []",
+    "%%celigo_script orders\nfunction f() {}",
+    "%%celigo_flow order_sync\npageGenerators: [{export: {name: shop}}]\npageProcessors: [{import: {name: erp}}]",
+    "%%celigo_flow 'my flow'\npageGenerators: [{export: {name: web shop}}]\npageProcessors: [{import: erp}]",
+]
+
+
+@pytest.fixture(scope="module")
+def kernel():
+    with run_kernel() as client:
+        for cell in SETUP:
+            assert client.execute(cell, reply=True, timeout=120)["content"]["status"] == "ok"
+        yield client
+
+
+@pytest.mark.parametrize(
+    ("before", "typed", "offered"),
+    [
+        ("%celigo_run ", "", {"order_sync", '"my flow"'}),
+        ("a = 1\nruns[0] = %celigo_run ", "or", {"order_sync"}),
+        ("%celigo_run ", "my", {'"my flow"'}),
+        ("%celigo_run ", '"my f', {'"my flow"'}),
+        ("%celigo_run ", "'my f", {"'my flow'"}),
+        ("%celigo_run ", '"or', {'"order_sync"'}),
+        ("%celigo_run order_sync ", "", {"shop=", "erp=", "orders_df"}),
+        ('%celigo_run "my flow" ', '"web s', {'"web shop"='}),
+        ('%celigo_run "my flow" "web shop"=', "or", {"orders_df"}),
+        ("%celigo_run order_sync shop=", "", {"orders_df"}),
+        ("%celigo_run unknown ", "or", {"orders_df"}),
+        ("%celigo_run order_sync ", "--", {"--key"}),
+        ("%%celigo_flow ", "or", {"order_sync"}),
+        ("%%celigo_script ", "or", {"orders"}),
+        ("%celigo_stub ", "postS", {"postSubmit"}),
+        ("%%celigo_hook ", "pre", {"preMap", "preSavePage"}),
+        ("%%celigo_hook preMap ", "or", {"orders_df"}),
+        ("%%celigo_hook preMap orders_df ", "--page-", {"--page-size"}),
+        ("%%celigo_hook preMap orders_df --settings ", "or", {"orders_df"}),
+        ("%%celigo_hook preMap orders_df --responses=", "or", {"orders_df"}),
+        ("len(", "orders_", {"orders_df"}),
+    ],
+)
+def test_what_the_line_becomes(kernel, before, typed, offered):
+    reply = kernel.complete(before + typed, reply=True, timeout=120)["content"]
+    kept = (before + typed)[: reply["cursor_start"]]
+    assert {kept + match for match in reply["matches"]} == {before + each for each in offered}

@@ -143,6 +143,7 @@ class Overrides(Model):
 class Flow(Resource):
     overrides: Overrides | None = None
     description: str | None = None
+    timezone: str | None = None
     integration_id: str | None = msgspec.field(default=None, name="_integrationId")
     flow_grouping_id: str | None = msgspec.field(default=None, name="_flowGroupingId")
     page_generators: list[Generator] | None = None

@@ -36,7 +36,9 @@ def build_plan(document: model.Document, store: Store, inspect: Inspect, bound: 
         scope.notes[-1].step = 0
 
     _name_uniquely(scope.steps)
-    plan = Plan(flow=flow.name or flow.id, steps=scope.steps, scripts=scope.scripts, notes=scope.notes)
+    plan = Plan(
+        flow=flow.name or flow.id, steps=scope.steps, scripts=scope.scripts, notes=scope.notes, timezone=flow.timezone
+    )
     for slot, (step, stage) in enumerate(plan.slots()):
         stage.slot = slot
         step.private_mock = step.answer == "mock" and step.id not in store.typed_in
@@ -87,20 +89,12 @@ def _add_processors(
         step_id = entry.export_id if is_lookup else entry.import_id
         if entry.setup_in_progress or not step_id:
             raise DocumentError("This step is unfinished: it names no import or lookup.", where)
-        _check_response_mapping(entry, where.at("responseMapping"))
         if is_lookup:
             raise NotSimulatedError("Lookup steps are not simulated.", where)
         step = plan_import(scope, entry, scope.resolve("imports", step_id, where), where)
         _append(scope, step, outlets)
         outlets = [step.exit]
     return outlets
-
-
-def _check_response_mapping(entry: model.Processor, place: Place) -> None:
-    mapping = entry.response_mapping or {}
-    for number, row in enumerate(model.typed(model.ResponseMapping, mapping, place).fields or []):
-        if row and mapping["fields"][number] and (row.extract is None or not row.generate):
-            raise DocumentError("A response mapping row needs an extract and a generate.", place.at("fields", number))
 
 
 def _add_routers(scope: FlowScope, routers: list[model.Router], sources: list[_Outlet], place: Place) -> None:

@@ -3,7 +3,7 @@
 from celigo_nb.documents import model
 from celigo_nb.documents.store import name_of, place_of
 from celigo_nb.errors import NotSimulatedError, Place
-from celigo_nb.plan.mappings import plan_mappings, plan_response_mapping
+from celigo_nb.plan.mappers.build import plan_lookups, plan_merge, plan_step_mapper
 from celigo_nb.plan.mocks import mock_responses
 from celigo_nb.plan.model import (
     Answer,
@@ -32,18 +32,8 @@ def plan_import(scope: FlowScope, entry: model.Processor, document: model.Docume
         misplaced(scope, "inputFilter", "import", "as the import's `filter`")
     if "postAggregate" in hooks:
         scope.note("not-simulated", feature="The postAggregate hook", effect="it was not called")
-    version_one = (step.mapping or (document.get("netsuite_da") or {}).get("mapping") or {}).values()
-    if (
-        step.one_to_many
-        or step.ignore_existing
-        or step.ignore_missing
-        or is_set(step.response_transform)
-        or (any(version_one) and not step.mappings)
-    ):
-        raise NotSimulatedError(
-            "oneToMany, ignoreExisting, ignoreMissing, responseTransform and Mapper 1.0 are not simulated.",
-            place,
-        )
+    if step.one_to_many or step.ignore_existing or step.ignore_missing or is_set(step.response_transform):
+        raise NotSimulatedError("oneToMany, ignoreExisting and responseTransform are not simulated.", place)
 
     bound = step.id in scope.bound
     mock = [] if bound else mock_responses(step.mock_response, place.at("mockResponse"))
@@ -54,19 +44,26 @@ def plan_import(scope: FlowScope, entry: model.Processor, document: model.Docume
     stages: list[Stage] = [
         *filter_stage(scope, "filter", step.filter, step, "import_filter", place),
         *hook_stage(scope, PreMap, hooks, step, place),
-        *_mapping(step, place),
+        *_mapping(scope, document, place),
         *hook_stage(scope, PostMap, hooks, step, place),
         Submit(name="submit", error_source="application", answer=answer, mock=mock),
         *reviews,
         *response_stages(scope, entry, step, entry_place),
     ]
-    return Step(id=step.id, name=name_of(document), kind="import", stages=stages, answer=answer)
+    return Step(
+        id=step.id,
+        name=name_of(document),
+        kind="import",
+        stages=stages,
+        answer=answer,
+        variables=scope.variables(step),
+        lookups=plan_lookups(scope, document, place),
+    )
 
 
-def _mapping(step: model.Import, place: Place) -> list[Stage]:
-    if not step.mappings:
-        return []
-    return [Mapping(name="mapping", error_source="mapping", rows=plan_mappings(step.mappings, place.at("mappings")))]
+def _mapping(scope: FlowScope, document: model.Document, place: Place) -> list[Stage]:
+    mapper = plan_step_mapper(scope, document, place)
+    return [Mapping(name="mapping", error_source="mapping", mapper=mapper)] if mapper else []
 
 
 def response_stages(scope: FlowScope, entry: model.Processor, step: model.Step, place: Place) -> list[Stage]:
@@ -77,8 +74,8 @@ def response_stages(scope: FlowScope, entry: model.Processor, step: model.Step, 
             misplaced(scope, name, "page processor", "inside the import or lookup itself")
     proceed = bool(entry.proceed_on_failure)
     stages: list[Stage] = [Resume(name="resume", error_source=None, joined=True, proceed_on_failure=proceed)]
-    if fields := plan_response_mapping(entry.response_mapping or {}, place.at("responseMapping")):
-        stages.append(ResponseMapping(name="responseMapping", error_source="response_mapping", fields=fields))
+    if merge := plan_merge(scope, entry.response_mapping or {}, place.at("responseMapping")):
+        stages.append(ResponseMapping(name="responseMapping", error_source="response_mapping", merge=merge))
     return [
         *stages,
         *hook_stage(scope, PostResponseMap, hooks, step, place),

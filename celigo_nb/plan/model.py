@@ -6,13 +6,11 @@
 from typing import Any, Literal
 
 import msgspec
-from msgspec import UNSET, UnsetType
+
+from celigo_nb.plan.mappers.model import Mapper, Merge, NamedLookup
+from celigo_nb.plan.part import Part, kind_tag
 
 Answer = Literal["binding", "mock", "placeholder"]
-
-
-class Part(msgspec.Struct, rename="camel", kw_only=True):
-    pass
 
 
 class ModuleImport(Part):
@@ -44,21 +42,6 @@ class ScriptCall(Part):
 class Rules(Part):
     rules: list[Any]
     """Checked filter rules, in which `extract` and `settings` are followed by a path's keys."""
-    settings: dict[str, Any]
-
-
-class MappingRow(Part):
-    generate: str
-    data_type: str
-    path: list[str] | None
-    constant: Any | UnsetType = UNSET
-    default: Any | UnsetType = UNSET
-    when: str | None = None
-
-
-class MergeField(Part):
-    extract: list[str]
-    generate: list[str]
 
 
 class Branch(Part):
@@ -68,11 +51,7 @@ class Branch(Part):
     """The step that its records go to; None discards them."""
 
 
-def _kind(class_name: str) -> str:
-    return class_name[0].lower() + class_name[1:]
-
-
-class Stage(Part, tag_field="kind", tag=_kind, kw_only=True):
+class Stage(Part, tag_field="kind", tag=kind_tag, kw_only=True):
     name: str
     error_source: str | None
     """None for the engine's own bookkeeping, which users do not see as a stage."""
@@ -90,8 +69,9 @@ class HookStage(Stage):
     script: ScriptCall
 
 
-class Transform(HookStage):
-    pass
+class Transform(Stage):
+    script: ScriptCall | None
+    mapper: Mapper | None
 
 
 class Filter(Stage):
@@ -121,7 +101,7 @@ class PreMap(HookStage):
 
 
 class Mapping(Stage):
-    rows: list[MappingRow]
+    mapper: Mapper
 
 
 class PostMap(HookStage):
@@ -142,7 +122,7 @@ class Resume(Stage):
 
 
 class ResponseMapping(Stage):
-    fields: list[MergeField]
+    merge: Merge
 
 
 class PostResponseMap(HookStage):
@@ -154,14 +134,25 @@ class Exit(Stage):
     proceed_on_failure: bool = False
 
 
+class Existence(Part):
+    """How an import tells that the destination already holds a record: by a field of it, or by a lookup."""
+
+    path: list[str] | None
+    lookup: str | None
+
+
 class Step(Part):
     id: str
     name: str
     """Unique in the plan."""
     kind: Literal["source", "import", "router"]
     stages: list[Stage]
+    variables: dict[str, Any]
+    """What its templates see besides the record."""
+    lookups: list[NamedLookup] = msgspec.field(default_factory=list)
+    existence: Existence | None = None
     answer: Answer | None = None
-    mock_records: list[Any] = []
+    mock_records: list[Any] = msgspec.field(default_factory=list)
     private_mock: bool = False
     """Its mock came with a document, and may hold secrets that the notebook does not."""
     branch: str | None = None
@@ -199,6 +190,7 @@ class Plan(Part):
     """Sources first, then in the order that records reach them."""
     scripts: list[Script]
     notes: list[Note]
+    timezone: str | None
     key_field: str | None = None
     show_calls: bool = False
     """Keep the options and result of each hook's first call."""

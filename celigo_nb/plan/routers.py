@@ -54,7 +54,13 @@ def plan_router(scope: FlowScope, router: model.Router, place: Place) -> Step:
         branches=branches,
         all_matching=router.route_records_to == "all_matching_branches",
     )
-    return Step(id=str(router.id), name=router.name or str(router.id), kind="router", stages=[route, exit_stage()])
+    return Step(
+        id=str(router.id),
+        name=router.name or str(router.id),
+        kind="router",
+        stages=[route, exit_stage()],
+        variables=scope.variables(None),
+    )
 
 
 def _rules(scope: FlowScope, router: model.Router, number: int, name: str, place: Place) -> Rules | None:
@@ -68,5 +74,5 @@ def _rules(scope: FlowScope, router: model.Router, number: int, name: str, place
     elif not rules:
         scope.note("branch-filter-wrapped", number, branch_name=name)
     else:
-        return Rules(rules=plan_rules(rules, place), settings=scope.settings(None))
+        return Rules(rules=plan_rules(rules, place))
     return None

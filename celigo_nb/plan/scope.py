@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from celigo_nb.documents import model
-from celigo_nb.documents.store import Store, name_of
+from celigo_nb.documents.store import Store, name_of, stable_id
 from celigo_nb.errors import DocumentError, NotSimulatedError, Place, ScriptError, suggest
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.plan.model import Note, Script, ScriptCall, Step
@@ -67,11 +67,21 @@ class FlowScope:
     def job(self, step: model.Step) -> dict[str, Any]:
         parent = {"_id": self._job_id, "type": "flow", "startedAt": self._started}
         return {
-            "_id": secrets.token_hex(12),
+            "_id": stable_id(self._job_id, step.id),
             "type": _kind(step),
             "startedAt": self._started,
             "parentJob": parent,
         }
+
+    def variables(self, step: model.Step | None) -> dict[str, Any]:
+        """What a step's templates see besides the record."""
+        variables: dict[str, Any] = {"settings": self.settings(step), "testMode": False}
+        if step:
+            document = self.store.get(f"{_kind(step)}s", step.id) or {}
+            variables["job"] = self.job(step)
+            variables["connection"] = self.store.get("connections", step.connection_id) or {}
+            variables[_kind(step)] = {key: value for key, value in document.items() if not key.startswith("mock")}
+        return variables
 
     def call(self, point: str, ref: model.ScriptRef, step: model.Step | None, place: Place) -> ScriptCall:
         """Wires a script's function to a hook point."""

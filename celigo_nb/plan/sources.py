@@ -4,6 +4,7 @@ from celigo_nb.documents import model
 from celigo_nb.documents.store import name_of, place_of
 from celigo_nb.errors import NotSimulatedError, Place
 from celigo_nb.hook_points import HOOK_POINTS
+from celigo_nb.plan.mappers.build import plan_transformation
 from celigo_nb.plan.mocks import mock_records
 from celigo_nb.plan.model import CutPages, PreSavePage, Read, Stage, Step, Transform
 from celigo_nb.plan.scope import FlowScope
@@ -41,7 +42,7 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
         *hook_stage(scope, PreSavePage, hooks, export, place),
         exit_stage(),
     ]
-    step = Step(id=export.id, name=name_of(document), kind="source", stages=stages)
+    step = Step(id=export.id, name=name_of(document), kind="source", stages=stages, variables=scope.variables(export))
     if export.id in scope.bound:
         step.answer = "binding"
     elif (records := mock_records(export.mock_output, place.at("mockOutput"))) is not None:
@@ -52,7 +53,9 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
 def _transform(scope: FlowScope, export: model.Export, place: Place) -> list[Stage]:
     if not export.transform or not is_set(export.transform):
         return []
-    if not export.transform.wired_script:
-        raise NotSimulatedError("Transformation rules are not simulated.", place.at("transform"))
-    script = scope.call("transform", export.transform.wired_script, export, place.at("transform"))
-    return [Transform(name="transform", error_source=HOOK_POINTS["transform"].error_source, script=script)]
+    where, ref = place.at("transform"), export.transform.wired_script
+    script = scope.call("transform", ref, export, where) if ref else None
+    mapper = None if ref else plan_transformation(scope, export.transform.stored, where)
+    return [
+        Transform(name="transform", error_source=HOOK_POINTS["transform"].error_source, script=script, mapper=mapper)
+    ]

@@ -1,5 +1,6 @@
 // The plan as Python sends it: see celigo_nb/plan/model.py, which documents each field.
 import type { Json, JsonObject } from './json'
+import type { Mapper, Merge, NamedLookup } from './mappers/plan'
 
 export interface Import {
   module: string
@@ -24,21 +25,6 @@ export interface ScriptCall {
 
 export interface Rules {
   rules: Json[]
-  settings: JsonObject
-}
-
-export interface MappingRow {
-  generate: string
-  dataType: 'string' | 'number' | 'boolean'
-  path: string[] | null
-  constant?: Json
-  default?: Json
-  when: string | null
-}
-
-export interface MergeField {
-  extract: string[]
-  generate: string[]
 }
 
 export interface Branch {
@@ -56,18 +42,18 @@ export interface StageBase {
 
 interface StageKinds {
   read: { pageSize: number }
-  transform: { script: ScriptCall }
+  transform: { script: ScriptCall | null; mapper: Mapper | null }
   filter: { script: ScriptCall | null; rules: Rules | null; skipsStep: boolean }
   cutPages: { pageSize: number; holdsErrors: boolean }
   preSavePage: { script: ScriptCall }
   route: { script: ScriptCall | null; branches: Branch[]; allMatching: boolean }
   preMap: { script: ScriptCall }
-  mapping: { rows: MappingRow[] }
+  mapping: { mapper: Mapper }
   postMap: { script: ScriptCall }
   submit: { answer: 'binding' | 'mock' | 'placeholder'; mock: JsonObject[] }
   postSubmit: { script: ScriptCall }
   resume: { proceedOnFailure: boolean }
-  responseMapping: { fields: MergeField[] }
+  responseMapping: { merge: Merge }
   postResponseMap: { script: ScriptCall }
   exit: { next: number | null; proceedOnFailure: boolean }
 }
@@ -81,11 +67,15 @@ export interface Step {
   name: string
   kind: 'source' | 'import' | 'router'
   stages: StagePlan[]
+  variables: JsonObject
+  lookups: NamedLookup[]
+  existence: { path: string[] | null; lookup: string | null } | null
 }
 
 export interface Plan {
   steps: Step[]
   scripts: Script[]
+  timezone: string | null
   keyField: string | null
   showCalls: boolean
 }

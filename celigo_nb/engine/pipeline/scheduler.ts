@@ -1,4 +1,5 @@
 // Moves pages through stages, one stage at a time, and decides when to stop for a checkpoint.
+import { Environment } from './environment'
 import { Fault, type RecordError } from './fault'
 import { ask, enterStage } from './host'
 import type { StagePlan, Step } from './plan'
@@ -41,7 +42,10 @@ export class Scheduler {
     /** After a crash with no known cause: announce each stage and checkpoint often, to catch the next. */
     private careful: boolean,
   ) {
-    this.stages = run.plan.steps.map(step => step.stages.map(stage => buildStage(stage, run)))
+    this.stages = run.plan.steps.map((step, number) => {
+      const environment = new Environment(run, step, number)
+      return step.stages.map(stage => buildStage(stage, environment))
+    })
   }
 
   feed(batch: Batch): void {

@@ -20,6 +20,8 @@ export class Entry {
   /** What mapping started from. */
   unmapped: Snapshot | null = null
   response: Snapshot | null = null
+  /** What the step's live lookups found for it. */
+  lookedUp: { name: string; results: Snapshot }[] | null = null
   /** Out of this step's remaining stages. */
   stopped = false
   /** Turned away by the step's filter, so that response mapping merges nothing. */

@@ -1,4 +1,6 @@
 // Compiles filter rules to a closure. Python has checked them, and split their paths into keys.
+import type { Environment } from '../environment'
+import type { Entry } from '../state'
 import { Fault, shortened } from '../fault'
 import { asText, isEmpty, type Json, stringify } from '../json'
 import type { Rules } from '../plan'
@@ -143,7 +145,7 @@ function compile(rule: Json, settings: Json): Operand {
   return comparison(operator, left, right)
 }
 
-export function compileFilter({ rules, settings }: Rules): (record: Json) => boolean {
-  const holds = compile(rules, settings)
+export function compileFilter({ rules }: Rules, environment: Environment): (record: Json, entry: Entry) => boolean {
+  const holds = compile(rules, environment.variables.settings)
   return record => holds(record) === true
 }

@@ -1,6 +1,6 @@
 // Collects what transform and filter let through, and hands it on a page at a time.
 import type { StagePlan } from '../plan'
-import type { Run } from '../run'
+import type { Environment } from '../environment'
 import { MAX_BYTES } from '../snapshot'
 import { type Entry, hasOutcome } from '../state'
 import type { Stage } from '../visit'
@@ -36,7 +36,7 @@ class Gauge {
   }
 }
 
-export function cutPages(plan: StagePlan<'cutPages'>, run: Run): Stage {
+export function cutPages(plan: StagePlan<'cutPages'>, { run }: Environment): Stage {
   return {
     run(visit) {
       const { work } = visit

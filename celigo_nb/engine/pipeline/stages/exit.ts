@@ -1,10 +1,10 @@
 // The end of every step: counts its records and hands the survivors to the next.
 import type { StagePlan } from '../plan'
-import type { Run } from '../run'
+import type { Environment } from '../environment'
 import { Entry, hasOutcome } from '../state'
 import type { Stage } from '../visit'
 
-export function exit(plan: StagePlan<'exit'>, run: Run): Stage {
+export function exit(plan: StagePlan<'exit'>, { run }: Environment): Stage {
   return {
     run(visit) {
       const { step, entries } = visit.work

@@ -1,32 +1,32 @@
 import type { StagePlan } from '../plan'
 import { compileFilter } from '../rules/filter'
-import type { Run } from '../run'
+import type { Environment } from '../environment'
 import { Hook } from '../scripts/hook'
-import type { Snapshot } from '../snapshot'
+import type { Entry } from '../state'
 import type { Stage } from '../visit'
 
-function compileTest(plan: StagePlan<'filter'>, run: Run): (record: Snapshot, page: number) => boolean {
+function compileTest(plan: StagePlan<'filter'>, environment: Environment): (entry: Entry, page: number) => boolean {
   if (plan.rules) {
-    const holds = compileFilter(plan.rules)
-    return record => holds(record.read())
+    const holds = compileFilter(plan.rules, environment)
+    return entry => holds(entry.current.read(), entry)
   }
-  const hook = new Hook(run, plan.script!, plan.slot)
-  return (record, page) => {
+  const hook = new Hook(environment.run, plan.script!, plan.slot)
+  return (entry, page) => {
     const options = hook.options()
-    options.record = record.take()
+    options.record = entry.current.take()
     options.pageIndex = page
     return hook.call(options, Boolean)
   }
 }
 
-export function filter(plan: StagePlan<'filter'>, run: Run): Stage {
-  const keeps = compileTest(plan, run)
+export function filter(plan: StagePlan<'filter'>, environment: Environment): Stage {
+  const keeps = compileTest(plan, environment)
   const cause = plan.script ? `${plan.script.function} did not return true` : 'the filter rules did not match'
   const reason = plan.skipsStep ? `${cause}; only this step is skipped` : cause
   return {
     run: visit =>
       visit.each(entry => {
-        if (keeps(entry.current, visit.work.page)) return visit.pass(entry)
+        if (keeps(entry, visit.work.page)) return visit.pass(entry)
         visit.stop(entry, 'ignored', reason)
         entry.filtered = true
       }),

@@ -1,5 +1,5 @@
 import type { StageKind, StagePlan } from '../plan'
-import type { Run } from '../run'
+import type { Environment } from '../environment'
 import type { Stage } from '../visit'
 import { cutPages } from './cut-pages'
 import { exit } from './exit'
@@ -16,7 +16,7 @@ import { route } from './route'
 import { submit } from './submit'
 import { transform } from './transform'
 
-const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, run: Run) => Stage } = {
+const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Environment) => Stage } = {
   read,
   transform,
   filter,
@@ -34,6 +34,6 @@ const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, run: Run) => Stag
   exit,
 }
 
-export function buildStage<Kind extends StageKind>(plan: StagePlan<Kind>, run: Run): Stage {
-  return BUILDERS[plan.kind](plan, run)
+export function buildStage<Kind extends StageKind>(plan: StagePlan<Kind>, environment: Environment): Stage {
+  return BUILDERS[plan.kind](plan, environment)
 }

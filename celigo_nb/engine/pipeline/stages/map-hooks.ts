@@ -2,7 +2,7 @@
 import { type RecordError, reportedErrors } from '../fault'
 import { kindOf } from '../json'
 import type { StagePlan } from '../plan'
-import type { Run } from '../run'
+import type { Environment } from '../environment'
 import { Hook, lazyOption, type Options } from '../scripts/hook'
 import { notARecord, onePerRecord, recordText } from '../scripts/results'
 import type { Entry } from '../state'
@@ -53,7 +53,7 @@ function callOnPage(hook: Hook, options: Options, visit: Visit): void {
 export const takeCurrent = (entries: Entry[]) => entries.map(entry => entry.current.take())
 export const takeUnmapped = (entries: Entry[]) => entries.map(entry => (entry.unmapped ?? entry.entered).take())
 
-export function preMap(plan: StagePlan<'preMap'>, run: Run): Stage {
+export function preMap(plan: StagePlan<'preMap'>, { run }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return {
     run(visit) {
@@ -65,7 +65,7 @@ export function preMap(plan: StagePlan<'preMap'>, run: Run): Stage {
   }
 }
 
-export function postMap(plan: StagePlan<'postMap'>, run: Run): Stage {
+export function postMap(plan: StagePlan<'postMap'>, { run }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return {
     run(visit) {

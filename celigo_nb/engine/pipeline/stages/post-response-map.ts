@@ -1,6 +1,6 @@
 import type { JsonObject } from '../json'
 import type { StagePlan } from '../plan'
-import type { Run } from '../run'
+import type { Environment } from '../environment'
 import { Hook, lazyOption } from '../scripts/hook'
 import { notARecord, onePerRecord, recordText } from '../scripts/results'
 import { type Entry, hasOutcome } from '../state'
@@ -18,7 +18,7 @@ function responseOf(entry: Entry): object {
   return { ...response, statusCode: 422, ignored: false, errors: { ...errors } }
 }
 
-export function postResponseMap(plan: StagePlan<'postResponseMap'>, run: Run): Stage {
+export function postResponseMap(plan: StagePlan<'postResponseMap'>, { run }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return {
     run(visit) {

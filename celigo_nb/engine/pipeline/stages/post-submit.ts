@@ -2,7 +2,7 @@
 import { invalidResponse } from '../fault'
 import { type JsonObject, kindOf } from '../json'
 import type { StagePlan } from '../plan'
-import type { Run } from '../run'
+import type { Environment } from '../environment'
 import { Hook, lazyOption } from '../scripts/hook'
 import { onePerRecord, recordText } from '../scripts/results'
 import type { Snapshot } from '../snapshot'
@@ -36,7 +36,7 @@ function overrule(visit: Visit, entry: Entry, given: Snapshot, returned: Snapsho
   if (ignored) visit.judge(entry, { outcome: 'ignored', record: entry.current, reason: 'postSubmit set ignored' })
 }
 
-export function postSubmit(plan: StagePlan<'postSubmit'>, run: Run): Stage {
+export function postSubmit(plan: StagePlan<'postSubmit'>, { run }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return {
     takes: entry => entry.response !== null,

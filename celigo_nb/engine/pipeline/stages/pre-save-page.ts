@@ -1,3 +1,4 @@
+import type { Environment } from '../environment'
 import type { RecordError } from '../fault'
 import { type Json, parse } from '../json'
 import { follow, type Lineage } from '../lineage'
@@ -109,7 +110,7 @@ function account(visit: Visit, records: Returned[], lineage: Lineage, removedBec
   return results.concat(gone)
 }
 
-export function preSavePage(plan: StagePlan<'preSavePage'>, run: Run): Stage {
+export function preSavePage(plan: StagePlan<'preSavePage'>, { run }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   const keyOf = (text: string | undefined) =>
     text === undefined ? undefined : traceKeyOf(parse(text) as Json, run.plan.keyField)

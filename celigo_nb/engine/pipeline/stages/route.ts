@@ -2,27 +2,26 @@ import { Fault } from '../fault'
 import { kindOf } from '../json'
 import type { StagePlan } from '../plan'
 import { compileFilter } from '../rules/filter'
-import type { Run } from '../run'
+import type { Environment } from '../environment'
 import { display } from '../scripts/console'
 import { Hook } from '../scripts/hook'
-import type { Snapshot } from '../snapshot'
 import { Entry } from '../state'
 import type { Stage } from '../visit'
 
-type Choose = (record: Snapshot) => number[]
+type Choose = (entry: Entry) => number[]
 
-function byRules({ branches, allMatching }: StagePlan<'route'>): Choose {
-  const tests = branches.map(branch => branch.rules && compileFilter(branch.rules))
-  return record => {
+function byRules({ branches, allMatching }: StagePlan<'route'>, environment: Environment): Choose {
+  const tests = branches.map(branch => branch.rules && compileFilter(branch.rules, environment))
+  return entry => {
     const chosen: number[] = []
     for (let at = 0; at < tests.length && (allMatching || chosen.length === 0); at++) {
-      if (tests[at]?.(record.read()) ?? true) chosen.push(at)
+      if (tests[at]?.(entry.current.read(), entry) ?? true) chosen.push(at)
     }
     return chosen
   }
 }
 
-function byScript(plan: StagePlan<'route'>, run: Run): Choose {
+function byScript(plan: StagePlan<'route'>, { run }: Environment): Choose {
   const hook = new Hook(run, plan.script!, plan.slot)
   const refusal = (message: string) => new Fault('invalid_script_routing', `${plan.script!.function} ${message}`)
   const readIndices = (result: unknown): number[] => {
@@ -36,22 +35,22 @@ function byScript(plan: StagePlan<'route'>, run: Run): Choose {
     }
     return [...new Set(indices)].sort((first, second) => first - second)
   }
-  return record => {
+  return entry => {
     const options = hook.options()
-    options.record = record.take()
+    options.record = entry.current.take()
     return hook.call(options, readIndices)
   }
 }
 
-export function route(plan: StagePlan<'route'>, run: Run): Stage {
-  const choose = plan.script ? byScript(plan, run) : byRules(plan)
+export function route(plan: StagePlan<'route'>, environment: Environment): Stage {
+  const choose = (plan.script ? byScript : byRules)(plan, environment)
   const unrouted = plan.script ? `${plan.script.function} returned no branch` : 'no branch matched'
   return {
     run(visit) {
       const taken = plan.branches.map((): Entry[] => [])
       visit.each(entry => {
         const record = entry.current
-        const chosen = choose(record)
+        const chosen = choose(entry)
         if (chosen.length === 0) {
           visit.finding('unrouted-records')
           return visit.stop(entry, 'dropped', unrouted)
@@ -65,7 +64,7 @@ export function route(plan: StagePlan<'route'>, run: Run): Stage {
         }
       })
       const { page } = visit.work
-      run.handOn(
+      visit.run.handOn(
         taken.flatMap((entries, at) => (entries.length > 0 ? { step: plan.branches[at].next!, page, entries } : [])),
       )
     },

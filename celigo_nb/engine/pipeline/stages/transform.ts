@@ -1,7 +1,10 @@
+import type { Environment } from '../environment'
+import { compileMapper } from '../mappers'
 import type { StagePlan } from '../plan'
-import type { Run } from '../run'
 import { Hook } from '../scripts/hook'
 import { notARecord, recordText } from '../scripts/results'
+import { Snapshot } from '../snapshot'
+import type { Entry } from '../state'
 import { traceKeyOf } from '../trace-key'
 import type { Stage } from '../visit'
 
@@ -11,16 +14,32 @@ function readRecord(result: unknown): string {
   return text
 }
 
-export function transform(plan: StagePlan<'transform'>, run: Run): Stage {
-  const hook = new Hook(run, plan.script, plan.slot)
+/** Reshapes a record by rules or by script. */
+export function compileTransform(
+  plan: StagePlan<'transform'>,
+  environment: Environment,
+): (record: Snapshot, entry: Entry) => Snapshot {
+  if (plan.mapper) {
+    const map = compileMapper(plan.mapper, environment)
+    return (record, entry) => Snapshot.owning(map(record.read(), entry))
+  }
+  const hook = new Hook(environment.run, plan.script!, plan.slot)
+  return record => {
+    const options = hook.options()
+    options.record = record.take()
+    return record.revised(hook.call(options, readRecord))
+  }
+}
+
+export function transform(plan: StagePlan<'transform'>, environment: Environment): Stage {
+  const { run, step } = environment
+  const reshape = compileTransform(plan, environment)
   return {
     run: visit =>
       visit.each(entry => {
-        const options = hook.options()
-        options.record = entry.current.take()
-        visit.pass(entry, entry.current.revised(hook.call(options, readRecord)))
+        visit.pass(entry, reshape(entry.current, entry))
         // The platform reads the key after the transform, so the transform can supply one.
-        const key = traceKeyOf(entry.current.read(), run.plan.keyField)
+        const key = step.kind === 'source' ? traceKeyOf(entry.current.read(), run.plan.keyField) : undefined
         if (key !== undefined && key !== entry.key) {
           entry.key = key
           run.recorder.key(entry)

@@ -1,8 +1,8 @@
 // Compiles Mapper 2.0 rows to a closure.
 import { Fault } from '../fault'
 import { asText, isEmpty, type Json, type JsonObject, kindOf, put } from '../json'
-import type { MappingRow } from '../plan'
-import { valueAt } from './paths'
+import type { MappingRow } from './plan'
+import { valueAt } from '../rules/paths'
 
 const NUMERIC = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i
 const BOOLEANS = new Map(Object.entries({ true: true, t: true, 1: true, false: false, f: false, 0: false }))
@@ -46,7 +46,7 @@ function compileRow(row: MappingRow): (record: Json) => Json | undefined {
   }
 }
 
-export function compileMapper(rows: MappingRow[]): (record: Json) => JsonObject {
+export function compileRows(rows: MappingRow[]): (record: Json) => JsonObject {
   const writers = rows.map(compileRow)
   return record => {
     const mapped: JsonObject = {}

@@ -6,7 +6,7 @@ from msgspec import UNSET, UnsetType
 
 from celigo_nb.documents.model import Document, Model, typed
 from celigo_nb.errors import DocumentError, NotSimulatedError, Place, suggest
-from celigo_nb.plan.model import MappingRow, MergeField
+from celigo_nb.plan.mappers.model import MappingRow, MergeField
 from celigo_nb.plan.paths import keys_of
 
 _SCALARS = ("string", "number", "boolean")

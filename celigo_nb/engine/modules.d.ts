@@ -1,0 +1,3 @@
+declare module 'handlebars/dist/cjs/handlebars' {
+  export { default } from 'handlebars'
+}

@@ -1,0 +1,71 @@
+import { Fault } from './fault'
+import { ask } from './host'
+import { isEmpty, type Json, type JsonObject, stringify } from './json'
+import { Lookups } from './mappers/lookups'
+import type { Step } from './plan'
+import { valueAt } from './rules/paths'
+import type { Run } from './run'
+import { Snapshot } from './snapshot'
+import type { Entry } from './state'
+import type { CompileTemplate, TemplateCalls, TemplatePlace } from './templates/contract'
+
+export type Render = (fields: object, entry: Entry) => string
+
+/** A record under the name that templates know it by. */
+export const rootOf = (record: Json): JsonObject => (Array.isArray(record) ? { rows: record } : { record })
+
+/** What one step's rules, mappings and templates can see and ask, beyond the record. */
+export class Environment {
+  readonly lookups: Lookups
+
+  constructor(
+    readonly run: Run,
+    readonly step: Step,
+    readonly number: number,
+  ) {
+    this.lookups = new Lookups(step.lookups, this)
+  }
+
+  /** `settings`, `job`, `testMode`, `connection`, and the step's own document. To look at only. */
+  get variables(): JsonObject {
+    return this.step.variables
+  }
+
+  /** Compiles once. The template sees the step's variables, and the `fields` that it is rendered with. */
+  template(source: string, place: TemplatePlace, lookups = this.lookups): Render {
+    const { realm, plan } = this.run
+    const template = (realm.library('templates') as CompileTemplate)(source, place)
+    let current: Entry
+    const calls: TemplateCalls = {
+      timezone: plan.timezone,
+      library: name => realm.library(name),
+      lookupNames: lookups.names,
+      lookup: (name, key) => lookups.value(name, key, current),
+      cached: (alias, key) => lookups.cached(alias, key),
+      fault: (code, message) => new Fault(code, message),
+    }
+    return (fields, entry) => {
+      current = entry
+      return template({ ...this.variables, ...fields }, calls)
+    }
+  }
+
+  /** What the binding of a live lookup finds for the record. It is asked once for each. */
+  liveResults(name: string, entry: Entry): Json[] {
+    const known = (entry.lookedUp ??= []).find(each => each.name === name)
+    if (known) return known.results.read() as Json[]
+    const record = (entry.unmapped ?? entry.entered).text
+    const [{ results }] = ask({ kind: 'lookup', step: this.number, name, ids: [entry.id], records: [record] }) as {
+      results: Json[]
+    }[]
+    entry.lookedUp.push({ name, results: new Snapshot(stringify(results)) })
+    return results
+  }
+
+  /** Whether the destination already holds the record, by the import's own test of that. */
+  exists(entry: Entry): boolean {
+    const { existence } = this.step
+    if (existence?.lookup) return !isEmpty(this.lookups.value(existence.lookup, undefined, entry))
+    return !!existence?.path && !isEmpty(valueAt((entry.unmapped ?? entry.entered).read(), existence.path))
+  }
+}

@@ -1,0 +1,1 @@
+"""Mappings, transformations and lookups."""

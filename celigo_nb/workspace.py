@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, Self
 
 from celigo_nb.data.bindings import Bindings, step_ids
+from celigo_nb.data.caches import filled_cache
 from celigo_nb.documents import hook_flow
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.shorthand import FlowCell, inline_id
@@ -93,6 +94,19 @@ class Workspace:
         store = store.removing(earlier - {cell.flow["_id"]} if len(earlier) == 1 else set())
         self._store = store.removing(_left_behind(store, cell.flow["name"]))
         return flow_view(plan)
+
+    def fill_cache(self, name: str, data: Any, key: str | None = None, value: str | None = None) -> None:
+        """Upserts entries into the lookup cache of that name or id, which is created if there is none.
+
+        `data` is a dict of values by key, or a DataFrame. `key` names its column of keys: by default `key`, or
+        the named index. `value` names its column of values: by default each value is a dict of the other
+        columns, unless the only other one is `value`. If any row is refused, none is added.
+        """
+        if not isinstance(name, str) or not name:
+            raise CeligoError("fill_cache takes the cache's name or id first, and then the data.")
+        document = self._store.cache_named(name)
+        held = self._store.caches.get(document["_id"], {})
+        self._store = self._store.filling(document, filled_cache(name, held, data, key, value))
 
     def run(self, flow: str, data: Any = None, responses: Responders | None = None, *, key: str | None = None) -> Run:
         """Runs a flow, named or by id.

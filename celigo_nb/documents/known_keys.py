@@ -14,7 +14,7 @@ _STORED = (
     "description aiDescription lastModified createdAt deletedAt sandbox externalId _connectorId _templateId _sourceId "
 )
 _STEP = _STORED + (
-    "_httpConnectorId netsuite_da "
+    "_httpConnectorId netsuite_da inputContext "
     "_integrationId apiIdentifier assistant assistantMetadata settingsForm sampleData rawData lookups "
     "dataURITemplate http rest file ftp s3 as2 rdbms jdbc mongodb dynamodb netsuite salesforce wrapper parsers "
 )
@@ -38,6 +38,11 @@ MAPPING_ROW = _keys(
     None,
     "generate extract dataType sourceDataType status default hardCodedValue conditional lookupName mappings "
     "buildArrayHelper description extractDateFormat extractDateTimezone generateDateFormat generateDateTimezone",
+)
+LOOKUP = _keys(
+    None,
+    "name map default allowFailures useDefaultOnMultipleMatches _lookupCacheId extract method relativeURI body "
+    "postBody query recordType searchField resultField operator expression includeInactive sObjectType whereClause",
 )
 
 

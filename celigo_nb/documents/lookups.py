@@ -3,22 +3,32 @@
 from celigo_nb.documents.model import Document
 from celigo_nb.errors import DocumentError, Place
 
-_HOLDERS = ("http", "rest", "file", "rdbms", "salesforce", "netsuite_da")
+ADAPTORS_WITH_LOOKUPS = ("netsuite_da", "wrapper", "jdbc", "rdbms", "salesforce", "file", "rest", "http")
+_QUERY_FIELDS = ("relativeURI", "query", "sObjectType")
+
+
+def listed_lookups(holder: Document, place: Place) -> dict[str, tuple[Document, Place]]:
+    """One `lookups` list, by name."""
+    listed, found = holder.get("lookups") or [], {}
+    for number, lookup in enumerate(listed if isinstance(listed, list) else [None]):
+        if not isinstance(lookup, dict) or not isinstance(lookup.get("name"), str):
+            raise DocumentError("lookups is a list of objects, each with a name.", place.at("lookups", number))
+        found[lookup["name"]] = (lookup, place.at("lookups", number))
+    return found
 
 
 def lookups_of(step: Document, place: Place) -> dict[str, tuple[Document, Place]]:
-    """By name. The adaptor's own list is the one that the platform keeps, so it wins over the top level."""
-    holders = [(step, place), *((step[key], place.at(key)) for key in _HOLDERS if isinstance(step.get(key), dict))]
-    found = {}
-    for holder, where in holders:
-        listed = holder.get("lookups") or []
-        for number, lookup in enumerate(listed if isinstance(listed, list) else [None]):
-            if not isinstance(lookup, dict) or not isinstance(lookup.get("name"), str):
-                raise DocumentError("lookups is a list of objects, each with a name.", where.at("lookups", number))
-            found[lookup["name"]] = (lookup, where.at("lookups", number))
+    """By name. The adaptor's own list wins over the top level, which an HTTP import does not keep at all."""
+    found = {} if step.get("adaptorType") == "HTTPImport" else listed_lookups(step, place)
+    for key in ADAPTORS_WITH_LOOKUPS:
+        if isinstance(step.get(key), dict):
+            found |= listed_lookups(step[key], place.at(key))
     return found
 
 
 def is_live(lookup: Document) -> bool:
-    """Whether the platform would ask the application, and not a static map or a cache."""
-    return lookup.get("map") is None and not lookup.get("_lookupCacheId")
+    """Whether the platform may ask the application. A NetSuite lookup does so for keys that its map lacks."""
+    if lookup.get("_lookupCacheId"):
+        return False
+    has_query = any(lookup.get(field) for field in _QUERY_FIELDS)
+    return lookup.get("map") is None or bool(lookup.get("recordType")) or (has_query and not lookup["map"])

@@ -82,12 +82,7 @@ class Export(Step):
     mock_output: Any = None
 
 
-class NetSuite(Model):
-    mapping: Document | None = None
-
-
 class Import(Step):
-    netsuite_da: NetSuite | None = msgspec.field(default=None, name="netsuite_da")
     mapping: Document | None = None
     response_transform: Logic | None = None
     ignore_existing: bool | None = None
@@ -99,16 +94,6 @@ class Generator(Model):
     export_id: str | None = msgspec.field(default=None, name="_exportId")
     hooks: Hooks | None = None
     setup_in_progress: bool | None = None
-
-
-class MergeRow(Model):
-    extract: str | None = None
-    generate: str | None = None
-
-
-class ResponseMapping(Model):
-    fields: list[MergeRow | None] | None = None
-    lists: list[Document] | None = None
 
 
 class Processor(Generator):

@@ -7,8 +7,9 @@ from typing import Any, NoReturn
 from celigo_nb.documents import known_keys
 from celigo_nb.documents.cell_yaml import CellYaml
 from celigo_nb.documents.conditions import ConditionError, parse_condition
+from celigo_nb.documents.lookups import ADAPTORS_WITH_LOOKUPS
 from celigo_nb.documents.model import Document
-from celigo_nb.documents.store import Store, name_of, stable_id
+from celigo_nb.documents.store import Store, is_id, name_of, stable_id
 from celigo_nb.documents.text_slots import Path
 from celigo_nb.errors import CeligoError, DocumentError, excerpt, nearest
 
@@ -121,8 +122,18 @@ class FlowCell:
                 self._refuse(
                     (*path, generate), f'"{generate}" needs a path into the response, such as id or _json.sku.'
                 )
-        fields = [{"extract": extract, "generate": generate} for generate, extract in merge.items()]
-        return {"fields": fields, "lists": []}
+        fields: list[Document] = []
+        lists: dict[str, list[Document]] = {}
+        for generate, extract in merge.items():
+            array, wildcard, column = generate.partition("[*].")
+            if not wildcard and "[*]" in extract and "{{" not in extract:
+                example = f"`{generate.removesuffix('[*]')}[*].name: {extract}`"
+                self._refuse((*path, generate), f"The platform reads [*] only into a list. Write {example}.")
+            rows = lists.setdefault(array, []) if wildcard else fields
+            where = ("lists", list(lists).index(array), "fields") if wildcard else ("fields",)
+            self._yaml.line_of[(*path, *where, len(rows))] = self._line((*path, generate))
+            rows.append({"extract": extract, "generate": column if wildcard else generate})
+        return {"fields": fields, "lists": [{"generate": array, "fields": rows} for array, rows in lists.items()]}
 
     def _router(self, value: Any, path: Path) -> Document:
         router = self._fields(value, path, known_keys.ROUTER, "a router with an id and branches")
@@ -172,6 +183,7 @@ class FlowCell:
             if key in step:
                 step[key] = self._logic(step[key], (*path, key))
         self._mappings(step, path)
+        self._lookups(step, path)
         self.documents[family].append({"_id": step_id} | step | {"_id": step_id})
         return step_id
 
@@ -209,7 +221,7 @@ class FlowCell:
         if isinstance(value, dict):
             logic = self._fields(value, path, known_keys.LOGIC, "rules or a script")
             if isinstance(logic.get("expression"), dict):
-                self._fields(logic["expression"], (*path, "expression"), known_keys.EXPRESSION, "rules")
+                logic["expression"] = self._expression(logic["expression"], (*path, "expression"))
             if "script" in logic:
                 logic["script"] = self._script_ref(logic["script"], (*path, "script"))
             return logic
@@ -223,6 +235,28 @@ class FlowCell:
                 )
             return {"type": "expression", "expression": {"version": "1", "rules": self._rules(value, path)}}
         return {"type": "script", "script": self._script_ref(value, path)}
+
+    def _expression(self, value: Document, path: Path) -> Document:
+        expression = self._fields(value, path, known_keys.EXPRESSION, "rules")
+        if isinstance(expression.get("rulesTwoDotZero"), dict):
+            expression["rulesTwoDotZero"] = rules = dict(expression["rulesTwoDotZero"])
+            self._mappings(rules, (*path, "rulesTwoDotZero"))
+            self._lookups(rules, (*path, "rulesTwoDotZero"))
+        return expression
+
+    def _lookups(self, owner: Document, path: Path) -> None:
+        self._each(owner, "lookups", path, self._lookup)
+        for adaptor in ADAPTORS_WITH_LOOKUPS:
+            if isinstance(owner.get(adaptor), dict):
+                owner[adaptor] = dict(owner[adaptor])
+                self._each(owner[adaptor], "lookups", (*path, adaptor), self._lookup)
+
+    def _lookup(self, value: Any, path: Path) -> Document:
+        lookup = self._fields(value, path, known_keys.LOOKUP, "a lookup with a name")
+        cache = lookup.get("_lookupCacheId")
+        if cache and isinstance(cache, str) and not is_id(cache):
+            lookup["_lookupCacheId"] = self._find("lookupcaches", cache, (*path, "_lookupCacheId"))["_id"]
+        return lookup
 
     def _rules(self, condition: str, path: Path) -> list[Any]:
         try:
@@ -244,11 +278,13 @@ class FlowCell:
         if value is None or isinstance(value, str):
             value = {"hardCodedValue": None} if value is None else {"extract": value}
         row = self._fields(value, path, known_keys.MAPPING_ROW, "a path such as $.id, or a mapping row")
-        if not row.keys() & {"extract", "hardCodedValue", "mappings", "buildArrayHelper", "default"}:
+        if not row.keys() & {"extract", "hardCodedValue", "mappings", "buildArrayHelper", "default", "lookupName"}:
             self._refuse(path, f'"{generate}" needs an extract. For an object, put its fields under `mappings:`.')
         self._mappings(row, path)
         self._each(row, "buildArrayHelper", path, self._array_entry)
         data_type = "object" if "mappings" in row else "string"
+        if entries := row.get("buildArrayHelper"):
+            data_type = "objectarray" if any("mappings" in entry for entry in entries) else "stringarray"
         return {"generate": generate, "dataType": data_type, "status": "Active"} | row
 
     def _array_entry(self, value: Any, path: Path) -> Document:

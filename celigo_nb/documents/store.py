@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -26,6 +27,10 @@ MODELS: dict[str, type[Resource]] = {
 def stable_id(*names: str) -> str:
     """A platform-style id that the same names always give."""
     return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:24]
+
+
+def is_id(text: str) -> bool:
+    return bool(re.fullmatch("[0-9a-f]{24}", text))
 
 
 def name_of(document: Document) -> str:
@@ -72,6 +77,8 @@ class Store:
     families: Mapping[str, Mapping[str, Document]] = field(default_factory=dict)
     typed_in: frozenset[str] = frozenset()
     """Ids of the steps written in a cell, whose mocks the notebook therefore holds already."""
+    caches: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """The entries of each lookup cache, as JSON text by key. On the platform too they are no part of its document."""
 
     def all(self, family: str) -> list[Document]:
         return list(self.families.get(family, {}).values())
@@ -98,7 +105,16 @@ class Store:
         added = {family: {each["_id"]: each for each in members} for family, members in documents.items()}
         families = {family: {**self.families.get(family, {}), **added.get(family, {})} for family in MODELS}
         ids = {document_id for members in added.values() for document_id in members}
-        return Store(families, self.typed_in | ids if typed_in else self.typed_in - ids)
+        return replace(self, families=families, typed_in=self.typed_in | ids if typed_in else self.typed_in - ids)
+
+    def cache_named(self, name: str) -> Document:
+        """The lookup cache of that name or id, or else a document for a new one."""
+        if self.named("lookupcaches", name):
+            return self.find("lookupcaches", name)
+        return {"_id": name if is_id(name) else stable_id("lookupcaches", name), "name": name}
+
+    def filling(self, cache: Document, entries: Mapping[str, str]) -> "Store":
+        return replace(self.adding({"lookupcaches": [cache]}), caches={**self.caches, cache["_id"]: entries})
 
     def removing(self, ids: set[str]) -> "Store":
         families = {

@@ -5,6 +5,7 @@ Path = tuple[str | int, ...]
 TEXT_KEYS = {"name", "id", "description", "function", "nextRouterId", "version", "schedule", "timezone"}
 TEXT_KEYS |= {"extract", "generate", "hardCodedValue", "default", "lookupName", "pathToMany"}
 TEXT_KEYS |= {"traceKeyTemplate", "export", "import", "lookup", "relativeURI", "body", "value"}
+TEXT_KEYS |= {"extractDateFormat", "generateDateFormat", "resultField"}
 CONDITION_KEYS = {"filter", "inputFilter"}
 
 _TABLES = {"mappings", "responseMapping", "map"}

@@ -1,82 +1,157 @@
-"""Checks Mapper 2.0 rows and response mappings, and readies them for the engine."""
+"""Checks Mapper 2.0 rows, which Transformation 2.0 has too."""
 
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Any
 
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET
 
-from celigo_nb.documents.model import Document, Model, typed
+from celigo_nb.documents.model import Document, typed
 from celigo_nb.errors import DocumentError, NotSimulatedError, Place, suggest
-from celigo_nb.plan.mappers.model import MappingRow, MergeField
-from celigo_nb.plan.paths import keys_of
+from celigo_nb.plan.mappers.lookups import note_lookup_per_line
+from celigo_nb.plan.mappers.model import ArrayEntry, Constant, JsonPath, Row, Template
+from celigo_nb.plan.mappers.stored import MAX_DEPTH, StoredRow, no_destination, too_deep
+from celigo_nb.plan.paths import json_path
+from celigo_nb.plan.scope import FlowScope
 
-_SCALARS = ("string", "number", "boolean")
-_DATA_TYPES = (*_SCALARS, "object", "stringarray", "numberarray", "booleanarray", "objectarray")
-_CONDITIONS = ("extract_not_empty", "fail_record_when_empty")
+_ARRAYS = ("stringarray", "numberarray", "booleanarray", "objectarray")
+_DATA_TYPES = ("string", "number", "boolean", "object", *_ARRAYS)
+_STATUSES = ("Active", "Draft", "Inactive")
+_WHEN_EMPTY = ("extract_not_empty", "fail_record_when_empty")
+_CONDITIONS = (*_WHEN_EMPTY, "record_created", "record_updated")
+_MAX_EXTRACT = 1024
+_LOSES_THE_ARRAY = re.compile(r"\$\[\d+](,|$)")
 
 
-class _Conditional(Model):
-    when: str | None = None
-
-
-class _Row(Model):
-    generate: str | None = None
-    extract: str | None = None
-    data_type: str | None = None
+class _Row(StoredRow):
     status: str | None = None
-    hard_coded_value: Any | UnsetType = UNSET
-    default: Any | UnsetType = UNSET
-    conditional: _Conditional | None = None
-    lookup_name: str | None = None
-    extract_date_format: str | None = None
-    generate_date_format: str | None = None
+    mappings: list[Document] | None = None
+    build_array_helper: list[Document] | None = None
+
+    @property
+    def is_blank(self) -> bool:
+        """The platform drops such a row on saving."""
+        return not (self.generate or self.has_source or self.mappings or self.build_array_helper)
 
 
-def plan_mappings(rows: list[Document], place: Place) -> list[MappingRow]:
-    planned = (_row(typed(_Row, row, place.at(number)), place.at(number)) for number, row in enumerate(rows))
-    return [row for row in planned if row]
+@dataclass(frozen=True)
+class RowPlanner:
+    scope: FlowScope
+    live_lookups: Collection[str] = ()
+    defaults_to_null: bool = False
+    """Database and table-file imports gain `default: null` on saving."""
+    depth: int = 0
+    per_line: bool = False
+
+    def rows(self, documents: list[Document], place: Place) -> list[Row]:
+        if self.depth > MAX_DEPTH:
+            raise too_deep(place)
+        stored = [(typed(_Row, each, place.at(number)), place.at(number)) for number, each in enumerate(documents)]
+        active = [(row, where) for row, where in stored if not row.is_blank and _is_active(row, where)]
+        for row, where in active:
+            is_whole_output = self.depth == 0 and len(active) == 1 and row.data_type == "objectarray"
+            if not row.generate and not is_whole_output:
+                raise no_destination(where)
+        return [self._row(row, where) for row, where in active]
+
+    def _row(self, stored: _Row, place: Place) -> Row:
+        if stored.data_type not in _DATA_TYPES:
+            advice = f" {suggest(stored.data_type, _DATA_TYPES)}" if stored.data_type else ""
+            reason = f"Destination datatype is a required field.{advice}"
+            raise DocumentError(reason, place, "mandatory_destination_datatype")
+        when = _condition(stored, _CONDITIONS, place)
+        row = Row(name=stored.generate or "", data_type=stored.data_type, when=when, default=stored.default)
+        has_children = stored.build_array_helper if stored.data_type in _ARRAYS else stored.mappings
+        if stored.is_hard_coded and (stored.has_source or not has_children):
+            row.source = _hard_coded(stored, place.at("hardCodedValue"))
+            return row
+        row.lookup, row.dates = stored.lookup_name or None, stored.dates
+        if row.lookup in self.live_lookups and self.per_line:
+            note_lookup_per_line(self.scope, str(row.lookup))
+        if stored.data_type in _ARRAYS:
+            row.entries = self._entries(stored, place)
+        elif stored.data_type == "object" and stored.mappings:
+            if stored.extract:
+                raise DocumentError('"extract" should not be present if "mappings" field is present', place)
+            row.rows = replace(self, depth=self.depth + 1).rows(stored.mappings, place.at("mappings"))
+        else:
+            row.source, row.default = _source(stored.extract, place), self._default(stored, when)
+        return row
+
+    def _default(self, stored: _Row, when: str | None) -> Any:
+        gains_null = self.defaults_to_null and not stored.lookup_name and when not in _WHEN_EMPTY
+        return None if gains_null and stored.default is UNSET else stored.default
+
+    def _entries(self, row: _Row, place: Place) -> list[ArrayEntry]:
+        if row.data_type == "objectarray" and not row.build_array_helper:
+            reason = '"buildArrayHelper" or "hardCodedValue" must be present for object array datatype.'
+            raise DocumentError(reason, place)
+        if row.lookup_name in self.live_lookups:
+            note_lookup_per_line(self.scope, str(row.lookup_name))
+        places = (place.at("buildArrayHelper", number) for number, _ in enumerate(row.build_array_helper or []))
+        stored = [(typed(_Row, each, at), at) for each, at in zip(row.build_array_helper or [], places, strict=True)]
+        entries = [self._entry(entry, row.data_type == "objectarray", where) for entry, where in stored]
+        if any(_LOSES_THE_ARRAY.match(entry.extract or "") for entry, _ in stored):
+            return []
+        return [entry for entry in entries if entry.source or entry.rows is not None]
+
+    def _entry(self, stored: _Row, of_objects: bool, place: Place) -> ArrayEntry:
+        when = _condition(stored, _WHEN_EMPTY, place)
+        source = _source(stored.extract, place)
+        if isinstance(source, Constant):
+            raise DocumentError("extract only supports json path or handlebars expression", place.at("extract"))
+        if not (of_objects and stored.mappings):
+            return ArrayEntry(source=source, rows=None, default=self._default(stored, when), when=when)
+        if isinstance(source, Template):
+            raise NotSimulatedError("An entry that has both a template and child mappings is not simulated.", place)
+        source = None if stored.extract == "$" else source
+        inner = replace(self, depth=self.depth + 1, per_line=self.per_line or source is not None)
+        rows = inner.rows(stored.mappings, place.at("mappings"))
+        return ArrayEntry(source=source, rows=rows, default=stored.default, when=when)
 
 
-def _row(row: _Row, place: Place) -> MappingRow | None:
+def _is_active(row: _Row, place: Place) -> bool:
     if not row.status:
         raise DocumentError("Mapping object must have status field present.", place, "status_field_absent")
-    if row.status != "Active":
+    if row.status not in _STATUSES:
+        reason = f"{row.status} is not a valid enum for status field. {suggest(row.status, _STATUSES)}"
+        raise DocumentError(reason, place.at("status"), "invalid_status_enums")
+    return row.status == "Active"
+
+
+def _condition(row: _Row, choices: tuple[str, ...], place: Place) -> str | None:
+    when = row.when(choices, place)
+    rivals = {"default": row.default, "lookupName": row.lookup_name or UNSET, "hardCodedValue": row.hard_coded_value}
+    for key, value in rivals.items():
+        if when == "fail_record_when_empty" and value is not UNSET:
+            reason = f'"{key}" and conditional.when "{when}" cannot be present in mapping simultaneously.'
+            raise DocumentError(reason, place, "unsupported_mapping")
+    return when
+
+
+def _source(extract: str | None, place: Place) -> Constant | JsonPath | Template | None:
+    if not extract:
         return None
-    if row.data_type not in _DATA_TYPES:
-        advice = f" {suggest(row.data_type, _DATA_TYPES)}" if row.data_type else ""
-        raise DocumentError(
-            f"Destination datatype is a required field.{advice}", place, "mandatory_destination_datatype"
-        )
-    when = row.conditional.when if row.conditional else None
-    extract = row.extract or ""
-    if row.data_type not in _SCALARS or row.lookup_name or row.extract_date_format or row.generate_date_format:
-        raise NotSimulatedError("Only string, number and boolean rows without lookups or dates are simulated.", place)
-    if "{{" in extract or (extract.startswith("$") and ("*" in extract or "(" in extract or ".." in extract)):
-        raise NotSimulatedError("Templates and wildcard paths in mappings are not simulated.", place)
-    if when and when not in _CONDITIONS:
-        raise NotSimulatedError(f'The condition "{when}" is not simulated. {suggest(when, _CONDITIONS)}', place)
-    if when == "fail_record_when_empty" and (row.default is not UNSET or row.hard_coded_value is not UNSET):
-        raise DocumentError(
-            "fail_record_when_empty cannot stand beside a default or a hardCodedValue.",
-            place,
-            "unsupported_mapping",
-        )
-    if not row.generate:
-        raise DocumentError("A mapping row needs a generate field.", place)
-    is_path = extract.startswith("$") and row.hard_coded_value is UNSET
-    return MappingRow(
-        generate=row.generate,
-        data_type=row.data_type,
-        path=keys_of(extract[1:]) if is_path else None,
-        constant=row.hard_coded_value if row.hard_coded_value is not UNSET else extract or row.default,
-        default=row.default,
-        when=when,
-    )
+    if len(extract) > _MAX_EXTRACT:
+        reason = f"The maximum size of the field extract should be {_MAX_EXTRACT} characters."
+        raise DocumentError(reason, place.at("extract"), "size_limit_exceeded")
+    if "{{" in extract:
+        return Template(text=extract)
+    return JsonPath(path=json_path(extract)) if extract.startswith("$") else Constant(value=extract)
 
 
-def plan_response_mapping(mapping: Document, place: Place) -> list[MergeField]:
-    if mapping.get("lists"):
-        raise NotSimulatedError("Response mapping lists are not simulated.", place)
-    fields = [field for field in mapping.get("fields") or [] if field]
-    if any("{{" in field["extract"] for field in fields):
-        raise NotSimulatedError("Templates in response mappings are not simulated.", place)
-    return [MergeField(extract=keys_of(field["extract"]), generate=keys_of(field["generate"])) for field in fields]
+def _hard_coded(row: _Row, place: Place) -> Constant:
+    value = row.hard_coded_value
+    if value is None or row.data_type not in ("object", "objectarray"):
+        return Constant(value=[] if value == "" and row.data_type in _ARRAYS else value)
+    try:
+        parsed = json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        parsed = None
+    members = parsed if row.data_type == "objectarray" and isinstance(parsed, list) else [parsed]
+    if not all(isinstance(member, dict) for member in members):
+        expected = "a JSON object" if row.data_type == "object" else "a JSON object, or an array of them"
+        raise DocumentError(f"The hardCodedValue of an {row.data_type} row must be {expected}.", place)
+    return Constant(value=value)

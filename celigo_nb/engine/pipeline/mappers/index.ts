@@ -1,25 +1,26 @@
 import type { Environment } from '../environment'
 import { copy, isObject, type Json, type JsonObject } from '../json'
-import { mergeAt, valueAt } from '../rules/paths'
+import { merged } from '../rules/paths'
 import type { Entry } from '../state'
+import { Lookups } from './lookups'
 import type { Mapper, Merge } from './plan'
-import { compileRows } from './version2'
+import { compileShape, compileVersion1 } from './version1'
+import { compileVersion2 } from './version2'
 
 /** The result shares no object with the record, which it leaves unchanged. */
 export function compileMapper(plan: Mapper, environment: Environment): (record: Json, entry: Entry) => Json {
-  void environment
-  return compileRows(plan.rows)
+  const tools = { environment, lookups: plan.lookups ? new Lookups(plan.lookups, environment) : environment.lookups }
+  return plan.kind === 'version1' ? compileVersion1(plan.shape, tools) : compileVersion2(plan, tools)
 }
 
-/** Writes into `record`, sharing no object with the response's envelope. */
+/** Writes into `record`, or each of its rows, sharing no object with the response's envelope. */
 export function compileMerge(plan: Merge, environment: Environment) {
-  void environment
+  const lookups = new Lookups([...environment.step.lookups, ...plan.aliases], environment)
+  const writes = compileShape(plan.shape, { environment, lookups })
   return (record: Json, envelope: JsonObject, entry: Entry): void => {
-    void entry
-    for (const { extract, generate } of plan.fields) {
-      const value = valueAt(envelope, extract)
-      if (value === undefined) continue
-      for (const row of [record].flat().filter(isObject)) mergeAt(row, generate, copy(value))
+    const rows = Array.isArray(record) ? record : [record]
+    for (const [target, value] of writes(envelope, entry)) {
+      for (const row of rows) if (isObject(row)) merged(row, target, row === record ? value : copy(value))
     }
   }
 }

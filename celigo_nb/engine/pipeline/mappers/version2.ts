@@ -1,59 +1,163 @@
-// Compiles Mapper 2.0 rows to a closure.
+// Compiles Mapper 2.0 and Transformation 2.0 rows to a closure.
 import { Fault } from '../fault'
-import { asText, isEmpty, type Json, type JsonObject, kindOf, put } from '../json'
-import type { MappingRow } from './plan'
-import { valueAt } from '../rules/paths'
+import { copy, isEmpty, isObject, type Json, type JsonObject, put } from '../json'
+import { merged } from '../rules/paths'
+import type { Entry } from '../state'
+import { ELEMENTS, elementTypeOf, fixed, fromText, isElement, parsed } from './conversions'
+import { compilePath, matchesOf, runnable, valuesOf } from './json-path'
+import type { ArrayEntry, ElementType, JsonPath, Row, Version2 } from './plan'
+import { compileTreatment, gated, type Tools } from './treatment'
 
-const NUMERIC = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i
-const BOOLEANS = new Map(Object.entries({ true: true, t: true, 1: true, false: false, f: false, 0: false }))
-
-function incompatible(value: Json, row: MappingRow): Fault {
-  const source = kindOf(value).replace(/^an? /, '')
-  const message = `${row.generate}: You can't map ${source} (source) to ${row.dataType} (destination)`
-  return new Fault('incompatible_destination_conversion', message)
+interface Scope {
+  /** What `$` is: the record or its envelope, with each array being walked replaced by its current element. */
+  root: Json
+  /** What templates call the record. A row of a grouped record is still `rows`. */
+  name: 'record' | 'rows'
+  entry: Entry
 }
 
-const CONVERSIONS: Record<MappingRow['dataType'], (value: Json, row: MappingRow) => Json> = {
-  string: asText,
-  number(value, row) {
-    if (typeof value === 'number') return value
-    if (typeof value !== 'string') throw incompatible(value, row)
-    if (NUMERIC.test(value) && Number.isFinite(Number(value))) return Number(value)
-    throw new Fault('non_parsable_string', `${row.generate}: String contains alpha characters`)
-  },
-  boolean(value, row) {
-    const known = typeof value === 'object' ? undefined : BOOLEANS.get(String(value).toLowerCase())
-    if (known === undefined) throw incompatible(value, row)
-    return known
-  },
-}
+/** Gives undefined to leave the field out. */
+type Read = (scope: Scope) => Json | undefined
 
-/** The value that a row writes, or undefined to leave its field out. */
-function compileRow(row: MappingRow): (record: Json) => Json | undefined {
-  const convert = CONVERSIONS[row.dataType]
-  const fixed = (value: Json | undefined) => (isEmpty(value) ? value : convert(value, row))
-  const { path } = row
-  if (path === null) return () => fixed(row.constant)
-  return record => {
-    const value = valueAt(record, path)
-    if (!isEmpty(value)) return convert(value, row)
+class Compiler {
+  constructor(
+    private readonly plan: Version2,
+    private readonly tools: Tools,
+  ) {}
+
+  object(rows: Row[]): (scope: Scope) => JsonObject {
+    const readers = rows.map(row => this.row(row))
+    return scope => {
+      const mapped: JsonObject = {}
+      for (let at = 0; at < rows.length; at++) {
+        const value = readers[at](scope)
+        if (value !== undefined) put(mapped, rows[at].name, value)
+      }
+      return mapped
+    }
+  }
+
+  row(row: Row): Read {
+    const read = row.entries ? this.array(row, row.entries) : row.rows ? this.nested(row, row.rows) : this.leaf(row)
+    return gated(row.when, read, this.tools.environment)
+  }
+
+  private whenEmpty(row: Row, value?: null | ''): Json | undefined {
     if (row.when === 'extract_not_empty') return undefined
     if (row.when === 'fail_record_when_empty') {
-      throw new Fault('extract_empty', `${row.generate}: Source field has no value`)
+      const message = `${this.plan.transforms ? 'Input' : 'Source'} field has no value`
+      throw new Fault('extract_empty', row.name ? `${row.name}: ${message}` : message)
     }
-    if (row.default !== undefined) return fixed(row.default)
+    if (row.default !== undefined) return fixed(row.default, row)
     return value === null ? null : undefined
+  }
+
+  private source(source: Row['source']): Read {
+    if (source === null) return () => undefined
+    if (source.kind === 'constant') return () => source.value
+    if (source.kind === 'jsonPath') {
+      const find = compilePath(source.path)
+      return scope => find(scope.root)
+    }
+    const render = this.tools.environment.template(source.text, 'mapping', this.tools.lookups)
+    const { envelope } = this.plan
+    return ({ root, name, entry }) => render({ [name]: envelope ? (root as JsonObject | null)?.[name] : root }, entry)
+  }
+
+  private leaf(row: Row): Read {
+    const { source, lookup } = row
+    if (source?.kind === 'constant' && lookup === null) return () => fixed(source.value, row)
+    const read = this.source(source)
+    // Text that a path finds is never an object, whatever it holds.
+    const copiesObject = row.dataType === 'object' && source?.kind === 'jsonPath' && lookup === null
+    const treat = compileTreatment(row, copiesObject ? ELEMENTS.object : fromText(row.dataType), this.tools)
+    const needsNoKey = source === null || (lookup !== null && this.tools.lookups.isLive(lookup))
+    const looksUpEmpty =
+      lookup !== null && !(source && row.when === 'extract_not_empty') && (needsNoKey || row.default === undefined)
+    return scope => {
+      const value = read(scope)
+      if (!isEmpty(value)) return treat(value, scope.entry)
+      return looksUpEmpty ? treat(null, scope.entry) : this.whenEmpty(row, value)
+    }
+  }
+
+  private nested(row: Row, rows: Row[]): Read {
+    const build = this.object(rows)
+    return scope => {
+      const mapped = build(scope)
+      return Object.keys(mapped).length > 0 ? mapped : this.whenEmpty(row)
+    }
+  }
+
+  private array(row: Row, entries: ArrayEntry[]): Read {
+    const type = elementTypeOf(row.dataType)
+    const builders = entries.map(entry => {
+      // An entry treats each element as a row of the element's type would.
+      const element = { ...row, dataType: type, when: entry.when, default: entry.default }
+      const build = entry.rows ? this.mappedElements(entry, entry.rows) : this.copiedElements(entry, element, row)
+      return (scope: Scope) => {
+        const elements = build(scope)
+        if (elements.length > 0) return elements
+        const fallback = this.whenEmpty(element)
+        return fallback === undefined ? [] : [fallback]
+      }
+    })
+    return scope => {
+      const elements = builders.flatMap(build => build(scope))
+      return elements.length > 0 ? elements : this.whenEmpty(row)
+    }
+  }
+
+  private mappedElements(entry: ArrayEntry, rows: Row[]): (scope: Scope) => Json[] {
+    const build = this.object(rows)
+    if (!entry.source) return scope => [build(scope)]
+    const { path } = entry.source as JsonPath
+    return scope =>
+      matchesOf(scope.root, runnable(path)).flatMap(({ value, composite }) => {
+        const inner = { ...scope, root: composite }
+        // Without [*] the array stays an array, so the rows find nothing in it.
+        if (Array.isArray(value) && path!.at(-1) !== null) return value.map(() => build(inner))
+        return isEmpty(value) ? [] : [build(inner)]
+      })
+  }
+
+  private copiedElements(entry: ArrayEntry, element: Row, row: Row): (scope: Scope) => Json[] {
+    const type = element.dataType as ElementType
+    const find = this.elementSource(entry, type)
+    const treat = compileTreatment(element, value => ELEMENTS[type](value, row), this.tools)
+    const one = (value: Json, scope: Scope) => {
+      if (!isEmpty(value)) return treat(value, scope.entry)
+      if (entry.when === 'extract_not_empty') return undefined
+      if (entry.default !== undefined) return fixed(entry.default, element)
+      return isElement(value, type) ? value : undefined
+    }
+    return scope =>
+      find(scope)
+        .map(value => one(value, scope))
+        .filter(value => value !== undefined)
+  }
+
+  private elementSource({ source }: ArrayEntry, type: ElementType): (scope: Scope) => Json[] {
+    const spread = (value: Json | undefined) => (isEmpty(value) ? [] : [value].flat())
+    if (source?.kind === 'jsonPath' && source.path?.some(segment => typeof segment !== 'string')) {
+      return scope => valuesOf(scope.root, source.path!).flat()
+    }
+    const read = this.source(source)
+    return source?.kind === 'template' && type === 'object'
+      ? scope => spread(parsed(read(scope)!))
+      : scope => spread(read(scope))
   }
 }
 
-export function compileRows(rows: MappingRow[]): (record: Json) => JsonObject {
-  const writers = rows.map(compileRow)
-  return record => {
-    const mapped: JsonObject = {}
-    for (let at = 0; at < rows.length; at++) {
-      const value = writers[at](record)
-      if (value !== undefined) put(mapped, rows[at].generate, value)
-    }
-    return mapped
+export function compileVersion2(plan: Version2, tools: Tools): (record: Json, entry: Entry) => Json {
+  const compiler = new Compiler(plan, tools)
+  const { job = {}, testMode = false, settings = {} } = tools.environment.variables
+  const wholeOutput = plan.rows.length === 1 && plan.rows[0].name === '' ? compiler.row(plan.rows[0]) : null
+  const build = wholeOutput ? (scope: Scope) => [wholeOutput(scope) || []].flat() : compiler.object(plan.rows)
+  const create = (record: Json, entry: Entry) => {
+    const name = Array.isArray(record) ? 'rows' : 'record'
+    return build({ root: plan.envelope ? { [name]: record, job, testMode, settings } : record, name, entry })
   }
+  if (!plan.modifies) return create
+  return (record, entry) => (isObject(record) ? merged(copy(record), [], create(record, entry)) : copy(record))
 }

@@ -11,16 +11,29 @@ export function valueAt(root: Json | undefined, path: string[]): Json | undefine
   return value
 }
 
-/** Writes `value`, making objects on the way. An object meeting an object is merged into it, at every depth. */
-export function mergeAt(root: JsonObject | Json[], path: string[], value: Json): void {
-  let target = root
-  for (const key of path.slice(0, -1)) {
-    let next = valueAt(target, [key])
-    if (typeof next !== 'object' || next === null) put(target, key, (next = {}))
-    target = next
+const MAX_POSITION = 10_000
+
+/** Where to write: a number makes an array, and digits as text name a position only in an array that is there. */
+export type Target = (string | number)[]
+
+function takes(container: Json | undefined, key: string | number): container is JsonObject | Json[] {
+  if (!Array.isArray(container)) return isObject(container) && typeof key === 'string'
+  return /^(0|[1-9]\d*)$/.test(`${key}`) && Number(key) <= Math.max(container.length, MAX_POSITION)
+}
+
+/**
+ * `present` with `value` written along the path, in place where it can be. Objects and arrays are made on the
+ * way, and an object meeting an object is merged into it, at every depth.
+ */
+export function merged(present: Json | undefined, path: Target, value: Json, at = 0): Json {
+  if (at === path.length) {
+    if (!isObject(present) || !isObject(value)) return value
+    for (const key of Object.keys(value)) merged(present, [key], value[key])
+    return present
   }
-  const key = path[path.length - 1]
-  const present = valueAt(target, [key])
-  if (!isObject(present) || !isObject(value)) return put(target, key, value)
-  for (const field of Object.keys(value)) mergeAt(present, [field], value[field])
+  const key = `${path[at]}`
+  const container: JsonObject | Json[] = takes(present, path[at]) ? present : typeof path[at] === 'number' ? [] : {}
+  if (Array.isArray(container)) while (container.length < Number(key)) container.push(null)
+  put(container, key, merged(valueAt(container, [key]), path, value, at + 1))
+  return container
 }

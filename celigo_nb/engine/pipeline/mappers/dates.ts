@@ -12,7 +12,9 @@ export function compileDates(dates: Dates, name: string, environment: Environmen
   const moment = environment.run.realm.library('moment') as typeof Moment
   const [fromFormat, toFormat] = [dates.fromFormat, dates.toFormat].map(each => (each && ISO.test(each) ? null : each))
   const fromZone = dates.fromZone ?? 'UTC'
-  const unknownZone = [dates.fromZone, dates.toZone].find(zone => zone && !moment.tz.zone(zone))
+  // moment's own test of a zone's name throws on `constructor`.
+  const zones = new Set(moment.tz.names().map(zone => zone.toLowerCase()))
+  const unknownZone = [dates.fromZone, dates.toZone].find(zone => zone && !zones.has(zone.toLowerCase()))
 
   function read(value: Json): Moment.Moment {
     if (typeof value === 'object' || typeof value === 'boolean') return moment.invalid()

@@ -86,7 +86,7 @@ class Workspace:
         cell = FlowCell(name, text, self._store)
         try:
             store = self._store.adding(checked(cell.documents), typed_in=True)
-            plan = build_plan(cell.flow, store, self._pool.inspect)
+            plan = build_plan(cell.flow, store, self._pool)
         except DocumentError as error:
             cell.locate(error)
             raise
@@ -164,7 +164,7 @@ class Workspace:
             raise DocumentError("An abstract flow cannot run. Run one of its instances.", place_of("flows", flow))
         limits = Limits(self.time_limit, self.memory_limit)
         bindings = Bindings(flow, store, data, responses)
-        plan = build_plan(flow, store, self._pool.inspect, bindings.values)
+        plan = build_plan(flow, store, self._pool, bindings.values)
         plan.key_field, plan.show_calls = None if key is None else str(key), show_calls
         sources = bindings.sources(plan)
         totals = [source.total for source in sources.values()]

@@ -16,7 +16,8 @@ const { metafile } = await build({
   bundle: true,
   metafile: true,
   target: 'es2024',
-  external: ['crypto'],
+  // sjcl and Handlebars do without these when they cannot load them.
+  external: ['crypto', 'source-map'],
   // Each bundle is one expression that gives its exports, so it leaves no global for scripts to find.
   format: 'iife',
   globalName: 'bundle',

@@ -42,7 +42,7 @@ class WorkerPool:
             return script
         if len(source) > _MAX_SCRIPT_LENGTH:
             raise ScriptError(f'Script "{name}" is longer than {_MAX_SCRIPT_LENGTH:,} characters.')
-        found = json.loads(self._examine(source))
+        found = json.loads(self._examine("script", source))
         if "problem" in found:
             raise _refusal(name, source, found["problem"], found["line"], found["column"])
         script = msgspec.convert(found, Script)
@@ -55,14 +55,19 @@ class WorkerPool:
         self._scripts[source] = script
         return script
 
-    def _examine(self, source: str, retries: int = 1) -> str:
+    def problem_in(self, language: str, source: str) -> str | None:
+        """What is wrong with a "template" or a "pattern", if anything."""
+        problem: str | None = json.loads(self._examine(language, source))
+        return problem
+
+    def _examine(self, language: str, source: str, retries: int = 1) -> str:
         worker = self.take()
         try:
-            worker.send(protocol.Inspect(json.dumps(source)))
+            worker.send(protocol.Inspect(language, json.dumps(source)))
             reply = worker.receive()
         except WorkerLostError as lost:
             if retries:
-                return self._examine(source, retries - 1)
+                return self._examine(language, source, retries - 1)
             raise CeligoError(f"The JavaScript engine stopped: {lost}") from None
         except BaseException:
             worker.kill()

@@ -14,6 +14,8 @@ class Message(msgspec.Struct, tag=True):
 
 
 class Inspect(Message):
+    language: str
+    """The inspector's export that reads it."""
     source: str
     """As a JSON string."""
 

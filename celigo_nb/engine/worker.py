@@ -51,9 +51,9 @@ class _Worker:
             threading.Thread(target=loop, daemon=True).start()
         while True:
             match self._orders.get():
-                case protocol.Inspect(source):
+                case protocol.Inspect(language, source):
                     self._inspector = self._inspector or _Context("inspector")
-                    self._send(protocol.Inspected(self._inspector.exports["inspect"](source)))
+                    self._send(protocol.Inspected(self._inspector.exports[language](source)))
                 case protocol.Start(setup, time_limit, memory_limit):
                     self._supervisor.attach(self._pipeline.exports["memory"], time_limit, memory_limit)
                     self._call("start", setup)

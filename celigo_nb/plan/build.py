@@ -10,18 +10,18 @@ from celigo_nb.errors import DocumentError, NotSimulatedError, Place
 from celigo_nb.plan.imports import plan_import
 from celigo_nb.plan.model import Branch, Exit, Plan, Route, Step
 from celigo_nb.plan.routers import plan_router, walking_order
-from celigo_nb.plan.scope import FlowScope, Inspect
+from celigo_nb.plan.scope import FlowScope, Inspector
 from celigo_nb.plan.sources import plan_source
 
 _Outlet = Exit | Branch
 """Somewhere that records leave from, still to be told where they go."""
 
 
-def build_plan(document: model.Document, store: Store, inspect: Inspect, bound: Collection[str] = ()) -> Plan:
+def build_plan(document: model.Document, store: Store, inspector: Inspector, bound: Collection[str] = ()) -> Plan:
     """`bound` holds the ids of the steps that the run gives data or a responder."""
     place = place_of("flows", document)
     flow = model.typed(model.Flow, document, place)
-    scope = FlowScope(flow, store, inspect, bound)
+    scope = FlowScope(flow, store, inspector, bound)
     _check_references(scope, place)
     outlets = _add_sources(scope, place)
     if flow.routers:

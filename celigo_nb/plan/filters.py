@@ -1,12 +1,15 @@
 """Checks filter rules as the platform does on saving them, and readies them for the engine."""
 
 import re
+from collections.abc import Callable
 from typing import Any, NoReturn
 
-from celigo_nb.errors import DocumentError, NotSimulatedError, Place, nearest
+from celigo_nb.errors import DocumentError, Place, nearest
 from celigo_nb.plan.paths import keys_of
 
 _MAX_DEPTH = 100
+_MAX_QUOTED = 300
+_ONE_EXPRESSION = re.compile(r"\{\{((?!}}[^}]).)*}}", re.DOTALL)
 _FIELDS = ("extract", "settings")
 _CONVERSIONS = {"string": "string", "number": "number", "boolean": "boolean", "epochtime": "number"}
 
@@ -25,17 +28,21 @@ _GROUPS: dict[str, _Signature] = {
 _SIGNATURES = {name: signature for names, signature in _GROUPS.items() for name in names.split()}
 _SIGNATURES |= {name: (1, None, result) for name, result in _CONVERSIONS.items()}
 
+ProblemIn = Callable[[str, str], str | None]
+"""What is wrong with a "template" or a "pattern", if anything."""
 
-def plan_rules(rules: list[Any], place: Place) -> list[Any]:
-    planned, result = _Checker(place).operand(rules, "the filter", 0)
+
+def plan_rules(rules: list[Any], place: Place, problem_in: ProblemIn) -> list[Any]:
+    planned, result = _Checker(place, problem_in).operand(rules, "the filter", 0)
     if result != "boolean":
         raise DocumentError(f"A filter must be a test, but {rules[0]} gives a {result}.", place)
     return list(planned)
 
 
 class _Checker:
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: Place, problem_in: ProblemIn) -> None:
         self._place = place
+        self._problem_in = problem_in
 
     def _refuse(self, reason: str) -> NoReturn:
         raise DocumentError(reason, self._place)
@@ -61,6 +68,9 @@ class _Checker:
         for number, (_, found) in enumerate(operands, 1):
             if found != (wanted or operands[0][1]):
                 self._refuse(f"Argument #{number} for operation {operator} is a different data type: {found}.")
+        pattern = operands[-1][0]
+        if operator == "matches" and isinstance(pattern, str) and (problem := self._problem_in("pattern", pattern)):
+            self._refuse(f"{problem}.")
         return [operator, *(planned for planned, _ in operands)], result
 
     def _field(self, operator: str, given: list[Any], caller: str) -> tuple[Any, str]:
@@ -74,7 +84,17 @@ class _Checker:
         return [operator, *keys_of(given[0])], "field"
 
     def _literal(self, value: Any, caller: str) -> tuple[Any, str]:
-        if isinstance(value, str) and re.fullmatch(r"\{\{((?!}}[^}]).)*}}", value, re.DOTALL):
-            raise NotSimulatedError("Handlebars templates in filter rules are not simulated.", self._place)
+        if isinstance(value, str) and _ONE_EXPRESSION.fullmatch(value):
+            return self._template(value, caller)
         types = {str: "string", bool: "boolean", int: "number", float: "number", dict: "object"}
         return value, types.get(type(value), "null")
+
+    def _template(self, source: str, caller: str) -> tuple[Any, str]:
+        if caller == "epochtime":
+            self._refuse(
+                "invalid datetime format: epochtime does not render a template. "
+                'Use number on one that gives milliseconds, as {{dateFormat "x" record.date}} does.'
+            )
+        if problem := self._problem_in("template", source):
+            self._refuse(f'Failed to evaluate handlebars expression "{source[:_MAX_QUOTED]}". {problem}')
+        return ["template", source], "string"

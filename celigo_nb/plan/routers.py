@@ -74,5 +74,5 @@ def _rules(scope: FlowScope, router: model.Router, number: int, name: str, place
     elif not rules:
         scope.note("branch-filter-wrapped", number, branch_name=name)
     else:
-        return Rules(rules=plan_rules(rules, place))
+        return Rules(rules=plan_rules(rules, place, scope.inspector.problem_in))
     return None

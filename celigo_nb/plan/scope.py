@@ -1,9 +1,9 @@
 """What the parts of one flow share while it is planned: settings, scripts and notes."""
 
 import secrets
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 
@@ -13,19 +13,24 @@ from celigo_nb.errors import DocumentError, NotSimulatedError, Place, ScriptErro
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.plan.model import Note, Script, ScriptCall, Step
 
-Inspect = Callable[[str, str], Script]
-"""Reads a script, given its name and source."""
+
+class Inspector(Protocol):
+    """Reads what only JavaScript can."""
+
+    def inspect(self, name: str, source: str) -> Script: ...
+
+    def problem_in(self, language: str, source: str) -> str | None: ...
 
 
 class FlowScope:
-    def __init__(self, flow: model.Flow, store: Store, inspect: Inspect, bound: Collection[str]) -> None:
+    def __init__(self, flow: model.Flow, store: Store, inspector: Inspector, bound: Collection[str]) -> None:
         self.flow, self.store = flow, store
         self.bound = bound
         """Ids of the steps that the run gives data or a responder."""
         self.steps: list[Step] = []
         self.scripts: list[Script] = []
         self.notes: list[Note] = []
-        self._inspect = inspect
+        self.inspector = inspector
         self._script_numbers: dict[str, int] = {}
         self._integration = store.get("integrations", flow.integration_id) or {}
         self._started = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
@@ -116,7 +121,7 @@ class FlowScope:
     def _script_number(self, script_id: str, place: Place) -> int:
         if script_id not in self._script_numbers:
             document = self.resolve("scripts", script_id, place)
-            script = self._inspect(name_of(document), document.get("content") or "")
+            script = self.inspector.inspect(name_of(document), document.get("content") or "")
             self._script_numbers[script_id] = len(self.scripts)
             self.scripts.append(msgspec.structs.replace(script, name=name_of(document)))
         return self._script_numbers[script_id]

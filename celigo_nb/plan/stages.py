@@ -80,7 +80,7 @@ def filter_stage(
     if logic.wired_script:
         script = scope.call("filter", logic.wired_script, step, place.at(name))
     else:
-        rules = Rules(rules=plan_rules(logic.stored.rules or [], place.at(name)))
+        rules = Rules(rules=plan_rules(logic.stored.rules or [], place.at(name), scope.inspector.problem_in))
     return [Filter(name=name, error_source=source, script=script, rules=rules, skips_step=source != "output_filter")]
 
 

@@ -181,4 +181,4 @@ def test_any_text_gives_rules_that_plan_or_a_condition_error(text):
     except ConditionError as error:
         assert str(error)
     else:
-        assert plan_rules(rules, Place("f", "Flow"))[0] == rules[0]
+        assert plan_rules(rules, Place("f", "Flow"), lambda *_: None)[0] == rules[0]

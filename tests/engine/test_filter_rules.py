@@ -1,5 +1,5 @@
 import pytest
-from flows import counts, define, linear
+from flows import counts, define, ids, linear
 
 from celigo_nb import DocumentError
 
@@ -49,6 +49,17 @@ NEW_YEAR = 1767225600000
         (["notempty", field("string", "v.constructor")], {}, False),
         (["greaterthan", field("number"), ["number", ["settings", "flow.least"]]], 6, True),
         (["greaterthan", field("number"), ["number", ["settings", "export.least"]]], 6, False),
+        (["matches", "b", field("string")], "^[a-c]$", True),
+        (["matches", "b", field("string")], "(", "fails"),
+        (["equals", "{{uppercase record.v}}", "A&B"], "a&b", True),
+        (["equals", "{{{record.v}}}", "7"], 7, True),
+        (["empty", "{{v}}"], "a", True),
+        (["empty", ["number", "{{record.v}}"]], None, True),
+        (["lessthan", ["number", "{{add record.v settings.flow.least}}"], 10], 4, True),
+        (["equals", ["number", '{{dateFormat "x" record.v}}'], NEW_YEAR], "2026-01-01", True),
+        (["equals", "{{record.v}}{{record.v}}", field("string")], "{{record.v}}{{record.v}}", True),
+        (["equals", "{{record.v}} ", "a "], "a", False),
+        (["notempty", "{{dateAdd record.v 1}}"], ABSENT, "fails"),
     ],
 )
 def test_rules(ws, rules, value, expected):
@@ -63,9 +74,37 @@ def test_rules(ws, rules, value, expected):
         (["equals", field("number"), "5"], "Argument #2 for operation equals is a different data type: string."),
         (["equals", field("number")], "takes 2 argument"),
         (field("string"), "must be a test"),
+        (["matches", field("string"), "(a"], "Invalid regular expression: /(a/"),
+        (["equals", "{{record.v}}", 5], "Argument #2 for operation equals is a different data type: number."),
+        (["equals", ["epochtime", "{{record.v}}"], 5], "invalid datetime format"),
+        (["empty", "{{trim (first v)}}"], 'expression "{{trim (first v)}}". Missing helper: "first"'),
+        (["empty", "{{record.v[0]}}"], 'Failed to evaluate handlebars expression "{{record.v[0]}}". Parse error'),
     ],
 )
 def test_refused_rules(ws, rules, message):
     with pytest.raises(DocumentError) as refusal:
         filtered(ws, rules, {})
     assert message in str(refusal.value)
+    assert refusal.value.place.path[-1] == "filter"
+
+
+def test_a_template_fails_only_the_record_that_it_cannot_render(ws):
+    source = {"filter": {"type": "expression", "expression": {"rules": ["notempty", "{{jsonParse record.v}}"]}}}
+    run = define(ws, linear(source)).run("f", [{"id": 1, "v": "{"}, {"id": 2, "v": "5"}])
+    assert ids(run.sent()) == [2]
+    assert list(run.errors["code"]) == ["handlebars_template_parse_error"]
+
+
+def test_templates_render_after_a_script_adds_to_the_prototypes(ws):
+    script = """
+        const names = 'extra each size clone isEmpty contains equals hash helpers partial data toHTML fn first last'
+        for (const name of names.split(' ')) Object.prototype[name] = Array.prototype[name] = () => 'inherited'
+        function keep(options) { return options.record }
+    """
+    template = (
+        '{{join "|" record.extra (sort record.v) (dateFormat "YYYY" 0) (hash "md5" "hex" "") (htmlDecode "&lt;")}}'
+    )
+    rules = ["equals", template, "|a|b|1970|d41d8cd98f00b204e9800998ecf8427e|<"]
+    step = {"import": {"name": "dst", "filter": {"type": "expression", "expression": {"rules": rules}}}}
+    run = define(ws, linear({"transform": "s.keep"}, step), script).run("f", [{"id": 1, "v": ["b", "a"]}])
+    assert ids(run.sent()) == [1], list(run.errors["message"])

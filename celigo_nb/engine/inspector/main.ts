@@ -1,6 +1,7 @@
-// Reads a user's script without running it. Lives in a context of its own, apart from every run.
+// Reads a user's scripts, templates and patterns without running them. Lives in a context of its own, apart from every run.
 import { type Node, type Program, parse } from 'acorn'
 import type { Script } from '../pipeline/plan'
+import { templateProblem } from '../templates/syntax'
 import { Problem, unwrapModule } from './module-syntax'
 import { keepsState, topLevelFunctions } from './top-level'
 
@@ -41,6 +42,18 @@ function examine(source: string): Inspection {
   }
 }
 
-export function inspect(sourceJson: string): string {
-  return JSON.stringify(examine(JSON.parse(sourceJson) as string))
+function patternProblem(pattern: string): string | null {
+  try {
+    new RegExp(pattern)
+    return null
+  } catch (error) {
+    return (error as Error).message
+  }
 }
+
+const overJson = (read: (source: string) => unknown) => (sourceJson: string) =>
+  JSON.stringify(read(JSON.parse(sourceJson) as string))
+
+export const script = overJson(examine)
+export const template = overJson(templateProblem)
+export const pattern = overJson(patternProblem)

@@ -1,5 +1,5 @@
 // Compiles filter rules to a closure. Python has checked them, and split their paths into keys.
-import type { Environment } from '../environment'
+import { type Environment, rootOf } from '../environment'
 import type { Entry } from '../state'
 import { Fault, shortened } from '../fault'
 import { asText, isEmpty, type Json, stringify } from '../json'
@@ -9,7 +9,7 @@ import { valueAt } from './paths'
 /** An absent date, or a setting from a scope that has none: it satisfies no comparison at all. */
 const NO_MATCH = Symbol('no match')
 type Value = Json | undefined | typeof NO_MATCH
-type Operand = (record: Json) => Value
+type Operand = (record: Json, entry: Entry) => Value
 
 const ISO_DATE = /^\d{4}-\d\d(-\d\d([T ]\d\d(:\d\d(:\d\d([.,]\d+)?)?)?\s?(Z|[+-]\d\d(:?\d\d)?)?)?)?$/
 
@@ -67,11 +67,16 @@ const ARITHMETIC: Record<string, (left: number, right: number) => number> = {
   modulo: (left, right) => left % right,
 }
 
-function regex(pattern: string): RegExp {
-  try {
-    return new RegExp(pattern)
-  } catch (error) {
-    throw new Fault('FILTER_EVALUATION_FAILED', (error as Error).message)
+/** Keeps its last pattern, so that a literal one is compiled once. */
+function matcher(): (text: string, pattern: string) => boolean {
+  let last: { pattern: string; regex: RegExp } | undefined
+  return (text, pattern) => {
+    try {
+      if (last?.pattern !== pattern) last = { pattern, regex: new RegExp(pattern) }
+    } catch (error) {
+      throw new Fault('FILTER_EVALUATION_FAILED', (error as Error).message)
+    }
+    return last.regex.test(text)
   }
 }
 
@@ -85,16 +90,15 @@ const TESTS: Record<string, (left: string, right: string) => boolean> = {
   contains: (left, right) => left.includes(right),
   startswith: (left, right) => left.startsWith(right),
   endswith: (left, right) => left.endsWith(right),
-  matches: (left, right) => regex(right).test(left),
 }
 const OPPOSITES: Record<string, string> = { notequals: 'equals', doesnotcontain: 'contains' }
 
 function comparison(operator: string, left: Operand, right: Operand): Operand {
   const negated = operator in OPPOSITES
-  const test = TESTS[OPPOSITES[operator] ?? operator]
-  return record => {
-    let first = left(record)
-    const second = right(record)
+  const test = operator === 'matches' ? matcher() : TESTS[OPPOSITES[operator] ?? operator]
+  return (record, entry) => {
+    let first = left(record, entry)
+    const second = right(record, entry)
     if (first === NO_MATCH || second === NO_MATCH) return false
     // The platform tests a pattern against the words "undefined" and "null".
     if (operator === 'matches') first ??= String(first)
@@ -103,42 +107,48 @@ function comparison(operator: string, left: Operand, right: Operand): Operand {
   }
 }
 
-function compile(rule: Json, settings: Json): Operand {
+function compile(rule: Json, environment: Environment): Operand {
   if (!Array.isArray(rule)) return () => rule
   const [operator, ...given] = rule as [string, ...Json[]]
   if (operator === 'extract') return record => valueAt(record, given as string[])
+  if (operator === 'template') {
+    const render = environment.template(given[0] as string, 'text')
+    return (record, entry) => render(rootOf(record), entry)
+  }
   if (operator === 'settings') {
+    const { settings } = environment.variables
     const value = valueAt(settings, [given[0] as string]) ? valueAt(settings, given as string[]) : NO_MATCH
     return () => value
   }
   if (operator === 'empty' || operator === 'notempty') {
     // `number` reads an empty field as 0, but only for comparing: look at the field itself.
     const inner = given[0]
-    const operand = compile(Array.isArray(inner) && inner[0] === 'number' ? inner[1] : inner, settings)
-    return record => {
-      const value = operand(record)
+    const operand = compile(Array.isArray(inner) && inner[0] === 'number' ? inner[1] : inner, environment)
+    return (record, entry) => {
+      const value = operand(record, entry)
       return (value === NO_MATCH || isEmpty(value)) === (operator === 'empty')
     }
   }
-  const operands = given.map(each => compile(each, settings))
+  const operands = given.map(each => compile(each, environment))
   const [left, right] = operands
-  if (operator === 'not') return record => left(record) !== true
+  if (operator === 'not') return (record, entry) => left(record, entry) !== true
   if (operator === 'and' || operator === 'or') {
     const needed = operator === 'and' ? operands.length : 1
     // Every operand is evaluated, as on the platform: one that fails the record cannot be shielded.
-    return record => operands.reduce((held, operand) => held + Number(operand(record) === true), 0) >= needed
+    return (record, entry) =>
+      operands.reduce((held, operand) => held + Number(operand(record, entry) === true), 0) >= needed
   }
   if (operator in UNARY) {
     const change = UNARY[operator]
-    return record => {
-      const value = left(record)
+    return (record, entry) => {
+      const value = left(record, entry)
       return value === NO_MATCH ? value : change(value, record)
     }
   }
   if (operator in ARITHMETIC) {
     const calculate = ARITHMETIC[operator]
-    return record => {
-      const [first, second] = [left(record), right(record)]
+    return (record, entry) => {
+      const [first, second] = [left(record, entry), right(record, entry)]
       return first === NO_MATCH || second === NO_MATCH ? NO_MATCH : calculate(first as number, second as number)
     }
   }
@@ -146,6 +156,6 @@ function compile(rule: Json, settings: Json): Operand {
 }
 
 export function compileFilter({ rules }: Rules, environment: Environment): (record: Json, entry: Entry) => boolean {
-  const holds = compile(rules, environment.variables.settings)
-  return record => holds(record) === true
+  const holds = compile(rules, environment)
+  return (record, entry) => holds(record, entry) === true
 }

@@ -1,0 +1,1 @@
+export { decodeHTMLStrict as default } from 'entities/decode'

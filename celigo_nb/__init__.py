@@ -8,6 +8,7 @@ from celigo_nb.errors import CeligoError, DataError, DocumentError, NotSimulated
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
+    from celigo_nb.data.lookups import Lookup
     from celigo_nb.data.response import Response
     from celigo_nb.results.records import Records
     from celigo_nb.results.run import Run
@@ -17,6 +18,7 @@ __all__ = [
     "CeligoError",
     "DataError",
     "DocumentError",
+    "Lookup",
     "NotSimulatedError",
     "Records",
     "Response",
@@ -28,6 +30,7 @@ __all__ = [
 
 # Imported on first use: the worker process imports this package too, and must not pay for pandas.
 _HOMES = {
+    "Lookup": "data.lookups",
     "Records": "results.records",
     "Response": "data.response",
     "Run": "results.run",

@@ -166,10 +166,10 @@ class Workspace:
         bindings = Bindings(flow, store, data, responses)
         plan = build_plan(flow, store, self._pool, bindings.values)
         plan.key_field, plan.show_calls = None if key is None else str(key), show_calls
-        sources = bindings.sources(plan)
+        sources, finders = bindings.sources(plan), bindings.finders(plan)
         totals = [source.total for source in sources.values()]
         bar = ProgressBar(plan.flow, None if None in totals else sum(filter(None, totals)))
-        driver = Driver(plan, sources, bindings.responders(plan), self._pool, limits, bar.update)
+        driver = Driver(plan, sources, bindings.responders(plan), finders, self._pool, limits, bar.update)
         try:
             driver.drive()
         finally:

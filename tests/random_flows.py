@@ -22,8 +22,9 @@ function postMap(o) { trip(o.preMapData, 9); return o.postMapData.map(wrap) }
 function postSubmit(o) {
   trip(o.preMapData, 11)
   const changes = [{}, { errors }, { errors: [], ignored: true }, { errors: [], statusCode: 200 }, { note: 1 }]
-  return o.responseData.map((r, i) => ({ ...r, ...changes[(o.preMapData[i].n + i) % 5] }))
+  return o.responseData.map((r, i) => ({ ...r, ...changes[((o.preMapData[i].n ?? 0) + i) % 5] }))
 }
+function answer({ record }) { if (/3$/.test(record.id)) throw 1; return { was: record } }
 function postResponseMap(o) {
   trip(o.postResponseMapData, 13)
   return o.postResponseMapData.map(r => r.n === 14 ? 5 : r)
@@ -33,8 +34,19 @@ function postResponseMap(o) {
 
 def random_records(pick):
     keyed = pick.random()
+
+    def kids():
+        return pick.choice(
+            [None, "none", [], [7], *([{"n": pick.randrange(60)} for _ in range(count)] for count in (1, 2, 3))]
+        )
+
     return [
-        {"n": pick.randrange(60), **({"id": pick.randrange(200)} if pick.random() < keyed else {})}
+        {
+            "n": pick.randrange(60),
+            "g": pick.choice([1, 1, 2, None]),
+            "kids": kids(),
+            **({"id": pick.randrange(200)} if pick.random() < keyed else {}),
+        }
         for _ in range(pick.choice([0, 1, 9, 40, 120]))
     ]
 
@@ -47,6 +59,11 @@ def refuse_some(seen):
     return respond
 
 
+def find_some(record):
+    n = record["n"]
+    return [{"n": n + more, "g": more // 2} for more in range(6 // (n % 7))]
+
+
 def _some(pick, **fields):
     return {name: value for name, value in fields.items() if pick.random() < 0.5}
 
@@ -55,23 +72,43 @@ def _condition(pick):
     return pick.choice(["n > 20", "n % 2 == 0", "n < 45 and id is not None", "epochtime(id) > 50"])
 
 
-def random_flow(pick, *, branching=None):
-    """A flow cell, and the names of its sources and imports."""
+def random_flow(pick, *, plain=False):
+    """A flow cell, and the names of its sources, imports and lookups. A plain one is a chain of simple imports."""
     sources = [f"source{number}" for number in range(pick.randint(1, 2))]
-    imports = []
+    imports, lookups = [], []
 
-    def source(name):
+    def rarely(**fields):
+        return {} if plain or pick.random() < 0.7 else fields
+
+    def export_fields():
         hook = pick.choice(["keep", "rebuild", "split", "report", "quit"])
-        fields = _some(
+        return rarely(groupByFields=["g"]) | _some(
             pick,
             transform="s.transform",
             filter=pick.choice(["s.filter", _condition(pick)]),
             hooks={"preSavePage": f"s.{hook}"},
         )
+
+    def source(name):
+        fields = export_fields() | rarely(traceKeyTemplate="k{{n}}") | rarely(http={"relativeURI": "/{{a}}"})
         return {"export": {"name": name, "pageSize": pick.choice([1, 3, 20]), **fields}}
 
     def step():
+        entry = _some(
+            pick,
+            proceedOnFailure=True,
+            responseMapping={"made": "statusCode"},
+            hooks={"postResponseMap": "s.postResponseMap"},
+        )
+        shared = rarely(oneToMany=True, pathToMany="kids", **_some(pick, traceKeyTemplate="c{{record.n}}"))
+        if rarely(lookup=True):
+            lookups.append(f"lookup{len(lookups)}")
+            fields = export_fields() | shared | _some(pick, inputFilter=_condition(pick))
+            return {"lookup": {"name": lookups[-1], **fields}, **entry}
         imports.append(f"import{len(imports)}")
+        http = {"method": ["POST"], "relativeURI": [pick.choice(["/", "/{{record.id}}"])], "ignoreExtract": "g"}
+        shared |= rarely(http=http | _some(pick, batchSize=3), **_some(pick, ignoreMissing=True))
+        shared |= rarely(responseTransform="s.answer")
         hooks = _some(pick, preMap="s.preMap", postMap="s.postMap", postSubmit="s.postSubmit")
         required = {"extract": "$.id", "conditional": {"when": "fail_record_when_empty"}}
         fields = _some(
@@ -79,13 +116,7 @@ def random_flow(pick, *, branching=None):
             filter=pick.choice(["s.filter", _condition(pick)]),
             mappings={"n": {"extract": "$.n", "dataType": "number"}, **_some(pick, id=required)},
         )
-        entry = _some(
-            pick,
-            proceedOnFailure=True,
-            responseMapping={"made": "id"},
-            hooks={"postResponseMap": "s.postResponseMap"},
-        )
-        return {"import": {"name": imports[-1], "hooks": hooks, **fields}, **entry}
+        return {"import": {"name": imports[-1], "hooks": hooks, **fields, **shared}, **entry}
 
     def router(number, count):
         def branch(name):
@@ -104,9 +135,9 @@ def random_flow(pick, *, branching=None):
         }
 
     flow = {"pageGenerators": [source(name) for name in sources]}
-    if pick.random() < 0.6 if branching is None else branching:
+    if not plain and pick.random() < 0.6:
         count = pick.randint(1, 3)
         flow["routers"] = [router(number, count) for number in range(count)]
     else:
         flow["pageProcessors"] = [step() for _ in range(pick.randint(1, 3))]
-    return flow, sources, imports
+    return flow, sources, imports, lookups

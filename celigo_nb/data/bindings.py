@@ -1,15 +1,17 @@
 """Matches what a run is given, by name, to the steps of its flow."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from celigo_nb.data.lookups import Finder, Lookup
 from celigo_nb.data.responders import Responder
 from celigo_nb.data.sources import Source
 from celigo_nb.documents import model
+from celigo_nb.documents.lookups import is_live, lookups_of
 from celigo_nb.documents.refusals import processors_of
 from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import DataError, suggest
-from celigo_nb.plan.model import Plan
+from celigo_nb.plan.model import Plan, live_lookup_key
 
 
 def step_ids(document: model.Document) -> tuple[list[str], list[str]]:
@@ -43,6 +45,11 @@ class Bindings:
         if responses is not None and not isinstance(responses, Mapping):
             raise DataError('responses takes a function for each import, as in {"erp": fake_erp}.')
         for name, value in (data or {}).items():
+            live = name is not None and self._is_live_lookup(str(name))
+            if live:
+                self.values[live_lookup_key(name)] = value
+            if live and not store.named("exports", name):
+                continue
             step_id = _only_source(flow, store) if name is None else self._step_id(str(name), "exports")
             if step_id in self.values:
                 raise DataError(f'"{name_of(store.find("exports", step_id))}" is given data twice.')
@@ -51,6 +58,18 @@ class Bindings:
             self.values[self._step_id(str(name), "imports")] = value
             if not callable(value):
                 raise DataError(f'The responder for "{name}" must be a function, not {type(value).__name__}.')
+
+    def _live_lookups(self, steps: Iterable[model.Document]) -> list[str]:
+        found = (lookups_of(step, place_of("steps", step)) for step in steps)
+        return [name for lookups in found for name, (lookup, _) in lookups.items() if is_live(lookup)]
+
+    def _is_live_lookup(self, name: str) -> bool:
+        own = [step for step in self._steps() if step["_id"] in self._in_flow]
+        # Another flow's documents are read only for a name that nothing nearer explains.
+        return name in self._live_lookups(own if self._store.named("exports", name) else self._steps())
+
+    def _steps(self) -> list[model.Document]:
+        return self._store.all("imports") + self._store.all("exports")
 
     def _step_id(self, name: str, family: str) -> str:
         matches = [each["_id"] for each in self._store.named(family, name)]
@@ -65,6 +84,8 @@ class Bindings:
             kind, argument = ("an import", "responses") if family == "exports" else ("an export", "data")
             raise DataError(f'"{name}" is {kind}, so it is bound in {argument}.')
         known = [name_of(each) for each in self._store.all(family) if each["_id"] in self._in_flow]
+        if family == "exports":
+            known += self._live_lookups(step for step in self._steps() if step["_id"] in self._in_flow)
         raise DataError(f'There is no {family.removesuffix("s")} "{name}" to bind. {suggest(name, known)}')
 
     def sources(self, plan: Plan) -> dict[int, Source]:
@@ -86,6 +107,19 @@ class Bindings:
             for number, step in enumerate(plan.steps)
             if step.kind == "import" and step.answer == "binding"
         }
+
+    def finders(self, plan: Plan) -> dict[tuple[int, str | None], Finder]:
+        """By step number, and the name of a live lookup or None for a lookup step itself."""
+        finders: dict[tuple[int, str | None], Finder] = {}
+        for number, step in enumerate(plan.steps):
+            if step.kind == "lookup" and step.answer == "binding":
+                finders[number, None] = Finder(step.name, self.values[step.id])
+                for stage in step.stages:
+                    # Asking a table twice does no harm, which spares a checkpoint for each page.
+                    stage.asks_python &= not (stage.name == "read" and isinstance(self.values[step.id], Lookup))
+            for name in step.bound_lookups:
+                finders[number, name] = Finder(name, self.values[live_lookup_key(name)])
+        return finders
 
 
 def _check_key(plan: Plan, sources: dict[int, Source]) -> None:

@@ -109,6 +109,14 @@ class Encoder:
         self.unsafe_records += self._met_unsafe
         return text
 
+    def encode_record(self, record: Any, label: str, number: int) -> bytes:
+        text = self.encode(record, label, number)
+        if text[:1] not in b"{[":
+            raise DataError(
+                f"{label}, row {number}: a record is a dict or a list of rows, not {type(record).__name__}."
+            )
+        return text
+
     def _plain(self, value: Any, depth: int) -> Any:
         """The slow way, for a record with missing values, long numbers or something to refuse."""
         if value is None or isinstance(value, str | bool):

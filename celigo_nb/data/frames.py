@@ -15,7 +15,7 @@ _ROWS_AT_ONCE = 1000
 
 def frame_records(frame: pd.DataFrame, label: str) -> Iterator[dict[str, Any]]:
     """Checks the frame at once, and converts it as it is read."""
-    columns = _fields(frame, label)
+    columns = frame_fields(frame, label)
 
     def records() -> Iterator[dict[str, Any]]:
         for start in range(0, len(frame), _ROWS_AT_ONCE):
@@ -27,7 +27,7 @@ def frame_records(frame: pd.DataFrame, label: str) -> Iterator[dict[str, Any]]:
     return records()
 
 
-def _fields(frame: pd.DataFrame, label: str) -> dict[str, "pd.Series[Any]"]:
+def frame_fields(frame: pd.DataFrame, label: str) -> dict[str, "pd.Series[Any]"]:
     if isinstance(frame.columns, pd.MultiIndex):
         raise DataError(f"{label}: the columns have several levels. Flatten them to one name each.")
     names = [field_name(name) for name in frame.columns]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_records
+from celigo_nb.data.lookups import Lookup
 from celigo_nb.errors import DataError
 
 
@@ -17,6 +18,8 @@ class Source:
         self._label = f'The data for "{step_name}"'
         self._data = data
         self.encoder = Encoder()
+        if isinstance(data, Lookup):
+            raise DataError(f'"{step_name}" is a source, so it takes a DataFrame or records, not a Lookup.')
         if not callable(data):
             self._records(data)
 
@@ -42,11 +45,7 @@ class Source:
         # A function gets the delta window, which is None for any other export.
         data = self._data(None) if callable(self._data) else self._data
         for number, record in enumerate(self._records(data), 1):
-            row = self.encoder.encode(record, self._label, number)
-            if row[:1] not in b"{[":
-                kind = type(record).__name__
-                raise DataError(f"{self._label}, row {number}: a record is a dict or a list of rows, not {kind}.")
-            yield row
+            yield self.encoder.encode_record(record, self._label, number)
 
     def _records(self, data: Any) -> Iterator[Any]:
         if isinstance(data, pd.DataFrame):

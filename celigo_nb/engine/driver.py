@@ -2,12 +2,13 @@
 
 import json
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 
+from celigo_nb.data.lookups import Finder
 from celigo_nb.data.responders import Responder
 from celigo_nb.data.sources import Source
 from celigo_nb.engine import protocol
@@ -34,7 +35,7 @@ class _Saved:
     halted: bool = False
     answers: dict[str, bytes] = field(default_factory=dict)
     """Python's answers since then, by request: a replay gets these, and calls no function twice."""
-    sent_ids: list[int] = field(default_factory=list)
+    sent_positions: list[int] = field(default_factory=list)
 
 
 class Driver:
@@ -43,12 +44,13 @@ class Driver:
         plan: Plan,
         sources: dict[int, Source],
         responders: dict[int, Responder],
+        finders: dict[tuple[int, str | None], Finder],
         pool: WorkerPool,
         limits: Limits,
         on_progress: Callable[[int], None],
     ) -> None:
         self._plan, self._pool, self._limits, self._on_progress = plan, pool, limits, on_progress
-        self._sources, self._responders = sources, responders
+        self._sources, self._responders, self._finders = sources, responders, finders
         self._feeder = Feeder(sources)
         self._recovery = Recovery(plan, limits)
         self._worker: WorkerProcess | None = None
@@ -72,7 +74,8 @@ class Driver:
             raise self._feeder.refusal
 
     def trace(self) -> Trace:
-        encoders = {number: each.encoder for number, each in (self._sources | self._responders).items()}
+        encoders = [(number, each.encoder) for number, each in (self._sources | self._responders).items()]
+        encoders += [(number, finder.encoder) for (number, _), finder in self._finders.items()]
         return Trace(
             plan=self._plan,
             status=self._status,
@@ -80,7 +83,7 @@ class Driver:
             state=json.loads(self._saved.state or "{}"),
             restarts=self._recovery.restarts,
             source_failure=self._feeder.failure,
-            unsafe_integers={n: (each.unsafe_records, each.unsafe_example) for n, each in encoders.items()},
+            unsafe_integers=[(number, each.unsafe_records, each.unsafe_example) for number, each in encoders],
             rows_given={number: source.total for number, source in self._sources.items()},
         )
 
@@ -149,16 +152,17 @@ class Driver:
             return b"null"
         answers = self._saved.answers
         if text not in answers:
-            answers[text] = self._submit(request)
+            answers[text] = b"[" + b",".join(self._answer_each(request)) + b"]"
         return answers[text]
 
-    def _submit(self, request: dict[str, Any]) -> bytes:
-        responder, responses = self._responders[request["step"]], []
-        for record_id, record in zip(request["ids"], request["records"], strict=True):
-            self._saved.sent_ids.append(record_id)
-            responses.append(responder.answer(record))
+    def _answer_each(self, request: dict[str, Any]) -> Iterator[bytes]:
+        for number, record in enumerate(request["records"]):
+            if request["kind"] == "submit":
+                self._saved.sent_positions.append(request["positions"][number])
+                yield self._responders[request["step"]].answer(record)
+            else:
+                yield self._finders[request["step"], request["name"]].answer(record)
             self._report_progress()
-        return b"[" + b",".join(responses) + b"]"
 
     def _abandon(self, cause: str) -> None:
         """The busy worker is killed, and a new one marks what was in flight at the last checkpoint."""
@@ -167,7 +171,7 @@ class Driver:
         batch = next((batch for number, batch in self._unfinished if number == self._saved.batch), None)
         worker = self._start_worker()
         try:
-            worker.send(protocol.Abandon(batch, cause, self._saved.sent_ids))
+            worker.send(protocol.Abandon(batch, cause, self._saved.sent_positions))
             self._save(worker.receive())
             self._release(worker)
         except WorkerLostError:

@@ -41,7 +41,7 @@ class Abandon(Message):
 
     batch: Feed | None
     cause: str
-    sent_ids: list[int]
+    sent_positions: list[int]
 
 
 class Answer(Message):

@@ -61,10 +61,12 @@ class _Worker:
                     self._feed(batch)
                     while not self._checkpoint(self._call("advance")):
                         pass
-                case protocol.Abandon(batch, cause, sent_ids):
+                case protocol.Abandon(batch, cause, sent_positions):
                     if batch:
                         self._feed(batch)
-                    self._checkpoint(self._call("abandon", json.dumps({"cause": cause, "sentIds": sent_ids})))
+                    self._checkpoint(
+                        self._call("abandon", json.dumps({"cause": cause, "sentPositions": sent_positions}))
+                    )
                 case protocol.Finish():
                     self._pipeline.racer.close()
                     self._pipeline = _Context("pipeline")

@@ -112,7 +112,7 @@ class CeligoMagics(Magics):
         responses: dict[str, Any] = {}
         for name, word in arguments.bindings.items():
             value = word.value(variables)
-            is_import = name in imports if (name in imports) != (name in exports) else callable(value)
+            is_import = name in imports and (name not in exports or callable(value))
             (responses if is_import else data)[name] = value
         if alone:
             data[None] = alone[0].value(variables)

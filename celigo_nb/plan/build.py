@@ -8,6 +8,7 @@ from celigo_nb.documents import model
 from celigo_nb.documents.store import Store, place_of
 from celigo_nb.errors import DocumentError, NotSimulatedError, Place
 from celigo_nb.plan.imports import plan_import
+from celigo_nb.plan.lookup_steps import plan_lookup
 from celigo_nb.plan.model import Branch, Exit, Plan, Route, Step
 from celigo_nb.plan.routers import plan_router, walking_order
 from celigo_nb.plan.scope import FlowScope, Inspector
@@ -89,9 +90,8 @@ def _add_processors(
         step_id = entry.export_id if is_lookup else entry.import_id
         if entry.setup_in_progress or not step_id:
             raise DocumentError("This step is unfinished: it names no import or lookup.", where)
-        if is_lookup:
-            raise NotSimulatedError("Lookup steps are not simulated.", where)
-        step = plan_import(scope, entry, scope.resolve("imports", step_id, where), where)
+        plan_step, family = (plan_lookup, "exports") if is_lookup else (plan_import, "imports")
+        step = plan_step(scope, entry, scope.resolve(family, step_id, where), where)
         _append(scope, step, outlets)
         outlets = [step.exit]
     return outlets

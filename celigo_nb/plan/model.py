@@ -11,6 +11,7 @@ from celigo_nb.plan.mappers.model import Mapper, Merge, NamedLookup
 from celigo_nb.plan.part import Part, kind_tag
 
 Answer = Literal["binding", "mock", "placeholder"]
+Skip = Literal["existing", "missing"] | None
 
 
 class ModuleImport(Part):
@@ -59,10 +60,74 @@ class Stage(Part, tag_field="kind", tag=kind_tag, kw_only=True):
     """Its number among all the plan's stages."""
     joined: bool = False
     """No checkpoint may come between this stage and the one before."""
+    asks_python: bool = False
+    """It may call a user's function, so a checkpoint comes first."""
 
 
 class Read(Stage):
     page_size: int
+
+
+class GroupField(Part):
+    name: str
+    path: list[str]
+    """Tried if no field has the whole name."""
+
+
+class Group(Stage):
+    fields: list[GroupField]
+    group_empty: bool
+
+
+class TraceKey(Stage):
+    template: str
+    bare_names: bool
+
+
+class FanOut(Stage):
+    path: list[str]
+
+
+class Rejoin(Stage):
+    path: list[str]
+    proceed_on_failure: bool
+
+
+class Operation(Part):
+    """An HTTP request's templates or, with `sql`, a statement's."""
+
+    updates: bool = False
+    method: str = ""
+    uri: str = ""
+    body: str | None = None
+    sends_record: bool = False
+    """Whether the record is the body, for want of a template."""
+    sql: str | None = None
+
+
+class Request(Stage, kw_only=True):
+    operations: list[Operation]
+    """Two for a composite import, which chooses by whether the record exists."""
+    headers: list[tuple[str, str]] = msgspec.field(default_factory=list)
+    body_place: str = "json"
+    batch_size: int = 1
+    """0 is the whole page."""
+    sends_mapped: bool = True
+    once: bool = False
+    skip: Skip = None
+
+
+class SourceRequest(Request):
+    pass
+
+
+class FindResults(Stage):
+    mock: list[Any]
+    success_path: str | None
+
+
+class CollectResults(Stage):
+    pass
 
 
 class HookStage(Stage):
@@ -90,6 +155,10 @@ class PreSavePage(HookStage):
     pass
 
 
+class PreSaveResults(HookStage):
+    pass
+
+
 class Route(Stage):
     script: ScriptCall | None
     branches: list[Branch]
@@ -111,6 +180,11 @@ class PostMap(HookStage):
 class Submit(Stage):
     answer: Answer
     mock: list[dict[str, Any]]
+    skip: Skip
+
+
+class ResponseTransform(Transform):
+    pass
 
 
 class PostSubmit(HookStage):
@@ -137,20 +211,22 @@ class Exit(Stage):
 class Existence(Part):
     """How an import tells that the destination already holds a record: by a field of it, or by a lookup."""
 
-    path: list[str] | None
-    lookup: str | None
+    path: list[str] | None = None
+    lookup: str | None = None
+    otherwise: bool = False
 
 
 class Step(Part):
     id: str
     name: str
     """Unique in the plan."""
-    kind: Literal["source", "import", "router"]
+    kind: Literal["source", "import", "lookup", "router"]
     stages: list[Stage]
     variables: dict[str, Any]
     """What its templates see besides the record."""
     lookups: list[NamedLookup] = msgspec.field(default_factory=list)
-    existence: Existence | None = None
+    bound_lookups: list[str] = msgspec.field(default_factory=list)
+    existence: Existence = msgspec.field(default_factory=Existence)
     answer: Answer | None = None
     mock_records: list[Any] = msgspec.field(default_factory=list)
     private_mock: bool = False
@@ -169,10 +245,20 @@ class Step(Part):
         return [stage for stage in self.stages if stage.error_source is not None]
 
     @property
+    def intake(self) -> Stage:
+        """The stage that its records meet first."""
+        return next(stage for stage in self.stages if not isinstance(stage, SourceRequest))
+
+    @property
     def successors(self) -> list[int]:
         first = self.stages[0]
         targets = [branch.next for branch in first.branches] if isinstance(first, Route) else [self.exit.next]
         return [target for target in targets if target is not None]
+
+
+def live_lookup_key(name: str) -> str:
+    """What a live lookup goes by among the ids of bound steps."""
+    return f"lookup {name}"
 
 
 class Note(Part):

@@ -6,7 +6,20 @@ from celigo_nb.documents import model
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.plan.filters import plan_rules
-from celigo_nb.plan.model import Exit, Filter, HookStage, Rules, Stage
+from celigo_nb.plan.mappers.build import plan_transformation
+from celigo_nb.plan.model import (
+    Exit,
+    Filter,
+    Group,
+    GroupField,
+    HookStage,
+    PreSaveResults,
+    Rules,
+    Stage,
+    TraceKey,
+    Transform,
+)
+from celigo_nb.plan.paths import keys_of
 from celigo_nb.plan.scope import FlowScope
 
 H = TypeVar("H", bound=HookStage)
@@ -45,7 +58,7 @@ def hook_stage(
     scope: FlowScope, kind: type[H], hooks: dict[str, model.ScriptRef], step: model.Step, place: Place
 ) -> list[H]:
     """The stage, if its hook is wired."""
-    point = HOOK_POINTS[str(kind.__struct_config__.tag)]
+    point = HOOK_POINTS["preSavePage" if kind is PreSaveResults else str(kind.__struct_config__.tag)]
     if point.name not in hooks:
         return []
     script = scope.call(point.name, hooks[point.name], step, place.at("hooks", point.name))
@@ -82,6 +95,37 @@ def filter_stage(
     else:
         rules = Rules(rules=plan_rules(logic.stored.rules or [], place.at(name), scope.inspector.problem_in))
     return [Filter(name=name, error_source=source, script=script, rules=rules, skips_step=source != "output_filter")]
+
+
+def transform_stage(
+    scope: FlowScope, kind: type[Transform], logic: model.Logic | None, step: model.Step, place: Place
+) -> list[Stage]:
+    if not logic or not is_set(logic):
+        return []
+    ref = logic.wired_script
+    script = scope.call("transform", ref, step, place) if ref else None
+    mapper = None if ref else plan_transformation(scope, logic.stored, place)
+    name, source = str(kind.__struct_config__.tag), HOOK_POINTS["transform"].error_source
+    return [kind(name=name, error_source=source, script=script, mapper=mapper)]
+
+
+class _Grouping(model.Model):
+    group_by_fields: list[str] | None = None
+    group_empty_values: bool | None = None
+
+
+def group_stage(export: model.Document, place: Place) -> list[Stage]:
+    file = model.typed(_Grouping, export.get("file") or {}, place.at("file"))
+    names = export.get("groupByFields") or file.group_by_fields or []
+    fields = [GroupField(name=name, path=keys_of(name)) for name in names if name]
+    empty = bool(file.group_empty_values)
+    return [Group(name="group", error_source="internal", fields=fields, group_empty=empty)] if fields else []
+
+
+def trace_key_stage(step: model.Step, *, bare_names: bool = False) -> list[Stage]:
+    if not step.trace_key_template:
+        return []
+    return [TraceKey(name="traceKey", error_source="internal", template=step.trace_key_template, bare_names=bare_names)]
 
 
 def exit_stage(*, proceed_on_failure: bool = False) -> Exit:

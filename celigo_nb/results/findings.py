@@ -54,6 +54,26 @@ CATALOGUE = {
         "{field} is a bare array of rules. The platform saves that without an error and stores no filter.",
         'Write { "type": "expression", "expression": { "version": "1", "rules": [...] } }, or a condition.',
     ),
+    "lookup-result-unused": (
+        "Nothing takes this lookup's results into the record, so later steps never see them.",
+        "Give the flow's entry a responseMapping, such as {name: data.0.name}.",
+    ),
+    "lookup-unbound": (
+        'Nothing answers the lookup "{lookup}", so it found nothing for any record.',
+        "Bind a Lookup table or a function to it. For a lookup cache, call fill_cache on the workspace.",
+    ),
+    "mock-used": (
+        "One saved mock answered every record, so they all got the same results.",
+        "Bind a Lookup table or a function to the step.",
+    ),
+    "no-children": (
+        "These records have no array at pathToMany. The platform does nothing for them and reports success.",
+        "Check pathToMany. For a record that is an array of rows, leave it blank.",
+    ),
+    "source-request-fails": (
+        "The source's request cannot be rendered, so on the platform the run would fail. Here its data was read.",
+        "See the output of the source's request stage for the cause.",
+    ),
     "not-simulated": (
         "{feature} is not simulated, so {effect}.",
         "Check this part on the platform.",
@@ -84,13 +104,13 @@ def noted(plan: Plan, note: Note, records: int = 0) -> Finding:
 def findings_of(trace: Trace) -> Iterator[Finding]:
     plan = trace.plan
     for note in plan.notes:
-        tally = trace.tallies[plan.steps[note.step].shown_stages[0].slot]
+        tally = trace.tallies[plan.steps[note.step].intake.slot]
         yield noted(plan, note, tally["input" if note.branch is None else note.branch])
     for code, by_slot in trace.state.get("findings", {}).items():
         for slot, records in by_slot.items():
             step, stage = trace.slots[int(slot)]
-            yield _finding(code, step.name, records, stage=stage.name)
-    for number, (records, example) in trace.unsafe_integers.items():
+            yield _finding(code, step.name, records, stage=stage.name, lookup=step.name)
+    for number, records, example in trace.unsafe_integers:
         if records:
             yield _finding("unsafe-integer", plan.steps[number].name, records, example=example)
     if trace.restarts:

@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from celigo_nb.errors import CeligoError, suggest
-from celigo_nb.plan.model import Plan, Stage, Step, Submit
+from celigo_nb.plan.model import Plan, Stage, Step
 from celigo_nb.results.segment import Segment
 
 Status = Literal["completed", "failed", "canceled"]
 
 _COUNTED = ("input", "added", "output", "ignored", "failed", "dropped", "unknown")
+_MERGING = ("responseMapping", "postResponseMap")
 
 
 class SourceFailure(NamedTuple):
@@ -30,8 +31,8 @@ class Trace:
     """The engine's state at the last checkpoint: see pipeline/state.ts."""
     restarts: int
     source_failure: SourceFailure | None
-    unsafe_integers: dict[int, tuple[int, str]]
-    """By step: how many of its records or responses held one, and the first."""
+    unsafe_integers: list[tuple[int, int, str]]
+    """A step, how many of its records or responses held one, and the first."""
     rows_given: dict[int, int | None]
 
     @cached_property
@@ -56,12 +57,12 @@ class Trace:
         private: set[int] = set()
         tainted: set[int] = set()
         for number, step in enumerate(self.plan.steps):
-            reached = number in tainted or (step.private_mock and step.kind == "source")
+            reached = number in tainted
             for stage in step.stages:
-                reached = reached or (step.private_mock and isinstance(stage, Submit))
+                reached = reached or (step.private_mock and stage.name in ("read", "submit"))
                 if reached:
                     private.add(stage.slot)
-            merges = any(stage.name in ("read", "responseMapping", "postResponseMap") for stage in step.stages)
+            merges = step.kind == "source" or any(stage.name in _MERGING for stage in step.stages)
             if number in tainted or (step.private_mock and merges):
                 tainted.update(step.successors)
             elif reached:

@@ -12,6 +12,9 @@ from celigo_nb.plan.model import Submit
 from celigo_nb.results.trace import Trace
 
 _KEYS_TO_SUGGEST_FROM = 20_000
+_ABSORBED = -2
+"""As in pipeline/visit.ts."""
+_ABSORPTIONS = {"group": "grouped", "oneToMany": "no children", "read": "no results", "request": "batched"}
 
 
 class WayRow(NamedTuple):
@@ -50,11 +53,16 @@ def way_rows(trace: Trace, key: str) -> Iterator[WayRow]:
                 outcomes[verdict["slot"], verdict["id"]].append(outcome)
     for segment, events in visited:
         records = segment.records()
-        for slot, _, record_id, source, result, _ in events.tolist():
+        for slot, _, record_id, source, result, mark in events.tolist():
             step, stage = trace.slots[slot]
             if result >= 0 and stage.error_source is None:
                 continue
             verdicts = outcomes[slot, record_id]
-            outcome = "passed" if result >= 0 else verdicts.popleft() if verdicts else "unknown"
+            if mark == _ABSORBED:
+                if stage.name == "preSavePage":
+                    continue
+                outcome = _ABSORPTIONS[stage.name]
+            else:
+                outcome = "passed" if result >= 0 else verdicts.popleft() if verdicts else "unknown"
             line = source if isinstance(stage, Submit) else result
             yield WayRow(step.name, stage.name, outcome, json.loads(records[line]) if line >= 0 else None)

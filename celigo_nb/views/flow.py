@@ -9,7 +9,8 @@ from celigo_nb.views.run import add_findings
 def flow_view(plan: Plan) -> View:
     view = View()
     view.line("Flow", Cell(plan.flow, "strong"))
-    add_findings(view, (noted(plan, note) for note in plan.notes))
+    # Nothing is bound until the flow runs.
+    add_findings(view, (noted(plan, note) for note in plan.notes if note.code != "lookup-unbound"))
     rows = [
         [
             Cell(step.name, "strong"),

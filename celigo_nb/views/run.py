@@ -45,7 +45,7 @@ def _total(trace: Trace, name: str) -> int:
 
 def _add_summary(view: View, trace: Trace) -> None:
     steps = trace.plan.steps
-    read = sum(trace.tallies[step.stages[0].slot]["input"] for step in steps if step.kind == "source")
+    read = sum(trace.tallies[step.intake.slot]["input"] for step in steps if step.kind == "source")
     given = sum(total or 0 for total in trace.rows_given.values())
     totals = [trace.step_totals(number) for number in range(len(steps))]
     counts = [
@@ -78,7 +78,16 @@ def add_findings(view: View, findings: Iterable[Finding]) -> None:
 
 
 def describe_step(step: Step) -> str:
-    return ", ".join(filter(None, [step.kind, step.branch and f"in {step.branch}", _ANSWERS.get(step.answer or "")]))
+    return ", ".join(
+        filter(
+            None,
+            [
+                step.kind,
+                step.branch and f"in {step.branch}",
+                _ANSWERS.get(step.answer or "", "unbound" * (step.kind == "lookup")),
+            ],
+        )
+    )
 
 
 def _count(count: int, tone: Tone = "plain") -> Cell:

@@ -4,14 +4,14 @@ import random
 
 import pytest
 from flows import assert_balanced, define
-from random_flows import SCRIPT, random_flow, random_records, refuse_some
+from random_flows import SCRIPT, find_some, random_flow, random_records, refuse_some
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(150))
 def test_every_stage_balances(ws, seed):
     pick = random.Random(seed)
-    flow, sources, imports = random_flow(pick)
-    data = {name: random_records(pick) for name in sources}
+    flow, sources, imports, lookups = random_flow(pick)
+    data = {name: random_records(pick) for name in sources} | dict.fromkeys(lookups, find_some)
     seen = {name: [] for name in imports if pick.random() < 0.4}
     responses = {name: refuse_some(records) for name, records in seen.items()}
     run = define(ws, flow, SCRIPT).run("f", data, responses)
@@ -25,19 +25,20 @@ def test_every_stage_balances(ws, seed):
         def at(table, row=row):
             return int(((table["step"] == row.step) & (table["stage"] == row.stage)).sum())
 
-        out = len(list(stage.output)) + at(errors) + at(ignored) + at(dropped)
+        out = len(list(stage.output)) + row.errors + at(ignored) + at(dropped)
+        assert row.errors <= at(errors) and bool(row.errors) == bool(at(errors))
         assert len(list(stage.input)) + row.added == out, row
     for name, records in seen.items():
         assert run.sent(name) == records
     for name, first in run.stages.groupby("step").first().iterrows():
-        if name in imports:
+        if name in imports + lookups and first["stage"] != "oneToMany":
             assert first["input"] == run.counts.loc[name, ["success", "ignored", "errors"]].sum()
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_what_leaves_a_step_enters_the_next(ws, seed):
     pick = random.Random(seed)
-    flow, sources, imports = random_flow(pick, branching=False)
+    flow, sources, imports, _ = random_flow(pick, plain=True)
     run = define(ws, flow, SCRIPT).run("f", {name: random_records(pick) for name in sources})
     arriving = [record for name in sources for record in run.output(name)]
     for name in imports:

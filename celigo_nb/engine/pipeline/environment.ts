@@ -1,8 +1,8 @@
 import { Fault } from './fault'
-import { ask } from './host'
-import { isEmpty, type Json, type JsonObject, stringify } from './json'
+import { isEmpty, type Json, type JsonObject } from './json'
 import { Lookups } from './mappers/lookups'
 import type { Step } from './plan'
+import { askLookup } from './questions'
 import { valueAt } from './rules/paths'
 import type { Run } from './run'
 import { Snapshot } from './snapshot'
@@ -51,21 +51,22 @@ export class Environment {
   }
 
   /** What the binding of a live lookup finds for the record. It is asked once for each. */
-  liveResults(name: string, entry: Entry): Json[] {
+  liveResults(name: string, entry: Entry | undefined): Json[] {
+    if (!entry || !this.step.boundLookups.includes(name)) return []
     const known = (entry.lookedUp ??= []).find(each => each.name === name)
     if (known) return known.results.read() as Json[]
-    const record = (entry.unmapped ?? entry.entered).text
-    const [{ results }] = ask({ kind: 'lookup', step: this.number, name, ids: [entry.id], records: [record] }) as {
-      results: Json[]
-    }[]
-    entry.lookedUp.push({ name, results: new Snapshot(stringify(results)) })
+    const [{ results = [], error }] = askLookup(this.number, name, [entry])
+    if (error) throw new Fault(error.code, error.message, error.location)
+    entry.lookedUp.push({ name, results: Snapshot.of(results) })
     return results
   }
 
   /** Whether the destination already holds the record, by the import's own test of that. */
   exists(entry: Entry): boolean {
     const { existence } = this.step
-    if (existence?.lookup) return !isEmpty(this.lookups.value(existence.lookup, undefined, entry))
-    return !!existence?.path && !isEmpty(valueAt((entry.unmapped ?? entry.entered).read(), existence.path))
+    if (existence.lookup !== null) return !isEmpty(this.lookups.value(existence.lookup, undefined, entry))
+    if (existence.path === null) return existence.otherwise
+    const record = (entry.unmapped ?? entry.entered).read()
+    return !isEmpty(valueAt(record, existence.path) ?? valueAt(record, ['0', ...existence.path]))
   }
 }

@@ -1,7 +1,9 @@
 // What the worker calls. Each run has a V8 context of its own, and only JSON text crosses.
+import { abandon as markInFlight } from './abandon'
 import { enterStage } from './host'
 import { parse, stringify } from './json'
 import type { Plan } from './plan'
+import { Reader } from './reader'
 import { Run } from './run'
 import { type Blame, Scheduler } from './scheduler'
 import { Snapshot } from './snapshot'
@@ -17,18 +19,20 @@ interface Start {
 }
 
 let run: Run
+let reader: Reader
 let scheduler: Scheduler
 
 export function start(json: string): void {
   const { plan, state, blame, careful } = parse(json) as Start
   run = new Run(plan, state === null ? initialState(plan.steps.length) : (parse(state, Snapshot.revive) as State))
-  scheduler = new Scheduler(run, blame, careful)
+  reader = new Reader(run)
+  scheduler = new Scheduler(run, reader, blame, careful)
 }
 
 /** `text` is a line saying which source the rows are from, then a line per row. */
 export function feed(text: string): void {
   const rows = text.split('\n')
-  scheduler.feed({ ...(parse(rows.shift()!) as { step: number; last: boolean }), rows })
+  reader.feed({ ...(parse(rows.shift()!) as { step: number; last: boolean }), rows })
 }
 
 /** A line of progress, a line of state, then the segment. */
@@ -54,9 +58,9 @@ export function advance(): string {
 
 /** Ends a run that was cut short, calling no script. */
 export function abandon(json: string): string {
-  const { cause, sentIds } = parse(json) as { cause: string; sentIds: number[] }
-  while (scheduler.queueRows());
-  scheduler.abandon(cause, sentIds)
+  const { cause, sentPositions } = parse(json) as { cause: string; sentPositions: number[] }
+  reader.queueLeftovers(true)
+  markInFlight(run, cause, sentPositions)
   return checkpoint(true)
 }
 

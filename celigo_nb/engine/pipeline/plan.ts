@@ -1,6 +1,7 @@
 // The plan as Python sends it: see celigo_nb/plan/model.py, which documents each field.
 import type { Json, JsonObject } from './json'
 import type { Mapper, Merge, NamedLookup } from './mappers/plan'
+import type { TemplatePlace } from './templates/contract'
 
 export interface Import {
   module: string
@@ -33,14 +34,44 @@ export interface Branch {
   next: number | null
 }
 
+export type Skip = 'existing' | 'missing' | null
+
+export interface Operation {
+  updates: boolean
+  method: string
+  uri: string
+  body: string | null
+  sendsRecord: boolean
+  sql: string | null
+}
+
+export interface RequestShape {
+  operations: Operation[]
+  headers: [name: string, value: string][]
+  bodyPlace: TemplatePlace
+  batchSize: number
+  sendsMapped: boolean
+}
+
 export interface StageBase {
   slot: number
   name: string
   errorSource: string | null
   joined: boolean
+  asksPython: boolean
 }
 
 interface StageKinds {
+  sourceRequest: RequestShape
+  group: { fields: { name: string; path: string[] }[]; groupEmpty: boolean }
+  traceKey: { template: string; bareNames: boolean }
+  fanOut: { path: string[] }
+  rejoin: { path: string[]; proceedOnFailure: boolean }
+  request: RequestShape & { once: boolean; skip: Skip }
+  findResults: { mock: Json[]; successPath: string | null }
+  preSaveResults: { script: ScriptCall }
+  collectResults: object
+  responseTransform: { script: ScriptCall | null; mapper: Mapper | null }
   read: { pageSize: number }
   transform: { script: ScriptCall | null; mapper: Mapper | null }
   filter: { script: ScriptCall | null; rules: Rules | null; skipsStep: boolean }
@@ -50,7 +81,7 @@ interface StageKinds {
   preMap: { script: ScriptCall }
   mapping: { mapper: Mapper }
   postMap: { script: ScriptCall }
-  submit: { answer: 'binding' | 'mock' | 'placeholder'; mock: JsonObject[] }
+  submit: { answer: 'binding' | 'mock' | 'placeholder'; mock: JsonObject[]; skip: Skip }
   postSubmit: { script: ScriptCall }
   resume: { proceedOnFailure: boolean }
   responseMapping: { merge: Merge }
@@ -65,11 +96,13 @@ export type StagePlan<Kind extends StageKind = StageKind> = {
 
 export interface Step {
   name: string
-  kind: 'source' | 'import' | 'router'
+  kind: 'source' | 'import' | 'lookup' | 'router'
   stages: StagePlan[]
   variables: JsonObject
   lookups: NamedLookup[]
-  existence: { path: string[] | null; lookup: string | null } | null
+  existence: { path: string[] | null; lookup: string | null; otherwise: boolean }
+  boundLookups: string[]
+  answer: 'binding' | 'mock' | 'placeholder' | null
 }
 
 export interface Plan {

@@ -74,8 +74,9 @@ export class Recorder {
     this.events[entry.event + OUTPUT] = this.store(output)
   }
 
-  key(entry: Entry): void {
-    this.keys.push(entry.id, entry.key)
+  /** Notes a trace key that leads to the record. */
+  key(entry: Entry, key = entry.key): void {
+    this.keys.push(entry.id, key)
   }
 
   /** Makes the record's verdicts final. */

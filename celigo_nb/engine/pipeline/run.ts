@@ -2,7 +2,7 @@ import type { Plan } from './plan'
 import { Recorder } from './recorder'
 import { Realm } from './scripts/realm'
 import type { Snapshot } from './snapshot'
-import { Entry, hasOutcome, type State } from './state'
+import { Entry, hasOutcome, isFailed, type State, type Work } from './state'
 
 /** What the stages of one run share. */
 export class Run {
@@ -21,16 +21,29 @@ export class Run {
     return entry
   }
 
+  rename(entry: Entry, key: string): void {
+    if (key !== entry.key) this.recorder.key(entry, (entry.key = key))
+  }
+
+  /** Gives a child an identity of its own. Tracing either its key or its parent's leads through both. */
+  branchOff(child: Entry, key: string): void {
+    this.recorder.key(child, key)
+    child.id = this.state.nextId++
+    this.recorder.key(child)
+    this.rename(child, key)
+  }
+
   /** Puts pages right behind the one in progress, so that they go all the way before the next is read. */
-  handOn(pages: { step: number; stage?: number; page: number; entries: Entry[] }[]): void {
-    this.state.queue.splice(1, 0, ...pages.map(work => ({ stage: 0, ...work })))
+  handOn(pages: Work[]): void {
+    this.state.queue.splice(1, 0, ...pages)
   }
 
   /** Closes a record's account at a step. A record that the platform loses is in none of its counts. */
   settle(step: number, entry: Entry): void {
     const totals = this.state.totals[step]
-    if (entry.verdicts.length === 0) totals.success++
-    else if (hasOutcome(entry, 'failed')) totals.errors++
+    if (entry.verdicts.length === 0 && entry.countedByChildren) return
+    if (isFailed(entry)) totals.errors++
+    else if (entry.verdicts.length === 0) totals.success++
     else if (hasOutcome(entry, 'ignored')) totals.ignored++
     this.recorder.settle(entry)
   }

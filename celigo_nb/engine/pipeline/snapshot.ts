@@ -18,6 +18,10 @@ export class Snapshot {
     private parsed?: Json,
   ) {}
 
+  static of(value: Json): Snapshot {
+    return new Snapshot(stringify(value))
+  }
+
   /** For a value that nothing else refers to, and that holds only JSON. */
   static owning(value: Json): Snapshot {
     return new Snapshot(stringify(value), value)

@@ -26,15 +26,22 @@ export class Entry {
   stopped = false
   /** Turned away by the step's filter, so that response mapping merges nothing. */
   filtered = false
+  /** It reached the destination, whatever that said. */
+  submitted = false
   /** The destination has accepted it. */
   written = false
   /** Its latest row in the recorder's current segment. */
   event = -1
   /** Final only when the record leaves the step: `preSavePage` and `postSubmit` can overrule them. */
   verdicts: Verdict[] = []
+  /** For a child or a lookup result: the position of its record on the page that it stands in for. */
+  parent = -1
+  /** The errors of its children or lookup results, which fail it too. */
+  childErrors: RecordError[] | null = null
+  countedByChildren = false
 
   constructor(
-    readonly id: number,
+    public id: number,
     public key: string,
     /** The record as it entered the step, which is its retry data. */
     public entered: Snapshot,
@@ -43,8 +50,21 @@ export class Entry {
   }
 }
 
+/** An entry that stands in for `entry` under its identity. A function, since revived entries have no methods. */
+export function derive(entry: Entry, record: Snapshot, parent: number, retryData = record): Entry {
+  const derived = new Entry(entry.id, entry.key, retryData)
+  derived.current = record
+  derived.parent = parent
+  return derived
+}
+
 export const hasOutcome = (entry: Entry, outcome: Verdict['outcome']): boolean =>
   entry.verdicts.length > 0 && entry.verdicts.some(verdict => verdict.outcome === outcome)
+
+export const isFailed = (entry: Entry): boolean => entry.childErrors !== null || hasOutcome(entry, 'failed')
+
+export const errorsOf = (entry: Entry): RecordError[] =>
+  (entry.childErrors ?? []).concat(entry.verdicts.flatMap(verdict => verdict.errors ?? []))
 
 /** A page at a step, and the stage that it goes through next. */
 export interface Work {
@@ -52,7 +72,35 @@ export interface Work {
   stage: number
   page: number
   entries: Entry[]
+  /** The records that `entries` stand in for, innermost last. */
+  outer: Entry[][]
+  /** The source has no more rows. */
+  last: boolean
 }
+
+export function newWork(step: number, page: number, entries: Entry[], stage = 0): Work {
+  return { step, stage, page, entries, outer: [], last: false }
+}
+
+export function descend(work: Work, standIns: Entry[]): void {
+  work.outer.push(work.entries)
+  work.entries = standIns
+}
+
+/** Undoes `descend`, and gives the stand-ins by the position of their record. */
+export function resurface(work: Work): Map<number, Entry[]> {
+  const standIns = Map.groupBy(work.entries, entry => entry.parent)
+  work.entries = work.outer.pop()!
+  return standIns
+}
+
+export interface OpenGroup {
+  key: string | null
+  rows: Entry[]
+  bytes: number
+}
+
+export const emptyGroup = (): OpenGroup => ({ key: null, rows: [], bytes: 0 })
 
 export interface StepTotals {
   success: number
@@ -67,8 +115,10 @@ export interface Reading {
   rows: number
   /** Records waiting for their page to fill, with the failed ones that the page will report. */
   open: Entry[]
+  group: OpenGroup
   pagesCut: number
   aborted: boolean
+  closed: boolean
 }
 
 export interface State {
@@ -96,8 +146,10 @@ export const startReading = (step: number): Reading => ({
   step,
   rows: 0,
   open: [],
+  group: emptyGroup(),
   pagesCut: 0,
   aborted: false,
+  closed: false,
 })
 
 export function initialState(steps: number): State {

@@ -2,16 +2,23 @@ import { asText, hasOwn, isEmpty, isObject, type Json } from './json'
 
 export const UNKNOWN_KEY = 'unknown'
 
+export const CUSTOM_KEY = 'io_custom_trace_key'
+
 const ID_FIELDS = (
+  `${CUSTOM_KEY} ` +
   'id Id ID internalid Internalid internalId InternalId INTERNALID _id _Id _ID ' +
   'internal_id internal_Id Internal_id Internal_Id INTERNAL_ID identifier IDENTIFIER'
 ).split(' ')
 const MAX_KEY = 256
 
+/** A long key loses its middle. */
+export function fitted(key: string): string {
+  return (key.length > MAX_KEY ? key.slice(0, MAX_KEY / 2) + key.slice(-MAX_KEY / 2) : key).toWellFormed()
+}
+
 function keyIn(record: Json, field: string): string | undefined {
   if (!isObject(record) || !hasOwn(record, field) || isEmpty(record[field])) return undefined
-  const key = asText(record[field])
-  return (key.length > MAX_KEY ? key.slice(0, MAX_KEY / 2) + key.slice(-MAX_KEY / 2) : key).toWellFormed()
+  return fitted(asText(record[field]))
 }
 
 /** The record's key in the field that the user chose or, if they chose none, in the platform's. */

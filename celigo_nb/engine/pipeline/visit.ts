@@ -7,13 +7,20 @@ import type { Entry, Verdict, Work } from './state'
 export interface Stage {
   /** Which of the page's records the stage works on. By default, those not stopped. */
   takes?(entry: Entry): boolean
+  /** In place of `takes`, for a stage that works on other records than the page's own. */
+  select?(work: Work): Entry[]
+  /** It runs even when it takes no record. */
+  runsEmpty?: boolean
   run(visit: Visit): void
   /** What becomes of the records when the whole page fails. By default, each fails with `error`. */
   failPage?(visit: Visit, error: RecordError): void
 }
 
-export function tooLargeError(record: Snapshot): RecordError {
-  const message = `The record is ${record.bytes} bytes, over the limit of 5 MB (${MAX_BYTES} bytes).`
+/** The mark on the event of a record that went into something else: a group, a batch, a lookup's answer. */
+const ABSORBED = -2
+
+export function tooLargeError(bytes: number): RecordError {
+  const message = `The record is ${bytes} bytes, over the limit of 5 MB (${MAX_BYTES} bytes).`
   return { code: 'record_too_large', message, source: 'internal' }
 }
 
@@ -30,9 +37,14 @@ export class Visit {
     this.run.recorder.event(this.stage.slot, this.work.page, entry, input, output, mark)
   }
 
-  /** Counts records that the stage makes: copies, and what a hook adds. */
+  /** Counts records that the stage makes (copies, children, what a hook adds), less those that it merges. */
   added(count = 1): void {
     this.run.recorder.tally(this.stage.slot).added += count
+  }
+
+  absorb(entry: Entry): void {
+    this.event(entry, entry.current, null, ABSORBED)
+    this.added(-1)
   }
 
   judge(entry: Entry, verdict: Omit<Verdict, 'slot' | 'page'>): void {
@@ -48,7 +60,7 @@ export class Visit {
 
   /** Passes the record on as `output`, unless that has outgrown the size limit. */
   pass(entry: Entry, output = entry.current, input: Snapshot | null = entry.current): void {
-    if (output.tooLarge) return this.fail(entry, [tooLargeError(output)], input)
+    if (output.tooLarge) return this.fail(entry, [tooLargeError(output.bytes)], input)
     this.event(entry, input, output)
     entry.current = output
   }

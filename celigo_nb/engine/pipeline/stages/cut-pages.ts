@@ -2,7 +2,7 @@
 import type { StagePlan } from '../plan'
 import type { Environment } from '../environment'
 import { MAX_BYTES } from '../snapshot'
-import { type Entry, hasOutcome } from '../state'
+import { type Entry, hasOutcome, newWork } from '../state'
 import type { Stage } from '../visit'
 
 /** Failed records wait with their page for `preSavePage` to see; past this many they are final at once. */
@@ -64,9 +64,8 @@ export function cutPages(plan: StagePlan<'cutPages'>, { run }: Environment): Sta
           run.settle(work.step, entry)
         }
       }
-      if (work.entries.length === 0) cut()
-      const stage = work.stage + 1
-      run.handOn(pages.map(entries => ({ step: work.step, stage, page: reading.pagesCut++, entries })))
+      if (work.last && reading.open.length > 0) cut()
+      run.handOn(pages.map(entries => newWork(work.step, reading.pagesCut++, entries, work.stage + 1)))
       // These rows end here: what goes on is the pages.
       work.stage = run.plan.steps[work.step].stages.length - 1
     },

@@ -1,7 +1,7 @@
 // The end of every step: counts its records and hands the survivors to the next.
 import type { StagePlan } from '../plan'
 import type { Environment } from '../environment'
-import { Entry, hasOutcome } from '../state'
+import { Entry, isFailed, newWork } from '../state'
 import type { Stage } from '../visit'
 
 export function exit(plan: StagePlan<'exit'>, { run }: Environment): Stage {
@@ -13,7 +13,7 @@ export function exit(plan: StagePlan<'exit'>, { run }: Environment): Stage {
       for (const entry of entries) {
         run.settle(step, entry)
         if (kind === 'router') continue
-        if (kind === 'source' ? entry.stopped : !plan.proceedOnFailure && hasOutcome(entry, 'failed')) continue
+        if (kind === 'source' ? entry.stopped : !plan.proceedOnFailure && isFailed(entry)) continue
         visit.event(entry, entry.current, entry.current)
         onward.push(new Entry(entry.id, entry.key, entry.current))
       }
@@ -21,7 +21,7 @@ export function exit(plan: StagePlan<'exit'>, { run }: Environment): Stage {
       if (kind === 'source' && onward.length === 0) return
       run.state.totals[step].pages++
       const page = kind === 'source' ? run.state.pagesSaved++ : visit.work.page
-      if (plan.next !== null) run.handOn([{ step: plan.next, page, entries: onward }])
+      if (plan.next !== null) run.handOn([newWork(plan.next, page, onward)])
     },
   }
 }

@@ -4,20 +4,37 @@ import type { Stage } from '../visit'
 import { cutPages } from './cut-pages'
 import { exit } from './exit'
 import { filter } from './filter'
+import { group } from './group'
+import { collectResults, findResults } from './lookup-results'
 import { postMap, preMap } from './map-hooks'
 import { mapping } from './mapping'
+import { fanOut, rejoin } from './one-to-many'
 import { postResponseMap } from './post-response-map'
 import { postSubmit } from './post-submit'
 import { preSavePage } from './pre-save-page'
+import { preSaveResults } from './pre-save-results'
 import { read } from './read'
+import { request, sourceRequest } from './request'
 import { responseMapping } from './response-mapping'
+import { responseTransform } from './response-transform'
 import { resume } from './resume'
 import { route } from './route'
 import { submit } from './submit'
+import { traceKey } from './trace-key'
 import { transform } from './transform'
 
 const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Environment) => Stage } = {
+  sourceRequest,
   read,
+  group,
+  traceKey,
+  fanOut,
+  rejoin,
+  request,
+  findResults,
+  preSaveResults,
+  collectResults,
+  responseTransform,
   transform,
   filter,
   cutPages,

@@ -1,31 +1,29 @@
 import type { JsonObject } from '../json'
-import type { StagePlan } from '../plan'
+import type { StagePlan, Step } from '../plan'
 import type { Environment } from '../environment'
 import { Hook, lazyOption } from '../scripts/hook'
 import { notARecord, onePerRecord, recordText } from '../scripts/results'
-import { type Entry, hasOutcome } from '../state'
+import { type Entry, errorsOf, isFailed } from '../state'
 import type { Stage } from '../visit'
 import { takeCurrent } from './map-hooks'
 
-/** Here a success has no `errors` at all, and a failure's are an object keyed "0", "1", not an array. */
-function responseOf(entry: Entry): object {
+/** Here an import's success has no `errors` at all, and a failure's are an object keyed "0", "1", not an array. */
+function responseOf(entry: Entry, step: Step): object {
   const response = entry.response!.take() as JsonObject
-  delete response.errors
-  if (!hasOutcome(entry, 'failed')) return response
-  const errors = entry.verdicts
-    .flatMap(verdict => verdict.errors ?? [])
-    .map(({ code, message, source }) => ({ code, message, source }))
+  if (step.kind === 'import') delete response.errors
+  if (!isFailed(entry)) return response
+  const errors = errorsOf(entry).map(({ code, message, source }) => ({ code, message, source }))
   return { ...response, statusCode: 422, ignored: false, errors: { ...errors } }
 }
 
-export function postResponseMap(plan: StagePlan<'postResponseMap'>, { run }: Environment): Stage {
+export function postResponseMap(plan: StagePlan<'postResponseMap'>, { run, step }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return {
     run(visit) {
       const { entries } = visit
       const options = hook.options()
       options.postResponseMapData = takeCurrent(entries)
-      lazyOption(options, 'responseData', () => entries.map(responseOf))
+      lazyOption(options, 'responseData', () => entries.map(entry => responseOf(entry, step)))
       const records = hook.call(options, result =>
         onePerRecord(result, entries.length, element => recordText(element) ?? notARecord(element).error),
       )

@@ -27,7 +27,12 @@ function overrule(visit: Visit, entry: Entry, given: Snapshot, returned: Snapsho
     return visit.event(entry, given, returned)
   }
   if (earlier?.outcome === 'ignored' && ignored) return visit.event(entry, given, returned)
-  if (earlier) {
+  if (earlier?.errors && !entry.submitted) {
+    // Clearing its error cannot make a success of a record that was never sent.
+    Object.assign(earlier, { outcome: 'ignored', errors: undefined, reason: 'postSubmit cleared its error' })
+    return visit.event(entry, given, returned)
+  }
+  if (earlier && entry.submitted) {
     entry.verdicts.pop()
     visit.run.recorder.amend(entry, entry.current)
   }

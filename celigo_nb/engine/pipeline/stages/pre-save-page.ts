@@ -1,15 +1,14 @@
 import type { Environment } from '../environment'
-import type { RecordError } from '../fault'
 import { type Json, parse } from '../json'
 import { follow, type Lineage } from '../lineage'
 import type { StagePlan } from '../plan'
-import type { Run } from '../run'
-import { Hook, type Options } from '../scripts/hook'
+import { Hook } from '../scripts/hook'
 import { Snapshot } from '../snapshot'
 import { Entry } from '../state'
 import { firstKeyOf, traceKeyOf, UNKNOWN_KEY } from '../trace-key'
 import type { Stage, Visit } from '../visit'
-import { type PreSaveResult, readPreSaveResult, type Returned } from './pre-save-result'
+import { addErrors, reviseErrors } from './page-errors'
+import { readPreSaveResult, type Returned } from './pre-save-result'
 
 const REMOVED = {
   array: 'preSavePage returned an array, so the platform dropped the page',
@@ -17,46 +16,6 @@ const REMOVED = {
   record: 'removed by preSavePage',
 }
 const UNFOLLOWED = 'preSavePage returned new objects without this trace key, so its way from here is unknown'
-
-const retryDataKey = (entry: Entry) => `retry-${entry.id}`
-
-/** Shows the script the errors that earlier stages raised on this page. */
-function addErrors(options: Options, failed: Entry[], run: Run, step: number): void {
-  const stageName = (entry: Entry) =>
-    run.plan.steps[step].stages.find(stage => stage.slot === entry.verdicts[0].slot)!.name
-  options.errors = failed.flatMap(entry =>
-    entry.verdicts[0].errors!.map(({ code, message, source }) => {
-      return { code, message, source, retryDataKey: retryDataKey(entry) }
-    }),
-  )
-  options.retryData = Object.fromEntries(
-    failed.map(entry => [
-      retryDataKey(entry),
-      { data: entry.entered.take(), stage: stageName(entry), traceKey: entry.key },
-    ]),
-  )
-}
-
-/** The script may reword those errors or leave them out. Gives back the errors that it made up itself. */
-function reviseErrors(failed: Entry[], returned: PreSaveResult['errors']): RecordError[] {
-  if (returned === undefined) return []
-  const byKey = Map.groupBy(returned, error => error.retryDataKey)
-  for (const entry of failed) {
-    const [verdict] = entry.verdicts
-    const [original] = verdict.errors!
-    const kept = byKey.get(retryDataKey(entry))
-    byKey.delete(retryDataKey(entry))
-    if (kept) {
-      verdict.errors = kept.map(({ code, message, source }) => {
-        return { code, message, source: source ?? original.source, location: original.location }
-      })
-    } else {
-      const reason = `failed (${original.message}), and preSavePage left the error out of its result`
-      entry.verdicts = [{ ...verdict, outcome: 'dropped', errors: undefined, reason }]
-    }
-  }
-  return [...byKey.values()].flat().map(({ code, message, source }) => ({ code, message, source }))
-}
 
 /** Records the fate of every record given and returned. Gives back the page's entries from here on. */
 function account(visit: Visit, records: Returned[], lineage: Lineage, removedBecause: string): Entry[] {
@@ -127,7 +86,7 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run }: Environment
       const options = hook.options()
       options.data = objects.slice()
       options.pageIndex = work.page
-      addErrors(options, failed, run, work.step)
+      addErrors(options, failed, visit)
       const { records, errors, abort, misshapen } = hook.call(options, readPreSaveResult)
 
       const lineage = follow(

@@ -3,13 +3,13 @@ import { isObject, type JsonObject } from '../json'
 import type { StagePlan } from '../plan'
 import { compileMerge } from '../mappers'
 import { Snapshot } from '../snapshot'
-import { hasOutcome } from '../state'
+import { isFailed } from '../state'
 import type { Stage } from '../visit'
 
 export function responseMapping(plan: StagePlan<'responseMapping'>, environment: Environment): Stage {
   const merge = compileMerge(plan.merge, environment)
   return {
-    takes: entry => !entry.filtered && !hasOutcome(entry, 'failed'),
+    takes: entry => !entry.filtered && !isFailed(entry),
     run: visit =>
       visit.each(entry => {
         const response = entry.response!.read() as JsonObject

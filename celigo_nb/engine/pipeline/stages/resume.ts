@@ -1,18 +1,25 @@
 // Once the request is answered, each record is again what entered the step, whatever the hooks made of it.
-import type { StagePlan } from '../plan'
+import type { Environment } from '../environment'
+import type { StagePlan, Step } from '../plan'
 import { Snapshot } from '../snapshot'
-import { hasOutcome } from '../state'
+import { type Entry, isFailed } from '../state'
 import type { Stage } from '../visit'
 
-const SKIPPED = '{"statusCode":200,"errors":[],"ignored":true}'
+export const skippedResponse = (step: Step) =>
+  new Snapshot(`{"statusCode":200,"errors":[],"ignored":true${step.kind === 'lookup' ? ',"data":[]' : ''}}`)
 
-export function resume(plan: StagePlan<'resume'>): Stage {
+/** Lets an ignored record, and a failed one that may proceed, into the step's last stages. */
+export function carryOn(entry: Entry, step: Step, proceedOnFailure: boolean): void {
+  entry.stopped = !proceedOnFailure && isFailed(entry)
+  entry.response ??= skippedResponse(step)
+}
+
+export function resume(plan: StagePlan<'resume'>, { step }: Environment): Stage {
   return {
     run({ entries }) {
       for (const entry of entries) {
         entry.current = entry.entered
-        entry.stopped = !plan.proceedOnFailure && hasOutcome(entry, 'failed')
-        entry.response ??= new Snapshot(SKIPPED)
+        carryOn(entry, step, plan.proceedOnFailure)
       }
     },
   }

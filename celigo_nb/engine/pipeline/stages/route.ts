@@ -5,7 +5,7 @@ import { compileFilter } from '../rules/filter'
 import type { Environment } from '../environment'
 import { display } from '../scripts/console'
 import { Hook } from '../scripts/hook'
-import { Entry } from '../state'
+import { Entry, newWork } from '../state'
 import type { Stage } from '../visit'
 
 type Choose = (entry: Entry) => number[]
@@ -65,7 +65,7 @@ export function route(plan: StagePlan<'route'>, environment: Environment): Stage
       })
       const { page } = visit.work
       visit.run.handOn(
-        taken.flatMap((entries, at) => (entries.length > 0 ? { step: plan.branches[at].next!, page, entries } : [])),
+        taken.flatMap((entries, at) => (entries.length > 0 ? newWork(plan.branches[at].next!, page, entries) : [])),
       )
     },
   }

@@ -1,10 +1,13 @@
 // Nothing is sent anywhere: a Python function, a saved mock or the platform's placeholder answers.
+import type { Environment } from '../environment'
 import { type RecordError, reportedErrors } from '../fault'
-import { ask } from '../host'
-import { asText, isObject, type JsonObject, stringify } from '../json'
+import { asText, isObject, type JsonObject } from '../json'
 import type { StagePlan } from '../plan'
+import { type Answered, askResponder } from '../questions'
 import { Snapshot } from '../snapshot'
+import type { Entry } from '../state'
 import type { Stage, Visit } from '../visit'
+import { withoutSkipped } from './existence'
 
 /** The mark on the event of a record that reached the destination. */
 export const SENT = 0
@@ -25,14 +28,9 @@ function placeholder(number: number): JsonObject {
   return { statusCode: 200, errors: [], ignored: false, id, _json: { id, mockResponse: 'replace me' } }
 }
 
-type Answer = { response: JsonObject; location?: string }
-
-function answer(plan: StagePlan<'submit'>, { run, entries, work: { step } }: Visit): Answer[] {
+function answer(plan: StagePlan<'submit'>, { run, work }: Visit, entries: Entry[]): Answered[] {
   const { slot, mock } = plan
-  if (plan.answer === 'binding') {
-    const records = entries.map(entry => entry.current.text)
-    return ask({ kind: 'submit', step, ids: entries.map(entry => entry.id), records }) as Answer[]
-  }
+  if (plan.answer === 'binding') return askResponder(work, entries)
   const before = run.state.answered[slot] ?? 0
   run.state.answered[slot] = before + entries.length
   return entries.map((_, at) => ({
@@ -43,11 +41,12 @@ function answer(plan: StagePlan<'submit'>, { run, entries, work: { step } }: Vis
   }))
 }
 
-export function submit(plan: StagePlan<'submit'>): Stage {
+export function submit(plan: StagePlan<'submit'>, environment: Environment): Stage {
   return {
     run(visit) {
-      const answers = answer(plan, visit)
-      visit.entries.forEach((entry, at) => {
+      const entries = withoutSkipped(visit, plan.skip, environment)
+      const answers = answer(plan, visit, entries)
+      entries.forEach((entry, at) => {
         const { response, location } = answers[at]
         const { errors, ignored } = judgeResponse(response)
         const accepted = errors.length === 0 && !ignored
@@ -66,7 +65,8 @@ export function submit(plan: StagePlan<'submit'>): Stage {
           )
         }
         if (ignored) visit.judge(entry, { outcome: 'ignored', record: entry.current, reason: 'the response says so' })
-        entry.response = new Snapshot(stringify(response))
+        entry.response = Snapshot.of(response)
+        entry.submitted = true
         entry.written = accepted
         entry.stopped = !accepted
       })

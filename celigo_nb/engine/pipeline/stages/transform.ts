@@ -16,7 +16,7 @@ function readRecord(result: unknown): string {
 
 /** Reshapes a record by rules or by script. */
 export function compileTransform(
-  plan: StagePlan<'transform'>,
+  plan: StagePlan<'transform' | 'responseTransform'>,
   environment: Environment,
 ): (record: Snapshot, entry: Entry) => Snapshot {
   if (plan.mapper) {
@@ -40,10 +40,7 @@ export function transform(plan: StagePlan<'transform'>, environment: Environment
         visit.pass(entry, reshape(entry.current, entry))
         // The platform reads the key after the transform, so the transform can supply one.
         const key = step.kind === 'source' ? traceKeyOf(entry.current.read(), run.plan.keyField) : undefined
-        if (key !== undefined && key !== entry.key) {
-          entry.key = key
-          run.recorder.key(entry)
-        }
+        if (key !== undefined) run.rename(entry, key)
       }),
   }
 }

@@ -1,0 +1,121 @@
+"""What answers a lookup: a table, or a Python function."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from celigo_nb.data.encode import Encoder
+from celigo_nb.data.frames import frame_fields, frame_records
+from celigo_nb.data.responders import describe_failure
+from celigo_nb.data.response import Response
+from celigo_nb.errors import DataError, suggest
+from celigo_nb.plan.paths import keys_of
+
+_LABEL = "The Lookup table"
+
+
+class Lookup:
+    """A table that answers a lookup with the rows that match each record, in the table's order.
+
+    `on` pairs a field of the record (a dotted path is allowed) with a column; a name or a list of names
+    serves where both are called the same. Keys are compared as text, so "7" finds 7. An empty key finds nothing.
+    The table is copied and indexed at once, so later changes to it do not count.
+    """
+
+    def __init__(self, table: pd.DataFrame, on: Mapping[str, str] | Iterable[str] | str) -> None:
+        if not isinstance(table, pd.DataFrame):
+            raise DataError(f"A Lookup takes a DataFrame, not {type(table).__name__}.")
+        names = [on] if isinstance(on, str) else on
+        if not isinstance(names, Iterable) or not (pairs := _pairs(names)):
+            raise DataError('A Lookup needs to know what to match, as in on={"customerId": "id"}.')
+        columns = frame_fields(table, _LABEL)
+        for column in pairs.values():
+            if column not in columns:
+                raise DataError(f'{_LABEL} has no column "{column}". {suggest(column, columns)}')
+        self.on = pairs
+        self.encoder = Encoder()
+        self._paths = [(field, keys_of(field)) for field in pairs]
+        index: dict[tuple[str | None, ...], list[bytes]] = defaultdict(list)
+        for number, record in enumerate(frame_records(table, _LABEL), 1):
+            row = self.encoder.encode(record, _LABEL, number)
+            # Through JSON, so that a timestamp or a Decimal is what a record would hold.
+            values = json.loads(Encoder().encode([record[column] for column in pairs.values()], _LABEL, number))
+            if None not in (key := tuple(map(_key_text, values))):
+                index[key].append(row)
+        self._index = dict(index)
+
+    def rows_for(self, record: Any) -> list[bytes]:
+        """The matching rows as JSON text."""
+        return self._index.get(tuple(_key_text(_field(record, *path)) for path in self._paths), [])
+
+    def __call__(self, record: Any) -> list[Any]:
+        return [json.loads(row) for row in self.rows_for(record)]
+
+    def __repr__(self) -> str:
+        return f"<Lookup of {len(self._index):,} keys on {self.on}>"
+
+
+def _pairs(on: Iterable[str]) -> dict[str, str]:
+    return {str(field): str(on[field] if isinstance(on, Mapping) else field) for field in on}
+
+
+def _field(record: Any, name: str, path: list[str]) -> Any:
+    """A record that is an array of rows goes by its first, unless the path says which."""
+    if isinstance(record, list) and record and not (path and path[0].isdecimal()):
+        record = record[0]
+    if isinstance(record, dict) and name in record:
+        return record[name]
+    for key in path:
+        if isinstance(record, list) and key.isdecimal() and int(key) < len(record):
+            record = record[int(key)]
+        else:
+            record = record.get(key) if isinstance(record, dict) else None
+    return record
+
+
+def _key_text(value: Any) -> str | None:
+    if value is None or isinstance(value, str):
+        return value or None
+    # A column of ids with gaps holds floats.
+    return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value, sort_keys=True)
+
+
+class Finder:
+    """Asks a lookup's binding about one record at a time."""
+
+    def __init__(self, name: str, binding: Any) -> None:
+        if not callable(binding):
+            advice = 'Lookup(table, on={"record field": "column"})'
+            raise DataError(f'"{name}" is a lookup, so it takes a function or {advice}, not {type(binding).__name__}.')
+        self._label = f'The results of "{name}"'
+        self._binding = binding
+        self.encoder = binding.encoder if isinstance(binding, Lookup) else Encoder()
+
+    def answer(self, record: str) -> bytes:
+        """An exception fails that record."""
+        try:
+            if isinstance(self._binding, Lookup):
+                rows = self._binding.rows_for(json.loads(record))
+            else:
+                returned = self._binding(json.loads(record))
+                if isinstance(returned, Response) and (returned.errors or not 200 <= returned.status < 300):
+                    return self._failure(str(returned.status), str(returned.errors or returned.body or "No results"))
+                rows = self._rows(returned.body if isinstance(returned, Response) else returned)
+        except Exception as error:
+            return self._failure("lookup_error", *describe_failure(error))
+        return b'{"results":[' + b",".join(rows) + b"]}"
+
+    def _failure(self, code: str, message: str, location: str | None = None) -> bytes:
+        return json.dumps({"error": {"code": code, "message": message, "location": location}}).encode()
+
+    def _rows(self, returned: Any) -> list[bytes]:
+        if isinstance(returned, pd.DataFrame):
+            returned = frame_records(returned, self._label)
+        elif isinstance(returned, pd.Series):
+            returned = [returned.to_dict()]
+        elif returned is None or isinstance(returned, Mapping | str) or not isinstance(returned, Iterable):
+            returned = [] if returned is None else [returned]
+        return [self.encoder.encode_record(each, self._label, number) for number, each in enumerate(returned, 1)]

@@ -1,0 +1,79 @@
+// Takes a source's rows into the run, a page's worth at a time.
+import type { StagePlan, Step } from './plan'
+import type { Run } from './run'
+import { Snapshot } from './snapshot'
+import { type Entry, newWork, startReading } from './state'
+import { firstKeyOf } from './trace-key'
+
+export interface Batch {
+  step: number
+  rows: string[]
+  last: boolean
+}
+
+export const stageOf = (step: Step, ...kinds: string[]) => step.stages.findIndex(stage => kinds.includes(stage.kind))
+
+export class Reader {
+  private batch: Batch = { step: -1, rows: [], last: false }
+
+  constructor(private readonly run: Run) {}
+
+  feed(batch: Batch): void {
+    this.batch = batch
+    if (this.run.state.reading.step !== batch.step) this.run.state.reading = startReading(batch.step)
+  }
+
+  private get step(): Step {
+    return this.run.plan.steps[this.run.state.reading.step]
+  }
+
+  /** Queues the source's next rows or, at its very end, what still waits for more. Says whether it did. */
+  readOn(): boolean {
+    const { reading, halted, queue } = this.run.state
+    if (halted) return false
+    if (!this.queueRows() && !reading.closed && (this.batch.last || reading.aborted)) {
+      reading.closed = true
+      const stage = reading.rows === 0 ? 0 : stageOf(this.step, 'group', 'cutPages')
+      queue.push({ ...newWork(reading.step, this.page(reading.rows - 1), [], stage), last: true })
+    }
+    return queue.length > 0
+  }
+
+  private get pageSize(): number {
+    return (this.step.stages[stageOf(this.step, 'read')] as StagePlan<'read'>).pageSize
+  }
+
+  private page(row: number): number {
+    return Math.floor(Math.max(row, 0) / this.pageSize)
+  }
+
+  /** Queues rows of the batch up to the end of a page's worth. Says whether there were any. */
+  private queueRows(stage?: number): boolean {
+    const { state, plan } = this.run
+    const { reading } = state
+    if (state.offset >= this.batch.rows.length || reading.aborted) return false
+    const before = reading.rows
+    const rows = this.batch.rows.slice(state.offset, state.offset + this.pageSize - (before % this.pageSize))
+    state.offset += rows.length
+    const entries = rows.map(row => {
+      const record = new Snapshot(row)
+      const number = ++reading.rows
+      return this.run.admit(firstKeyOf(record.read(), plan.keyField) ?? `#${number}`, record)
+    })
+    // Only the first rows pass the source's request.
+    state.queue.push(newWork(reading.step, this.page(before), entries, stage ?? (before && stageOf(this.step, 'read'))))
+    return true
+  }
+
+  /** Queues, for a run that is being cut short, the records that wait and optionally the rest of the batch. */
+  queueLeftovers(restOfBatch: boolean): void {
+    const { reading, queue } = this.run.state
+    const waiting = (kind: string, entries: Entry[]) => {
+      if (entries.length > 0)
+        queue.push(newWork(reading.step, reading.pagesCut, entries.splice(0), stageOf(this.step, kind)))
+    }
+    waiting('cutPages', reading.open)
+    waiting('group', reading.group.rows)
+    while (restOfBatch && this.batch.step >= 0 && this.queueRows(stageOf(this.step, 'read')));
+  }
+}

@@ -1,0 +1,43 @@
+"""Notes the features of a step that a run goes on without."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from celigo_nb.documents.model import Document
+from celigo_nb.plan.scope import FlowScope
+
+_STANDS_IN = "the step's binding, mock or placeholder answers for it"
+_REMOTE_STEPS = {"Tool": "A Tool step", "AiAgent": "An AI agent step", "Guardrail": "An AI guardrail step"}
+_REMOTE_KEYS = {"tool": "Tool", "aiAgent": "AiAgent", "guardrail": "Guardrail"}
+_SUITESCRIPT_HOOKS = (("netsuite_da",), ("netsuite", "restlet"), ("netsuite", "distributed"), ("distributed",))
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def note_unsimulated(scope: FlowScope, step: Document, hooks: Collection[str]) -> None:
+    for feature, effect in _features(step, hooks):
+        scope.note("not-simulated", feature=feature, effect=effect)
+
+
+def _features(step: Document, hooks: Collection[str]) -> Iterator[tuple[str, str]]:
+    adaptor = str(step.get("adaptorType") or next((kind for key, kind in _REMOTE_KEYS.items() if step.get(key)), ""))
+    for kind, feature in _REMOTE_STEPS.items():
+        if adaptor.lower().startswith(kind.lower()):
+            yield f"{feature} ({adaptor})", _STANDS_IN
+    for holder in _SUITESCRIPT_HOOKS:
+        stored = _at(step, *holder, "hooks")
+        for name in stored if isinstance(stored, dict) else []:
+            if _at(stored, name, "function") or _at(stored, name, "fileInternalId"):
+                yield f"The SuiteScript hook {name}", "it was not called"
+    if _at(step, "file", "type") == "filedefinition" or _at(step, "file", "fileDefinition", "_fileDefinitionId"):
+        yield "An EDI or fixed-width file definition", "the step's records are neither parsed from it nor written in it"
+    if "preParse" in hooks:
+        yield "The preParse hook", "the bound data is taken as already parsed"
+    if "postAggregate" in hooks:
+        yield "The postAggregate hook", "it was not called"
+    if step.get("type") in ("delta", "once", "test"):
+        yield f'The export type "{step["type"]}"', "all the bound data is read"

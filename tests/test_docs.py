@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 from celigo_nb.hook_points import HOOK_POINTS
@@ -26,9 +27,10 @@ def test_the_readme_example_runs():
     assert "externalId" in notebook.cells[-1].outputs[0]["data"]["text/plain"]
 
 
-def test_the_api_examples_run():
+@pytest.mark.parametrize("name", ["python-api", "steps"])
+def test_the_python_examples_run(name):
     variables = {}
-    for source in examples("docs/python-api.md", "python"):
+    for source in examples(f"docs/{name}.md", "python"):
         exec(source, variables)
     assert variables["run"].status == "completed"
 

@@ -109,7 +109,7 @@ def test_a_success_path_makes_no_match_an_error(ws):
 
 
 def test_postresponsemap_gets_the_results_without_a_mapping(ws):
-    script = "const f = o => o.postResponseMapData.map((r, i) => ({ n: o.responseData[i].data.length + o.responseData[i].errors.length }))"
+    script = "const f = o => o.responseData.map(each => ({ n: each.data.length + each.errors.length }))"
     run = looked_up(
         ws, script=script, entry={"responseMapping": {}, "hooks": {"postResponseMap": "s.f"}}, inputFilter="id != 2"
     )

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from flows import codes
 from mappers.mapping import OMITTED, array, assert_same, documents, failure, field, refusal, row, run, sent, transform_2
 
 from celigo_nb import DataError
@@ -164,9 +165,26 @@ def test_data_that_is_no_table_of_entries(ws, data, columns, words):
         ws.fill_cache("sizes", data, **columns)
 
 
+def test_reading_an_empty_cache_is_a_finding(ws):
+    assert codes(run(ws, [{"v": "S"}], mappings=[row("v", "$.v")], lookups=[CACHED])) == set()
+    assert codes(run(ws, [{"v": "S"}], mappings=[BY_SIZE], lookups=[CACHED])) == {"lookup-unbound"}
+    assert codes(run(ws, [{"v": "S"}], transform=transform_2(BY_SIZE, lookups=[CACHED]))) == {"lookup-unbound"}
+    ws.fill_cache(CACHE, {"M": 1})
+    assert codes(run(ws, [{"v": "S"}], mappings=[BY_SIZE], lookups=[CACHED])) == set()
+
+
 def test_a_plan_carries_each_cache_that_it_names_once(ws):
     ws.fill_cache(CACHE, {"a": "wanted"})
     ws.fill_cache("other", {"a": "unwanted"})
     ws.add(documents(mappings=[BY_SIZE], lookups=[CACHED, CACHED | {"name": "twin"}]))
     plan = build_plan(ws.documents()["flows"][0], ws._store, ws._pool.inspect)
     assert repr(plan).count("wanted") == 1
+
+
+def test_templates_read_a_cache_by_alias_or_by_name(ws):
+    ws.fill_cache("sizes", {"S": 40})
+    flow = {"aliases": [{"alias": "short", "_lookupCacheId": ws.documents()["lookupcaches"][0]["_id"]}]}
+    rows = [row(name, f"{{{{getLookupCacheData '{name}' record.v}}}}") for name in ("short", "sizes", "unknown")]
+    for setup in ({"mappings": rows}, {"transform": transform_2(*rows)}):
+        result = run(ws, [{"v": "S"}, {"v": "M"}], flow=flow, **setup)
+        assert (list(result.sent()), codes(result)) == ([{"short": "40", "sizes": "40"}, {}], {"lookup-unbound"})

@@ -35,6 +35,11 @@ def test_groups_go_through_hooks_and_response_mapping(ws):
     assert (run.sent(), run.output()) == ([{"n": 2}], [[{"k": 1, "made": "1234567890-1"}] * 2])
 
 
+@pytest.mark.parametrize("condition", ["k == 1", "`1`.k == 1", "length == 2"])
+def test_a_filter_reads_the_first_row_unless_it_names_another(ws, condition):
+    assert grouped(ws, [{"k": 1}, {"k": 1}, {"k": 2}], filter=condition).sent() == [[{"k": 1}] * 2]
+
+
 def test_any_row_traces_through_its_group(ws):
     way = grouped(ws, [{"k": 1}, {"k": 1}]).trace("#2")
     assert way[["stage", "outcome"]].values.tolist() == [

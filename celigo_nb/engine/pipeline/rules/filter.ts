@@ -110,7 +110,11 @@ function comparison(operator: string, left: Operand, right: Operand): Operand {
 function compile(rule: Json, environment: Environment): Operand {
   if (!Array.isArray(rule)) return () => rule
   const [operator, ...given] = rule as [string, ...Json[]]
-  if (operator === 'extract') return record => valueAt(record, given as string[])
+  if (operator === 'extract') {
+    const path = given as string[]
+    const namesRow = /^(\d+|length)$/.test(path[0])
+    return record => valueAt(Array.isArray(record) && !namesRow ? record[0] : record, path)
+  }
   if (operator === 'template') {
     const render = environment.template(given[0] as string, 'text')
     return (record, entry) => render(rootOf(record), entry)

@@ -1,0 +1,168 @@
+// What the explorer and the kernel say to each other. The kernel's side is celigo_nb/explorer/.
+//
+// The model has the traits `overview` and `stale`. Rows never enter a trait: the view sends
+// `{ id, ask, ...question }` as a custom message, and gets `{ id, answer }` or `{ id, error }` back.
+
+export interface Counts {
+  success: number
+  ignored: number
+  errors: number
+  dropped: number
+}
+
+export interface StageSummary {
+  /** Its number among all the flow's stages. */
+  slot: number
+  name: string
+  input: number
+  /** Copies and children made, less records merged. It can be negative. */
+  added: number
+  output: number
+  ignored: number
+  errors: number
+  dropped: number
+  logs: number
+}
+
+/** A way out of a step. A router has one for each branch, and any other step at most one. */
+export interface Edge {
+  /** A position in `steps`; null for a branch that discards. */
+  to: number | null
+  branch: string | null
+  records: number
+}
+
+export interface StepSummary {
+  name: string
+  kind: 'source' | 'lookup' | 'import' | 'router'
+  /** "bound", "saved mock", "first match" and so on; may be empty. */
+  remark: string
+  /** A router's `dropped` includes what its discarding branches took. */
+  counts: Counts
+  stages: StageSummary[]
+  edges: Edge[]
+}
+
+export interface Finding {
+  code: string
+  step: number
+  slot: number
+  /** The table that shows its records. */
+  tab: Tab
+  records: number
+  message: string
+  fix: string
+}
+
+export interface Overview {
+  flow: string
+  /** Null for a flow that has only been defined: its counts are all 0 and mean nothing, and it answers no question. */
+  status: 'completed' | 'failed' | 'canceled' | null
+  /** Such as "120 read" and "91 sent". */
+  totals: string[]
+  /** Sentences about the run as a whole. */
+  remarks: string[]
+  steps: StepSummary[]
+  findings: Finding[]
+  /** For a single hook: its first call's options and result, as text laid out to read. */
+  call: { slot: number; options: string; returned: string } | null
+}
+
+export interface Traits {
+  overview: Overview
+  /** What has changed since the run, such as `script "orders"`. Empty while the run is current. */
+  stale: string[]
+}
+
+export type Tab = 'input' | 'output' | 'ignored' | 'errors' | 'dropped' | 'logs'
+
+export type Kind = 'string' | 'number' | 'boolean' | 'null' | 'object' | 'array' | 'absent'
+
+export interface TableQuestion {
+  slot: number
+  tab: Tab
+  /** One of the platform's pages, from 0; null for all. */
+  page: number | null
+  /** Only errors of this `ErrorGroup`. */
+  group: number | null
+  search: string
+  sort: { column: string; descending: boolean } | null
+  offset: number
+  /** 100 at most. */
+  limit: number
+  /** A table gives 30 columns at a time. */
+  columnOffset: number
+}
+
+export interface Table {
+  columns: string[]
+  columnCount: number
+  /** `row` names the row to `record` and `value`. `key` is its trace key; logs have none. Long text is cut. */
+  rows: { row: string; key: string | null; cells: [text: string, kind: Kind][] }[]
+  /** Rows that match, and rows before the search. */
+  total: number
+  unfiltered: number
+  /** The first and last of the platform's pages that reached the stage; null if none did, and for logs. */
+  pages: [number, number] | null
+  /** Python that gives these rows as a DataFrame. */
+  expression: string
+}
+
+export type Path = (string | number)[]
+
+/** Part of a record. Where `members` or `text` is shorter than `size`, ask `value` for the rest. */
+export type Value =
+  | { kind: 'object' | 'array'; size: number; members: [key: string | number, value: Value][] }
+  | { kind: Exclude<Kind, 'object' | 'array' | 'absent'>; size: number; text: string }
+
+export interface Change {
+  kind: 'added' | 'changed' | 'removed'
+  /** Such as `lines[0].sku`. */
+  field: string
+  /** As JSON, cut if long. */
+  before: string | null
+  after: string | null
+}
+
+export interface RowQuestion {
+  slot: number
+  tab: Tab
+  row: string
+}
+
+export interface RecordDetail {
+  key: string | null
+  /** `passed`, `ignored`, `failed`, `dropped`, `added` and so on. */
+  outcome: string
+  /** Reasons, error messages or the log line, whole. */
+  messages: string[]
+  /** Into and out of the stage. For an error, `before` is the retry data. */
+  before: Value | null
+  after: Value | null
+  /** The first 200; null unless there is both a `before` and an `after`. */
+  changes: Change[] | null
+  changeCount: number
+}
+
+export interface ErrorGroup {
+  group: number
+  step: number
+  slot: number
+  code: string
+  message: string
+  /** `script:line`, and the text of that line. */
+  location: string | null
+  sourceLine: string | null
+  records: number
+  /** The first few. */
+  keys: string[]
+}
+
+export interface Questions {
+  table: [TableQuestion, Table]
+  record: [RowQuestion, RecordDetail]
+  /** The members, or the characters of a string, from `offset` on, as many as fit in one answer. */
+  value: [RowQuestion & { side: 'before' | 'after'; path: Path; offset: number }, Value]
+  /** Largest first, 50 at most. */
+  errors: [object, { groups: ErrorGroup[]; groupCount: number; expression: string }]
+}

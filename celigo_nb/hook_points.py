@@ -1,5 +1,6 @@
 """Each hook point, described once. The plan, the stubs and the manual's table all read this."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -150,6 +151,25 @@ def hook_point(name: str) -> HookPoint:
     return HOOK_POINTS[name]
 
 
+def option_meanings(point: HookPoint) -> dict[str, str]:
+    """Every option and what it holds. An id's name says that: `_flowId` is the flow's id."""
+    options = {**point.own_options, **point.shared_options}
+    return {
+        option: meaning or f"the {re.sub('(?=[A-Z])', ' ', option[1:-2]).lower()}'s id"
+        for option, meaning in options.items()
+    }
+
+
+def settings_scopes(point: HookPoint) -> dict[str, str]:
+    """The keys that `options.settings` can have, and whose settings each holds."""
+    scopes = {"integration": "integration", "flowGrouping": "flow group", "flow": "flow"}
+    if point.owner != "router":
+        on_any_step = point.owner == "page processor" or point.name in ("filter", "transform")
+        steps = ["export", "import"] if on_any_step else [point.owner]
+        scopes |= {scope: scope for scope in ("connection", *steps)}
+    return {scope: f"the {owner}'s custom settings" for scope, owner in scopes.items()}
+
+
 def stub(name: str) -> str:
     """A function that works as it is, with its contract in a comment."""
     point = hook_point(name)
@@ -168,3 +188,7 @@ def stub(name: str) -> str:
     ]
     lines = ["/*", *(f" * {line}".rstrip() for line in comment), " */"]
     return "\n".join([*lines, f"function {name}(options) {{", f"  {point.example}", "}"])
+
+
+def stub_cell(name: str) -> str:
+    return f"%%celigo_script my_{name}\n{stub(name)}"

@@ -7,7 +7,7 @@ from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, nee
 from IPython.display import display
 
 from celigo_nb.errors import CeligoError
-from celigo_nb.hook_points import stub
+from celigo_nb.hook_points import stub_cell
 from celigo_nb.magics.arguments import Arguments, Usage
 from celigo_nb.results.run import Run
 from celigo_nb.views.blocks import Cell, View
@@ -173,4 +173,4 @@ class CeligoMagics(Magics):
         """
         hook = Arguments(STUB, line).positional[0].text
         assert self.shell is not None
-        self.shell.set_next_input(f"%%celigo_script my_{hook}\n{stub(hook)}")
+        self.shell.set_next_input(stub_cell(hook))

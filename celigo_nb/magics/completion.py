@@ -1,4 +1,4 @@
-"""Tab completion of names on a magic's line."""
+"""Tab completion: of names on a magic's line, and of the JavaScript under it."""
 
 import re
 from typing import Any
@@ -10,6 +10,7 @@ from celigo_nb.errors import CeligoError
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.magics.arguments import Usage
 from celigo_nb.magics.commands import FLOW, RUN, SCRIPT, USAGES
+from celigo_nb.magics.script_completion import complete_script
 from celigo_nb.workspace import current
 
 _MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?(?P<magic>%%?celigo_\w+)\s(?P<rest>.*)")
@@ -53,7 +54,7 @@ def install_completion(shell: InteractiveShell) -> None:
         match = _MAGIC_LINE.fullmatch(context.text_until_cursor)
         usage = next((each for each in USAGES if match and each.magic == match["magic"]), None)
         if match is None or usage is None:
-            return {"completions": []}
+            return complete_script(context, current())
         words = _WORDS.findall(match["rest"])
         typed = words.pop() if words and match["rest"].endswith(words[-1]) else ""
         variables = [name for name in shell.user_ns if name[0] != "_" and name not in shell.user_ns_hidden]

@@ -1,0 +1,41 @@
+"""Tells which hook points a script's function is written for."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from celigo_nb.documents.store import name_of
+from celigo_nb.hook_points import HOOK_POINTS
+from celigo_nb.workspace import Workspace
+
+_HOOK_BY_FIELD = {
+    **{name: name for name in HOOK_POINTS},
+    "inputFilter": "filter",
+    "responseTransform": "transform",
+    "routers": "branching",
+}
+
+
+def hooks_wired_to(workspace: Workspace, script: str, function: str) -> list[str]:
+    documents = workspace.documents()
+    ids = [each["_id"] for each in documents["scripts"] if script in (name_of(each), each["_id"])]
+    wired = {hook for hook, ref in _references(documents) if ref["_scriptId"] in ids and ref["function"] == function}
+    return [hook for hook in HOOK_POINTS if hook in wired]
+
+
+def hooks_named_in(function: str) -> list[str]:
+    """At most one. Everyday verbs give way: `filterPreMap` is a preMap that filters."""
+    letters = function.replace("_", "").lower()
+    named = [hook for hook in HOOK_POINTS if hook.lower() in letters]
+    return sorted(named, key=lambda hook: hook not in ("filter", "transform"))[-1:]
+
+
+def _references(value: Any, hook: str | None = None) -> Iterator[tuple[str | None, dict[str, Any]]]:
+    """Each reference to a script's function, with the hook point of the nearest field above it."""
+    if isinstance(value, list):
+        for member in value:
+            yield from _references(member, hook)
+    elif isinstance(value, dict):
+        if "_scriptId" in value and "function" in value:
+            yield hook, value
+        for field, member in value.items():
+            yield from _references(member, None if field == "hooks" else _HOOK_BY_FIELD.get(field, hook))

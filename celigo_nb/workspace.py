@@ -9,6 +9,7 @@ from celigo_nb.data.bindings import Bindings, step_ids
 from celigo_nb.data.caches import filled_cache
 from celigo_nb.documents import hook_flow
 from celigo_nb.documents.model import Document
+from celigo_nb.documents.shelf import Origin, Shelf
 from celigo_nb.documents.shorthand import FlowCell, inline_id
 from celigo_nb.documents.store import MODELS, Store, checked, name_of, place_of, stable_id
 from celigo_nb.engine.driver import Driver
@@ -18,8 +19,7 @@ from celigo_nb.errors import CeligoError, DocumentError, ScriptError
 from celigo_nb.hook_points import hook_point
 from celigo_nb.plan.build import build_plan
 from celigo_nb.results.run import Run
-from celigo_nb.views.blocks import View
-from celigo_nb.views.flow import flow_view
+from celigo_nb.views.flow import FlowOutline
 from celigo_nb.views.progress import ProgressBar
 
 Responders = Mapping[str, Callable[[Any], Any]]
@@ -38,8 +38,12 @@ class Workspace:
         self.memory_limit = memory_limit
         self.last_run: Run | None = None
         """The latest run, even one that an interrupt kept from being returned."""
-        self._store = Store()
+        self._shelf = Shelf(Store())
         self._pool = WorkerPool()
+
+    @property
+    def _store(self) -> Store:
+        return self._shelf.store
 
     def __enter__(self) -> Self:
         return self
@@ -60,7 +64,7 @@ class Workspace:
         copies = checked(documents)
         for script in copies.get("scripts", []):
             self._pool.inspect(name_of(script), script.get("content") or "")
-        self._store = self._store.adding(copies)
+        self._shelf.replace(self._store.adding(copies))
 
     def documents(self) -> dict[str, list[Document]]:
         """A copy of every document, by REST family."""
@@ -81,7 +85,7 @@ class Workspace:
         self.add({"scripts": [earlier | {"content": code}]})
         return list(self._pool.inspect(name, code).functions)
 
-    def define_flow(self, name: str, text: str) -> View:
+    def define_flow(self, name: str, text: str) -> FlowOutline:
         """Defines or replaces a flow from YAML or JSON with shorthands, and gives its outline."""
         cell = FlowCell(name, text, self._store)
         try:
@@ -92,8 +96,8 @@ class Workspace:
             raise
         earlier = {each["_id"] for each in self._store.named("flows", name)}
         store = store.removing(earlier - {cell.flow["_id"]} if len(earlier) == 1 else set())
-        self._store = store.removing(_left_behind(store, cell.flow["name"]))
-        return flow_view(plan)
+        self._shelf.replace(store.removing(_left_behind(store, cell.flow["name"])))
+        return FlowOutline(plan)
 
     def fill_cache(self, name: str, data: Any, key: str | None = None, value: str | None = None) -> None:
         """Upserts entries into the lookup cache of that name or id, which is created if there is none.
@@ -106,7 +110,7 @@ class Workspace:
             raise CeligoError("fill_cache takes the cache's name or id first, and then the data.")
         document = self._store.cache_named(name)
         held = self._store.caches.get(document["_id"], {})
-        self._store = self._store.filling(document, filled_cache(name, held, data, key, value))
+        self._shelf.replace(self._store.filling(document, filled_cache(name, held, data, key, value)))
 
     def run(self, flow: str, data: Any = None, responses: Responders | None = None, *, key: str | None = None) -> Run:
         """Runs a flow, named or by id.
@@ -115,7 +119,7 @@ class Workspace:
         it can be the data itself. `responses` maps imports to functions that answer each sent record.
         `key` names the field to know records by.
         """
-        return self._run(self._store.find("flows", flow), self._store, data, responses, key=key)
+        return self._run(self._store.find("flows", flow), self._shelf, data, responses, key=key)
 
     def run_hook(
         self,
@@ -148,12 +152,12 @@ class Workspace:
         store = Store().adding(checked(documents), typed_in=True)
         responders = {each["_id"]: responses for each in documents["imports"] if responses is not None}
         source = {documents["exports"][0]["_id"]: data}
-        return self._run(documents["flows"][0], store, source, responders, key=key, show_calls=True)
+        return self._run(documents["flows"][0], Shelf(store), source, responders, key=key, show_calls=True)
 
     def _run(
         self,
         flow: Document,
-        store: Store,
+        shelf: Shelf,
         data: Any,
         responses: Any,
         *,
@@ -162,6 +166,7 @@ class Workspace:
     ) -> Run:
         if flow.get("isAbstract"):
             raise DocumentError("An abstract flow cannot run. Run one of its instances.", place_of("flows", flow))
+        store = shelf.store
         limits = Limits(self.time_limit, self.memory_limit)
         bindings = Bindings(flow, store, data, responses)
         plan = build_plan(flow, store, self._pool, bindings.values)
@@ -173,7 +178,7 @@ class Workspace:
         try:
             driver.drive()
         finally:
-            self.last_run = run = Run(driver.trace(), bindings.values)
+            self.last_run = run = Run(driver.trace(), bindings.values, Origin(shelf, store, plan.used))
             bar.close()
         return run
 

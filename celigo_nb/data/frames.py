@@ -62,9 +62,14 @@ def _values(column: "pd.Series[Any]") -> list[Any]:
     return values
 
 
+def as_fields(record: Any) -> dict[str, Any]:
+    """In a table, a record that is an array of rows stands in the column `rows`."""
+    return record if isinstance(record, dict) else {"rows": record}
+
+
 def records_frame(records: Sequence[Any]) -> pd.DataFrame:
-    """A view of JSON records. A record that is an array of rows stands in the column `rows`."""
-    rows = [record if isinstance(record, dict) else {"rows": record} for record in records]
+    """A view of JSON records."""
+    rows = [as_fields(record) for record in records]
     names = dict.fromkeys(name for row in rows for name in row)
     index = pd.RangeIndex(len(rows))
     return pd.DataFrame({name: _column([row.get(name) for row in rows]) for name in names}, index=index)

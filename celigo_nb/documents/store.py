@@ -19,6 +19,7 @@ MODELS: dict[str, type[Resource]] = {
     "stacks": Script,
     "integrations": Integration,
     "connections": Resource,
+    "iclients": Resource,
     "lookupcaches": Resource,
     "apis": Resource,
 }

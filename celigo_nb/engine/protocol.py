@@ -83,6 +83,8 @@ class Progress(msgspec.Struct):
     rows: int
     aborted: bool
     halted: bool
+    ids: tuple[int, int]
+    """The lowest and highest record id in the segment."""
 
 
 class Checkpoint(Message):

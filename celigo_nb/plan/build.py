@@ -38,7 +38,12 @@ def build_plan(document: model.Document, store: Store, inspector: Inspector, bou
 
     _name_uniquely(scope.steps)
     plan = Plan(
-        flow=flow.name or flow.id, steps=scope.steps, scripts=scope.scripts, notes=scope.notes, timezone=flow.timezone
+        flow=flow.name or flow.id,
+        steps=scope.steps,
+        scripts=scope.scripts,
+        notes=scope.notes,
+        timezone=flow.timezone,
+        used=list(dict.fromkeys(scope.used)),
     )
     for slot, (step, stage) in enumerate(plan.slots()):
         stage.slot = slot

@@ -24,6 +24,7 @@ class ModuleImport(Part):
 
 class Script(Part, kw_only=True):
     name: str = ""
+    source: str = ""
     code: str
     """The source, with `import` and `export` blanked out."""
     imports: list[ModuleImport]
@@ -277,9 +278,17 @@ class Plan(Part):
     scripts: list[Script]
     notes: list[Note]
     timezone: str | None
+    used: list[tuple[str, str]]
+    """The family and id of each document that it was made from."""
     key_field: str | None = None
     show_calls: bool = False
     """Keep the options and result of each hook's first call."""
 
     def slots(self) -> list[tuple[Step, Stage]]:
         return [(step, stage) for step in self.steps for stage in step.stages]
+
+    def source_line(self, location: str | None) -> str | None:
+        """The text at an error's `script:line`."""
+        name, _, line = (location or "").rpartition(":")
+        lines = next((script.source.split("\n") for script in self.scripts if script.name == name), [])
+        return lines[int(line) - 1].strip()[:300] if line.isdecimal() and 0 < int(line) <= len(lines) else None

@@ -30,6 +30,7 @@ class FlowScope:
         self.steps: list[Step] = []
         self.scripts: list[Script] = []
         self.notes: list[Note] = []
+        self.used = [("flows", flow.id), ("integrations", flow.integration_id or "")]
         self.inspector = inspector
         self._script_numbers: dict[str, int] = {}
         self._integration = store.get("integrations", flow.integration_id) or {}
@@ -51,6 +52,7 @@ class FlowScope:
                 place,
                 "invalid_ref",
             )
+        self.used.append((family, document_id))
         return document
 
     def settings(self, step: model.Step | None) -> dict[str, Any]:
@@ -65,7 +67,11 @@ class FlowScope:
             "flow": self.flow.settings,
         }
         if step:
-            scopes["connection"] = (self.store.get("connections", step.connection_id) or {}).get("settings")
+            connection = self.store.get("connections", step.connection_id) or {}
+            holders = [each for each in (connection, *connection.values()) if isinstance(each, dict)]
+            client_id = next((str(each["_iClientId"]) for each in holders if each.get("_iClientId")), None)
+            scopes["connection"] = connection.get("settings")
+            scopes["iClient"] = (self.store.get("iclients", client_id) or {}).get("settings")
             scopes[_kind(step)] = step.settings
         return {scope: values for scope, values in scopes.items() if values}
 
@@ -123,7 +129,9 @@ class FlowScope:
             document = self.resolve("scripts", script_id, place)
             script = self.inspector.inspect(name_of(document), document.get("content") or "")
             self._script_numbers[script_id] = len(self.scripts)
-            self.scripts.append(msgspec.structs.replace(script, name=name_of(document)))
+            self.scripts.append(
+                msgspec.structs.replace(script, name=name_of(document), source=document.get("content") or "")
+            )
         return self._script_numbers[script_id]
 
 

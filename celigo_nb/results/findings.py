@@ -97,11 +97,17 @@ def _finding(code: str, step: str, records: int, **details: str) -> Finding:
     return Finding(code, step, records, message, fix)
 
 
-def noted(plan: Plan, note: Note, records: int = 0) -> Finding:
-    return _finding(note.code, plan.steps[note.step].name, records, **note.details)
+def noted(plan: Plan, note: Note, records: int = 0) -> tuple[int, Finding]:
+    step = plan.steps[note.step]
+    return step.intake.slot, _finding(note.code, step.name, records, **note.details)
 
 
 def findings_of(trace: Trace) -> Iterator[Finding]:
+    return (finding for _, finding in placed_findings(trace))
+
+
+def placed_findings(trace: Trace) -> Iterator[tuple[int, Finding]]:
+    """Each with the slot of the stage that shows it best."""
     plan = trace.plan
     for note in plan.notes:
         tally = trace.tallies[plan.steps[note.step].intake.slot]
@@ -109,20 +115,21 @@ def findings_of(trace: Trace) -> Iterator[Finding]:
     for code, by_slot in trace.state.get("findings", {}).items():
         for slot, records in by_slot.items():
             step, stage = trace.slots[int(slot)]
-            yield _finding(code, step.name, records, stage=stage.name, lookup=step.name)
+            yield stage.slot, _finding(code, step.name, records, stage=stage.name, lookup=step.name)
     for number, records, example in trace.unsafe_integers:
         if records:
-            yield _finding("unsafe-integer", plan.steps[number].name, records, example=example)
+            step = plan.steps[number]
+            yield step.intake.slot, _finding("unsafe-integer", step.name, records, example=example)
     if trace.restarts:
         yield from _reset_scripts(trace)
 
 
-def _reset_scripts(trace: Trace) -> Iterator[Finding]:
+def _reset_scripts(trace: Trace) -> Iterator[tuple[int, Finding]]:
     seen = set()
     for step, stage in trace.slots:
         call = getattr(stage, "script", None)
         if isinstance(call, ScriptCall) and call.script not in seen:
             seen.add(call.script)
-            script = trace.plan.scripts[call.script]
+            script, records = trace.plan.scripts[call.script], trace.tallies[stage.slot]["input"]
             if script.keeps_state:
-                yield _finding("script-state-reset", step.name, trace.tallies[stage.slot]["input"], script=script.name)
+                yield stage.slot, _finding("script-state-reset", step.name, records, script=script.name)

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from celigo_nb.data.frames import records_frame
 from celigo_nb.errors import CeligoError
+from celigo_nb.plan.model import Step, Submit
 from celigo_nb.results.segment import Events, Segment
-from celigo_nb.results.trace import Trace
+from celigo_nb.results.trace import SENT, Trace
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,16 @@ class Selection:
 
     def events(self, segment: Segment) -> Events:
         events = segment.events()
+        return events[self.positions(events)]
+
+    def positions(self, events: Events) -> NDArray[np.intp]:
         chosen: NDArray[np.bool_] = events["slot"] == self.slot
         chosen &= events[self.side] >= 0
         if self.mark is not None:
             chosen &= events["mark"] == self.mark
         if self.page is not None:
             chosen &= events["page"] == self.page
-        return events[chosen]
+        return np.flatnonzero(chosen)
 
     def count(self, segment: Segment) -> int:
         tally = segment.tallies.get(self.slot)
@@ -111,3 +115,10 @@ class Records(Sequence[Any]):
         from celigo_nb.views.records import records_view
 
         return records_view(self).html()
+
+
+def sent_by(trace: Trace, step: Step) -> Records:
+    submit = next((stage for stage in step.stages if isinstance(stage, Submit)), None)
+    if submit is None:
+        raise CeligoError(f'"{step.name}" is not an import, so it sent nothing. See output("{step.name}").')
+    return Records(trace, Selection(submit.slot, "input", SENT), f"sent by {step.name}")

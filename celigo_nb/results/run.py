@@ -1,43 +1,39 @@
 """The result of running a flow."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from celigo_nb.documents.shelf import Origin
 from celigo_nb.errors import CeligoError, suggest
-from celigo_nb.plan.model import Step, Submit
+from celigo_nb.plan.model import Step
 from celigo_nb.results import tables
 from celigo_nb.results.findings import Finding, findings_of
-from celigo_nb.results.records import Records, Selection
+from celigo_nb.results.records import Records, Selection, sent_by
+from celigo_nb.results.stage import StageRecords
 from celigo_nb.results.trace import Status, Trace
 from celigo_nb.results.way import WayRow, way_rows
-
-_SENT = 0
-"""The mark on a submit's event, as in pipeline/stages/submit.ts."""
-
-
-@dataclass(frozen=True, repr=False)
-class StageRecords:
-    input: Records
-    output: Records
-
-    def __repr__(self) -> str:
-        return f"<stage with {len(self.input):,} records in .input and {len(self.output):,} in .output>"
 
 
 class Run:
     """What happened to every record. It never changes, and each table is built anew when asked for."""
 
-    def __init__(self, trace: Trace, bindings: Mapping[str, Any]) -> None:
+    def __init__(self, trace: Trace, bindings: Mapping[str, Any], origin: Origin) -> None:
         self._trace = trace
+        self._origin = origin
         self._bindings = bindings
 
     @property
     def status(self) -> Status:
         """`completed` (even with record errors), `failed` or `canceled`."""
         return self._trace.status
+
+    @property
+    def stale(self) -> list[str]:
+        """The flow, steps and scripts of this run that have changed since."""
+        return self._origin.changed()
 
     @property
     def counts(self) -> pd.DataFrame:
@@ -82,11 +78,7 @@ class Run:
     def sent(self, step: str | None = None) -> Records:
         """What an import submitted, accepted or not. `step` is optional in a flow with one import."""
         imports = [each for each in self._trace.plan.steps if each.kind == "import"]
-        chosen = self._choose(step, imports, "imports")
-        submit = next((stage for stage in chosen.stages if isinstance(stage, Submit)), None)
-        if submit is None:
-            raise CeligoError(f'"{chosen.name}" is not an import, so it sent nothing. See output("{chosen.name}").')
-        return Records(self._trace, Selection(submit.slot, "input", _SENT), f"sent by {chosen.name}")
+        return sent_by(self._trace, self._choose(step, imports, "imports"))
 
     def output(self, step: str | None = None) -> Records:
         """What left a step for the next. `step` is optional in a flow with one last step."""
@@ -98,13 +90,10 @@ class Run:
     def stage(self, step: str, name: str) -> StageRecords:
         """The records into and out of a stage. A router's id stands for its step, with the stage `route`."""
         chosen = self._trace.step(step)
-        slots = {stage.name: stage.slot for stage in chosen.shown_stages}
+        slots = {stage.name: stage.slot for stage in self._trace.shown_stages(chosen)}
         if name not in slots:
             raise CeligoError(f'Step "{chosen.name}" has no stage "{name}". {suggest(name, slots)}')
-        return StageRecords(
-            Records(self._trace, Selection(slots[name], "input"), f"into {name} of {chosen.name}"),
-            Records(self._trace, Selection(slots[name], "output"), f"out of {name} of {chosen.name}"),
-        )
+        return StageRecords(self._trace, slots[name])
 
     def trace(self, key: object) -> pd.DataFrame:
         """The way of the record with this trace key: each stage, its outcome there, and what came out."""
@@ -127,3 +116,15 @@ class Run:
         from celigo_nb.views.run import run_view
 
         return run_view(self._trace).html()
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from celigo_nb.views.bundle import mime_bundle
+        from celigo_nb.views.run import run_view
+
+        return mime_bundle(run_view(self._trace), lambda: self._explorer)
+
+    @cached_property
+    def _explorer(self) -> Any:
+        from celigo_nb.explorer.widget import Explorer
+
+        return Explorer.of_run(self, self._trace, self._origin)

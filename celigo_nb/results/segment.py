@@ -16,10 +16,11 @@ Events = NDArray[Any]
 
 
 class Segment:
-    __slots__ = ("_details", "_events", "_keys", "_records", "tallies")
+    __slots__ = ("_details", "_events", "_ids", "_keys", "_records", "tallies")
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.tallies = {tally.slot: tally for tally in checkpoint.tallies}
+        self._ids = checkpoint.progress.ids
         self._keys, self._details = checkpoint.keys, checkpoint.details
         self._events, self._records = checkpoint.events, checkpoint.records
 
@@ -30,10 +31,20 @@ class Segment:
         """Each distinct version of a record, as JSON text."""
         return zstandard.decompress(self._records).split(b"\n")
 
-    def keys(self) -> list[tuple[int, str]]:
-        """Record ids with the trace keys that they were given here."""
-        flat = json.loads(zstandard.decompress(self._keys))
-        return list(zip(flat[::2], flat[1::2], strict=True))
+    def keys(self) -> dict[int, str]:
+        """The trace key of each record here, by id."""
+        flat, _ = json.loads(zstandard.decompress(self._keys))
+        return dict(zip(flat[::2], flat[1::2], strict=True))
+
+    def ids_with_key(self, key: str) -> list[int]:
+        """The records that have this key or once had it, and the groups and children that it leads to."""
+        text = zstandard.decompress(self._keys)
+        if json.dumps(key, ensure_ascii=False).encode(errors="replace") not in text:
+            return []
+        return [flat[at - 1] for flat in json.loads(text) for at in range(1, len(flat), 2) if flat[at] == key]
+
+    def may_hold(self, lowest_id: int, highest_id: int) -> bool:
+        return self._ids[0] <= highest_id and lowest_id <= self._ids[1]
 
     def details(self, kind: str) -> list[dict[str, Any]]:
         """Its `verdicts`, `logs` or `calls`."""

@@ -114,10 +114,9 @@ def log_rows(trace: Trace) -> Iterator[LogRow]:
 
 
 def stage_rows(trace: Trace) -> Iterator[StageRow]:
-    for step, stage in trace.slots:
-        tally = trace.tallies[stage.slot]
-        # Bookkeeping shows only where a run that was cut short left records in it.
-        if stage.error_source is not None or tally["dropped"]:
+    for step in trace.plan.steps:
+        for stage in trace.shown_stages(step):
+            tally = trace.tallies[stage.slot]
             counts = (tally[name] for name in ("input", "added", "output", "ignored", "failed", "dropped"))
             yield StageRow(step.name, stage.name, *counts)
 

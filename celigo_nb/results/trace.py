@@ -2,15 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from celigo_nb.errors import CeligoError, suggest
-from celigo_nb.plan.model import Plan, Stage, Step
+from celigo_nb.plan.model import Plan, Stage, Step, Submit
 from celigo_nb.results.segment import Segment
 
 Status = Literal["completed", "failed", "canceled"]
+
+SENT = 0
+"""The mark on a submit's event, as in pipeline/stages/submit.ts."""
 
 _COUNTED = ("input", "added", "output", "ignored", "failed", "dropped", "unknown")
 _MERGING = ("responseMapping", "postResponseMap")
@@ -25,15 +28,15 @@ class SourceFailure(NamedTuple):
 @dataclass(frozen=True)
 class Trace:
     plan: Plan
-    status: Status
-    segments: list[Segment]
-    state: dict[str, Any]
+    status: Status = "completed"
+    segments: list[Segment] = field(default_factory=list)
+    state: dict[str, Any] = field(default_factory=dict)
     """The engine's state at the last checkpoint: see pipeline/state.ts."""
-    restarts: int
-    source_failure: SourceFailure | None
-    unsafe_integers: list[tuple[int, int, str]]
+    restarts: int = 0
+    source_failure: SourceFailure | None = None
+    unsafe_integers: list[tuple[int, int, str]] = field(default_factory=list)
     """A step, how many of its records or responses held one, and the first."""
-    rows_given: dict[int, int | None]
+    rows_given: dict[int, int | None] = field(default_factory=dict)
 
     @cached_property
     def slots(self) -> list[tuple[Step, Stage]]:
@@ -68,6 +71,16 @@ class Trace:
             elif reached:
                 private.remove(step.exit.slot)
         return frozenset(private)
+
+    def total(self, name: str) -> int:
+        return sum(tally[name] for tally in self.tallies.values())
+
+    def sent_count(self, step: Step) -> int:
+        return sum(self.tallies[stage.slot][SENT] for stage in step.stages if isinstance(stage, Submit))
+
+    def shown_stages(self, step: Step) -> list[Stage]:
+        """Bookkeeping shows only where a run that was cut short left records in it."""
+        return [each for each in step.stages if each.error_source is not None or self.tallies[each.slot]["dropped"]]
 
     def step_totals(self, number: int) -> dict[str, int]:
         zero = {"success": 0, "ignored": 0, "errors": 0, "pages": 0}

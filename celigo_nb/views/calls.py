@@ -1,11 +1,12 @@
 """Shows what a single hook was given and what it returned."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import View, clipped
+from celigo_nb.views.masking import masked, masked_text, secrets_in
 
 _MOST_ELEMENTS = 3
 _MOST_FIELDS = 60
@@ -13,15 +14,30 @@ _MOST_CHARACTERS = 1000
 _OWN_OPTIONS = {name for point in HOOK_POINTS.values() for name in point.own_options}
 
 
+class Call(NamedTuple):
+    slot: int
+    options: str
+    returned: str
+
+
+def first_call(trace: Trace) -> Call | None:
+    calls = (call for segment in trace.segments for call in segment.details("calls"))
+    if not trace.plan.show_calls or not (call := next(calls, None)):
+        return None
+    options = json.loads(call["options"])
+    ordered = dict(sorted(masked(options).items(), key=lambda option: option[0] not in _OWN_OPTIONS))
+    returned = call.get("returned", "Nothing: it threw.")
+    returned = _readable(masked(json.loads(returned))) if returned[0] in "[{" else clipped(returned, _MOST_CHARACTERS)
+    secrets = set(secrets_in(options))
+    return Call(call["slot"], masked_text(_readable(ordered), secrets), masked_text(returned, secrets))
+
+
 def add_calls(view: View, trace: Trace) -> None:
-    for segment in trace.segments if trace.plan.show_calls else []:
-        for call in segment.details("calls"):
-            options = sorted(json.loads(call["options"]).items(), key=lambda option: option[0] not in _OWN_OPTIONS)
-            view.heading("options", "of the first call")
-            view.code(_readable(dict(options)))
-            view.heading("Returned")
-            returned = call.get("returned", "Nothing: it threw.")
-            view.code(_readable(json.loads(returned)) if returned[0] in "[{" else clipped(returned, _MOST_CHARACTERS))
+    if call := first_call(trace):
+        view.heading("options", "of the first call")
+        view.code(call.options)
+        view.heading("Returned")
+        view.code(call.returned)
 
 
 def _readable(value: Any, indent: str = "") -> str:

@@ -1,16 +1,40 @@
-"""The static view of a flow that has just been defined."""
+"""The view of a flow that has just been defined."""
+
+from typing import Any
 
 from celigo_nb.plan.model import Plan, Route, Step
-from celigo_nb.results.findings import noted
+from celigo_nb.results.findings import Finding, noted
 from celigo_nb.views.blocks import Cell, View
+from celigo_nb.views.bundle import mime_bundle
 from celigo_nb.views.run import add_findings
 
 
-def flow_view(plan: Plan) -> View:
+class FlowOutline:
+    """In a notebook, the flow's diagram."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        # Nothing is bound until the flow runs.
+        self._findings = [noted(plan, note) for note in plan.notes if note.code != "lookup-unbound"]
+        self._view = _static_view(plan, [finding for _, finding in self._findings])
+
+    def __repr__(self) -> str:
+        return self._view.text()
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return mime_bundle(self._view, self._diagram)
+
+    def _diagram(self) -> Any:
+        from celigo_nb.explorer.overview import flow_overview
+        from celigo_nb.explorer.widget import Explorer
+
+        return Explorer(flow_overview(self._plan, self._findings), {})
+
+
+def _static_view(plan: Plan, findings: list[Finding]) -> View:
     view = View()
     view.line("Flow", Cell(plan.flow, "strong"))
-    # Nothing is bound until the flow runs.
-    add_findings(view, (noted(plan, note) for note in plan.notes if note.code != "lookup-unbound"))
+    add_findings(view, findings)
     rows = [
         [
             Cell(step.name, "strong"),

@@ -1,9 +1,10 @@
 """The progress bar of a run that takes longer than a second."""
 
-import sys
 import time
 from html import escape
 from typing import Any
+
+from celigo_nb.views.bundle import in_notebook
 
 _QUIET_SECONDS = 1.0
 _REFRESH_SECONDS = 0.2
@@ -19,7 +20,7 @@ class ProgressBar:
         self._handle: Any = None
 
     def update(self, rows: int) -> None:
-        if (now := time.monotonic()) < self._due or not _in_notebook():
+        if (now := time.monotonic()) < self._due or not in_notebook():
             return
         self._due = now + _REFRESH_SECONDS
         of_total = f" of {self._total:,}" if self._total else ""
@@ -38,8 +39,3 @@ class ProgressBar:
             self._handle.update(bundle, raw=True)
         else:
             self._handle = display(bundle, raw=True, display_id=True)
-
-
-def _in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")

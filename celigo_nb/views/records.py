@@ -3,8 +3,10 @@
 import json
 from typing import Any
 
+from celigo_nb.data.frames import as_fields
 from celigo_nb.results.records import Records
 from celigo_nb.views.blocks import Cell, View, clipped, counted
+from celigo_nb.views.masking import masked
 
 WITHHELD = "Not shown, because a saved mock may hold secrets."
 
@@ -25,7 +27,7 @@ def add_records(view: View, records: Records, most: int) -> None:
         return None
     if records.from_private_mock:
         return view.line(Cell(f"{WITHHELD} Ask for them with .df.", "quiet"))
-    rows = [record if isinstance(record, dict) else {"rows": record} for record in records[:most]]
+    rows = [as_fields(masked(record)) for record in records[:most]]
     fields = list(dict.fromkeys(name for row in rows for name in row))
     shown = fields[:_MOST_COLUMNS]
     cells = [[_cell(row[name]) if name in row else "" for name in shown] for row in rows]

@@ -7,18 +7,19 @@ from itertools import islice
 from celigo_nb.plan.model import Route, Step
 from celigo_nb.results import tables
 from celigo_nb.results.findings import Finding, findings_of
-from celigo_nb.results.records import Records
-from celigo_nb.results.run import Run
+from celigo_nb.results.records import Records, Selection, sent_by
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import Cell, Tone, View, clipped, counted
 from celigo_nb.views.calls import add_calls
+from celigo_nb.views.masking import masked_text, secrets_in
 from celigo_nb.views.records import WITHHELD, add_records
+from celigo_nb.views.summary import remarks, step_remark, totals
 
 _STATUS_TONES: dict[str, Tone] = {"completed": "good", "failed": "error", "canceled": "warning"}
-_ANSWERS = {"binding": "bound", "mock": "saved mock", "placeholder": "placeholder"}
 _MOST_GROUPS = 8
 _MOST_ROWS_GROUPED = 20_000
 _MOST_KEYS = 4
+_RECORDS_SEARCHED = 1000
 _MOST_PREVIEWS = 4
 _PREVIEW_ROWS = 3
 _MOST_MESSAGE = 300
@@ -39,55 +40,21 @@ def run_view(trace: Trace) -> View:
     return view
 
 
-def _total(trace: Trace, name: str) -> int:
-    return sum(tally[name] for tally in trace.tallies.values())
-
-
 def _add_summary(view: View, trace: Trace) -> None:
-    steps = trace.plan.steps
-    read = sum(trace.tallies[step.intake.slot]["input"] for step in steps if step.kind == "source")
-    given = sum(total or 0 for total in trace.rows_given.values())
-    totals = [trace.step_totals(number) for number in range(len(steps))]
-    counts = [
-        f"{read:,} of {given:,} read" if read < given else f"{read:,} read",
-        f"{sum(len(_sent(trace, step)) for step in steps if step.kind == 'import'):,} sent",
-        f"{sum(each['ignored'] for each in totals):,} ignored",
-        f"{sum(each['errors'] for each in totals):,} failed",
-        f"{_total(trace, 'dropped'):,} dropped",
-    ]
-    view.line(
-        Cell(trace.plan.flow, "strong"),
-        Cell(trace.status, _STATUS_TONES[trace.status]),
-        "· " + " · ".join(counts),
-    )
-    if trace.state.get("halted"):
-        view.line("The run ended early: three pages in a row ran out of time or memory.")
-    if unknown := _total(trace, "unknown"):
-        advice = "Return the objects it was given, keep an id field, or name one with key=."
-        view.line(Cell(f"{counted(unknown, 'record')} could not be followed through preSavePage. {advice}", "quiet"))
-
-
-def _sent(trace: Trace, step: Step) -> Records:
-    return Run(trace, {}).sent(step.name)
+    status = Cell(trace.status, _STATUS_TONES[trace.status])
+    view.line(Cell(trace.plan.flow, "strong"), status, "· " + " · ".join(totals(trace)))
+    for remark in remarks(trace):
+        view.line(remark)
 
 
 def add_findings(view: View, findings: Iterable[Finding]) -> None:
     for finding in findings:
         where = f"at {finding.step}" + (f", {counted(finding.records, 'record')}" if finding.records else "")
-        view.notice([Cell(finding.code, "warning"), Cell(where)], finding.message, f"Fix: {finding.fix}")
+        view.notice([Cell(finding.code, "warning"), Cell(where)], masked_text(finding.message), f"Fix: {finding.fix}")
 
 
 def describe_step(step: Step) -> str:
-    return ", ".join(
-        filter(
-            None,
-            [
-                step.kind,
-                step.branch and f"in {step.branch}",
-                _ANSWERS.get(step.answer or "", "unbound" * (step.kind == "lookup")),
-            ],
-        )
-    )
+    return ", ".join(filter(None, [step.kind, step.branch and f"in {step.branch}", step_remark(step)]))
 
 
 def _count(count: int, tone: Tone = "plain") -> Cell:
@@ -133,27 +100,41 @@ def _first_keys(keys: list[str]) -> str:
     return ", ".join(shown + ["…"] * bool(shown and len(keys) > len(shown)))
 
 
+def _masked_row(texts: tuple[str, ...], key: str | None, record: object) -> tuple[tuple[str, ...], str | None]:
+    secrets = set(secrets_in(record))
+    return tuple(masked_text(text, secrets) for text in texts), key and masked_text(key, secrets)
+
+
+def _logged_secrets(trace: Trace) -> set[str]:
+    """The secrets that the first lines logged could have come from."""
+    slots = [int(slot) for slot in trace.state["logged"]]
+    records = [Records(trace, Selection(slot, "input"), "")[:_RECORDS_SEARCHED] for slot in slots]
+    return set(secrets_in([records, [trace.slots[slot][0].variables for slot in slots]]))
+
+
 def _add_errors(view: View, trace: Trace, private: set[tuple[str, str]]) -> None:
-    if not _total(trace, "failed") and not trace.source_failure:
+    if not trace.total("failed") and not trace.source_failure:
         return
     view.heading("Errors", "run.errors")
     rows = (
         ((row.step, row.stage, "", WITHHELD, row.location or ""), None)
         if (row.step, row.stage) in private
-        else ((row.step, row.stage, row.code, row.message, row.location or ""), row.trace_key)
+        else _masked_row(
+            (row.step, row.stage, row.code, row.message, row.location or ""), row.trace_key, row.retry_data
+        )
         for row in tables.error_rows(trace)
     )
     _add_groups(view, ["Step", "Stage", "Code", "Message", "Line"], rows)
 
 
 def _add_losses(view: View, trace: Trace, outcome: str, private: set[tuple[str, str]]) -> None:
-    if not _total(trace, outcome):
+    if not trace.total(outcome):
         return
     view.heading(outcome.capitalize(), f"run.{outcome}")
     rows = (
         ((row.step, row.stage, WITHHELD), None)
         if (row.step, row.stage) in private
-        else ((row.step, row.stage, row.reason), row.trace_key)
+        else _masked_row((row.step, row.stage, row.reason), row.trace_key, row.record)
         for row in tables.loss_rows(trace, outcome)
     )
     _add_groups(view, ["Step", "Stage", "Reason"], rows)
@@ -162,14 +143,17 @@ def _add_losses(view: View, trace: Trace, outcome: str, private: set[tuple[str, 
 def _add_logs(view: View, trace: Trace, private: set[tuple[str, str]]) -> None:
     if not (total := sum(trace.state.get("logged", {}).values())):
         return
-    lines = list(islice(tables.log_rows(trace), _MOST_GROUPS))
+    lines, secrets = list(islice(tables.log_rows(trace), _MOST_GROUPS)), _logged_secrets(trace)
     view.heading("Logs", "run.logs" + (f", the first {len(lines)} of {total:,}" if total > len(lines) else ""))
-    rows = [[*line[:3], WITHHELD if line[:2] in private else clipped(line.message, _MOST_MESSAGE)] for line in lines]
+    rows = [
+        [*line[:3], WITHHELD if line[:2] in private else clipped(masked_text(line.message, secrets), _MOST_MESSAGE)]
+        for line in lines
+    ]
     view.table(["Step", "Stage", "Level", "Message"], rows)
 
 
 def _add_previews(view: View, trace: Trace) -> None:
-    sent = [(step, _sent(trace, step)) for step in trace.plan.steps if step.kind == "import"]
+    sent = [(step, sent_by(trace, step)) for step in trace.plan.steps if step.kind == "import"]
     for step, records in [pair for pair in sent if pair[1]][:_MOST_PREVIEWS]:
         view.heading(f"Sent by {step.name}", f"run.sent({json.dumps(step.name, ensure_ascii=False)})")
         add_records(view, records, _PREVIEW_ROWS)

@@ -22,6 +22,10 @@ NEW_YEAR = 1767225600000
     ("rules", "value", "expected"),
     [
         (["equals", field("string"), "7"], 7, True),
+        (["greaterthanequals", field("number"), 7], "7", True),
+        (["lessthanequals", field("number"), 7], 7.5, False),
+        (["not", ["equals", ["abs", field("number")], 3]], -3, False),
+        (["notempty", field("string", "record.v")], "a", False),
         (["lessthan", field("string"), "9"], "10", True),
         (["equals", field("string"), ""], ABSENT, False),
         (["notequals", field("string"), "a"], None, True),
@@ -69,7 +73,10 @@ def test_rules(ws, rules, value, expected):
 @pytest.mark.parametrize(
     ("rules", "message"),
     [
-        (["isempty", field("string")], "Invalid operation: isempty."),
+        *(
+            ([name, field("string")], f"Invalid operation: {name}.")
+            for name in ("isempty", "isnotempty", "anyof", "date", "datetime", "timestamp")
+        ),
         (["equals", ["settings", "flow.a"], "a"], "Field operation settings must be called by a Type Conversion"),
         (["equals", field("number"), "5"], "Argument #2 for operation equals is a different data type: string."),
         (["equals", field("number")], "takes 2 argument"),

@@ -130,3 +130,18 @@ def test_logs_are_capped_and_say_so(ws):
     logs = ws.run_hook("filter", "function filter() { console.log('x'.repeat(1e5)) }", rows(1200)).logs["message"]
     assert (len(logs), logs.iloc[-1].split()[0]) == (1001, "200")
     assert len(logs[0]) < 2100
+
+
+def test_settings_come_from_every_scope(ws):
+    flow = linear({"filter": "s.f", "_connectionId": "c", "settings": {"n": 6}})
+    ws.add(
+        {
+            "integrations": [{"_id": "i", "settings": {"n": 1}, "flowGroupings": [{"_id": "g", "settings": {"n": 2}}]}],
+            "connections": [{"_id": "c", "settings": {"n": 4}, "http": {"_iClientId": "k"}}],
+            "iclients": [{"_id": "k", "settings": {"n": 5}}],
+        }
+    )
+    flow |= {"_integrationId": "i", "_flowGroupingId": "g", "settings": {"n": 3}}
+    logged = define(ws, flow, "function f(o) { console.log(o.settings) }").run("f", rows(1)).logs["message"][0]
+    scopes = ["integration", "flowGrouping", "flow", "connection", "iClient", "export"]
+    assert json.loads(logged) == {scope: {"n": number} for number, scope in enumerate(scopes, 1)}

@@ -45,6 +45,7 @@ function checkpoint(finished: boolean): string {
     rows: reading.rows,
     aborted: reading.aborted,
     halted,
+    ids: run.recorder.idRange(),
   }
   const text = [stringify(progress), stringify(run.state)].concat(run.recorder.flush()).join('\n')
   // Promise callbacks that scripts left behind run once this returns, and belong to no stage.
@@ -53,12 +54,14 @@ function checkpoint(finished: boolean): string {
 }
 
 export function advance(): string {
+  run.noteKeysInFlight()
   return checkpoint(scheduler.advance())
 }
 
 /** Ends a run that was cut short, calling no script. */
 export function abandon(json: string): string {
   const { cause, sentPositions } = parse(json) as { cause: string; sentPositions: number[] }
+  run.noteKeysInFlight()
   reader.queueLeftovers(true)
   markInFlight(run, cause, sentPositions)
   return checkpoint(true)

@@ -32,6 +32,7 @@ export class Recorder {
   private flushed = 0
   private lines: string[] = []
   private keys: (number | string)[] = []
+  private aliases: (number | string)[] = []
   private verdicts: object[] = []
   private logs: object[] = []
   private calls: object[] = []
@@ -74,9 +75,14 @@ export class Recorder {
     this.events[entry.event + OUTPUT] = this.store(output)
   }
 
-  /** Notes a trace key that leads to the record. */
-  key(entry: Entry, key = entry.key): void {
-    this.keys.push(entry.id, key)
+  /** Notes a record's trace key. Every record in a segment has one there, the last noted being current. */
+  key(entry: Entry): void {
+    this.keys.push(entry.id, entry.key)
+  }
+
+  /** Notes another key that leads to the record: a row's to its group, a parent's to its child. */
+  alias(entry: Entry, key: string): void {
+    this.aliases.push(entry.id, key)
   }
 
   /** Makes the record's verdicts final. */
@@ -94,6 +100,17 @@ export class Recorder {
 
   call(slot: number, options: string, returned: string | undefined): void {
     this.calls.push({ slot, options, returned })
+  }
+
+  /** The lowest and highest id in the segment so far. */
+  idRange(): [number, number] {
+    let [lowest, highest] = [2 ** 31 - 1, -1]
+    for (let at = 0; at < this.keys.length; at += 2) {
+      const id = this.keys[at] as number
+      if (id < lowest) lowest = id
+      if (id > highest) highest = id
+    }
+    return [lowest, highest]
   }
 
   private countEvents(): void {
@@ -115,13 +132,16 @@ export class Recorder {
   flush(): string[] {
     this.countEvents()
     const { verdicts, logs, calls } = this
-    const head = [[...this.tallies.values()], this.keys, { verdicts, logs, calls }].map(part => stringify(part))
+    const head = [[...this.tallies.values()], [this.keys, this.aliases], { verdicts, logs, calls }].map(part =>
+      stringify(part),
+    )
     const segment = head.concat(this.lines)
     this.segment++
     this.flushed = this.used
     this.size = this.used = 0
     this.lines = []
     this.keys = []
+    this.aliases = []
     this.verdicts = []
     this.logs = []
     this.calls = []

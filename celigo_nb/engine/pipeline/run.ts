@@ -22,15 +22,26 @@ export class Run {
   }
 
   rename(entry: Entry, key: string): void {
-    if (key !== entry.key) this.recorder.key(entry, (entry.key = key))
+    if (key === entry.key) return
+    entry.key = key
+    this.recorder.key(entry)
   }
 
   /** Gives a child an identity of its own. Tracing either its key or its parent's leads through both. */
   branchOff(child: Entry, key: string): void {
-    this.recorder.key(child, key)
+    this.recorder.alias(child, key)
     child.id = this.state.nextId++
+    this.recorder.alias(child, child.key)
+    child.key = key
     this.recorder.key(child)
-    this.rename(child, key)
+  }
+
+  /** Starts a segment with the keys of the records on their way, so that it can be read by itself. */
+  noteKeysInFlight(): void {
+    const { queue, reading } = this.state
+    for (const entries of [reading.open, reading.group.rows, ...queue.flatMap(work => [...work.outer, work.entries])]) {
+      for (const entry of entries) this.recorder.key(entry)
+    }
   }
 
   /** Puts pages right behind the one in progress, so that they go all the way before the next is read. */

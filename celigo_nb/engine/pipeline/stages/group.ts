@@ -25,7 +25,7 @@ function close(visit: Visit, group: OpenGroup, into: Entry[]): void {
   for (const row of rows) {
     visit.absorb(row)
     // Tracing any of its rows leads on to the group.
-    if (isSource && row.key !== first.key) visit.run.recorder.key(entry, row.key)
+    if (isSource && row.key !== first.key) visit.run.recorder.alias(entry, row.key)
   }
   visit.added()
   visit.pass(entry, record, null)

@@ -1,0 +1,47 @@
+"""Holds a workspace's current store, and tells those who ask when it is replaced."""
+
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from celigo_nb.documents.store import Store, name_of
+
+
+class Shelf:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._watchers: list[weakref.WeakMethod[Callable[[], None]]] = []
+
+    @property
+    def store(self) -> Store:
+        return self._store
+
+    def replace(self, store: Store) -> None:
+        self._store = store
+        self._watchers = [each for each in self._watchers if each()]
+        for each in self._watchers:
+            if watcher := each():
+                watcher()
+
+    def watch(self, method: Callable[[], None]) -> None:
+        """Watching does not keep the method's owner alive."""
+        self._watchers.append(weakref.WeakMethod(method))
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The documents that a run was made from."""
+
+    shelf: Shelf
+    store: Store
+    used: list[tuple[str, str]]
+    """Families and ids."""
+
+    def changed(self) -> list[str]:
+        """Those that the workspace now holds in another form, or no longer holds."""
+        now = self.shelf.store
+        return [
+            f'{family.removesuffix("s")} "{name_of(then)}"'
+            for family, document_id in self.used
+            if (then := self.store.get(family, document_id)) and then != now.get(family, document_id)
+        ]

@@ -1,0 +1,135 @@
+"""Answers the explorer's questions about one run: see labextension/src/explorer/protocol.ts."""
+
+import json
+from collections.abc import Callable
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
+
+from celigo_nb.explorer.expressions import table_expression
+from celigo_nb.explorer.values import as_json, cell, tree
+from celigo_nb.results.changes import changes
+from celigo_nb.results.error_groups import ErrorGroup, error_groups
+from celigo_nb.results.stage_table import OUTCOMES, Query, StageTable
+from celigo_nb.results.tables import names_at, record_of
+from celigo_nb.results.trace import Trace
+from celigo_nb.results.way import messages_of, outcome_at
+
+Question = dict[str, Any]
+
+_MOST_ROWS = 100
+_MOST_COLUMNS = 30
+_MOST_CHANGES = 200
+_MOST_GROUPS = 50
+
+
+class _Detail(NamedTuple):
+    key: str | None
+    outcome: str
+    messages: list[str]
+    before: Any = None
+    after: Any = None
+
+
+class Answers:
+    def __init__(self, trace: Trace, variable: Callable[[], str]) -> None:
+        self._trace, self._variable = trace, variable
+        self._last_table: StageTable | None = None
+
+    def table(self, question: Question) -> dict[str, Any]:
+        sort, group = question.get("sort") or {}, question.get("group")
+        query = Query(
+            question["slot"],
+            question["tab"],
+            None if question["tab"] == "logs" else question.get("page"),
+            question.get("search", ""),
+            sort.get("column"),
+            sort.get("descending", False),
+            self._groups[group].message if group is not None and question["tab"] == "errors" else None,
+        )
+        # Kept, so that turning the pages of a search or a sort does not repeat it.
+        table = self._last_table
+        if table is None or table.query != query:
+            table = self._last_table = StageTable(self._trace, query)
+        rows = [(row, row.fields) for row in table.window(question["offset"], min(question["limit"], _MOST_ROWS))]
+        names = list(dict.fromkeys(name for _, fields in rows for name in fields))
+        columns = names[question.get("columnOffset", 0) :][:_MOST_COLUMNS]
+        return {
+            "columns": columns,
+            "columnCount": len(names),
+            "rows": [
+                {"row": f"{row.part}:{row.position}", "key": row.key, "cells": [cell(fields, n) for n in columns]}
+                for row, fields in rows
+            ],
+            "total": len(table),
+            "unfiltered": table.unfiltered,
+            "pages": None if query.tab == "logs" else self._pages(query.slot),
+            "expression": table_expression(self._variable(), *names_at(self._trace, query.slot), query),
+        }
+
+    def _pages(self, slot: int) -> tuple[int, int] | None:
+        seen = [each for segment in self._trace.segments if (each := segment.tallies.get(slot)) and each.last_page >= 0]
+        return (min(each.first_page for each in seen), max(each.last_page for each in seen)) if seen else None
+
+    def record(self, question: Question) -> dict[str, Any]:
+        detail = self._detail(question)
+        step, stage = self._trace.slots[question["slot"]]
+        # A request or a lookup's result is another thing than the record, not a change to it.
+        reshapes = stage.name != "request" and (step.kind, stage.name) != ("lookup", "read")
+        compared = reshapes and detail.before is not None and detail.after is not None
+        found = list(changes(detail.before, detail.after)) if compared else []
+        shown = [
+            {
+                "kind": change.kind,
+                "field": change.field,
+                "before": None if change.kind == "added" else as_json(change.before),
+                "after": None if change.kind == "removed" else as_json(change.after),
+            }
+            for change in found[:_MOST_CHANGES]
+        ]
+        sides = {side: getattr(detail, side) for side in ("before", "after")}
+        trees = {side: None if value is None else tree(value) for side, value in sides.items()}
+        return detail._asdict() | trees | {"changes": shown if compared else None, "changeCount": len(found)}
+
+    def value(self, question: Question) -> dict[str, Any]:
+        detail = self._detail(question)
+        value = detail.before if question["side"] == "before" else detail.after
+        for key in question["path"]:
+            value = value[key]
+        return tree(value, question["offset"])
+
+    def _detail(self, question: Question) -> _Detail:
+        part, position = map(int, question["row"].split(":"))
+        if question["tab"] == "logs":
+            (line,) = StageTable(self._trace, Query(question["slot"], "logs")).window(position, 1)
+            return _Detail(None, line.fields["level"], [line.fields["message"]])
+        segment = self._trace.segments[part]
+        if question["tab"] in OUTCOMES:
+            verdict = segment.details("verdicts")[position]
+            return _Detail(verdict["key"], verdict["outcome"], messages_of(verdict), record_of(verdict))
+        event, records = segment.events()[position], segment.records()
+        before, after = (json.loads(records[event[side]]) if event[side] >= 0 else None for side in ("input", "output"))
+        outcome, messages = outcome_at(self._trace, part, position)
+        return _Detail(segment.keys().get(int(event["id"])), outcome, messages, before, after)
+
+    @cached_property
+    def _groups(self) -> list[ErrorGroup]:
+        return error_groups(self._trace)
+
+    def errors(self, _: Question) -> dict[str, Any]:
+        steps = self._trace.plan.steps
+        groups = [
+            {
+                "group": number,
+                "step": next(n for n, step in enumerate(steps) if step is self._trace.slots[group.slot][0]),
+                "slot": group.slot,
+                "code": group.code,
+                "message": group.message,
+                "location": group.location,
+                "sourceLine": self._trace.plan.source_line(group.location),
+                "records": group.records,
+                "keys": group.keys,
+            }
+            for number, group in islice(enumerate(self._groups), _MOST_GROUPS)
+        ]
+        return {"groups": groups, "groupCount": len(self._groups), "expression": f"{self._variable()}.errors"}

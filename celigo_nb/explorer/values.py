@@ -1,0 +1,55 @@
+"""JSON values cut to a size that a browser can take, with enough left to ask for the rest."""
+
+import json
+from itertools import islice
+from typing import Any
+
+from celigo_nb.views.blocks import clipped
+
+_CELL_CHARACTERS = 200
+_TEXT_CHARACTERS = 1000
+_WHOLE_TEXT_CHARACTERS = 200_000
+_MOST_MEMBERS = 200
+_MOST_VALUES = 2000
+_MOST_DEPTH = 12
+_KINDS = {str: "string", int: "number", float: "number", bool: "boolean", dict: "object", list: "array"}
+
+
+def kind_of(value: Any) -> str:
+    return _KINDS.get(type(value), "null")
+
+
+def as_json(value: Any, most: int = _CELL_CHARACTERS) -> str:
+    return clipped(json.dumps(value, ensure_ascii=False), most)
+
+
+def cell(fields: dict[str, Any], name: str) -> tuple[str, str]:
+    if name not in fields:
+        return "", "absent"
+    value = fields[name]
+    return clipped(value, _CELL_CHARACTERS) if isinstance(value, str) else as_json(value), kind_of(value)
+
+
+def tree(value: Any, offset: int = 0) -> dict[str, Any]:
+    """Its members or characters from `offset` on. Outer levels are filled first."""
+    if isinstance(value, str):
+        return {"kind": "string", "size": len(value), "text": value[offset : offset + _WHOLE_TEXT_CHARACTERS]}
+    root = _node(value)
+    level, room = [(root, value)], _MOST_VALUES
+    for _ in range(_MOST_DEPTH):
+        containers, level = [pair for pair in level if isinstance(pair[1], dict | list)], []
+        for node, container in containers:
+            members = container.items() if isinstance(container, dict) else enumerate(container)
+            start = offset if node is root else 0
+            for key, member in islice(members, start, start + min(_MOST_MEMBERS, room)):
+                node["members"].append((key, child := _node(member)))
+                level.append((child, member))
+                room -= 1
+    return root
+
+
+def _node(value: Any) -> dict[str, Any]:
+    if isinstance(value, dict | list):
+        return {"kind": kind_of(value), "size": len(value), "members": []}
+    text = value if isinstance(value, str) else json.dumps(value)
+    return {"kind": kind_of(value), "size": len(text), "text": text[:_TEXT_CHARACTERS]}

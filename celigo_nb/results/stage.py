@@ -1,0 +1,45 @@
+"""One stage of a run."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from celigo_nb.results.records import Records, Selection
+from celigo_nb.results.stage_table import Query, StageTable, Tab
+from celigo_nb.results.tables import names_at
+from celigo_nb.results.trace import Trace
+
+
+@dataclass(frozen=True, repr=False)
+class StageRecords:
+    _trace: Trace
+    _slot: int
+
+    @property
+    def input(self) -> Records:
+        return Records(self._trace, Selection(self._slot, "input"), f"into {self._title}")
+
+    @property
+    def output(self) -> Records:
+        return Records(self._trace, Selection(self._slot, "output"), f"out of {self._title}")
+
+    def table(
+        self,
+        name: Tab,
+        *,
+        page: int | None = None,
+        search: str = "",
+        sort: str | None = None,
+        descending: bool = False,
+        message: str | None = None,
+    ) -> pd.DataFrame:
+        """A table as the explorer shows it: `input`, `output`, `ignored`, `errors`, `dropped` or `logs`."""
+        return StageTable(self._trace, Query(self._slot, name, page, search, sort, descending, message)).frame()
+
+    @property
+    def _title(self) -> str:
+        step, stage = names_at(self._trace, self._slot)
+        return f"{stage} of {step}"
+
+    def __repr__(self) -> str:
+        return f"<{self._title}: {len(self.input):,} records in .input and {len(self.output):,} in .output>"

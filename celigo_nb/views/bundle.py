@@ -1,0 +1,25 @@
+"""The MIME bundle of something that has both a static view and a widget."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from celigo_nb.views.blocks import View
+
+MARKER = "application/vnd.celigo-nb.view+json"
+"""The JupyterLab extension renders this as the static view until the widget is live."""
+
+_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+def in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def mime_bundle(static: View, make_widget: Callable[[], Any]) -> dict[str, Any]:
+    bundle: dict[str, Any] = {"text/plain": static.text(), "text/html": static.html()}
+    if in_notebook():
+        model = {"model_id": make_widget().model_id}
+        bundle |= {_WIDGET_VIEW: {"version_major": 2, "version_minor": 0, **model}, MARKER: model}
+    return bundle

@@ -1,0 +1,52 @@
+"""Keeps credentials out of what a notebook saves."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+MASK = "******"
+
+_NAMES = r"authorization|cookie|token|passw(?:or)?d|secret|api[-_ ]?key"
+_SECRET_NAME = re.compile(_NAMES, re.IGNORECASE)
+_SHORTEST_SECRET = 4
+# A secret's name, then its value: in JSON (even JSON within JSON, or cut short), a query string or a header.
+_IN_TEXT = re.compile(
+    rf"""(?P<lead>(?:{_NAMES})[\w-]{{0,40}}(?P<quote>\\*["'])\s*:\s*(?P=quote))(?:(?!(?P=quote))\\?.)*"""
+    rf"""|(?P<bare>(?:{_NAMES})[\w-]{{0,40}}(?:\\*["']\s*:\s*(?=\d)|=))[^\s&,;"'}}\\]+"""
+    r"""|(?P<header>\b(?:authorization|cookie|password): *|\bbearer +)[^\n"'\\]+""",
+    re.IGNORECASE,
+)
+
+
+def _is_secret(holder: dict[str, Any], name: str) -> bool:
+    # Headers are stored as {name, value}.
+    label = holder.get("name") if name == "value" else name
+    return isinstance(label, str) and bool(_SECRET_NAME.search(label)) and holder[name] not in (None, "")
+
+
+def masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: MASK if _is_secret(value, name) else masked(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [masked(each) for each in value]
+    return masked_text(value) if isinstance(value, str) else value
+
+
+def masked_text(text: str, secrets: Iterable[str] = ()) -> str:
+    """`secrets` are values known to be such, for a message that quotes one without its name."""
+    for secret in secrets:
+        text = text.replace(secret, MASK)
+    if not _SECRET_NAME.search(text) and "earer" not in text:
+        return text
+    return _IN_TEXT.sub(lambda match: (match["lead"] or match["bare"] or match["header"]) + MASK, text)
+
+
+def secrets_in(value: Any, *, secret: bool = False) -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from secrets_in(each, secret=secret or _is_secret(value, name))
+    elif isinstance(value, list):
+        for each in value:
+            yield from secrets_in(each, secret=secret)
+    elif secret and isinstance(value, str) and len(value) >= _SHORTEST_SECRET:
+        yield value

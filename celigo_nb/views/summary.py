@@ -1,0 +1,42 @@
+"""What both the static view and the explorer say of a run as a whole."""
+
+from celigo_nb.plan.model import Route, Step
+from celigo_nb.results.trace import Trace
+from celigo_nb.views.blocks import counted
+
+_ANSWERS = {"binding": "bound", "mock": "saved mock", "placeholder": "placeholder"}
+
+
+def totals(trace: Trace) -> list[str]:
+    steps = trace.plan.steps
+    read = sum(trace.tallies[step.intake.slot]["input"] for step in steps if step.kind == "source")
+    given = sum(total or 0 for total in trace.rows_given.values())
+    by_step = [trace.step_totals(number) for number in range(len(steps))]
+    return [
+        f"{read:,} of {given:,} read" if read < given else f"{read:,} read",
+        f"{sum(trace.sent_count(step) for step in steps):,} sent",
+        f"{sum(each['ignored'] for each in by_step):,} ignored",
+        f"{sum(each['errors'] for each in by_step):,} failed",
+        f"{trace.total('dropped'):,} dropped",
+    ]
+
+
+def remarks(trace: Trace) -> list[str]:
+    said = []
+    if trace.state.get("halted"):
+        said.append("The run ended early: three pages in a row ran out of time or memory.")
+    if trace.source_failure:
+        said.append(f'The source "{trace.plan.steps[trace.source_failure.step].name}" failed: see the errors.')
+    if unknown := trace.total("unknown"):
+        advice = "Return the objects it was given, keep an id field, or name one with key=."
+        said.append(f"{counted(unknown, 'record')} could not be followed through preSavePage. {advice}")
+    return said
+
+
+def step_remark(step: Step) -> str:
+    """What answered the step, or how a router chooses."""
+    if isinstance(route := step.stages[0], Route):
+        if len(route.branches) == 1 and not route.script and not route.branches[0].rules:
+            return "pass-through"
+        return ("all matching" if route.all_matching else "first match") + ", by script" * bool(route.script)
+    return _ANSWERS.get(step.answer or "", "unbound")

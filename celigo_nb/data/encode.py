@@ -110,7 +110,8 @@ class Encoder:
         return text
 
     def encode_record(self, record: Any, label: str, number: int) -> bytes:
-        text = self.encode(record, label, number)
+        is_row = isinstance(record, tuple) and hasattr(record, "_asdict")
+        text = self.encode(record._asdict() if is_row else record, label, number)
         if text[:1] not in b"{[":
             raise DataError(
                 f"{label}, row {number}: a record is a dict or a list of rows, not {type(record).__name__}."

@@ -51,7 +51,7 @@ class Driver:
     ) -> None:
         self._plan, self._pool, self._limits, self._on_progress = plan, pool, limits, on_progress
         self._sources, self._responders, self._finders = sources, responders, finders
-        self._feeder = Feeder(sources)
+        self._feeder = Feeder(sources, plan)
         self._recovery = Recovery(plan, limits)
         self._worker: WorkerProcess | None = None
         self._unfinished: deque[tuple[int, protocol.Feed]] = deque()

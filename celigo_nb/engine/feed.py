@@ -6,6 +6,7 @@ from celigo_nb.data.responders import describe_failure
 from celigo_nb.data.sources import Source
 from celigo_nb.engine.protocol import Feed
 from celigo_nb.errors import DataError
+from celigo_nb.plan.model import Plan
 from celigo_nb.results.trace import SourceFailure
 
 _BATCH_ROWS = 1000
@@ -13,8 +14,8 @@ _BATCH_BYTES = 4_000_000
 
 
 class Feeder:
-    def __init__(self, sources: dict[int, Source]) -> None:
-        self._sources = sources
+    def __init__(self, sources: dict[int, Source], plan: Plan) -> None:
+        self._sources, self._plan = sources, plan
         self._batches = self._cut()
         self.aborted_step: int | None = None
         """A source whose `preSavePage` wants no more pages."""
@@ -28,11 +29,13 @@ class Feeder:
         for step, source in self._sources.items():
             rows: list[bytes] = []
             size = 0
+            # A page that took many batches to fill would be saved again at the end of each.
+            most_rows = max(_BATCH_ROWS, getattr(self._plan.steps[step].intake, "page_size", 0))
             try:
                 for row in source.rows():
                     rows.append(row)
                     size += len(row)
-                    if len(rows) == _BATCH_ROWS or size > _BATCH_BYTES:
+                    if len(rows) == most_rows or size > _BATCH_BYTES:
                         yield Feed(step, b"\n".join(rows), last=False)
                         rows, size = [], 0
                         if step == self.aborted_step:

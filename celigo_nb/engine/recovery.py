@@ -69,4 +69,4 @@ class Recovery:
             return "script did not terminate within time limit"
         if cause == MEMORY:
             return f"script exceeded the memory limit of {self._limits.bytes / 1024**2:,.0f} MB"
-        return "script crashed the JavaScript engine, most likely by asking for too much memory at once"
+        return "script crashed the JavaScript engine, by asking for too much memory at once or breaking a built-in"

@@ -63,6 +63,7 @@ def test_named_index_levels_are_fields(ws):
 
 def test_frames_can_come_a_piece_at_a_time(ws):
     assert through(ws, (pd.DataFrame([row]) for row in rows(3))).sent() == rows(3)
+    assert through(ws, pd.DataFrame(rows(2)).itertuples(index=False)).sent() == rows(2)
     assert through(ws, lambda window: rows(2)).sent() == rows(2)
 
 

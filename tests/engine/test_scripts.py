@@ -145,3 +145,12 @@ def test_settings_come_from_every_scope(ws):
     logged = define(ws, flow, "function f(o) { console.log(o.settings) }").run("f", rows(1)).logs["message"][0]
     scopes = ["integration", "flowGrouping", "flow", "connection", "iClient", "export"]
     assert json.loads(logged) == {scope: {"n": number} for number, scope in enumerate(scopes, 1)}
+
+
+def test_a_record_too_deep_to_read_back_fails(ws):
+    code = """function transform({ record }) {
+      let made = { text: '[{'.repeat(600), wide: Array(600).fill([]) }
+      for (let level = 0; level < record.id * 300; level++) made = { made }
+      return made }"""
+    run = ws.run_hook("transform", code, rows(2))
+    assert (len(run.sent().df), list(run.errors["message"])) == (1, ["A record is nested more than 500 deep."])

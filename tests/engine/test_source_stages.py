@@ -144,3 +144,8 @@ def test_each_source_numbers_its_own_pages(ws):
     run = ws.run("f", {"a": rows(3), "b": rows(1)})
     assert [record["page"] for record in run.sent()] == [0, 0, 1, 0]
     assert run.counts["pages"].tolist() == [2, 1, 3]
+
+
+def test_a_huge_page_is_not_saved_again_and_again_while_it_fills(ws):
+    run = define(ws, linear({"pageSize": 10**7})).run("f", rows(30_000))
+    assert (run.counts["pages"].tolist(), len(run._trace.segments) < 10) == ([1, 1], True)

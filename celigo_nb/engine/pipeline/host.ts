@@ -18,6 +18,11 @@ export function enterStage(slot: number, firstId: number): void {
   control[TICK]++
 }
 
+/** Shows that the engine's own work is getting on, so that a large page is not taken for a hang. */
+export function heartbeat(): void {
+  if (!control[IN_SCRIPT]) control[TICK]++
+}
+
 /** Starts or stops the clock on a call of a user's function. */
 export function setInScript(inside: boolean): void {
   control[TICK]++

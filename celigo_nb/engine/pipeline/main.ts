@@ -6,8 +6,7 @@ import type { Plan } from './plan'
 import { Reader } from './reader'
 import { Run } from './run'
 import { type Blame, Scheduler } from './scheduler'
-import { Snapshot } from './snapshot'
-import { initialState, type State } from './state'
+import { initialState, revive, type State } from './state'
 
 export { memory } from './host'
 
@@ -24,7 +23,7 @@ let scheduler: Scheduler
 
 export function start(json: string): void {
   const { plan, state, blame, careful } = parse(json) as Start
-  run = new Run(plan, state === null ? initialState(plan.steps.length) : (parse(state, Snapshot.revive) as State))
+  run = new Run(plan, state === null ? initialState(plan.steps.length) : (parse(state, revive) as State))
   reader = new Reader(run)
   scheduler = new Scheduler(run, reader, blame, careful)
 }

@@ -67,9 +67,4 @@ export class Snapshot {
   toJSON(): { $snapshot: string } {
     return { $snapshot: this.text }
   }
-
-  static revive(this: void, _key: string, value: unknown): unknown {
-    const text = (value as { $snapshot?: string } | null)?.$snapshot
-    return text === undefined ? value : new Snapshot(text)
-  }
 }

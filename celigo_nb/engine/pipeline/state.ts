@@ -1,7 +1,8 @@
 // Everything that a run carries from one stage to the next. It is plain data, so that Python can keep a
 // copy at each checkpoint and hand it to a new worker.
 import type { RecordError } from './fault'
-import type { Snapshot } from './snapshot'
+import { heartbeat } from './host'
+import { Snapshot } from './snapshot'
 
 /** Why a stage did not pass a record on. `unknown` is a record that could not be followed through a hook. */
 export interface Verdict {
@@ -48,14 +49,37 @@ export class Entry {
   ) {
     this.current = entered
   }
+
+  /** An entry that stands in for this one, under its identity. */
+  derive(record: Snapshot, parent: number, retryData = record): Entry {
+    const derived = new Entry(this.id, this.key, retryData)
+    derived.current = record
+    derived.parent = parent
+    return derived
+  }
+
+  /** Only what differs from a new entry, since a checkpoint holds every record on its way. */
+  toJSON(): SavedEntry {
+    heartbeat()
+    const fresh = new Entry(this.id, this.key, this.entered)
+    if (this.verdicts.length === 0) fresh.verdicts = this.verdicts
+    fresh.event = this.event
+    const changed = Object.entries(this).filter(([name, value]) => value !== fresh[name as keyof Entry])
+    return { $entry: [this.id, this.key, this.entered.text], ...Object.fromEntries(changed) }
+  }
 }
 
-/** An entry that stands in for `entry` under its identity. A function, since revived entries have no methods. */
-export function derive(entry: Entry, record: Snapshot, parent: number, retryData = record): Entry {
-  const derived = new Entry(entry.id, entry.key, retryData)
-  derived.current = record
-  derived.parent = parent
-  return derived
+interface SavedEntry {
+  $entry: [id: number, key: string, entered: string]
+}
+
+/** Makes entries and snapshots again, for `JSON.parse` of a saved state. */
+export function revive(_key: string, value: unknown): unknown {
+  const saved = value as Partial<SavedEntry & { $snapshot: string }> | null
+  if (saved?.$snapshot !== undefined) return new Snapshot(saved.$snapshot)
+  if (saved?.$entry === undefined) return value
+  const { $entry, ...changed } = saved
+  return Object.assign(new Entry($entry[0], $entry[1], new Snapshot($entry[2])), changed)
 }
 
 export const hasOutcome = (entry: Entry, outcome: Verdict['outcome']): boolean =>

@@ -1,4 +1,5 @@
 import { Fault, type RecordError } from './fault'
+import { heartbeat } from './host'
 import type { StageBase } from './plan'
 import type { Run } from './run'
 import { MAX_BYTES, type Snapshot } from './snapshot'
@@ -34,6 +35,7 @@ export class Visit {
   ) {}
 
   event(entry: Entry, input: Snapshot | null, output: Snapshot | null, mark?: number): void {
+    heartbeat()
     this.run.recorder.event(this.stage.slot, this.work.page, entry, input, output, mark)
   }
 

@@ -4,7 +4,7 @@ import { hasOwn, isEmpty, isObject, stringify } from '../json'
 import type { StagePlan } from '../plan'
 import { valueAt } from '../rules/paths'
 import { MAX_BYTES, Snapshot } from '../snapshot'
-import { derive, emptyGroup, type Entry, type OpenGroup } from '../state'
+import { emptyGroup, type Entry, type OpenGroup } from '../state'
 import { type Stage, tooLargeError, type Visit } from '../visit'
 
 /** What neighbours must share, or null for a row that stands alone. */
@@ -21,7 +21,7 @@ function close(visit: Visit, group: OpenGroup, into: Entry[]): void {
   const [first] = rows
   const record = new Snapshot(`[${rows.map(row => row.current.text).join()}]`)
   const isSource = first.parent < 0
-  const entry = isSource ? visit.run.admit(first.key, record) : derive(first, record, first.parent, first.entered)
+  const entry = isSource ? visit.run.admit(first.key, record) : first.derive(record, first.parent, first.entered)
   for (const row of rows) {
     visit.absorb(row)
     // Tracing any of its rows leads on to the group.

@@ -6,7 +6,7 @@ import type { Json } from '../json'
 import type { StagePlan } from '../plan'
 import { askLookup, type Found } from '../questions'
 import { MAX_BYTES, Snapshot } from '../snapshot'
-import { derive, descend, errorsOf, isFailed, resurface } from '../state'
+import { descend, errorsOf, isFailed, resurface } from '../state'
 import { type Stage, tooLargeError, type Visit } from '../visit'
 
 function find(plan: StagePlan<'findResults'>, visit: Visit, { step, number }: Environment): Found[] {
@@ -37,7 +37,7 @@ export function findResults(plan: StagePlan<'findResults'>, environment: Environ
         if (error || results.length === 0) return []
         visit.added(results.length - 1)
         return results.map((result, number) => {
-          const entry = derive(owner, result, positions.get(owner)!, owner.entered)
+          const entry = owner.derive(result, positions.get(owner)!, owner.entered)
           visit.event(entry, number === 0 ? owner.current : null, result)
           return entry
         })

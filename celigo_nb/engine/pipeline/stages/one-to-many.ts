@@ -5,7 +5,7 @@ import { isEmpty, isObject, type Json, type JsonObject, kindOf, put } from '../j
 import type { StagePlan } from '../plan'
 import { valueAt } from '../rules/paths'
 import { Snapshot } from '../snapshot'
-import { derive, descend, type Entry, errorsOf, isFailed, resurface } from '../state'
+import { descend, type Entry, errorsOf, isFailed, resurface } from '../state'
 import type { Stage, Visit } from '../visit'
 import { carryOn } from './resume'
 
@@ -39,7 +39,7 @@ export function fanOut({ path }: StagePlan<'fanOut'>): Stage {
         parent.countedByChildren = true
         visit.added(records.length - 1)
         records.forEach((record, at) => {
-          const child = derive(parent, Snapshot.of(record), positions.get(parent)!)
+          const child = parent.derive(Snapshot.of(record), positions.get(parent)!)
           const input = at === 0 ? parent.current : null
           children.push(child)
           if (typeof record === 'object' && record !== null) visit.pass(child, child.current, input)

@@ -4,7 +4,7 @@ import { Fault, type RecordError } from '../fault'
 import type { StagePlan } from '../plan'
 import { Hook } from '../scripts/hook'
 import { Snapshot } from '../snapshot'
-import { derive, type Entry, type Work } from '../state'
+import type { Entry, Work } from '../state'
 import type { Stage, Visit } from '../visit'
 import { addErrors, reviseErrors } from './page-errors'
 import { readPreSaveResult } from './pre-save-result'
@@ -37,7 +37,7 @@ export function preSaveResults(plan: StagePlan<'preSaveResults'>, { run }: Envir
     }
     visit.added(records.length)
     return records.map(({ text }) => {
-      const result = derive(owner, new Snapshot(text!), position, owner.entered)
+      const result = owner.derive(new Snapshot(text!), position, owner.entered)
       visit.pass(result, result.current, null)
       return result
     })

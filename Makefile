@@ -13,13 +13,13 @@ PIP_INSTALL := SKIP_JUPYTER_BUILDER=1 $(BIN)/python -m pip install --quiet --dis
 NODE_IS_RECENT := const [major, minor] = process.versions.node.split(".").map(Number); \
   process.exit(major > 22 || (major == 22 && minor >= 13) || (major == 20 && minor >= 19) ? 0 : 1)
 
-.PHONY: lab test lint bench setup check-python check-node
+.PHONY: lab test lint browser bench setup check-python check-node
 .DELETE_ON_ERROR:
 
 lab: setup
 	$(BIN)/celigo-nb lab notebooks --allow-root $(ARGS)
 
-test: lint
+test: lint browser
 	$(BIN)/pytest $(ARGS)
 
 lint: setup
@@ -27,6 +27,9 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	npm run lint
+
+browser: setup
+	$(BIN)/python tests/browser/chromium.py
 
 bench: setup
 	$(BIN)/python benchmarks/speed.py $(ARGS)
@@ -50,8 +53,9 @@ $(NODE_MODULES): package.json labextension/package.json package-lock.json | chec
 $(ENGINE): $(NODE_MODULES) scripts/bundle.mjs $(shell find celigo_nb/engine -name '*.ts' -o -name tsconfig.json)
 	npm run build:engine
 
-$(EXTENSION): $(NODE_MODULES) labextension/tsconfig.json $(shell find labextension/src)
-	npm run build:labextension
+$(EXTENSION): $(NODE_MODULES) labextension/tsconfig.json $(shell find labextension/src) \
+  scripts/hook-stubs.mjs celigo_nb/hook_points.py | check-python
+	PYTHON=$(PYTHON) npm run build:labextension
 
 $(BIN)/pip: | check-python
 	$(PYTHON) -m venv .venv

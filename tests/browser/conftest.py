@@ -3,18 +3,19 @@
 import json
 import os
 import secrets
-import shutil
 import subprocess
 import sys
 import time
 
 import pytest
+from browser.chromium import ARGUMENTS, MISSING, find
 from browser.lab_page import LabPage
 from playwright.sync_api import sync_playwright
 
-CHROMIUM_NAMES = ["chromium", "chromium-browser", "google-chrome"]
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    # A busy machine can take longer than the second after which a kernel's completions are dropped.
+    "completer-extension/manager": {"providerTimeout": 60_000},
     "docmanager-extension/plugin": {"autosave": False},
     # Cells out of view must stay in the page for tests to find them.
     "notebook-extension/tracker": {"windowingMode": "none"},
@@ -23,11 +24,7 @@ SETTINGS = {
 
 @pytest.fixture(scope="session")
 def chromium():
-    path = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
-    if path is None:
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up(f"Browser tests need one of {', '.join(CHROMIUM_NAMES)} on PATH.")
-    return path
+    return find() or pytest.fail(MISSING, pytrace=False)
 
 
 @pytest.fixture(scope="session")
@@ -63,7 +60,7 @@ def lab_server(chromium, tmp_path_factory):
 @pytest.fixture(scope="module")
 def _lab_page(chromium, lab_server):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        browser = playwright.chromium.launch(executable_path=chromium, args=ARGUMENTS)
         yield LabPage(browser.new_page(viewport={"width": 1280, "height": 1000}), lab_server)
         browser.close()
 

@@ -19,20 +19,29 @@ class LabPage:
         page.set_default_timeout(PATIENCE_MS)
         expect.set_options(timeout=PATIENCE_MS)
         page.on("pageerror", lambda error: self._errors.append(error.stack or error.message))
-        page.goto(f"{server['url']}lab?reset&token={server['token']}")
-        page.wait_for_function("window.jupyterapp !== undefined")
-        page.evaluate("jupyterapp.restored")
-        page.locator("#jupyterlab-splash").wait_for(state="detached")
+        self._address = f"{server['url']}lab?reset&token={server['token']}"
+        self.load()
+
+    def load(self) -> None:
+        """Loads the page afresh, with nothing open. Kernels keep running."""
+        self.page.goto(self._address)
+        self.page.wait_for_function("window.jupyterapp !== undefined")
+        self.page.evaluate("jupyterapp.restored")
+        self.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
     def command(self, name: str, **arguments: Any) -> None:
         """Runs a JupyterLab command to its end."""
         self.page.evaluate("async call => { await jupyterapp.commands.execute(...call) }", [name, arguments])
 
-    def open(self, *cells: str | nbformat.NotebookNode) -> None:
-        """Opens a new notebook and waits for its kernel. Text stands for a code cell."""
+    def open(self, *cells: str | nbformat.NotebookNode) -> str:
+        """Opens a new notebook, waits for its kernel and gives its name. Text stands for a code cell."""
         nodes = [nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
         name = f"{uuid4().hex[:8]}.ipynb"
         nbformat.write(nbformat.v4.new_notebook(cells=nodes, metadata=KERNEL), self.folder / name)
+        self.open_file(name)
+        return name
+
+    def open_file(self, name: str) -> None:
         self.command("docmanager:open", path=name)
         self.page.wait_for_function(
             """name => {
@@ -40,6 +49,18 @@ class LabPage:
               return context?.path === name && sessionContext.session?.kernel?.status === 'idle'
             }""",
             arg=name,
+        )
+
+    def save(self) -> None:
+        self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+
+    def close_all(self) -> None:
+        """Closes everything unsaved, and stops the kernels."""
+        self.page.evaluate(
+            """async () => {
+              for (const widget of [...jupyterapp.shell.widgets('main')]) if (widget.context) widget.dispose()
+              await jupyterapp.serviceManager.sessions.shutdownAll()
+            }"""
         )
 
     def run_all(self) -> None:
@@ -74,14 +95,9 @@ class LabPage:
         self.cell(index).screenshot(path=path)
 
     def reset(self) -> list[str]:
-        """Closes everything unsaved, stops the kernels, and gives what the page has thrown since the last reset."""
+        """Closes everything, and gives what the page has thrown since the last reset."""
         errors = self._errors.copy()
-        self.page.evaluate(
-            """async () => {
-              for (const widget of [...jupyterapp.shell.widgets('main')]) if (widget.context) widget.dispose()
-              await jupyterapp.serviceManager.sessions.shutdownAll()
-            }"""
-        )
+        self.close_all()
         self.set_theme("light")
         self._errors.clear()
         return errors

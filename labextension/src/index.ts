@@ -1,3 +1,6 @@
 import { cellLanguages } from './cell-languages/plugin'
+import { insertStub } from './starters/insert-stub'
+import { newNotebook } from './starters/new-notebook'
+import { staticView } from './static-view/plugin'
 
-export default [cellLanguages]
+export default [cellLanguages, staticView, newNotebook, insertStub]

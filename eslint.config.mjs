@@ -3,10 +3,17 @@ import { defineConfig, globalIgnores } from 'eslint/config'
 import typescript from 'typescript-eslint'
 
 export default defineConfig(
-  globalIgnores(['.venv', 'dist', 'celigo_nb/engine/bundles', 'celigo_nb/labextension', 'labextension/lib']),
+  globalIgnores([
+    '.venv',
+    'dist',
+    'celigo_nb/engine/bundles',
+    'celigo_nb/explorer/static',
+    'celigo_nb/labextension',
+    'labextension/lib',
+  ]),
   js.configs.recommended,
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },

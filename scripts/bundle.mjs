@@ -1,6 +1,7 @@
 // Bundles the TypeScript that runs in V8, with the licences of the libraries that end up inside.
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs'
+import { readdirSync } from 'node:fs'
 import { build } from 'esbuild'
+import { writeLicences } from './licences.mjs'
 
 const engine = 'celigo_nb/engine'
 const outdir = `${engine}/bundles`
@@ -25,11 +26,4 @@ const { metafile } = await build({
   footer: { js: 'return bundle })()' },
 })
 
-const packages = new Set(
-  Object.keys(metafile.inputs).flatMap(path => path.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
-)
-const notices = [...packages].sort().map(folder => {
-  const file = readdirSync(folder).find(name => /^licen[cs]e/i.test(name))
-  return `${folder.replace('node_modules/', '')}\n\n${readFileSync(`${folder}/${file}`, 'utf8')}`
-})
-writeFileSync(`${outdir}/THIRD-PARTY-LICENSES.txt`, notices.join(`\n${'-'.repeat(79)}\n`))
+writeLicences(metafile, outdir)

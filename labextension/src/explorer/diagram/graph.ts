@@ -1,0 +1,80 @@
+// What the diagram holds, and how much room each part needs.
+import { figure } from '../controls/wording'
+import type { StepSummary } from '../protocol'
+import { textWidth } from './text-width'
+
+export interface Box {
+  /** A step's box has its position in `steps` as its id. */
+  id: string
+  step: number
+  /** For a way out of the flow: the records that `step` lost by it. */
+  exit?: { records: number; text: string }
+  failing?: boolean
+  width: number
+  height: number
+}
+
+export interface Link {
+  from: string
+  to: string
+  branch: string | null
+  /** Null for a flow that has not run. */
+  records: number | null
+  losing: boolean
+  labelWidth: number
+}
+
+// As in diagram.css.
+const FONTS = { name: '600 13px', caption: '11px', count: '12px', branch: '11.5px', flow: '600 11.5px' }
+const TALLY_ICON = 20
+const WIDEST_BOX = 190
+const WIDEST_BRANCH = 130
+
+export function graphOf(steps: StepSummary[], hasRun: boolean): { boxes: Box[]; links: Link[] } {
+  const boxes = steps.map((step, number) => stepBox(step, number, hasRun))
+  const links: Link[] = []
+
+  steps.forEach((step, number) => {
+    const link = (to: string, branch: string | null, records: number, losing: boolean) => {
+      const countWidth = hasRun ? textWidth(figure(records), FONTS.flow) + 4 : 0
+      const labelWidth = Math.min(textWidth(branch ?? '', FONTS.branch), WIDEST_BRANCH) + countWidth
+      links.push({ from: `${number}`, to, branch, records: hasRun ? records : null, losing, labelWidth })
+    }
+    const exit = (branch: string | null, records: number) => {
+      const id = `exit ${boxes.length}`
+      const text = hasRun ? `${figure(records)} dropped` : 'dropped'
+      boxes.push({ id, step: number, exit: { records, text }, width: textWidth(text, FONTS.count) + 36, height: 24 })
+      link(id, branch, records, true)
+    }
+
+    let unexplained = step.counts.dropped
+    for (const edge of step.edges) {
+      if (edge.to === null) {
+        exit(edge.branch, edge.records)
+        unexplained -= edge.records
+      } else link(`${edge.to}`, edge.branch, edge.records, false)
+    }
+    if (hasRun && unexplained > 0) exit(step.kind === 'router' ? 'no branch' : null, unexplained)
+  })
+  return { boxes, links }
+}
+
+export function captionOf(step: StepSummary): string {
+  return step.remark ? `${step.kind} · ${step.remark}` : step.kind
+}
+
+/** A router has no counts of its own on the platform, so it shows them only when it fails records. */
+export function showsCounts(step: StepSummary, hasRun: boolean): boolean {
+  return hasRun && (step.kind !== 'router' || step.counts.errors > 0)
+}
+
+function stepBox(step: StepSummary, number: number, hasRun: boolean): Box {
+  const { success, ignored, errors } = step.counts
+  const text = Math.min(
+    Math.max(textWidth(step.name, FONTS.name), textWidth(captionOf(step), FONTS.caption)),
+    WIDEST_BOX,
+  )
+  const counts = hasRun ? textWidth([success, ignored, errors].map(figure).join(''), FONTS.count) + 3 * TALLY_ICON : 0
+  const width = Math.ceil(Math.max(text, counts, 60)) + 28
+  return { id: `${number}`, step: number, failing: errors > 0, width, height: showsCounts(step, hasRun) ? 60 : 44 }
+}

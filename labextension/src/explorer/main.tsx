@@ -1,0 +1,10 @@
+// The explorer's anywidget module.
+import type { Model } from './kernel/model'
+import { mount } from './mount'
+import type { Questions, Traits } from './protocol'
+import { Explorer } from './run/explorer'
+
+export default {
+  render: ({ model, el }: { model: Model<Traits>; el: HTMLElement }) =>
+    mount<Questions>(model, el, channel => <Explorer model={model} channel={channel} />),
+}

@@ -1,0 +1,67 @@
+import { useState } from 'preact/hooks'
+import { IconButton } from '../controls/icon-button'
+import { Tabs } from '../controls/tabs'
+import type { Channel } from '../kernel/channel'
+import { useAnswer } from '../kernel/use-answer'
+import type { Questions, RowQuestion } from '../protocol'
+import { Changes } from './changes'
+import { JsonTree } from './json-tree'
+
+type Side = 'before' | 'after'
+
+const TONES: Record<string, string | undefined> = { passed: 'cx-good', failed: 'cx-error', dropped: 'cx-warning' }
+
+interface Props {
+  channel: Channel<Questions>
+  question: RowQuestion
+  onClose: () => void
+}
+
+export function RecordPanel({ channel, question, onClose }: Props) {
+  const { answer: record, answered, error, waiting } = useAnswer(channel, 'record', question)
+  const [preferred, setPreferred] = useState<Side>(question.tab === 'input' ? 'before' : 'after')
+  const sides = (['before', 'after'] as const).filter(side => record?.[side])
+  const side = sides.includes(preferred) ? preferred : sides[0]
+  const value = record?.[side]
+  const titles = {
+    before: question.tab === 'errors' ? 'Retry data' : record?.after ? 'Before' : 'Record',
+    after: 'After',
+  }
+
+  return (
+    <section class="cx-record" aria-label="Record" aria-busy={waiting}>
+      <div class="cx-record-head">
+        <b class="cx-cut">{record?.key}</b>
+        {record && <span class={`cx-badge ${TONES[record.outcome] ?? ''}`}>{record.outcome}</span>}
+        <span class="cx-end">
+          <IconButton icon="close" label="Close the record" onClick={onClose} />
+        </span>
+      </div>
+      <div class="cx-record-body">
+        {!record && <p class="cx-quiet">{error ?? 'Loading…'}</p>}
+        {record?.messages.map(message => (
+          <p class="cx-message">{message}</p>
+        ))}
+        {record?.changes && <Changes changes={record.changes} count={record.changeCount} />}
+        {value && answered && (
+          <>
+            <Tabs
+              label="Version"
+              look="underlined"
+              tabs={sides.map(each => ({ value: each, content: titles[each] }))}
+              chosen={side}
+              onChoose={setPreferred}
+            />
+            <div role="tabpanel" aria-label={titles[side]}>
+              <JsonTree
+                key={`${answered.row} ${side}`}
+                value={value}
+                fetch={(path, offset) => channel.ask('value', { ...answered, side, path, offset })}
+              />
+            </div>
+          </>
+        )}
+      </div>
+    </section>
+  )
+}

@@ -1,0 +1,64 @@
+import { Expression } from '../controls/expression'
+import { ShortList } from '../controls/short-list'
+import { Tally } from '../controls/tally'
+import { counted, figure } from '../controls/wording'
+import type { Channel } from '../kernel/channel'
+import { useAnswer } from '../kernel/use-answer'
+import type { ErrorGroup, Questions, StepSummary } from '../protocol'
+import { describePlace, type Place } from './place'
+
+interface Props {
+  channel: Channel<Questions>
+  steps: StepSummary[]
+  onGo: (place: Place) => void
+}
+
+export function ErrorGroups({ channel, steps, onGo }: Props) {
+  const { answer, error } = useAnswer(channel, 'errors', {})
+  if (error) return <p class="cx-errors cx-quiet">Errors by message: {error}</p>
+  if (!answer?.groups.length) return null
+  const { groups, groupCount, expression } = answer
+  const items = groups.map(group => (
+    <li key={group.group}>
+      <button class="cx-error-group" onClick={() => onGo({ step: group.step, slot: group.slot, tab: 'errors', group })}>
+        <Summary group={group} where={describePlace(steps, group)} />
+      </button>
+    </li>
+  ))
+  const cut = groupCount > groups.length ? `the ${figure(groups.length)} commonest of ` : ''
+  return (
+    <div class="cx-errors">
+      <div class="cx-bar">
+        <b>Errors</b>
+        <span class="cx-quiet">{cut + counted(groupCount, 'message')}</span>
+        <span class="cx-end">
+          <Expression python={expression} />
+        </span>
+      </div>
+      <ShortList label="Errors by message" most={3} items={items} />
+    </div>
+  )
+}
+
+function Summary({ group, where }: { group: ErrorGroup; where: string }) {
+  const keys = group.keys.join(', ') + (group.records > group.keys.length ? ', …' : '')
+  return (
+    <>
+      <Tally outcome="errors" count={group.records} />
+      <span class="cx-error-text">
+        <code>{group.code}</code> {group.message}{' '}
+        {group.keys.length > 0 && (
+          <span class="cx-quiet">
+            {group.records === 1 ? 'key' : 'keys'} {keys}
+          </span>
+        )}
+      </span>
+      <span class="cx-link cx-cut">{where}</span>
+      {group.location && (
+        <code class="cx-source-line cx-cut">
+          <span class="cx-quiet">{group.location}</span> {group.sourceLine?.trim()}
+        </code>
+      )}
+    </>
+  )
+}

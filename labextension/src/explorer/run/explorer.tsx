@@ -1,0 +1,17 @@
+import type { Channel } from '../kernel/channel'
+import { type Model, useTrait } from '../kernel/model'
+import type { Questions, Traits } from '../protocol'
+import { FlowOutline } from './flow-outline'
+import { Header } from './header'
+import { RunView } from './run-view'
+
+export function Explorer({ model, channel }: { model: Model<Traits>; channel: Channel<Questions> }) {
+  const overview = useTrait(model, 'overview')
+  const stale = useTrait(model, 'stale')
+  return (
+    <section class="cx-explorer" aria-label={`${overview.status ? 'Run of' : 'Flow'} ${overview.flow}`}>
+      <Header overview={overview} stale={stale} />
+      {overview.status ? <RunView channel={channel} overview={overview} /> : <FlowOutline overview={overview} />}
+    </section>
+  )
+}

@@ -1,0 +1,73 @@
+import { Tabs } from '../controls/tabs'
+import { capitalized, figure } from '../controls/wording'
+import { captionOf } from '../diagram/graph'
+import type { Channel } from '../kernel/channel'
+import type { Questions, StageSummary, StepSummary, Tab } from '../protocol'
+import { StageTable } from '../table/stage-table'
+import { bestTab, type Place } from './place'
+import { Stages } from './stages'
+
+const TABS: Tab[] = ['input', 'output', 'ignored', 'errors', 'dropped', 'logs']
+const TONES: Partial<Record<Tab, string>> = { errors: 'cx-error', dropped: 'cx-warning' }
+
+interface Props {
+  channel: Channel<Questions>
+  step: StepSummary
+  place: Place
+  onMove: (place: Place) => void
+  /** Moves, and takes the focus to the table. */
+  onGo: (place: Place) => void
+}
+
+/** The chosen step: its stages, and the chosen stage's tables. */
+export function StepPanel({ channel, step, place, onMove, onGo }: Props) {
+  const { slot, tab, group } = place
+  const stage = step.stages.find(each => each.slot === slot)
+  if (!stage) return null
+
+  const chooseTab = (next: Tab) => onMove({ step: place.step, slot, tab: next })
+  const chooseStage = (next: StageSummary) => onMove({ step: place.step, slot: next.slot, tab: bestTab(next) })
+  const tabs = TABS.map(each => ({
+    value: each,
+    content: (
+      <span class={stage[each] ? undefined : 'cx-quiet'}>
+        {capitalized(each)} <span class={`cx-badge ${(stage[each] && TONES[each]) || ''}`}>{figure(stage[each])}</span>
+      </span>
+    ),
+  }))
+
+  return (
+    <section class="cx-step-panel" aria-label={`Step ${step.name}`}>
+      <div class="cx-step-head">
+        <p class="cx-step-name">
+          <span class="cx-caption cx-cut">{captionOf(step)}</span>
+          <b class="cx-cut" title={step.name}>
+            {step.name}
+          </b>
+        </p>
+        <Stages stages={step.stages} chosen={slot} onChoose={chooseStage} />
+      </div>
+      <div role="tabpanel" aria-label={stage.name}>
+        <Tabs label="Tables" look="underlined" tabs={tabs} chosen={tab} onChoose={chooseTab} />
+        <div role="tabpanel" aria-label={capitalized(tab)}>
+          {group && (
+            <p class="cx-narrowed">
+              <span class="cx-cut">Only: {group.message}</span>
+              <button class="cx-link" onClick={() => onGo({ ...place, group: undefined })}>
+                Show all errors
+              </button>
+            </p>
+          )}
+          <StageTable
+            key={`${slot} ${tab} ${group?.group}`}
+            channel={channel}
+            slot={slot}
+            tab={tab}
+            group={group?.group ?? null}
+            expected={group?.records ?? stage[tab]}
+          />
+        </div>
+      </div>
+    </section>
+  )
+}

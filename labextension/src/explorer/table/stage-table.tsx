@@ -1,0 +1,136 @@
+import { useEffect, useRef, useState } from 'preact/hooks'
+import { Expression } from '../controls/expression'
+import { capitalized, counted, figure } from '../controls/wording'
+import type { Channel } from '../kernel/channel'
+import { useAnswer } from '../kernel/use-answer'
+import type { Questions, Table, TableQuestion } from '../protocol'
+import { RecordPanel } from '../record/record-panel'
+import { Grid } from './grid'
+import { PageSelector } from './page-selector'
+import { Pager } from './pager'
+import { SearchBox } from './search-box'
+
+const LIMITS = [10, 25, 100]
+const COLUMNS_AT_ONCE = 30
+
+type Subject = Pick<TableQuestion, 'slot' | 'tab' | 'group'>
+type Query = Omit<TableQuestion, keyof Subject>
+
+const UNFILTERED: Query = { page: null, search: '', sort: null, offset: 0, limit: LIMITS[0], columnOffset: 0 }
+
+interface Props extends Subject {
+  channel: Channel<Questions>
+  /** How many rows to make room for, so that the notebook does not jump when they come. */
+  expected: number
+}
+
+/** One of a stage's tables, with its controls and the chosen row. */
+export function StageTable({ channel, slot, tab, group, expected }: Props) {
+  const root = useRef<HTMLDivElement>(null)
+  const [query, setQuery] = useState(UNFILTERED)
+  const [row, setRow] = useState<string | null>(null)
+  const { answer: table, error, waiting } = useAnswer(channel, 'table', { slot, tab, group, ...query })
+  const change = (changes: Partial<Query>) => setQuery(old => ({ ...old, ...changes }))
+  const narrow = (changes: Partial<Query>) => {
+    change({ ...changes, offset: 0, columnOffset: 0 })
+    setRow(null)
+  }
+
+  // Other rows can have fewer columns.
+  useEffect(() => {
+    if (table && query.columnOffset > 0 && query.columnOffset >= table.columnCount) change({ columnOffset: 0 })
+  }, [table])
+
+  function closeRow() {
+    root.current?.querySelector<HTMLElement>('tr[tabindex="0"]')?.focus()
+    setRow(null)
+  }
+
+  return (
+    <div
+      class="cx-table"
+      ref={root}
+      aria-busy={waiting}
+      onKeyDown={event => event.key === 'Escape' && row && closeRow()}
+    >
+      {expected > 0 && (
+        <div class="cx-bar">
+          <SearchBox search={query.search} onSearch={search => narrow({ search })} />
+          {table?.pages && <PageSelector pages={table.pages} page={query.page} onChoose={page => narrow({ page })} />}
+          {table && table.total !== table.unfiltered && (
+            <span class="cx-quiet">{`${figure(table.total)} of ${figure(table.unfiltered)} match`}</span>
+          )}
+          {table && <Paging table={table} query={query} onChange={change} />}
+        </div>
+      )}
+      <div class="cx-split" style={{ '--cx-rows': table?.rows.length ?? 0 }}>
+        {error ? (
+          <p class="cx-blank" role="alert">
+            {error}
+          </p>
+        ) : !table ? (
+          <p class="cx-blank" style={{ '--cx-awaited': Math.min(expected, query.limit) }}>
+            Loading…
+          </p>
+        ) : table.rows.length ? (
+          <Grid
+            label={capitalized(tab)}
+            table={table}
+            sort={query.sort}
+            chosen={row}
+            onSort={sort => change({ sort, offset: 0 })}
+            onChoose={setRow}
+          />
+        ) : (
+          <p class="cx-blank">{expected ? 'No rows match.' : 'No rows.'}</p>
+        )}
+        {row !== null && <RecordPanel channel={channel} question={{ slot, tab, row }} onClose={closeRow} />}
+      </div>
+      {table && <Expression python={table.expression} />}
+    </div>
+  )
+}
+
+function Paging({
+  table,
+  query,
+  onChange,
+}: {
+  table: Table
+  query: Query
+  onChange: (changes: Partial<Query>) => void
+}) {
+  return (
+    <span class="cx-bar cx-end">
+      {table.columnCount > COLUMNS_AT_ONCE && (
+        <Pager
+          unit="columns"
+          offset={query.columnOffset}
+          size={COLUMNS_AT_ONCE}
+          total={table.columnCount}
+          onTurn={columnOffset => onChange({ columnOffset })}
+        />
+      )}
+      {table.total > LIMITS[0] && (
+        <>
+          <Pager
+            unit="rows"
+            offset={query.offset}
+            size={query.limit}
+            total={table.total}
+            onTurn={offset => onChange({ offset })}
+          />
+          <select
+            aria-label="Rows at a time"
+            value={query.limit}
+            onChange={event => onChange({ limit: Number(event.currentTarget.value), offset: 0 })}
+          >
+            {LIMITS.map(limit => (
+              <option value={limit}>{counted(limit, 'row')}</option>
+            ))}
+          </select>
+        </>
+      )}
+    </span>
+  )
+}

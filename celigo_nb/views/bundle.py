@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from typing import Any
+from uuid import uuid4
 
 from celigo_nb.views.blocks import View
 
@@ -20,6 +21,13 @@ def in_notebook() -> bool:
 def mime_bundle(static: View, make_widget: Callable[[], Any]) -> dict[str, Any]:
     bundle: dict[str, Any] = {"text/plain": static.text(), "text/html": static.html()}
     if in_notebook():
-        model = {"model_id": make_widget().model_id}
+        # nbconvert shows the HTML only if the notebook holds no state for the widget, so a batch run makes none.
+        model = {"model_id": uuid4().hex if _is_batch_run() else make_widget().model_id}
         bundle |= {_WIDGET_VIEW: {"version_major": 2, "version_minor": 0, **model}, MARKER: model}
     return bundle
+
+
+def _is_batch_run() -> bool:
+    """Whether the running cell came from a client with no user to answer `input()`, as nbclient's cells do."""
+    request = getattr(sys.modules["IPython"].get_ipython(), "parent_header", {})
+    return request.get("content", {}).get("allow_stdin") is False

@@ -53,7 +53,7 @@ $(NODE_MODULES): package.json labextension/package.json package-lock.json | chec
 $(ENGINE): $(NODE_MODULES) $(shell find scripts labextension/src/explorer -type f) $(shell find celigo_nb/engine -name '*.ts' -o -name tsconfig.json)
 	npm run build:engine
 
-$(EXTENSION): $(NODE_MODULES) labextension/tsconfig.json $(shell find labextension/src) \
+$(EXTENSION): $(NODE_MODULES) labextension/tsconfig.json $(shell find labextension/src labextension/style) \
   scripts/hook-stubs.mjs celigo_nb/hook_points.py | check-python
 	PYTHON=$(PYTHON) npm run build:labextension
 

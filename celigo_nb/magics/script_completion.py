@@ -68,7 +68,8 @@ def _meaning(field: str, described: dict[str, dict[str, str]]) -> str:
     """Names the hooks too, where only a few of several have the field."""
     hooks = [hook for hook, meanings in described.items() if field in meanings]
     meaning = described[hooks[0]][field]
-    return meaning if 2 * len(hooks) > len(described) else f"{meaning} ({', '.join(hooks)})"
+    # The JupyterLab extension knows a meaning by its full stop.
+    return f"{meaning}." if 2 * len(hooks) > len(described) else f"{meaning} ({', '.join(hooks)})."
 
 
 def _words(cell: str, typed: str) -> dict[str, str]:

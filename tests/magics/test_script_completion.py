@@ -16,7 +16,7 @@ def offers(shell):
     def complete(cell):
         with provisionalcompleter():
             found = shell.Completer.completions(cell.replace("|", ""), cell.index("|"))
-            return {each.text: each.type for each in found}
+            return {each.text: each.type.removesuffix(".") for each in found}
 
     return complete
 

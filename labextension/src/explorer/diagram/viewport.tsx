@@ -8,7 +8,7 @@ import { Minimap } from './minimap'
 const SMALLEST = 0.8
 const LARGEST = 1.6
 const ZOOM_STEP = 0.2
-const TALLEST = 380
+const TALLEST = 440
 
 interface Props {
   layout: Layout

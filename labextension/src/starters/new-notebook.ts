@@ -4,7 +4,7 @@ import { ICommandPalette } from '@jupyterlab/apputils'
 import type { IDocumentWidget } from '@jupyterlab/docregistry'
 import { ILauncher } from '@jupyterlab/launcher'
 import { EXAMPLE_CELLS } from './example'
-import { flowIcon } from './icon'
+import { FLOW_ICON_URL } from './icon'
 
 const command = 'celigo-nb:new-notebook'
 
@@ -17,7 +17,6 @@ export const newNotebook: JupyterFrontEndPlugin<void> = {
     commands.addCommand(command, {
       label: ({ isPalette }) => (isPalette ? 'New Celigo Notebook' : 'Celigo Flow'),
       caption: 'Start a notebook from a small working Celigo flow',
-      icon: ({ isPalette }) => (isPalette ? undefined : flowIcon),
       async execute({ cwd }) {
         const panel = (await commands.execute('notebook:create-new', { cwd, kernelName: 'python3' })) as IDocumentWidget
         const { context } = panel
@@ -35,7 +34,7 @@ export const newNotebook: JupyterFrontEndPlugin<void> = {
         return panel
       },
     })
-    launcher?.add({ command, category: 'Notebook', rank: 10 })
+    launcher?.add({ command, category: 'Notebook', rank: 10, kernelIconUrl: FLOW_ICON_URL })
     palette?.addItem({ command, category: 'Celigo', args: { isPalette: true } })
   },
 }

@@ -44,6 +44,7 @@ def test_a_batch_run_keeps_the_widget_type_and_stores_no_state():
 def test_a_notebook_run_by_a_user_has_widgets_and_exports_the_static_views(tmp_path):
     client = NotebookClient(new_notebook(), on_notebook_start=lambda **_: setattr(client.kc, "allow_stdin", True))
     notebook = client.execute()
+    assert_exports_static_views(notebook, tmp_path / "state.ipynb", "--ClearMetadataPreprocessor.enabled=True")
     # JupyterLab saves no widget state unless it is told to.
     state = notebook.metadata.pop("widgets")["application/vnd.jupyter.widget-state+json"]["state"]
     assert model_ids(notebook) <= set(state)

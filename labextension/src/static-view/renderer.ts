@@ -44,9 +44,12 @@ export class ViewRenderer extends Panel implements IRenderMime.IRenderer {
     this.addWidget(live)
     // ipywidgets writes its waits and failures as text. It has a child only while it has a view.
     MessageLoop.installMessageHook(live, (_, { type }) => {
-      if (type === 'child-added' || type === 'child-removed') {
-        live.setHidden(type === 'child-removed')
-        still.setHidden(type === 'child-added')
+      if (type === 'child-added') {
+        live.show()
+        still.parent = null
+      } else if (type === 'child-removed' && !signal.aborted) {
+        live.hide()
+        this.addWidget(still)
       }
       return true
     })

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self
 
 from celigo_nb.data.bindings import Bindings, step_ids
@@ -12,7 +12,7 @@ from celigo_nb.documents.model import Document
 from celigo_nb.documents.shelf import Origin, Shelf
 from celigo_nb.documents.shorthand import FlowCell, inline_id
 from celigo_nb.documents.store import MODELS, Store, checked, name_of, place_of, stable_id
-from celigo_nb.engine.driver import Driver
+from celigo_nb.engine.driver import Driver, probe
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.recovery import Limits
 from celigo_nb.errors import CeligoError, DocumentError, ScriptError
@@ -52,7 +52,7 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
-        """Stops the worker process. Runs stay readable, and a later run starts a new worker."""
+        """Stops the worker process. Runs stay readable, and whatever needs a worker later starts and stops its own."""
         self._pool.close()
 
     def __repr__(self) -> str:
@@ -175,10 +175,11 @@ class Workspace:
         totals = [source.total for source in sources.values()]
         bar = ProgressBar(plan.flow, None if None in totals else sum(filter(None, totals)))
         driver = Driver(plan, sources, bindings.responders(plan), finders, self._pool, limits, bar.update)
+        prober = partial(probe, self._pool, limits)
         try:
             driver.drive()
         finally:
-            self.last_run = run = Run(driver.trace(), bindings.values, Origin(shelf, store, plan.used))
+            self.last_run = run = Run(driver.trace(), bindings.values, Origin(shelf, store, plan.used), prober)
             bar.close()
         return run
 

@@ -1,7 +1,7 @@
 """Reads what is bound to a source as rows of JSON text."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 
 import pandas as pd
@@ -64,3 +64,13 @@ class Source:
                 yield from frame_records(item, self._label)
             else:
                 yield item
+
+
+class EncodedSource(Source):
+    """Rows that are JSON text already."""
+
+    def __init__(self, rows: Sequence[bytes]) -> None:
+        super().__init__("probe", rows)
+
+    def rows(self) -> Iterator[bytes]:
+        yield from self._data

@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +10,7 @@ import msgspec
 
 from celigo_nb.data.lookups import Finder
 from celigo_nb.data.responders import Responder
-from celigo_nb.data.sources import Source
+from celigo_nb.data.sources import EncodedSource, Source
 from celigo_nb.engine import protocol
 from celigo_nb.engine.feed import Feeder
 from celigo_nb.engine.pool import WorkerPool
@@ -179,3 +179,11 @@ class Driver:
         finally:
             if self._worker:
                 self._worker.kill()
+
+
+def probe(pool: WorkerPool, limits: Limits, plan: Plan, rows: Sequence[bytes], time_limit: float | None) -> Trace:
+    """Runs a plan of one source with no bindings, under a run's limits or a shorter time."""
+    limits = Limits(min(limits.seconds, time_limit or limits.seconds), limits.bytes)
+    driver = Driver(plan, {0: EncodedSource(rows)}, {}, {}, pool, limits, lambda _: None)
+    driver.drive()
+    return driver.trace()

@@ -20,6 +20,7 @@ class WorkerPool:
     def __init__(self) -> None:
         self._idle: WorkerProcess | None = None
         self._lock = threading.Lock()
+        self._closed = False
         self._scripts: dict[str, Script] = {}
 
     def take(self) -> WorkerProcess:
@@ -29,12 +30,14 @@ class WorkerPool:
 
     def give_back(self, worker: WorkerProcess | None) -> None:
         with self._lock:
-            spare, self._idle = self._idle, worker
+            spare, self._idle = (worker, None) if self._closed else (self._idle, worker)
         if spare:
             spare.kill()
 
     def close(self) -> None:
+        """From now on a worker lasts only as long as its job."""
         self.give_back(None)
+        self._closed = True
 
     def inspect(self, name: str, source: str) -> Script:
         """Reads a script without running it, and refuses one that could not load."""

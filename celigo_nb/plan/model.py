@@ -166,6 +166,14 @@ class Route(Stage):
     all_matching: bool
 
 
+class Survey(Route):
+    pass
+
+
+class Rehearse(HookStage):
+    pass
+
+
 class PreMap(HookStage):
     pass
 

@@ -74,6 +74,11 @@ class Records(Sequence[Any]):
             raise CeligoError(f"Pages are numbered from 0, so there is no page {number}.")
         return Records(self._trace, replace(self._selection, page=number), f"{self.title}, page {number}")
 
+    def texts(self) -> Iterator[bytes]:
+        """Each record as JSON text."""
+        for part in range(len(self._segments)):
+            yield from self._texts(part)
+
     def _texts(self, part: int) -> list[bytes]:
         last, texts = self._last_read
         if last != part:

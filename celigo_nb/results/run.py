@@ -11,6 +11,7 @@ from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.plan.model import Step
 from celigo_nb.results import tables
 from celigo_nb.results.findings import Finding, findings_of
+from celigo_nb.results.probes import Prober
 from celigo_nb.results.records import Records, Selection, sent_by
 from celigo_nb.results.stage import StageRecords
 from celigo_nb.results.trace import Status, Trace
@@ -20,7 +21,8 @@ from celigo_nb.results.way import WayRow, way_rows
 class Run:
     """What happened to every record. It never changes, and each table is built anew when asked for."""
 
-    def __init__(self, trace: Trace, bindings: Mapping[str, Any], origin: Origin) -> None:
+    def __init__(self, trace: Trace, bindings: Mapping[str, Any], origin: Origin, prober: Prober) -> None:
+        self._prober = prober
         self._trace = trace
         self._origin = origin
         self._bindings = bindings

@@ -46,6 +46,6 @@ class Segment:
     def may_hold(self, lowest_id: int, highest_id: int) -> bool:
         return self._ids[0] <= highest_id and lowest_id <= self._ids[1]
 
-    def details(self, kind: str) -> list[dict[str, Any]]:
-        """Its `verdicts`, `logs` or `calls`."""
+    def details(self, kind: str) -> list[Any]:
+        """Its `verdicts`, `logs`, `calls` or `answers`."""
         return list(json.loads(zstandard.decompress(self._details))[kind])

@@ -72,6 +72,8 @@ interface StageKinds {
   preSaveResults: { script: ScriptCall }
   collectResults: object
   responseTransform: { script: ScriptCall | null; mapper: Mapper | null }
+  survey: StageKinds['route']
+  rehearse: { script: ScriptCall }
   read: { pageSize: number }
   transform: { script: ScriptCall | null; mapper: Mapper | null }
   filter: { script: ScriptCall | null; rules: Rules | null; skipsStep: boolean }

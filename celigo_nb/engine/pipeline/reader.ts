@@ -34,7 +34,7 @@ export class Reader {
     if (!this.queueRows() && !reading.closed && (this.batch.last || reading.aborted)) {
       reading.closed = true
       const stage = reading.rows === 0 ? 0 : stageOf(this.step, 'group', 'cutPages')
-      queue.push({ ...newWork(reading.step, this.page(reading.rows - 1), [], stage), last: true })
+      if (stage >= 0) queue.push({ ...newWork(reading.step, this.page(reading.rows - 1), [], stage), last: true })
     }
     return queue.length > 0
   }

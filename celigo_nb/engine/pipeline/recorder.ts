@@ -35,6 +35,7 @@ export class Recorder {
   private aliases: (number | string)[] = []
   private verdicts: object[] = []
   private logs: object[] = []
+  private answers: unknown[] = []
   private calls: object[] = []
   private tallies = new Map<number, Tally>()
 
@@ -102,6 +103,11 @@ export class Recorder {
     this.calls.push({ slot, options, returned })
   }
 
+  /** What a probe found out about a record. */
+  answer(entry: Entry, answer: unknown): void {
+    this.answers.push([entry.id, answer])
+  }
+
   /** The lowest and highest id in the segment so far. */
   idRange(): [number, number] {
     let [lowest, highest] = [2 ** 31 - 1, -1]
@@ -131,8 +137,8 @@ export class Recorder {
   /** Ends the segment: a line each for its tallies, keys and details, then a line per stored record. */
   flush(): string[] {
     this.countEvents()
-    const { verdicts, logs, calls } = this
-    const head = [[...this.tallies.values()], [this.keys, this.aliases], { verdicts, logs, calls }].map(part =>
+    const { verdicts, logs, calls, answers } = this
+    const head = [[...this.tallies.values()], [this.keys, this.aliases], { verdicts, logs, calls, answers }].map(part =>
       stringify(part),
     )
     const segment = head.concat(this.lines)
@@ -145,6 +151,7 @@ export class Recorder {
     this.verdicts = []
     this.logs = []
     this.calls = []
+    this.answers = []
     this.tallies.clear()
     return segment
   }

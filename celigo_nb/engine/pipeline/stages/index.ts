@@ -13,6 +13,7 @@ import { postResponseMap } from './post-response-map'
 import { postSubmit } from './post-submit'
 import { preSavePage } from './pre-save-page'
 import { preSaveResults } from './pre-save-results'
+import { rehearse, survey } from './probes'
 import { read } from './read'
 import { request, sourceRequest } from './request'
 import { responseMapping } from './response-mapping'
@@ -49,6 +50,8 @@ const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Envi
   responseMapping,
   postResponseMap,
   exit,
+  survey,
+  rehearse,
 }
 
 export function buildStage<Kind extends StageKind>(plan: StagePlan<Kind>, environment: Environment): Stage {

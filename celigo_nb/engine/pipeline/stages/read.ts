@@ -1,5 +1,7 @@
+import type { StagePlan } from '../plan'
 import type { Stage } from '../visit'
 
-export function read(): Stage {
-  return { run: visit => visit.each(entry => visit.pass(entry)) }
+export function read(plan: StagePlan<'read'>): Stage {
+  // A probe's rows are in a trace already.
+  return { run: visit => plan.errorSource !== null && visit.each(entry => visit.pass(entry)) }
 }

@@ -21,7 +21,7 @@ function byRules({ branches, allMatching }: StagePlan<'route'>, environment: Env
   }
 }
 
-function byScript(plan: StagePlan<'route'>, { run }: Environment): Choose {
+export function byScript(plan: StagePlan<'route' | 'survey'>, { run }: Environment): Choose {
   const hook = new Hook(run, plan.script!, plan.slot)
   const refusal = (message: string) => new Fault('invalid_script_routing', `${plan.script!.function} ${message}`)
   const readIndices = (result: unknown): number[] => {

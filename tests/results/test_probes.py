@@ -1,0 +1,34 @@
+from flows import define, into, linear, rows
+
+from celigo_nb.results.probes import survey
+
+
+def surveyed(run, time_limit=None):
+    step = run._trace.step("r")
+    texts = list(run.stage("r", "route").input.texts())
+    return survey(run._prober, run._trace.plan, step, step.stages[0], texts, time_limit)
+
+
+def routed(ws, records, script=None, filters=("id > 2", "epochtime(at) > 0")):
+    branches = [{"inputFilter": condition, "pageProcessors": [into(f"to{n}")]} for n, condition in enumerate(filters)]
+    how = {"routeRecordsUsing": "script", "script": "s.route"} if script else {"routeRecordsUsing": "input_filters"}
+    router = {"id": "r", "routeRecordsTo": "first_matching_branch", "branches": branches, **how}
+    return define(ws, {"pageGenerators": linear()["pageGenerators"], "routers": [router]}, script).run("f", records)
+
+
+def test_a_survey_tries_every_branch_and_agrees_with_the_run(ws):
+    run = routed(ws, [{"id": 3, "at": ""}, {"id": 1, "at": 5}, {"id": 1, "at": ""}, {"id": 1}] * 1500)
+    found = surveyed(run)
+    assert [each.verdicts[0] for each in found[-4:]] == [True, False, False, False]
+    first, second, failed, unrouted = (each.outcome(all_matching=False) for each in found[-4:])
+    assert (first, second, failed, unrouted) == ([0], [1], run.errors["message"][0], [])
+
+
+def test_a_survey_runs_a_branching_script(ws):
+    found = surveyed(routed(ws, rows(2), "function route(o) {\n  return [o.record.id === 1 ? 1 : o.no.no] }"))
+    assert (found[0].verdicts, found[1].location) == ([False, True], "s:2")
+
+
+def test_a_survey_has_its_own_time_limit(ws):
+    run = routed(ws, rows(1), "function route() { const end = Date.now() + 400; while (Date.now() < end); return [] }")
+    assert (run.errors.empty, surveyed(run, 0.05)[0].error) == (True, "script did not terminate within time limit")

@@ -8,7 +8,7 @@ import pytest
 from nbclient import NotebookClient
 
 from celigo_nb.hook_points import HOOK_POINTS
-from celigo_nb.results.findings import CATALOGUE
+from celigo_nb.results.catalogue import CATALOGUE
 
 ROOT = Path(__file__).parents[1]
 

@@ -57,8 +57,9 @@ def test_the_wheel_holds_the_extension_where_jupyterlab_looks(wheel):
 
 
 def test_the_wheel_credits_the_libraries_that_it_bundles(wheel):
-    engine = wheel.read("celigo_nb/engine/bundles/THIRD-PARTY-LICENSES.txt").decode().splitlines()
-    assert set(json.loads((ROOT / "package.json").read_text())["dependencies"]) <= set(engine)
+    notices = [name for name in wheel.namelist() if name.endswith("THIRD-PARTY-LICENSES.txt")]
+    credited = {line for name in notices for line in wheel.read(name).decode().splitlines()}
+    assert set(json.loads((ROOT / "package.json").read_text())["dependencies"]) <= credited
     extension = json.loads(wheel.read(f"{SHARE}/labextensions/celigo-nb/static/third-party-licenses.json"))
     assert "@codemirror/lang-yaml" in [package["name"] for package in extension["packages"]]
 

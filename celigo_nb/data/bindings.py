@@ -11,7 +11,7 @@ from celigo_nb.documents.lookups import is_live, lookups_of
 from celigo_nb.documents.refusals import processors_of
 from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import DataError, suggest
-from celigo_nb.plan.model import Plan, live_lookup_key
+from celigo_nb.plan.model import FindResults, Plan, live_lookup_key
 
 
 def step_ids(document: model.Document) -> tuple[list[str], list[str]]:
@@ -114,9 +114,10 @@ class Bindings:
         for number, step in enumerate(plan.steps):
             if step.kind == "lookup" and step.answer == "binding":
                 finders[number, None] = Finder(step.name, self.values[step.id])
-                for stage in step.stages:
+                if isinstance(table := self.values[step.id], Lookup):
+                    read = next(stage for stage in step.stages if isinstance(stage, FindResults))
                     # Asking a table twice does no harm, which spares a checkpoint for each page.
-                    stage.asks_python &= not (stage.name == "read" and isinstance(self.values[step.id], Lookup))
+                    read.asks_python, read.key_fields = False, list(table.on)
             for name in step.bound_lookups:
                 finders[number, name] = Finder(name, self.values[live_lookup_key(name)])
         return finders

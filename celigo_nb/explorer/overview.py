@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from celigo_nb.plan.model import Plan, Route, Step
-from celigo_nb.results.findings import Finding, placed_findings
+from celigo_nb.results.catalogue import Finding
+from celigo_nb.results.findings import placed_findings
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.calls import first_call
 from celigo_nb.views.masking import masked_text

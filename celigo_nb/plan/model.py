@@ -31,6 +31,8 @@ class Script(Part, kw_only=True):
     functions: dict[str, str]
     """The name that a hook reference may use, and the variable that it stands for."""
     keeps_state: bool
+    reads: dict[str, list[str]]
+    """By variable: the property names that its function reads."""
 
 
 class ScriptCall(Part):
@@ -122,9 +124,11 @@ class SourceRequest(Request):
     pass
 
 
-class FindResults(Stage):
+class FindResults(Stage, kw_only=True):
     mock: list[Any]
     success_path: str | None
+    key_fields: list[str] = msgspec.field(default_factory=list)
+    """What a bound table is matched on."""
 
 
 class CollectResults(Stage):
@@ -294,6 +298,10 @@ class Plan(Part):
 
     def slots(self) -> list[tuple[Step, Stage]]:
         return [(step, stage) for step in self.steps for stage in step.stages]
+
+    def names_read_by(self, call: ScriptCall) -> list[str]:
+        script = self.scripts[call.script]
+        return script.reads.get(script.functions[call.function], [])
 
     def source_line(self, location: str | None) -> str | None:
         """The text at an error's `script:line`."""

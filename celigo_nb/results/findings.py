@@ -1,135 +1,50 @@
-"""Findings: things that are legal on the platform, and almost surely not meant."""
+"""Gathers a run's findings: from its documents, from the engine, and from its records."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from celigo_nb.plan.model import Note, Plan, ScriptCall
+from celigo_nb.results.catalogue import Finding, Placed, finding, finding_at
+from celigo_nb.results.data_findings import data_findings
 from celigo_nb.results.trace import Trace
 
-
-class Finding(NamedTuple):
-    code: str
-    step: str
-    records: int
-    message: str
-    fix: str
+# Some take a pass over the records, and every display of a run asks again.
+_GATHERED: WeakKeyDictionary[Trace, list[Placed]] = WeakKeyDictionary()
 
 
-CATALOGUE = {
-    "presavepage-returned-array": (
-        "preSavePage returned an array. The platform drops such a page without an error or a count.",
-        "Return an object: { data: records, errors: options.errors }.",
-    ),
-    "bare-record-returned": (
-        "{stage} returned records without their wrapper. The platform counts each as ignored and sends nothing.",
-        "Wrap each record: { data: record }.",
-    ),
-    "data-and-errors": (
-        "{stage} returned both data and errors for a record. It is sent and also fails, so a retry sends it again.",
-        "Return { errors } alone to hold a record back, or { data } alone and log the warning.",
-    ),
-    "error-after-write": (
-        "{stage} failed records that the destination had already accepted. A retry would write them twice.",
-        "Fix {stage} first, then retry only the records that the destination does not hold.",
-    ),
-    "unrouted-records": (
-        "No branch took these records. The platform drops them without an error or a count.",
-        "Add a last branch with no inputFilter, or have the script return its index. Leave its pageProcessors "
-        "empty to discard them on purpose.",
-    ),
-    "branch-filter-wrapped": (
-        'The filter of branch "{branch_name}" is wrapped like an export\'s. The platform stores no filter, so the '
-        "branch takes every record.",
-        'Write inputFilter as { "version": "1", "rules": [...] }, without "type" and "expression".',
-    ),
-    "branch-filter-unused": (
-        'Branch "{branch_name}" has a filter, but its router is a pass-through, which takes every record.',
-        "Set routeRecordsTo and routeRecordsUsing on the router.",
-    ),
-    "hook-on-wrong-step": (
-        "{hook} is set on the {owner}, where the platform drops it on saving. It never runs.",
-        "Put {hook} {home}.",
-    ),
-    "filter-not-stored": (
-        "{field} is a bare array of rules. The platform saves that without an error and stores no filter.",
-        'Write { "type": "expression", "expression": { "version": "1", "rules": [...] } }, or a condition.',
-    ),
-    "lookup-result-unused": (
-        "Nothing takes this lookup's results into the record, so later steps never see them.",
-        "Give the flow's entry a responseMapping, such as {name: data.0.name}.",
-    ),
-    "lookup-unbound": (
-        'Nothing answers the lookup "{lookup}", so it found nothing for any record.',
-        "Bind a Lookup table or a function to it. For a lookup cache, call fill_cache on the workspace.",
-    ),
-    "mock-used": (
-        "One saved mock answered every record, so they all got the same results.",
-        "Bind a Lookup table or a function to the step.",
-    ),
-    "no-children": (
-        "These records have no array at pathToMany. The platform does nothing for them and reports success.",
-        "Check pathToMany. For a record that is an array of rows, leave it blank.",
-    ),
-    "source-request-fails": (
-        "The source's request cannot be rendered, so on the platform the run would fail. Here its data was read.",
-        "See the output of the source's request stage for the cause.",
-    ),
-    "not-simulated": (
-        "{feature} is not simulated, so {effect}.",
-        "Check this part on the platform.",
-    ),
-    "unsafe-integer": (
-        "Whole numbers beyond 2^53, such as {example}, entered as text to keep every digit. On the platform "
-        "JavaScript would round them.",
-        "Have the application deliver such ids as text, and treat them as text in scripts and filters.",
-    ),
-    "script-state-reset": (
-        'The JavaScript engine was restarted, which reset the top-level variables of script "{script}".',
-        "Fix the script that ran out of time or memory, then run again before you trust counters or caches.",
-    ),
-}
-
-
-def _finding(code: str, step: str, records: int, **details: str) -> Finding:
-    message, fix = CATALOGUE[code]
-    for name, value in details.items():
-        message, fix = (text.replace(f"{{{name}}}", value) for text in (message, fix))
-    return Finding(code, step, records, message, fix)
-
-
-def noted(plan: Plan, note: Note, records: int = 0) -> tuple[int, Finding]:
+def noted(plan: Plan, note: Note, records: int = 0) -> Placed:
     step = plan.steps[note.step]
-    return step.intake.slot, _finding(note.code, step.name, records, **note.details)
+    return step.intake.slot, finding(note.code, step.name, records, **note.details)
 
 
-def findings_of(trace: Trace) -> Iterator[Finding]:
-    return (finding for _, finding in placed_findings(trace))
+def findings_of(trace: Trace) -> list[Finding]:
+    return [each for _, each in placed_findings(trace)]
 
 
-def placed_findings(trace: Trace) -> Iterator[tuple[int, Finding]]:
-    """Each with the slot of the stage that shows it best."""
+def placed_findings(trace: Trace) -> list[Placed]:
+    if trace not in _GATHERED:
+        _GATHERED[trace] = [*_reported(trace), *_reset_scripts(trace), *data_findings(trace)]
+    return _GATHERED[trace]
+
+
+def _reported(trace: Trace) -> Iterator[Placed]:
     plan = trace.plan
     for note in plan.notes:
         tally = trace.tallies[plan.steps[note.step].intake.slot]
         yield noted(plan, note, tally["input" if note.branch is None else note.branch])
     for code, by_slot in trace.state.get("findings", {}).items():
-        for slot, records in by_slot.items():
-            step, stage = trace.slots[int(slot)]
-            yield stage.slot, _finding(code, step.name, records, stage=stage.name, lookup=step.name)
+        yield from (finding_at(trace, int(slot), code, records) for slot, records in by_slot.items())
     for number, records, example in trace.unsafe_integers:
         if records:
-            step = plan.steps[number]
-            yield step.intake.slot, _finding("unsafe-integer", step.name, records, example=example)
-    if trace.restarts:
-        yield from _reset_scripts(trace)
+            yield finding_at(trace, plan.steps[number].intake.slot, "unsafe-integer", records, example=example)
 
 
-def _reset_scripts(trace: Trace) -> Iterator[tuple[int, Finding]]:
+def _reset_scripts(trace: Trace) -> Iterator[Placed]:
     seen = set()
-    for step, stage in trace.slots:
+    for _, stage in trace.slots if trace.restarts else []:
         call = getattr(stage, "script", None)
         if isinstance(call, ScriptCall) and call.script not in seen:
             seen.add(call.script)
             script, records = trace.plan.scripts[call.script], trace.tallies[stage.slot]["input"]
             if script.keeps_state:
-                yield stage.slot, _finding("script-state-reset", step.name, records, script=script.name)
+                yield finding_at(trace, stage.slot, "script-state-reset", records, script=script.name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -10,12 +10,18 @@ from celigo_nb.documents.shelf import Origin
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.plan.model import Step
 from celigo_nb.results import tables
-from celigo_nb.results.findings import Finding, findings_of
+from celigo_nb.results.catalogue import Finding
+from celigo_nb.results.culprits import culprit_findings
+from celigo_nb.results.findings import findings_of
 from celigo_nb.results.probes import Prober
 from celigo_nb.results.records import Records, Selection, sent_by
 from celigo_nb.results.stage import StageRecords
 from celigo_nb.results.trace import Status, Trace
 from celigo_nb.results.way import WayRow, way_rows
+from celigo_nb.results.why import stories
+
+if TYPE_CHECKING:
+    from celigo_nb.views.why import Why
 
 
 class Run:
@@ -100,6 +106,17 @@ class Run:
     def trace(self, key: object) -> pd.DataFrame:
         """The way of the record with this trace key: each stage, its outcome there, and what came out."""
         return tables.as_frame(WayRow, way_rows(self._trace, str(key)))
+
+    def why(self, key: object) -> "Why":
+        """In plain words, the rules and scripts that decided the fate of each record with this trace key."""
+        from celigo_nb.views.why import Why
+
+        return Why(stories(self._trace, self._prober, str(key)), self._trace.private_slots)
+
+    def diagnose(self) -> pd.DataFrame:
+        """`findings`, and those that take running your hooks again. No responder or lookup is called."""
+        culprits = [each for _, each in culprit_findings(self._trace, self._prober)]
+        return tables.as_frame(Finding, [*findings_of(self._trace), *culprits])
 
     def _choose(self, name: str | None, fitting: list[Step], what: str) -> Step:
         if name is not None:

@@ -25,7 +25,7 @@ class SourceFailure(NamedTuple):
     location: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trace:
     plan: Plan
     status: Status = "completed"

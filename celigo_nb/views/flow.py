@@ -3,7 +3,8 @@
 from typing import Any
 
 from celigo_nb.plan.model import Plan, Route, Step
-from celigo_nb.results.findings import Finding, noted
+from celigo_nb.results.catalogue import Finding
+from celigo_nb.results.findings import noted
 from celigo_nb.views.blocks import Cell, View
 from celigo_nb.views.bundle import mime_bundle
 from celigo_nb.views.run import add_findings

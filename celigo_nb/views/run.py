@@ -6,7 +6,8 @@ from itertools import islice
 
 from celigo_nb.plan.model import Route, Step
 from celigo_nb.results import tables
-from celigo_nb.results.findings import Finding, findings_of
+from celigo_nb.results.catalogue import Finding
+from celigo_nb.results.findings import findings_of
 from celigo_nb.results.records import Records, Selection, sent_by
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import Cell, Tone, View, clipped, counted

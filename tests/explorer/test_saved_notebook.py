@@ -9,7 +9,10 @@ CELLS = [
 
 def test_a_large_run_adds_little_to_the_notebook_and_no_secret():
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in CELLS])
-    NotebookClient(notebook).execute()
+    # As a user's own client does; a batch run makes no widget.
+    client = NotebookClient(notebook, on_notebook_start=lambda **_: setattr(client.kc, "allow_stdin", True))
+    client.execute()
+    assert "widgets" in notebook.metadata
     assert "application/vnd.jupyter.widget-view+json" in notebook.cells[1].outputs[-1]["data"]
     del notebook.cells[0]
     saved = nbformat.writes(notebook)

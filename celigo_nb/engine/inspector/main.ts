@@ -3,9 +3,11 @@ import { type Node, type Program, parse } from 'acorn'
 import type { Script } from '../pipeline/plan'
 import { templateProblem } from '../templates/syntax'
 import { Problem, unwrapModule } from './module-syntax'
-import { keepsState, topLevelFunctions } from './top-level'
+import { keepsState, namesRead, topLevelFunctions } from './top-level'
 
-type Inspection = (Omit<Script, 'name'> & { keepsState: boolean }) | { problem: string; line: number; column: number }
+type Inspection =
+  | (Omit<Script, 'name'> & { keepsState: boolean; reads: Record<string, string[]> })
+  | { problem: string; line: number; column: number }
 
 function parseScript(source: string): Program {
   try {
@@ -35,6 +37,7 @@ function examine(source: string): Inspection {
       imports,
       functions: Object.fromEntries([...functions.map(name => [name, name] as const), ...renamed]),
       keepsState: keepsState(program),
+      reads: namesRead(program),
     }
   } catch (error) {
     if (!(error instanceof Problem)) throw error

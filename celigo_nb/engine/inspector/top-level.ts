@@ -47,3 +47,36 @@ export function keepsState(program: Program): boolean {
   })
   return hasVariables || [...assigned].some(name => !declared.has(name))
 }
+
+/** For each top-level function, the property names that it reads and does not itself set. */
+export function namesRead(program: Program): Record<string, string[]> {
+  const functions = statements(program).flatMap((node): [AnyNode | null, AnyNode][] => {
+    if (node.type === 'FunctionDeclaration') return [[node.id, node]]
+    return node.type === 'VariableDeclaration' ? node.declarations.map(each => [each.id, each]) : []
+  })
+  return Object.fromEntries(
+    functions.flatMap(([id, body]) => (id?.type === 'Identifier' ? [[id.name, readIn(body)]] : [])),
+  )
+}
+
+function nameOf(key: AnyNode, computed: boolean): string[] {
+  if (key.type === 'Literal') return typeof key.value === 'string' ? [key.value] : []
+  return key.type === 'Identifier' && !computed ? [key.name] : []
+}
+
+function readIn(body: AnyNode): string[] {
+  const read = new Set<string>()
+  const set = new Set<string>()
+  full(body, node => {
+    if (node.type === 'MemberExpression') for (const name of nameOf(node.property, node.computed)) read.add(name)
+    if (node.type === 'ObjectPattern') {
+      for (const each of node.properties) {
+        if (each.type === 'Property') for (const name of nameOf(each.key, each.computed)) read.add(name)
+      }
+    }
+    if (node.type === 'AssignmentExpression' && node.operator === '=' && node.left.type === 'MemberExpression') {
+      for (const name of nameOf(node.left.property, node.left.computed)) set.add(name)
+    }
+  })
+  return [...read].filter(name => !set.has(name))
+}

@@ -3,6 +3,7 @@ import { abandon } from './abandon'
 import { Environment } from './environment'
 import { Fault, type RecordError } from './fault'
 import { ask, enterStage } from './host'
+import { stringify } from './json'
 import type { StagePlan } from './plan'
 import { type Reader, stageOf } from './reader'
 import type { Run } from './run'
@@ -101,8 +102,12 @@ export class Scheduler {
   }
 
   private failPage(stage: Stage, visit: Visit, error: RecordError): void {
+    const { entries, work } = visit
+    const threw = error.code === 'script_error' && entries.length > 1
+    const alone = threw && stage.alone ? entries.map(entry => stringify(stage.alone!(entry, work))) : []
     if (stage.failPage) stage.failPage(visit, error)
-    else for (const entry of visit.entries) visit.fail(entry, [error])
+    else for (const entry of entries) visit.fail(entry, [error])
+    alone.forEach((options, at) => (entries[at].verdicts.at(-1)!.alone = options))
   }
 
   private strike(work: Work): void {

@@ -2,6 +2,7 @@
 // copy at each checkpoint and hand it to a new worker.
 import type { RecordError } from './fault'
 import { heartbeat } from './host'
+import type { Mixup } from './rules/mixups'
 import { Snapshot } from './snapshot'
 
 /** Why a stage did not pass a record on. `unknown` is a record that could not be followed through a hook. */
@@ -12,6 +13,8 @@ export interface Verdict {
   record: Snapshot | null
   reason?: string
   errors?: RecordError[]
+  /** After a page hook's throw: the options, as JSON, that would put this record to it alone. */
+  alone?: string
 }
 
 /** A record on its way through one step. */
@@ -162,6 +165,10 @@ export interface State {
   /** By slot: records answered by a mock or the placeholder, and lines logged. */
   answered: Record<number, number>
   logged: Record<number, number>
+  /** By slot: the first mix-up of text and numbers in its rules, and how many records had one. */
+  mixups: Record<number, Mixup & { records: number; lastId: number }>
+  /** By "slot branch": the records that a branch lost to an earlier one. Null once it has taken any itself. */
+  shadows: Record<string, { by: number; records: number } | null>
   /** Records by finding code, then by slot. */
   findings: Record<string, Record<number, number>>
 }
@@ -189,6 +196,8 @@ export function initialState(steps: number): State {
     totals: Array.from({ length: steps }, () => ({ success: 0, ignored: 0, errors: 0, pages: 0 })),
     answered: {},
     logged: {},
+    mixups: {},
+    shadows: {},
     findings: {},
   }
 }

@@ -13,6 +13,8 @@ export interface Stage {
   /** It runs even when it takes no record. */
   runsEmpty?: boolean
   run(visit: Visit): void
+  /** For a page hook: its own options for a page that holds only this record. */
+  alone?(entry: Entry, work: Work): object
   /** What becomes of the records when the whole page fails. By default, each fails with `error`. */
   failPage?(visit: Visit, error: RecordError): void
 }

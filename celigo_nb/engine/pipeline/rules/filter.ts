@@ -4,6 +4,7 @@ import type { Entry } from '../state'
 import { Fault, shortened } from '../fault'
 import { asText, isEmpty, type Json, stringify } from '../json'
 import type { Rules } from '../plan'
+import { fieldIn, isNoNumber, type Notice, ordersOtherwise } from './mixups'
 import { valueAt } from './paths'
 
 /** An absent date, or a setting from a scope that has none: it satisfies no comparison at all. */
@@ -107,7 +108,23 @@ function comparison(operator: string, left: Operand, right: Operand): Operand {
   }
 }
 
-function compile(rule: Json, environment: Environment): Operand {
+/** The operands of a comparison, made to report numbers that are ordered as text. */
+function watchingOrder(operator: string, given: Json[], [left, right]: Operand[], notice?: Notice): [Operand, Operand] {
+  const field = fieldIn(given[0]) ?? fieldIn(given[1])
+  const isText = given.some(each => Array.isArray(each) && each[0] === 'string')
+  if (!notice || !field || !isText || !/^(greater|less)/.test(operator)) return [left, right]
+  let value: Value
+  return [
+    (record, entry) => (value = left(record, entry)),
+    (record, entry) => {
+      const other = right(record, entry)
+      if (ordersOtherwise(value, other)) notice(entry, { field, value: value as string, other: other as string })
+      return other
+    },
+  ]
+}
+
+function compile(rule: Json, environment: Environment, notice?: Notice): Operand {
   if (!Array.isArray(rule)) return () => rule
   const [operator, ...given] = rule as [string, ...Json[]]
   if (operator === 'extract') {
@@ -133,7 +150,7 @@ function compile(rule: Json, environment: Environment): Operand {
       return (value === NO_MATCH || isEmpty(value)) === (operator === 'empty')
     }
   }
-  const operands = given.map(each => compile(each, environment))
+  const operands = given.map(each => compile(each, environment, notice))
   const [left, right] = operands
   if (operator === 'not') return (record, entry) => left(record, entry) !== true
   if (operator === 'and' || operator === 'or') {
@@ -144,8 +161,10 @@ function compile(rule: Json, environment: Environment): Operand {
   }
   if (operator in UNARY) {
     const change = UNARY[operator]
+    const field = operator === 'number' && notice ? fieldIn(rule) : undefined
     return (record, entry) => {
       const value = left(record, entry)
+      if (field && isNoNumber(value)) notice!(entry, { field, value })
       return value === NO_MATCH ? value : change(value, record)
     }
   }
@@ -156,10 +175,11 @@ function compile(rule: Json, environment: Environment): Operand {
       return first === NO_MATCH || second === NO_MATCH ? NO_MATCH : calculate(first as number, second as number)
     }
   }
-  return comparison(operator, left, right)
+  return comparison(operator, ...watchingOrder(operator, given, operands, notice))
 }
 
-export function compileFilter({ rules }: Rules, environment: Environment): (record: Json, entry: Entry) => boolean {
-  const holds = compile(rules, environment)
-  return (record, entry) => holds(record, entry) === true
+/** With a `slot`, it notes mix-ups of text and numbers against that stage. */
+export function compileFilter({ rules }: Rules, environment: Environment, slot?: number) {
+  const holds = compile(rules, environment, slot === undefined ? undefined : environment.run.mixupNotice(slot))
+  return (record: Json, entry: Entry) => holds(record, entry) === true
 }

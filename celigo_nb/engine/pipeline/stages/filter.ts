@@ -7,7 +7,7 @@ import type { Stage } from '../visit'
 
 function compileTest(plan: StagePlan<'filter'>, environment: Environment): (entry: Entry, page: number) => boolean {
   if (plan.rules) {
-    const holds = compileFilter(plan.rules, environment)
+    const holds = compileFilter(plan.rules, environment, plan.slot)
     return entry => holds(entry.current.read(), entry)
   }
   const hook = new Hook(environment.run, plan.script!, plan.slot)

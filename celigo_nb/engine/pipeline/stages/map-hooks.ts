@@ -53,9 +53,12 @@ function callOnPage(hook: Hook, options: Options, visit: Visit): void {
 export const takeCurrent = (entries: Entry[]) => entries.map(entry => entry.current.take())
 export const takeUnmapped = (entries: Entry[]) => entries.map(entry => (entry.unmapped ?? entry.entered).take())
 
+export const mappedAlone = (entry: Entry) => ({ preMapData: takeUnmapped([entry]), postMapData: takeCurrent([entry]) })
+
 export function preMap(plan: StagePlan<'preMap'>, { run }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return {
+    alone: entry => ({ data: takeCurrent([entry]) }),
     run(visit) {
       const options = hook.options()
       options.data = takeCurrent(visit.entries)
@@ -68,6 +71,7 @@ export function preMap(plan: StagePlan<'preMap'>, { run }: Environment): Stage {
 export function postMap(plan: StagePlan<'postMap'>, { run }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return {
+    alone: mappedAlone,
     run(visit) {
       const options = hook.options()
       lazyOption(options, 'preMapData', () => takeUnmapped(visit.entries))

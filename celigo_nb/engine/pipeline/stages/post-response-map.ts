@@ -19,6 +19,7 @@ function responseOf(entry: Entry, step: Step): object {
 export function postResponseMap(plan: StagePlan<'postResponseMap'>, { run, step }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return {
+    alone: entry => ({ postResponseMapData: takeCurrent([entry]), responseData: [responseOf(entry, step)] }),
     run(visit) {
       const { entries } = visit
       const options = hook.options()

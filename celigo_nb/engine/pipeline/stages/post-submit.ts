@@ -8,7 +8,7 @@ import { onePerRecord, recordText } from '../scripts/results'
 import type { Snapshot } from '../snapshot'
 import type { Entry } from '../state'
 import type { Stage, Visit } from '../visit'
-import { takeUnmapped } from './map-hooks'
+import { mappedAlone, takeUnmapped } from './map-hooks'
 import { judgeResponse } from './submit'
 
 function readResponse(element: unknown): string {
@@ -45,6 +45,7 @@ export function postSubmit(plan: StagePlan<'postSubmit'>, { run }: Environment):
   const hook = new Hook(run, plan.script, plan.slot)
   return {
     takes: entry => entry.response !== null,
+    alone: entry => ({ ...mappedAlone(entry), responseData: [entry.response!.take()] }),
     run(visit) {
       const { entries } = visit
       const options = hook.options()

@@ -74,6 +74,7 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run }: Environment
   const keyOf = (text: string | undefined) =>
     text === undefined ? undefined : traceKeyOf(parse(text) as Json, run.plan.keyField)
   return {
+    alone: (entry, work) => ({ data: [entry.current.take()], errors: [], retryData: {}, pageIndex: work.page }),
     run(visit) {
       const { work, entries } = visit
       const { reading } = run.state

@@ -10,13 +10,37 @@ import type { Stage } from '../visit'
 
 type Choose = (entry: Entry) => number[]
 
-function byRules({ branches, allMatching }: StagePlan<'route'>, environment: Environment): Choose {
+/** Counts, for each branch that has taken nothing yet, the records that it would match were it tried. */
+function shadowWatch({ branches, slot }: StagePlan<'route'>, environment: Environment) {
+  const { shadows } = environment.run.state
+  const keys = branches.map((_, at) => `${slot} ${at}`)
   const tests = branches.map(branch => branch.rules && compileFilter(branch.rules, environment))
+  const wouldMatch = (at: number, entry: Entry, by: number) => {
+    try {
+      // A last catch-all is meant to get only what is left.
+      return tests[at]?.(entry.current.read(), entry) ?? tests[by] === null
+    } catch (thrown) {
+      if (!(thrown instanceof Fault)) throw thrown
+      return false
+    }
+  }
+  return (entry: Entry, by: number) => {
+    shadows[keys[by]] = null
+    for (let at = by + 1; at < keys.length; at++) {
+      if (shadows[keys[at]] !== null && wouldMatch(at, entry, by)) (shadows[keys[at]] ??= { by, records: 0 }).records++
+    }
+  }
+}
+
+function byRules(plan: StagePlan<'route'>, environment: Environment): Choose {
+  const tests = plan.branches.map(branch => branch.rules && compileFilter(branch.rules, environment, plan.slot))
+  const watch = shadowWatch(plan, environment)
   return entry => {
     const chosen: number[] = []
-    for (let at = 0; at < tests.length && (allMatching || chosen.length === 0); at++) {
+    for (let at = 0; at < tests.length && (plan.allMatching || chosen.length === 0); at++) {
       if (tests[at]?.(entry.current.read(), entry) ?? true) chosen.push(at)
     }
+    if (!plan.allMatching && chosen.length > 0) watch(entry, chosen[0])
     return chosen
   }
 }

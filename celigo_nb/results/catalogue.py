@@ -1,0 +1,125 @@
+"""The words of every finding: things that are legal on the platform, and almost surely not meant."""
+
+import re
+from typing import NamedTuple
+
+from celigo_nb.results.trace import Trace
+
+
+class Finding(NamedTuple):
+    code: str
+    step: str
+    records: int
+    message: str
+    fix: str
+
+
+CATALOGUE = {
+    "presavepage-returned-array": (
+        "preSavePage returned an array. The platform drops such a page without an error or a count.",
+        "Return an object: { data: records, errors: options.errors }.",
+    ),
+    "bare-record-returned": (
+        "{stage} returned records without their wrapper. The platform counts each as ignored and sends nothing.",
+        "Wrap each record: { data: record }.",
+    ),
+    "data-and-errors": (
+        "{stage} returned both data and errors for a record. It is sent and also fails, so a retry sends it again.",
+        "Return { errors } alone to hold a record back, or { data } alone and log the warning.",
+    ),
+    "error-after-write": (
+        "{stage} failed records that the destination had already accepted. A retry would write them twice.",
+        "Fix {stage} first, then retry only the records that the destination does not hold.",
+    ),
+    "unrouted-records": (
+        "No branch took these records. The platform drops them without an error or a count.",
+        "Add a last branch with no inputFilter, or have the script return its index. Leave its pageProcessors "
+        "empty to discard them on purpose.",
+    ),
+    "branch-filter-wrapped": (
+        'The filter of branch "{branch_name}" is wrapped like an export\'s. The platform stores no filter, so the '
+        "branch takes every record.",
+        'Write inputFilter as { "version": "1", "rules": [...] }, without "type" and "expression".',
+    ),
+    "branch-filter-unused": (
+        'Branch "{branch_name}" has a filter, but its router is a pass-through, which takes every record.',
+        "Set routeRecordsTo and routeRecordsUsing on the router.",
+    ),
+    "hook-on-wrong-step": (
+        "{hook} is set on the {owner}, where the platform drops it on saving. It never runs.",
+        "Put {hook} {home}.",
+    ),
+    "filter-not-stored": (
+        "{field} is a bare array of rules. The platform saves that without an error and stores no filter.",
+        'Write { "type": "expression", "expression": { "version": "1", "rules": [...] } }, or a condition.',
+    ),
+    "lookup-result-unused": (
+        "Nothing takes this lookup's results into the record, so later steps never see them.",
+        "Give the flow's entry a responseMapping, such as {name: data.0.name}.",
+    ),
+    "lookup-unbound": (
+        'Nothing answers the lookup "{lookup}", so it found nothing for any record.',
+        "Bind a Lookup table or a function to it. For a lookup cache, call fill_cache on the workspace.",
+    ),
+    "mock-used": (
+        "One saved mock answered every record, so they all got the same results.",
+        "Bind a Lookup table or a function to the step.",
+    ),
+    "no-children": (
+        "These records have no array at pathToMany. The platform does nothing for them and reports success.",
+        "Check pathToMany. For a record that is an array of rows, leave it blank.",
+    ),
+    "source-request-fails": (
+        "The source's request cannot be rendered, so on the platform the run would fail. Here its data was read.",
+        "See the output of the source's request stage for the cause.",
+    ),
+    "not-simulated": (
+        "{feature} is not simulated, so {effect}.",
+        "Check this part on the platform.",
+    ),
+    "shadowed-branch": (
+        'Branch "{branch}" took nothing, because "{by}" comes first and takes the records that it matches.',
+        'Move "{branch}" above "{by}", or narrow the filter of "{by}".',
+    ),
+    "empty-branch": (
+        'No record went down branch "{branch}".',
+        "Check its rule against the router's input, or try data that should take it.",
+    ),
+    "unknown-field": ('{stage} reads "{field}", which no record has.', "{advice}"),
+    "change-not-carried": (
+        '{stage} reads "{field}", which only the {hook} of {by} sets. That hook shapes its own request, and no more.',
+        "Set it in the source's preSavePage, in a postResponseMap, or with a response mapping.",
+    ),
+    "text-compared-as-number": ("A rule {problem}.", "{advice}"),
+    "duplicate-trace-keys": (
+        "Some records share a trace key{such_as}. The platform processes each, and mixes up their errors.",
+        "Remove the repeats or make the write idempotent. If they are different records, choose another key.",
+    ),
+    "page-failed-by-one-record": (
+        "{stage} throws on {keys} alone. The platform failed the other records of each such page too.",
+        "Catch the error for each record, and report it for that record only.",
+    ),
+    "unsafe-integer": (
+        "Whole numbers beyond 2^53, such as {example}, entered as text to keep every digit. On the platform "
+        "JavaScript would round them.",
+        "Have the application deliver such ids as text, and treat them as text in scripts and filters.",
+    ),
+    "script-state-reset": (
+        'The JavaScript engine was restarted, which reset the top-level variables of script "{script}".',
+        "Fix the script that ran out of time or memory, then run again before you trust counters or caches.",
+    ),
+}
+
+
+Placed = tuple[int, Finding]
+"""A finding, with the slot of the stage that shows it best."""
+
+
+def finding(code: str, step: str, records: int, **details: str) -> Finding:
+    message, fix = (re.sub(r"\{(\w+)}", lambda name: details.get(name[1], name[0]), text) for text in CATALOGUE[code])
+    return Finding(code, step, records, message, fix)
+
+
+def finding_at(trace: Trace, slot: int, code: str, records: int, **details: str) -> Placed:
+    step, stage = trace.slots[slot]
+    return slot, finding(code, step.name, records, stage=stage.name, lookup=step.name, **details)

@@ -1,0 +1,77 @@
+"""Findings that only the records can show."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from celigo_nb.plan.model import Route
+from celigo_nb.results.catalogue import Placed, finding_at
+from celigo_nb.results.missing_fields import missing_fields
+from celigo_nb.results.trace import Trace
+
+_KEYS_NAMED = 3
+
+
+def data_findings(trace: Trace) -> Iterator[Placed]:
+    for missing in missing_fields(trace):
+        records = trace.tallies[missing.slot]["input"]
+        if missing.set_by:
+            step, hook = missing.set_by
+            yield finding_at(
+                trace, missing.slot, "change-not-carried", records, field=missing.field, by=step, hook=hook
+            )
+        else:
+            yield finding_at(trace, missing.slot, "unknown-field", records, field=missing.field, advice=missing.advice)
+    yield from _mixups(trace)
+    # A run that was cut short has not shown what its branches would take.
+    if trace.status == "completed":
+        yield from _idle_branches(trace)
+    yield from _duplicate_keys(trace)
+
+
+def _mixups(trace: Trace) -> Iterator[Placed]:
+    for slot, seen in trace.state.get("mixups", {}).items():
+        value = "text" if int(slot) in trace.private_slots else f'"{seen["value"]}"'
+        if "other" in seen:
+            problem = (
+                f'orders "{seen["field"]}" as text, by character, so {value} sorts wrongly against "{seen["other"]}"'
+            )
+            advice = "Compare it as a number: write the value without quotes, or wrap the field in number."
+        else:
+            problem = f'reads "{seen["field"]}" as a number, but it holds {value}, which is none'
+            advice = "Clean the field in a transform first, or compare it as text."
+        yield finding_at(trace, int(slot), "text-compared-as-number", seen["records"], problem=problem, advice=advice)
+
+
+def _idle_branches(trace: Trace) -> Iterator[Placed]:
+    for _, stage in trace.slots:
+        taken = trace.tallies[stage.slot]
+        if not isinstance(stage, Route) or not taken["input"]:
+            continue
+        for number, branch in enumerate(stage.branches):
+            if taken[number]:
+                continue
+            if shadow := trace.state["shadows"].get(f"{stage.slot} {number}"):
+                by = stage.branches[shadow["by"]].name
+                yield finding_at(trace, stage.slot, "shadowed-branch", shadow["records"], branch=branch.name, by=by)
+            elif branch.next is not None and (branch.rules or stage.script):
+                yield finding_at(trace, stage.slot, "empty-branch", 0, branch=branch.name)
+
+
+def _duplicate_keys(trace: Trace) -> Iterator[Placed]:
+    for step in trace.plan.steps:
+        if step.kind != "source":
+            continue
+        # By id, so that the copies that a hook makes of one record are no duplicates.
+        keys: dict[int, str] = {}
+        for segment in trace.segments:
+            if step.exit.slot in segment.tallies:
+                events, known = segment.events(), segment.keys()
+                ids = np.unique(events["id"][events["slot"] == step.exit.slot]).tolist()
+                keys.update((record_id, known[record_id]) for record_id in ids)
+        repeated = {key: count for key, count in Counter(keys.values()).items() if count > 1 and key != "unknown"}
+        if repeated:
+            named = ", ".join(f'"{key[:40]}"' for key in list(repeated)[:_KEYS_NAMED])
+            such_as = "" if step.exit.slot in trace.private_slots else f", such as {named}"
+            yield finding_at(trace, step.intake.slot, "duplicate-trace-keys", sum(repeated.values()), such_as=such_as)

@@ -1,0 +1,141 @@
+"""Finds fields that a stage reads and no record has, and what was probably meant."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from celigo_nb.errors import nearest
+from celigo_nb.hook_points import HOOK_POINTS
+from celigo_nb.plan.model import PostMap, PreMap, ScriptCall, Stage, Step, Submit
+from celigo_nb.plan.reads import FieldRead, reads_of
+from celigo_nb.results.records import Records, Selection
+from celigo_nb.results.trace import Trace
+
+_SAMPLE = 200
+_MOST_KNOWN_PATHS = 3000
+_OPTION_NAMES = {name for point in HOOK_POINTS.values() for name in point.own_options} | {"length"}
+_GIVEN_THE_RECORD = ("transform", "filter", "inputFilter", "route", "preMap", "postResponseMap")
+
+
+class MissingField(NamedTuple):
+    slot: int
+    field: str
+    advice: str
+    set_by: tuple[str, str] | None = None
+    """The earlier step and hook that set it, for its own request only."""
+
+
+def has_path(value: Any, path: tuple[str | None, ...], enters_arrays: bool) -> bool:
+    if not path:
+        return True
+    key, rest = path[0], path[1:]
+    if isinstance(value, dict):
+        members = list(value.values()) if key is None else [value[key]] if key in value else []
+    elif not isinstance(value, list):
+        return key == "length" and isinstance(value, str)
+    elif key is None or key.lstrip("-").isdecimal():
+        members = value
+    else:
+        return key == "length" or (enters_arrays and any(has_path(each, path, True) for each in value))
+    return any(has_path(member, rest, enters_arrays) for member in members)
+
+
+def _reaches(record: Any, read: FieldRead) -> bool:
+    whole = read.whole_name is not None and has_path(record, (read.whole_name,), True)
+    return whole or has_path(record, read.path, read.enters_arrays)
+
+
+def _unread(records: Records, reads: list[FieldRead]) -> list[FieldRead]:
+    """Reads on only while a field is still missing, and parses only records that mention its name."""
+    waiting = {read: _needle(read) for read in reads}
+    for text in records.texts() if waiting else []:
+        if candidates := [read for read, needle in waiting.items() if needle in text]:
+            record = json.loads(text)
+            waiting = {read: n for read, n in waiting.items() if read not in candidates or not _reaches(record, read)}
+            if not waiting:
+                break
+    return list(waiting)
+
+
+def _needle(read: FieldRead) -> bytes:
+    names = [key for key in read.path if key and key != "length" and not key.lstrip("-").isdecimal()]
+    return json.dumps(names[-1], ensure_ascii=False)[1:].encode(errors="replace") if names else b""
+
+
+def _paths_in(value: Any, path: tuple[str | None, ...] = ()) -> Iterator[tuple[str | None, ...]]:
+    members = value.items() if isinstance(value, dict) else [(None, each) for each in value[:3]]
+    for key, member in members:
+        yield (*path, key)
+        if isinstance(member, dict | list) and len(path) < 6:
+            yield from _paths_in(member, (*path, key))
+
+
+def _advice(read: FieldRead, sample: list[Any]) -> str | None:
+    paths = dict.fromkeys(islice((path for each in sample for path in _paths_in(each)), _MOST_KNOWN_PATHS * 20))
+    known = {str(FieldRead(path)): path for path in islice(paths, _MOST_KNOWN_PATHS)}
+    name = str(read)
+    if name in known and len(known[name]) < len(read.path):
+        return f'The dots are part of one field\'s name: write ["{name}"], or `{name}` in a condition.'
+    # The same name at another depth is as likely a slip as a near spelling.
+    elsewhere = next((each for each, path in known.items() if path[-1] == read.path[-1] is not None), None)
+    match = nearest(name, known, 0.85) or elsewhere or nearest(name, known, 0.7)
+    return match and f'Did you mean "{match}"?'
+
+
+def _upstream(trace: Trace, target: int) -> list[Step]:
+    steps, leading = trace.plan.steps, {target}
+    for number in range(target - 1, -1, -1):
+        if leading.intersection(steps[number].successors):
+            leading.add(number)
+    return [steps[number] for number in sorted(leading - {target})]
+
+
+def _set_for_requests(trace: Trace, steps: list[Step]) -> dict[tuple[str | None, ...], tuple[str, str]]:
+    """The paths that `preMap` and `postMap` add, with the step and hook."""
+    added: dict[tuple[str | None, ...], tuple[str, str]] = {}
+    for step in steps:
+        for stage in step.stages:
+            if isinstance(stage, PreMap | PostMap):
+                before, after = (
+                    {path for record in _records(trace, stage, side)[:_SAMPLE] for path in _paths_in(record)}
+                    for side in ("input", "output")
+                )
+                added |= dict.fromkeys(after - before, (step.name, stage.name))
+    return added
+
+
+def _records(trace: Trace, stage: Stage, side: Any = "input") -> Records:
+    return Records(trace, Selection(stage.slot, side), "")
+
+
+def _script_reads(trace: Trace, stage: Stage) -> list[str]:
+    call = getattr(stage, "script", None)
+    if not isinstance(call, ScriptCall) or stage.name not in _GIVEN_THE_RECORD:
+        return []
+    return [name for name in trace.plan.names_read_by(call) if name not in _OPTION_NAMES]
+
+
+def missing_fields(trace: Trace) -> Iterator[MissingField]:
+    for number, step in enumerate(trace.plan.steps):
+        earlier = _upstream(trace, number)
+        for stage in step.stages:
+            if trace.tallies[stage.slot]["input"]:
+                yield from _missing_at(trace, stage, earlier)
+            if isinstance(stage, Submit):
+                earlier = [*earlier, step]
+
+
+def _missing_at(trace: Trace, stage: Stage, earlier: list[Step]) -> Iterator[MissingField]:
+    records, in_script = _records(trace, stage), _script_reads(trace, stage)
+    unread = _unread(records, list(reads_of(stage)))
+    if not unread and not in_script:
+        return
+    not_carried = _set_for_requests(trace, earlier)
+    # A script reads much that is no field, so only what an earlier hook set counts against it.
+    unread += _unread(records, [FieldRead((name,)) for name in in_script if (name,) in not_carried])
+    for read in {str(read): read for read in unread}.values():
+        if read.path in not_carried:
+            yield MissingField(stage.slot, str(read), "", not_carried[read.path])
+        elif (advice := _advice(read, records[:_SAMPLE])) or not read.optional:
+            yield MissingField(stage.slot, str(read), advice or "Check the path against the stage's input.")

@@ -1,0 +1,47 @@
+"""The answer to `run.why(key)`."""
+
+from collections.abc import Collection
+
+from celigo_nb.results.why import Story
+from celigo_nb.views.blocks import Cell, View
+from celigo_nb.views.records import WITHHELD
+
+_MOST_STORIES = 20
+_MOST_LINES = 60
+
+
+class Why:
+    """`str()` gives all of it as text. A display shows the first records, and nothing from a saved mock."""
+
+    def __init__(self, stories: list[Story], private_slots: Collection[int]) -> None:
+        self.stories, self._private_slots = stories, private_slots
+
+    def __str__(self) -> str:
+        return "\n".join(
+            text
+            for story in self.stories
+            for text in [story.title, *("  " * (1 + line.is_detail) + line.text for line in story.lines)]
+        )
+
+    def _view(self) -> View:
+        view = View()
+        for story in self.stories[:_MOST_STORIES]:
+            shown = [line for line in story.lines if line.slot not in self._private_slots]
+            view.heading(story.title if shown else "Record")
+            for line in shown[:_MOST_LINES]:
+                view.line(*([Cell("·", "quiet")] * line.is_detail), line.text)
+            if len(shown) < len(story.lines):
+                view.line(Cell(f"{WITHHELD} print() shows it all.", "quiet"))
+            elif len(shown) > _MOST_LINES:
+                view.line(Cell(f"Showing {_MOST_LINES} of {len(shown):,} lines; print() shows them all.", "quiet"))
+        if len(self.stories) > _MOST_STORIES:
+            view.line(
+                Cell(f"Showing {_MOST_STORIES} of {len(self.stories):,} records; print() shows them all.", "quiet")
+            )
+        return view
+
+    def __repr__(self) -> str:
+        return self._view().text()
+
+    def _repr_html_(self) -> str:
+        return self._view().html()

@@ -24,8 +24,8 @@ def data_findings(trace: Trace) -> Iterator[Placed]:
         else:
             yield finding_at(trace, missing.slot, "unknown-field", records, field=missing.field, advice=missing.advice)
     yield from _mixups(trace)
-    # A run that was cut short has not shown what its branches would take.
-    if trace.status == "completed":
+    # A run that was cut short has not shown what its branches would take, and a single hook's are made up.
+    if trace.status == "completed" and not trace.plan.show_calls:
         yield from _idle_branches(trace)
     yield from _duplicate_keys(trace)
 

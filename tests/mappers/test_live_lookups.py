@@ -83,4 +83,4 @@ def test_netsuite_sets_an_immutable_field_on_creation_only(ws):
     ],
 )
 def test_a_search_for_each_line_is_a_finding(ws, step):
-    assert codes(searched(ws, [], SEARCH, **step)) == {"not-simulated"}
+    assert list(searched(ws, [], SEARCH, **step).findings["code"]).count("not-simulated") == 1

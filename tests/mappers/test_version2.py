@@ -284,7 +284,7 @@ def test_a_transformation_goes_by_its_version(ws):
     ("extract", "expected"), [("{{{headers.etag}}}", {"not-simulated"}), ("{{record.headers.a}}", set())]
 )
 def test_response_headers_are_said_to_be_missing(ws, extract, expected):
-    assert codes(run(ws, [ORDER], transform=transform_2(row("v", extract)))) == expected
+    assert codes(run(ws, [ORDER | {"headers": {"a": 1}}], transform=transform_2(row("v", extract)))) == expected
 
 
 def test_fields_from_one_source_object_stay_apart(ws):

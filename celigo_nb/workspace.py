@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, Self
 
@@ -90,6 +91,7 @@ class Workspace:
         cell = FlowCell(name, text, self._store)
         try:
             store = self._store.adding(checked(cell.documents), typed_in=True)
+            store = replace(store, typed_in=store.typed_in - cell.private_mocks)
             plan = build_plan(cell.flow, store, self._pool)
         except DocumentError as error:
             cell.locate(error)

@@ -16,6 +16,8 @@ from celigo_nb.errors import CeligoError, DocumentError, excerpt, nearest
 _SCRIPT_FUNCTION = re.compile(r"(?P<script>.+)\.(?P<function>[A-Za-z_$][\w$]*)")
 _STEP_WORDS = {"export": "exports", "lookup": "exports", "import": "imports"}
 
+MOCKS = ("mockOutput", "mockResponse")
+
 
 def inline_id(flow_name: str, family: str, step_name: str) -> str:
     return stable_id(flow_name, family, step_name)
@@ -32,6 +34,8 @@ class FlowCell:
         self._name, self._store = name, store
         self._yaml = CellYaml(text, f'Flow "{name}"')
         self.documents: dict[str, list[Document]] = {"exports": [], "imports": []}
+        self.private_mocks: set[str] = set()
+        """Ids of the steps that keep a saved mock which no cell has shown."""
         self._roots: dict[str, Path] = {}
         self.flow = self._flow(self._yaml.value)
         self.documents["flows"] = [self.flow]
@@ -184,8 +188,18 @@ class FlowCell:
                 step[key] = self._logic(step[key], (*path, key))
         self._mappings(step, path)
         self._lookups(step, path)
+        if step.get("_id"):
+            self._keep_mocks(step, family, step_id)
         self.documents[family].append({"_id": step_id} | step | {"_id": step_id})
         return step_id
+
+    def _keep_mocks(self, step: Document, family: str, step_id: str) -> None:
+        """A saved mock may hold secrets, so a cell need not repeat it."""
+        earlier = self._store.get(family, step_id) or {}
+        kept = {key: earlier[key] for key in MOCKS if key in earlier and key not in step}
+        step.update(kept)
+        if kept and step_id not in self._store.typed_in:
+            self.private_mocks.add(step_id)
 
     def _find(self, family: str, name: str, path: Path) -> Document:
         try:

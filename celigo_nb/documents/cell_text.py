@@ -1,0 +1,166 @@
+"""Documents as the cells that define them. A wording is used only if reading it back gives the same documents."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from celigo_nb.documents.condition_text import condition_text
+from celigo_nb.documents.model import Document
+from celigo_nb.documents.shorthand import MOCKS, FlowCell, inline_id
+from celigo_nb.documents.store import Store, name_of, stable_id
+from celigo_nb.documents.yaml_text import yaml_text
+from celigo_nb.errors import CeligoError, DocumentError
+
+_STEP_WORDS = {"export": "exports", "lookup": "exports", "import": "imports"}
+
+
+def flow_cell(flow: Document, store: Store) -> str:
+    """A `%%celigo_flow` cell for a flow that `store` holds. It has no mock that was not typed in a cell."""
+    writer = _Writer(flow, store)
+    reason = "it would read back differently"
+    for body in writer.bodies():
+        try:
+            cell = FlowCell(flow["_id"], body, store)
+        except DocumentError as error:
+            reason = error.reason
+        else:
+            if _same(cell.flow, flow) and writer.keeps_steps(cell):
+                return f"%%celigo_flow {_argument('flows', flow, store)}\n{body}"
+    raise CeligoError(f'The flow "{name_of(flow)}" cannot be written as a cell: {reason}')
+
+
+def script_cell(script: Document, store: Store) -> str:
+    return f"%%celigo_script {_argument('scripts', script, store)}\n{script.get('content') or ''}"
+
+
+def _handle(family: str, document: Document, store: Store) -> str:
+    """Its name, or its id if the name would not find it."""
+    name = name_of(document)
+    return name if store.named(family, name) == [document] else str(document["_id"])
+
+
+def _argument(family: str, document: Document, store: Store) -> str:
+    name = _handle(family, document, store)
+    if re.fullmatch(r"\w[\w.-]*", name):
+        return name
+    quote = next((each for each in "\"'" if each not in name and name.isprintable() and name.strip()), None)
+    return f"{quote}{name}{quote}" if quote else str(document["_id"])
+
+
+def _same(first: Any, second: Any) -> bool:
+    # Python holds True equal to 1.
+    return json.dumps(first, sort_keys=True) == json.dumps(second, sort_keys=True)
+
+
+def _without(document: Document, *keys: str) -> Document:
+    return {key: value for key, value in document.items() if key not in keys}
+
+
+def _with_each(owner: Document, key: str, write: Callable[[Document], Document]) -> Document:
+    return owner | {key: [write(each) for each in owner[key]]} if owner.get(key) else owner
+
+
+class _Writer:
+    def __init__(self, flow: Document, store: Store) -> None:
+        self._flow, self._store = flow, store
+        self._inline: set[str] = set()
+
+    def bodies(self) -> Iterator[str]:
+        flow = self._flow
+        value = _without(flow, "name", *["_id"] * (flow["_id"] == stable_id("flows", name_of(flow))))
+        value = _with_each(value, "pageGenerators", lambda entry: self._entry("pageGenerators", entry))
+        value = _with_each(self._with_processors(value), "routers", self._router)
+        yield yaml_text(value)
+        # YAML has no way to put a number where a cell expects text.
+        yield json.dumps(value, indent=2) + "\n"
+
+    def keeps_steps(self, cell: FlowCell) -> bool:
+        steps = ((family, each) for family in ("exports", "imports") for each in cell.documents[family])
+        return all(_same(each, self._store.get(family, each["_id"])) for family, each in steps)
+
+    def _first_faithful(self, key: str, native: Document, wordings: list[Document]) -> Document:
+        """The first wording of an entry of the flow's `key` that expands to `native`."""
+        for wording in wordings:
+            with suppress(DocumentError):
+                cell = FlowCell(self._flow["_id"], json.dumps({key: [wording]}), self._store)
+                if _same(cell.flow[key], [native]) and self.keeps_steps(cell):
+                    return wording
+        return native
+
+    def _with_processors(self, owner: Document) -> Document:
+        return _with_each(owner, "pageProcessors", lambda entry: self._entry("pageProcessors", entry))
+
+    def _router(self, router: Document) -> Document:
+        written = _with_each(router, "branches", self._branch)
+        return written | {"script": self._script_ref(router["script"])} if "script" in router else written
+
+    def _branch(self, branch: Document) -> Document:
+        bare = _without(branch, "pageProcessors")
+        if condition := condition_text((branch.get("inputFilter") or {}).get("rules")):
+            wording = {"branches": [bare | {"inputFilter": condition}]}
+            (bare,) = self._first_faithful("routers", {"branches": [bare]}, [wording])["branches"]
+        return self._with_processors(branch | bare)
+
+    def _entry(self, key: str, entry: Document) -> Document:
+        word = "export" if key == "pageGenerators" else "import" if entry.get("_importId") else "lookup"
+        family, id_key = _STEP_WORDS[word], "_importId" if word == "import" else "_exportId"
+        step = self._store.get(family, entry.get(id_key))
+        if step is None or step["_id"] in self._inline:
+            return entry
+        self._inline.add(step["_id"])
+        private = [] if step["_id"] in self._store.typed_in else [each for each in MOCKS if each in step]
+        # Only a step given by its id keeps the mock that the cell leaves out.
+        derived = not private and step["_id"] == inline_id(name_of(self._flow), family, name_of(step))
+        plain = _without(step, *private, *["_id"] * derived, *["isLookup"] * (word == "lookup"))
+        rest = _without(entry, id_key, *["type"] * (word != "export"))
+        steps = [self._shortened(plain), plain, _handle(family, step, self._store)]
+        wordings = [{word: each} | beside for each in steps for beside in (self._shortened(rest), rest)]
+        return self._first_faithful(key, entry, wordings)
+
+    def _shortened(self, owner: Document) -> Document:
+        return {key: self._short_field(key, value) for key, value in owner.items()}
+
+    def _short_field(self, key: str, value: Any) -> Any:
+        match key, value:
+            case "hooks", dict():
+                return {name: self._script_ref(ref) for name, ref in value.items()}
+            case "mappings", list():
+                return _short_mappings(value)
+            case "responseMapping", {"fields": list(rows), "lists": []} if rows and all(map(_is_row, rows)):
+                return {row["generate"]: row.get("extract") for row in rows}
+            case "filter" | "inputFilter", {"expression": {"rules": rules}}:
+                native = {"type": "expression", "expression": {"version": "1", "rules": rules}}
+                return (value == native and condition_text(rules)) or value
+            case "filter" | "inputFilter" | "transform" | "responseTransform", {"type": "script", "script": ref}:
+                short = self._script_ref(ref)
+                return short if len(value) == 2 and isinstance(short, str) else value
+        return value
+
+    def _script_ref(self, ref: Any) -> Any:
+        match ref:
+            case {"_scriptId": str(script_id), "function": str(function)} if len(ref) == 2 and function.isidentifier():
+                if script := self._store.get("scripts", script_id):
+                    return f"{_handle('scripts', script, self._store)}.{function}"
+        return ref
+
+
+def _is_row(row: Any) -> bool:
+    return isinstance(row, dict) and isinstance(row.get("generate"), str)
+
+
+def _short_mappings(rows: list[Any]) -> Any:
+    if not rows or not all(_is_row(row) and "status" in row and "dataType" in row for row in rows):
+        return rows
+    short: Document = {}
+    for row in rows:
+        implied = {"generate": row["generate"], "status": "Active"}
+        if "buildArrayHelper" not in row:
+            implied["dataType"] = "object" if "mappings" in row else "string"
+        fields = {key: value for key, value in row.items() if (key, value) not in implied.items()}
+        fields = dict(sorted(fields.items(), key=lambda field: field[0] != "extract"))
+        if isinstance(fields.get("mappings"), list):
+            fields["mappings"] = _short_mappings(fields["mappings"])
+        short[row["generate"]] = fields["extract"] if fields.keys() == {"extract"} else fields
+    return short if len(short) == len(rows) else rows

@@ -1,0 +1,60 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from celigo_nb.documents.condition_text import condition_text, literal_text
+from celigo_nb.documents.conditions import parse_condition
+
+FIELDS = st.sampled_from(["a", "b.c", "lines[0].sku", "`Order #`", "`a.b`", "`in`", "settings.flow.x", "nº"])
+TEXTS = st.text(max_size=6).map(literal_text)
+NUMBERS = (st.integers(-(2**40), 2**40) | st.floats(allow_nan=False, allow_infinity=False)).map(repr)
+TESTS = st.one_of(
+    st.builds("{} {} {}".format, FIELDS, st.sampled_from(["==", "!=", "<", ">="]), TEXTS | NUMBERS | FIELDS),
+    st.builds("{}.lower().{}({})".format, FIELDS, st.sampled_from(["startswith", "contains", "matches"]), TEXTS),
+    st.builds("{} not in [{}, {}]".format, FIELDS, TEXTS, NUMBERS),
+    st.builds("abs({} - {}) * 2 > {}".format, FIELDS, NUMBERS, FIELDS),
+    st.builds("{} is None".format, FIELDS),
+    FIELDS,
+)
+CONDITIONS = st.recursive(
+    TESTS,
+    lambda inner: st.builds("({}) {} ({})".format, inner, st.sampled_from(["and", "or", "and not"]), inner),
+    max_leaves=5,
+)
+WORDS = st.sampled_from(["and", "or", "not", "equals", "notempty", "string", "epochtime", "extract", "add", "a.b"])
+ANY_RULES = st.recursive(WORDS | st.integers() | st.booleans() | st.none(), lambda inner: st.lists(inner, max_size=3))
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        'channel == "wholesale" and total >= 500',
+        'status in ["paid", "sent"] or not vip',
+        '(a == True or "x" in b) and note is not None',
+        'created >= "2024-01-01"',
+        "epochtime(a) > epochtime(b)",
+        "(a + 1) * 2 < lines[0].price",
+    ],
+)
+def test_a_plain_condition_comes_back_as_typed(condition):
+    assert condition_text(parse_condition(condition)) == condition
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(CONDITIONS)
+def test_the_rules_of_a_condition_have_a_condition(condition):
+    rules = parse_condition(condition)
+    assert json.dumps(parse_condition(condition_text(rules))) == json.dumps(rules)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(ANY_RULES)
+def test_other_rules_get_their_own_condition_or_none(rules):
+    text = condition_text(rules)
+    assert text is None or json.dumps(parse_condition(text)) == json.dumps(rules)
+
+
+def test_a_lone_and_has_no_condition():
+    assert condition_text(["and", parse_condition("a == 1")]) is None

@@ -50,7 +50,8 @@ check-node:
 $(NODE_MODULES): package.json labextension/package.json package-lock.json | check-node
 	npm ci --no-audit --no-fund --loglevel=error
 
-$(ENGINE): $(NODE_MODULES) $(shell find labextension/src/explorer -type f) $(wildcard scripts/*.mjs) $(shell find celigo_nb/engine -name '*.ts' -o -name tsconfig.json)
+$(ENGINE): $(NODE_MODULES) $(shell find labextension/src/explorer labextension/src/routing -type f) \
+  $(wildcard scripts/*.mjs) $(shell find celigo_nb/engine -name '*.ts' -o -name tsconfig.json)
 	npm run build:engine
 
 $(EXTENSION): $(NODE_MODULES) labextension/tsconfig.json $(shell find labextension/src labextension/style) \

@@ -9,6 +9,7 @@ export default defineConfig(
     'celigo_nb/engine/bundles',
     'celigo_nb/explorer/static',
     'celigo_nb/labextension',
+    'celigo_nb/routing/static',
     'labextension/lib',
   ]),
   js.configs.recommended,

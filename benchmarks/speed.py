@@ -40,6 +40,20 @@ def main() -> None:
         report("Run 100,000 orders", 3, lambda _: ws.run("order_sync", large))
         report("The same with a Python responder", 3, lambda _: ws.run("order_sync", large, {"erp": samples.erp}))
 
+        lab = ws.route(ws.run("order_sync", samples.orders(11_000)))
+        records = f"{lab.counts['records'].sum():,} records"
+
+        def edit_condition(turn: int) -> object:
+            lab.set_condition("Wholesale", f'channel == "wholesale" and total >= {turn}')
+            return lab.counts
+
+        def edit_script(turn: int) -> object:
+            lab.set_script(f"function branching({{ record }}) {{ return [record.total >= {turn} ? 0 : 1] }}")
+            return lab.counts
+
+        report(f"Edit a condition in the routing lab, on {records}", 9, edit_condition)
+        report("The same for a branching script", 9, edit_script)
+
 
 if __name__ == "__main__":
     main()

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from celigo_nb.data.response import Response
     from celigo_nb.results.records import Records
     from celigo_nb.results.run import Run
+    from celigo_nb.routing.lab import RoutingLab
     from celigo_nb.workspace import Workspace, current
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "NotSimulatedError",
     "Records",
     "Response",
+    "RoutingLab",
     "Run",
     "ScriptError",
     "Workspace",
@@ -33,6 +35,7 @@ _HOMES = {
     "Lookup": "data.lookups",
     "Records": "results.records",
     "Response": "data.response",
+    "RoutingLab": "routing.lab",
     "Run": "results.run",
     "Workspace": "workspace",
     "current": "workspace",

@@ -20,6 +20,8 @@ from celigo_nb.errors import CeligoError, DocumentError, ScriptError
 from celigo_nb.hook_points import hook_point
 from celigo_nb.plan.build import build_plan
 from celigo_nb.results.run import Run
+from celigo_nb.routing.lab import RoutingLab
+from celigo_nb.routing.workbench import Workbench
 from celigo_nb.views.flow import FlowOutline
 from celigo_nb.views.progress import ProgressBar
 
@@ -122,6 +124,20 @@ class Workspace:
         `key` names the field to know records by.
         """
         return self._run(self._store.find("flows", flow), self._shelf, data, responses, key=key)
+
+    def route(self, run: Run, router: str | None = None) -> RoutingLab:
+        """Opens the routing lab on the records that reached a router in `run`.
+
+        `router` is optional in a flow with one. In a flow with none, it names the step that a new router goes
+        before: by default the first.
+        """
+
+        def save(documents: dict[str, list[Document]]) -> None:
+            store, (flow,) = self._store.adding(checked(documents)), documents["flows"]
+            build_plan(flow, store, self._pool)
+            self._shelf.replace(store.removing(_left_behind(store, name_of(flow))))
+
+        return RoutingLab(Workbench(run, router, self._shelf, self._pool, save))
 
     def run_hook(
         self,

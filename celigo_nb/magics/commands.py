@@ -10,6 +10,7 @@ from celigo_nb.errors import CeligoError
 from celigo_nb.hook_points import stub_cell
 from celigo_nb.magics.arguments import Arguments, Usage
 from celigo_nb.results.run import Run
+from celigo_nb.routing.lab import RoutingLab
 from celigo_nb.views.blocks import Cell, View
 from celigo_nb.workspace import current
 
@@ -31,7 +32,8 @@ HOOK = Usage(
     },
 )
 STUB = Usage("%celigo_stub", ("HOOK",))
-USAGES = (SCRIPT, FLOW, RUN, HOOK, STUB)
+ROUTE = Usage("%celigo_route", ("RUN", "[ROUTER]"))
+USAGES = (SCRIPT, FLOW, RUN, HOOK, STUB, ROUTE)
 
 _MAX_PAGE_SIZE = 1_000_000
 _MAX_BRANCHES = 1000
@@ -117,6 +119,21 @@ class CeligoMagics(Magics):
         if alone:
             data[None] = alone[0].value(variables)
         return workspace.run(flow.text, data, responses, key=arguments.text("--key"))
+
+    @no_var_expand
+    @needs_local_scope
+    @line_magic
+    def celigo_route(self, line: str, local_ns: dict[str, Any]) -> RoutingLab:
+        """Open the routing lab: edit a router, and see where a run's records would go as you type.
+
+            %celigo_route RUN [ROUTER]
+
+        RUN is a variable holding a Run. ROUTER is a router's id or name, and is optional if there is only one.
+        A flow with no router gains one, before its first step or before the step named as ROUTER.
+        Nothing changes in the workspace until you apply.
+        """
+        run, *router = Arguments(ROUTE, line).positional
+        return current().route(run.value({**self._variables, **local_ns}), router[0].text if router else None)
 
     @no_var_expand
     @cell_magic

@@ -9,8 +9,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from celigo_nb.errors import CeligoError
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.magics.arguments import Usage
-from celigo_nb.magics.commands import FLOW, RUN, SCRIPT, USAGES
+from celigo_nb.magics.commands import FLOW, ROUTE, RUN, SCRIPT, USAGES
 from celigo_nb.magics.script_completion import complete_script
+from celigo_nb.results.run import Run
 from celigo_nb.workspace import current
 
 _MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?(?P<magic>%%?celigo_\w+)\s(?P<rest>.*)")
@@ -49,6 +50,16 @@ def _candidates(usage: Usage, earlier: list[str], typed: str, variables: list[st
     return [f"{_quoted(name, typed)}=" for name in steps] + variables
 
 
+def _route_candidates(earlier: list[str], typed: str, runs: dict[str, Run]) -> list[str]:
+    if not earlier:
+        return list(runs)
+    if len(earlier) > 1 or earlier[0] not in runs:
+        return []
+    steps = runs[earlier[0]]._trace.plan.steps
+    places = [step for step in steps if step.kind == "router"] or [step for step in steps if step.kind != "source"]
+    return [_quoted(step.name, typed) for step in places]
+
+
 def install_completion(shell: InteractiveShell) -> None:
     def complete(context: CompletionContext) -> SimpleMatcherResult:
         match = _MAGIC_LINE.fullmatch(context.text_until_cursor)
@@ -58,12 +69,15 @@ def install_completion(shell: InteractiveShell) -> None:
         words = _WORDS.findall(match["rest"])
         typed = words.pop() if words and match["rest"].endswith(words[-1]) else ""
         variables = [name for name in shell.user_ns if name[0] != "_" and name not in shell.user_ns_hidden]
+        if usage is ROUTE:
+            runs = {name: run for name in variables if isinstance(run := shell.user_ns[name], Run)}
+            candidates = _route_candidates(words, typed, runs)
+        else:
+            candidates = _candidates(usage, words, typed, variables)
         # IPython replaces only its own token, which stops at a quote, a space or an equals sign.
         kept = len(typed) - len(context.token)
         fitting = [
-            each
-            for each in _candidates(usage, words, typed, variables)
-            if each.startswith(typed) or (not kept and each.lstrip("\"'").startswith(typed))
+            each for each in candidates if each.startswith(typed) or (not kept and each.lstrip("\"'").startswith(typed))
         ]
         return {"completions": [SimpleCompletion(each[kept:]) for each in fitting], "suppress": True}
 

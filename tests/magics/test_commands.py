@@ -148,3 +148,10 @@ def test_a_mistake_is_a_few_lines_without_a_traceback(shell, capsys, text, words
     shown = capsys.readouterr().out
     assert words in shown
     assert "Traceback" not in shown and len(shown.splitlines()) <= 6
+
+
+def test_route_opens_a_lab_before_the_named_step(shell):
+    steps = "pageProcessors: [{import: {name: a}}, {import: {name: b c}}]"
+    shell.run_cell(f"%%celigo_flow f\npageGenerators: [{{export: {{name: shop}}}}]\n{steps}").raise_error()
+    shell.run_cell("run = %celigo_run f orders\nlab = %celigo_route run 'b c'").raise_error()
+    assert "nextRouterId: router" in shell.user_ns["lab"].apply().cell

@@ -8,6 +8,7 @@ SETUP = [
     "%%celigo_script orders\nfunction f() {}",
     "%%celigo_flow order_sync\npageGenerators: [{export: {name: shop}}]\npageProcessors: [{import: {name: erp}}]",
     "%%celigo_flow 'my flow'\npageGenerators: [{export: {name: web shop}}]\npageProcessors: [{import: erp}]",
+    "first_run = %celigo_run order_sync orders_df",
 ]
 
 
@@ -22,16 +23,18 @@ def kernel():
 @pytest.mark.parametrize(
     ("before", "typed", "offered"),
     [
+        ("%celigo_route ", "", {"first_run"}),
+        ("%celigo_route first_run ", "", {"erp"}),
         ("%celigo_run ", "", {"order_sync", '"my flow"'}),
         ("a = 1\nruns[0] = %celigo_run ", "or", {"order_sync"}),
         ("%celigo_run ", "my", {'"my flow"'}),
         ("%celigo_run ", '"my f', {'"my flow"'}),
         ("%celigo_run ", "'my f", {"'my flow'"}),
         ("%celigo_run ", '"or', {'"order_sync"'}),
-        ("%celigo_run order_sync ", "", {"shop=", "erp=", "orders_df"}),
+        ("%celigo_run order_sync ", "", {"first_run", "shop=", "erp=", "orders_df"}),
         ('%celigo_run "my flow" ', '"web s', {'"web shop"='}),
         ('%celigo_run "my flow" "web shop"=', "or", {"orders_df"}),
-        ("%celigo_run order_sync shop=", "", {"orders_df"}),
+        ("%celigo_run order_sync shop=", "", {"first_run", "orders_df"}),
         ("%celigo_run unknown ", "or", {"orders_df"}),
         ("%celigo_run order_sync ", "--", {"--key"}),
         ("%%celigo_flow ", "or", {"order_sync"}),

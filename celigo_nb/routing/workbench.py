@@ -1,0 +1,81 @@
+"""The state of one lab, which its Python methods and its widget share."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from celigo_nb.documents.model import Document
+from celigo_nb.documents.shelf import Shelf
+from celigo_nb.documents.store import name_of
+from celigo_nb.errors import CeligoError
+from celigo_nb.plan.scope import Inspector
+from celigo_nb.results.run import Run
+from celigo_nb.results.stage_table import Query, StageTable
+from celigo_nb.routing.applied import Applied, applied
+from celigo_nb.routing.draft import Draft
+from celigo_nb.routing.fields import Fields
+from celigo_nb.routing.rewrite import Rewriter
+from celigo_nb.routing.site import find_site
+from celigo_nb.routing.surveyor import Surveyor
+from celigo_nb.routing.trial import Tester
+
+Save = Callable[[dict[str, list[Document]]], None]
+"""Checks a flow with the documents that come with it, and puts them in the workspace."""
+
+
+class Workbench:
+    def __init__(self, run: Run, router: str | None, shelf: Shelf, inspector: Inspector, save: Save) -> None:
+        if not isinstance(run, Run):
+            raise CeligoError(f"The routing lab needs a Run, not {type(run).__name__}. Run the flow first.")
+        if run._origin.shelf is not shelf:
+            raise CeligoError("The routing lab needs a run of one of this workspace's flows.")
+        trace, store = run._trace, shelf.store
+        self._shelf, self._save, self._seen = shelf, save, store
+        self.site = find_site(trace, run._origin.store, store, None if router is None else str(router))
+        self.flow_name = name_of(self.site.flow)
+        table = StageTable(trace, Query(self.site.slot, "input"))
+        self.rows = table.window(0, len(table))
+        self.texts = [row.content for row in self.rows if isinstance(row.content, bytes)]
+        self.rewriter = Rewriter(self.site, store)
+        surveyor = Surveyor(run._prober, inspector, trace.plan, self.site.flow, store, self.texts)
+        self.tester = Tester(surveyor, self.rewriter.script, self.rewriter.function, self.rewriter.opening)
+        self.next_key = 0
+        self.edit(self.rewriter.opening)
+
+    @cached_property
+    def fields(self) -> Fields:
+        return Fields(self.texts)
+
+    def edit(self, draft: Draft) -> None:
+        if not draft.branches:
+            raise CeligoError("A router needs at least one branch.")
+        self.trial, self.draft = self.tester.trial(draft), draft
+        self.next_key = max(self.next_key, *(branch.key + 1 for branch in draft.branches))
+
+    def problems(self) -> list[str]:
+        by_key = self.trial.problems | self.draft.name_problems()
+        found = [f'Branch "{each.name}": {by_key[each.key]}' for each in self.draft.branches if each.key in by_key]
+        return [*found, *filter(None, [self.trial.script_problem])]
+
+    def removed(self) -> list[int]:
+        """The keys of the router's own branches that the draft lacks."""
+        kept = {branch.key for branch in self.draft.branches}
+        return [branch.key for branch in self.rewriter.opening.branches if branch.key not in kept]
+
+    def apply(self) -> Applied:
+        if problems := self.problems():
+            raise CeligoError(f"Nothing was applied. {problems[0]}")
+        draft, flow_id, script_id = self.draft, self.site.flow["_id"], self.rewriter.script["_id"]
+        for family, document_id in [("flows", flow_id), *[("scripts", script_id)] * draft.by_script]:
+            if self._shelf.store.get(family, document_id) != self._seen.get(family, document_id):
+                raise CeligoError(
+                    f"Nothing was applied, because the {family.removesuffix('s')} has changed outside this lab. "
+                    "Run the flow again, and open a new lab on that run."
+                )
+        function = self.tester.function_in(draft.script) if draft.by_script else ""
+        # Under a script, a condition left half-typed is out of sight, and decides nothing.
+        documents = self.rewriter.documents(self.tester.readable(draft), function, self._shelf.store)
+        self._save(documents)
+        self.rewriter.keep_imports(draft)
+        self._seen = self._seen.adding(documents)
+        store = self._shelf.store
+        return applied(store.find("flows", flow_id), store.find("scripts", script_id) if function else None, store)

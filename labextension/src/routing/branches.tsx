@@ -1,0 +1,144 @@
+import { useLayoutEffect, useRef } from 'preact/hooks'
+import { Icon } from '../explorer/controls/icon'
+import { IconButton } from '../explorer/controls/icon-button'
+import { figure } from '../explorer/controls/wording'
+import type { Channel } from '../explorer/kernel/channel'
+import { ConditionInput } from './condition-input'
+import { Meter } from './meter'
+import type { Branch, BranchResult, Draft, Group, Questions, Result } from './protocol'
+
+interface Props {
+  channel: Channel<Questions>
+  draft: Draft
+  result: Result
+  records: number
+  group: Group
+  onEdit: (branches: Branch[]) => void
+  onShow: (group: Group) => void
+}
+
+const LOSSES = [
+  { kind: 'unrouted', name: 'Unrouted', icon: 'dropped', tone: 'cx-warning', fate: 'dropped with no error or count' },
+  { kind: 'failed', name: 'Failed', icon: 'errors', tone: 'cx-error', fate: 'a rule or the script fails on them' },
+] as const
+
+export function Branches({ channel, draft, result, records, group, onEdit, onShow }: Props) {
+  const { branches, byScript } = draft
+  const list = useRef<HTMLUListElement>(null)
+  const keysUsed = useRef(0)
+  // A row that moves, comes or goes would otherwise take the keyboard's focus with it.
+  const focusNext = useRef<[position: number, selector: string] | null>(null)
+  useLayoutEffect(() => {
+    if (!focusNext.current) return
+    const [position, selector] = focusNext.current
+    focusNext.current = null
+    const target = list.current?.children[position]?.querySelector<HTMLElement>(selector)
+    target?.focus()
+    if (target instanceof HTMLInputElement) target.select()
+  })
+
+  function add() {
+    const key = Math.max(keysUsed.current, result.nextKey)
+    keysUsed.current = key + 1
+    let number = branches.length + 1
+    while (branches.some(each => each.name === `Branch ${number}`)) number++
+    // After a catch-all it would get nothing, and under a script it would shift the indices.
+    const position = branches.length - Number(!byScript && !branches[branches.length - 1].condition.trim())
+    focusNext.current = [position, 'input']
+    onEdit(branches.toSpliced(position, 0, { key, name: `Branch ${number}`, condition: '' }))
+  }
+
+  function move(from: number, to: number) {
+    focusNext.current = [to, `[aria-label="Move ${to < from ? 'up' : 'down'}"]`]
+    onEdit(branches.with(from, branches[to]).with(to, branches[from]))
+  }
+
+  function remove(position: number) {
+    focusNext.current = [Math.min(position, branches.length - 2), '[aria-label="Remove"]']
+    onEdit(branches.toSpliced(position, 1))
+  }
+
+  const meter = (own: Group) => ({ records, chosen: String(group) === String(own), onChoose: () => onShow(own) })
+  return (
+    <>
+      <ul ref={list} aria-label="Branches">
+        {branches.map((branch, at) => {
+          const found = result.branches.find(each => each.key === branch.key)
+          const edit = (part: Partial<Branch>) => onEdit(branches.with(at, { ...branch, ...part }))
+          return (
+            <li class="cx-route" key={branch.key} aria-label={branch.name}>
+              <input
+                class="cx-route-name"
+                aria-label="Name"
+                aria-invalid={Boolean(found?.nameProblem)}
+                value={branch.name}
+                onInput={event => edit({ name: event.currentTarget.value })}
+              />
+              {byScript ? (
+                <span class="cx-route-rule cx-quiet">
+                  when the script returns <code>[{at}]</code>
+                </span>
+              ) : (
+                <ConditionInput
+                  channel={channel}
+                  text={branch.condition}
+                  invalid={Boolean(found?.problem)}
+                  onEdit={condition => edit({ condition })}
+                />
+              )}
+              {found && <Meter name={branch.name} count={found} tone="cx-info" {...meter([branch.key])} />}
+              <span class="cx-route-tools">
+                <IconButton icon="ascending" label="Move up" disabled={at === 0} onClick={() => move(at, at - 1)} />
+                <IconButton
+                  icon="descending"
+                  label="Move down"
+                  disabled={at === branches.length - 1}
+                  onClick={() => move(at, at + 1)}
+                />
+                <IconButton icon="close" label="Remove" disabled={branches.length === 1} onClick={() => remove(at)} />
+              </span>
+              {found && <Notes found={found} catchAll={!branch.condition.trim()} />}
+            </li>
+          )
+        })}
+      </ul>
+      <button class="cx-button cx-add" onClick={add}>
+        <Icon name="plus" /> Add branch
+      </button>
+      <ul class="cx-losses" aria-label="Records that no branch takes">
+        {LOSSES.map(({ kind, name, icon, tone, fate }) => (
+          <li class="cx-route" aria-label={name}>
+            <span class={`cx-route-name ${result[kind].now ? tone : 'cx-quiet'}`}>
+              <Icon name={icon} /> {name}
+            </span>
+            <span class="cx-route-rule cx-quiet">{fate}</span>
+            <Meter name={name} count={result[kind]} tone={tone} {...meter(kind)} />
+          </li>
+        ))}
+      </ul>
+    </>
+  )
+}
+
+function Notes({ found, catchAll }: { found: BranchResult; catchAll: boolean }) {
+  const { steps, added, problem, nameProblem, remark, matches, now } = found
+  const destination = steps.length ? `to ${added ? 'new import ' : ''}${steps.join(' › ')}` : 'no steps: discards'
+  const error = [nameProblem, problem && `${problem} The counts are from the last good condition.`].filter(Boolean)
+  const shadowed = !catchAll && matches > now && `${figure(matches - now)} more match, but are taken earlier or fail.`
+  return (
+    <>
+      <span class="cx-route-steps cx-caption cx-cut" title={destination}>
+        {destination}
+      </span>
+      <span class="cx-route-note cx-caption" role="status">
+        {error.length ? (
+          <span class="cx-error">{error.join(' ')}</span>
+        ) : remark ? (
+          <span class="cx-warning">{remark}</span>
+        ) : (
+          shadowed
+        )}
+      </span>
+    </>
+  )
+}

@@ -83,4 +83,6 @@ def test_netsuite_sets_an_immutable_field_on_creation_only(ws):
     ],
 )
 def test_a_search_for_each_line_is_a_finding(ws, step):
-    assert list(searched(ws, [], SEARCH, **step).findings["code"]).count("not-simulated") == 1
+    assert codes(run(ws, [{"a": [{"key": "k"}], "key": "k"}], {"who": lambda _: []}, lookups=[SEARCH], **step)) == {
+        "not-simulated"
+    }

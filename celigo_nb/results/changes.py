@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
+from celigo_nb.plan.model import FindResults, Request, Stage
+
 ABSENT: Any = object()
 
 
@@ -12,6 +14,11 @@ class Change(NamedTuple):
     field: str
     before: Any
     after: Any
+
+
+def reshapes(stage: Stage) -> bool:
+    """A request or a lookup's result is another thing than the record, not a change to it."""
+    return not isinstance(stage, Request | FindResults)
 
 
 def field_path(parent: str, key: str | int) -> str:

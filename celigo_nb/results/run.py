@@ -11,13 +11,14 @@ from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.plan.model import Step
 from celigo_nb.results import tables
 from celigo_nb.results.catalogue import Finding
+from celigo_nb.results.comparison import Comparison
 from celigo_nb.results.culprits import culprit_findings
 from celigo_nb.results.findings import findings_of
 from celigo_nb.results.probes import Prober
 from celigo_nb.results.records import Records, Selection, sent_by
 from celigo_nb.results.stage import StageRecords
 from celigo_nb.results.trace import Status, Trace
-from celigo_nb.results.way import WayRow, way_rows
+from celigo_nb.results.way_frame import WayFrame
 from celigo_nb.results.why import stories
 
 if TYPE_CHECKING:
@@ -105,7 +106,13 @@ class Run:
 
     def trace(self, key: object) -> pd.DataFrame:
         """The way of the record with this trace key: each stage, its outcome there, and what came out."""
-        return tables.as_frame(WayRow, way_rows(self._trace, str(key)))
+        return WayFrame.of(self._trace, str(key))
+
+    def compare(self, after: "Run") -> Comparison:
+        """The records whose branch, outcome or sent value differs in another run, field by field."""
+        if not isinstance(after, Run):
+            raise CeligoError(f"compare takes another Run, as in before.compare(after), not {type(after).__name__}.")
+        return Comparison(self._trace, after._trace)
 
     def why(self, key: object) -> "Why":
         """In plain words, the rules and scripts that decided the fate of each record with this trace key."""

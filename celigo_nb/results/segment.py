@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from celigo_nb.engine.protocol import Checkpoint
 
-EVENT = np.dtype([(name, "<i4") for name in ("slot", "page", "id", "input", "output", "mark")])
+_ROW = np.dtype([(name, "<i4") for name in ("slot", "page", "id", "input", "output", "mark", "back")])
+EVENT = _ROW[["slot", "page", "id", "input", "output", "mark"]]
 """One record at one stage. `input` and `output` number the segment's records; -1 is none."""
 
 Events = NDArray[Any]
@@ -26,6 +27,13 @@ class Segment:
 
     def events(self) -> Events:
         return np.frombuffer(zstandard.decompress(self._events), dtype=EVENT)
+
+    def event_count(self) -> int:
+        return zstandard.frame_content_size(self._events) // _ROW.itemsize
+
+    def distances_back(self) -> NDArray[np.int32]:
+        """For each event, how many events earlier in the run is the one that it follows from; 0 for none."""
+        return np.frombuffer(zstandard.decompress(self._events), dtype=_ROW)["back"]
 
     def records(self) -> list[bytes]:
         """Each distinct version of a record, as JSON text."""

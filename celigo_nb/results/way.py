@@ -1,18 +1,21 @@
-"""One record's way through a run."""
+"""What became of a record at each stage that it reached."""
 
 import json
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from itertools import islice
+from difflib import get_close_matches
+from heapq import nsmallest
+from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from celigo_nb.errors import CeligoError, suggest
-from celigo_nb.plan.model import Submit
-from celigo_nb.results.trace import Trace
+from celigo_nb.plan.model import Route, Stage, Step, Submit
+from celigo_nb.results.trace import SENT, Trace
 
 _KEYS_TO_SUGGEST_FROM = 20_000
+_MOST_NEAR_KEYS = 6
 _ABSORBED = -2
 """As in pipeline/visit.ts."""
 _ABSORPTIONS = {
@@ -24,11 +27,35 @@ _ABSORPTIONS = {
 }
 
 
-class WayRow(NamedTuple):
-    step: str
-    stage: str
+class Stop(NamedTuple):
+    """One record at one stage."""
+
+    number: int
+    """Among all the run's events."""
+    previous: int | None
+    part: int
+    """Its segment's number, and below its place among that segment's events."""
+    position: int
+    key: str
+    step: Step
+    stage: Stage
     outcome: str
-    record: Any
+    messages: list[str]
+    branch: int | None
+    was_sent: bool
+    before: bytes | None
+    after: bytes | None
+
+    @property
+    def is_shown(self) -> bool:
+        is_bookkeeping = self.stage.error_source is None and self.outcome == "passed"
+        return not is_bookkeeping and self.outcome != "replaced"
+
+    @property
+    def record(self) -> Any:
+        """What came out or, for a submit, what was sent."""
+        text = self.before if isinstance(self.stage, Submit) else self.after
+        return None if text is None else json.loads(text)
 
 
 def messages_of(verdict: dict[str, Any]) -> list[str]:
@@ -67,25 +94,50 @@ def ids_with_key(trace: Trace, key: str) -> set[int]:
     return ids
 
 
-def way_rows(trace: Trace, key: str) -> Iterator[WayRow]:
-    ids = ids_with_key(trace, key)
-    segments = [segment for segment in trace.segments if segment.may_hold(min(ids), max(ids))]
+def near_keys(trace: Trace, key: str) -> list[str]:
+    """Keys that hold this one, in any case, then those that look like it."""
+    keys = dict.fromkeys(each for segment in trace.segments for each in segment.keys().values())
+    wanted = key.casefold()
+    holding = nsmallest(_MOST_NEAR_KEYS, (each for each in keys if wanted in each.casefold()), key=len)
+    alike = get_close_matches(key, list(islice(keys, _KEYS_TO_SUGGEST_FROM)), _MOST_NEAR_KEYS)
+    return list(dict.fromkeys(holding + alike))[:_MOST_NEAR_KEYS]
+
+
+def stops_of(trace: Trace, ids: set[int]) -> Iterator[Stop]:
+    """Every event of these records, bookkeeping included, in the order that they happened."""
+    wanted, lowest, highest = list(ids), min(ids), max(ids)
+    starts = list(accumulate((segment.event_count() for segment in trace.segments), initial=0))
+    segments = [(part, each) for part, each in enumerate(trace.segments) if each.may_hold(lowest, highest)]
     # A verdict is written when its record leaves the step, which can be segments after its event.
-    outcomes: dict[tuple[int, int], deque[str]] = defaultdict(deque)
-    for segment in segments:
+    verdicts: dict[tuple[int, int], deque[dict[str, Any]]] = defaultdict(deque)
+    for _, segment in segments:
         for verdict in segment.details("verdicts"):
             if verdict["id"] in ids:
-                outcomes[verdict["slot"], verdict["id"]].append(verdict["outcome"])
-    for segment in segments:
-        events, records = segment.events(), segment.records()
-        for slot, _, record_id, source, result, mark in events[np.isin(events["id"], list(ids))].tolist():
+                verdicts[verdict["slot"], verdict["id"]].append(verdict)
+    for part, segment in segments:
+        events, records, keys, distances = segment.events(), segment.records(), segment.keys(), segment.distances_back()
+        for position in np.flatnonzero(np.isin(events["id"], wanted)).tolist():
+            slot, _, record_id, source, result, mark = events[position].tolist()
             step, stage = trace.slots[slot]
-            if (result >= 0 and stage.error_source is None) or (mark, stage.name) == (_ABSORBED, "preSavePage"):
-                continue
-            verdicts = outcomes[slot, record_id]
+            outcome, messages = "passed", []
             if mark == _ABSORBED:
                 outcome = _ABSORPTIONS[stage.name]
-            else:
-                outcome = "passed" if result >= 0 else verdicts.popleft() if verdicts else "unknown"
-            line = source if isinstance(stage, Submit) else result
-            yield WayRow(step.name, stage.name, outcome, json.loads(records[line]) if line >= 0 else None)
+            elif result < 0:
+                verdict = verdicts[slot, record_id].popleft() if verdicts[slot, record_id] else None
+                outcome, messages = (verdict["outcome"], messages_of(verdict)) if verdict else ("unknown", [])
+            number, back = starts[part] + position, int(distances[position])
+            yield Stop(
+                number=number,
+                previous=number - back if back else None,
+                part=part,
+                position=position,
+                key=keys.get(record_id, ""),
+                step=step,
+                stage=stage,
+                outcome=outcome,
+                messages=messages,
+                branch=mark if isinstance(stage, Route) and mark >= 0 else None,
+                was_sent=isinstance(stage, Submit) and mark == SENT,
+                before=records[source] if source >= 0 else None,
+                after=records[result] if result >= 0 else None,
+            )

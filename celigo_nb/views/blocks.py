@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 Tone = Literal["plain", "quiet", "strong", "good", "warning", "error"]
@@ -19,6 +20,8 @@ _TONES: dict[Tone, str] = {
     "error": "font-weight:600;color:var(--jp-error-color1,#d83933);",
 }
 _BORDER = "1px solid var(--jp-border-color2,#8884)"
+_RAIL = "2px solid var(--jp-border-color1,#8888)"
+_LABEL_WIDTH = 36
 _TEXT_WIDTH = 110
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -81,6 +84,21 @@ class View:
         style = f"margin:0;padding:6px 10px;border:{_BORDER};max-height:22em;overflow:auto;white-space:pre"
         self._html.append(f'<pre style="{style}">{_html(text)}</pre>')
         self._text.append(textwrap.indent(_printable(text), "  "))
+
+    def rail(self, depth: int, label: Sequence[Cell], *details: Sequence[Cell]) -> None:
+        """A row of a timeline, inside `depth` forks: a label, and lines of detail beside it."""
+        rails = f'<div style="flex:none;width:14px;margin-left:4px;border-left:{_RAIL}"></div>' * depth
+        width = f"flex:0 0 calc(22em - {20 * depth}px);min-width:12em" if details else "flex:auto"
+        lines = "".join(f"<div>{_spans(detail)}</div>" for detail in details)
+        self._html.append(
+            f'<div style="display:flex;overflow-wrap:anywhere">{rails}'
+            f'<div style="{width};padding:2px 10px 2px 0">{_spans(label)}</div>'
+            f'<div style="min-width:0;padding:2px 0">{lines}</div></div>'
+        )
+        lead = "│ " * depth
+        first, *rest = [" ".join(" ".join(_printable(c.value) for c in row).split("\n")) for row in (label, *details)]
+        for left, right in zip_longest([lead + first], rest or [""], fillvalue=lead):
+            self._text.append(f"{left:<{_LABEL_WIDTH}}  {right}".rstrip())
 
     def table(self, columns: Sequence[str], rows: Sequence[Sequence[Cell | str | int]]) -> None:
         body = [_cells(row) for row in rows]

@@ -1,5 +1,6 @@
 """Keeps credentials out of what a notebook saves."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -39,6 +40,12 @@ def masked_text(text: str, secrets: Iterable[str] = ()) -> str:
     if not _SECRET_NAME.search(text) and "earer" not in text:
         return text
     return _IN_TEXT.sub(lambda match: (match["lead"] or match["bare"] or match["header"]) + MASK, text)
+
+
+def masked_json(field: str, value: Any, secrets: Iterable[str]) -> str:
+    """The JSON of a value that is shown apart from its record, where it had the path `field`."""
+    escaped = (json.dumps(secret, ensure_ascii=False)[1:-1] for secret in secrets)
+    return masked_text(json.dumps(masked({field: value})[field], ensure_ascii=False), escaped)
 
 
 def secrets_in(value: Any, *, secret: bool = False) -> Iterator[str]:

@@ -1,10 +1,10 @@
 // Collects the trace between two checkpoints: a segment, as celigo_nb/results/segment.py reads it.
 import { stringify } from './json'
 import type { Snapshot } from './snapshot'
-import type { Entry } from './state'
+import type { Entry, State } from './state'
 
 /** An event is a row of whole numbers: one record at one stage. */
-const [SLOT, PAGE, ID, INPUT, OUTPUT, MARK, WIDTH] = [0, 1, 2, 3, 4, 5, 6]
+const [SLOT, PAGE, ID, INPUT, OUTPUT, MARK, BACK, WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7]
 const NONE = -1
 
 class Tally {
@@ -39,6 +39,8 @@ export class Recorder {
   private calls: object[] = []
   private tallies = new Map<number, Tally>()
 
+  constructor(private readonly state: State) {}
+
   private store(snapshot: Snapshot | null): number {
     if (snapshot === null) return NONE
     if (snapshot.segment !== this.segment) {
@@ -68,6 +70,10 @@ export class Recorder {
     this.events[row + INPUT] = this.store(input)
     this.events[row + OUTPUT] = this.store(output)
     this.events[row + MARK] = mark
+    // A distance compresses where a number would not.
+    const number = this.state.events++
+    this.events[row + BACK] = entry.latest === NONE ? 0 : number - entry.latest
+    entry.latest = number
     this.used += WIDTH
   }
 

@@ -8,13 +8,15 @@ import { Entry, hasOutcome, isFailed, type State, type Work } from './state'
 
 /** What the stages of one run share. */
 export class Run {
-  readonly recorder = new Recorder()
+  readonly recorder: Recorder
   readonly realm = new Realm()
 
   constructor(
     readonly plan: Plan,
     readonly state: State,
-  ) {}
+  ) {
+    this.recorder = new Recorder(state)
+  }
 
   /** A record that the run has not seen before. */
   admit(key: string, record: Snapshot): Entry {

@@ -49,13 +49,15 @@ export class Entry {
     public key: string,
     /** The record as it entered the step, which is its retry data. */
     public entered: Snapshot,
+    /** The number, in the whole run, of the event that its next follows from. Copies and children share an id. */
+    public latest = -1,
   ) {
     this.current = entered
   }
 
   /** An entry that stands in for this one, under its identity. */
   derive(record: Snapshot, parent: number, retryData = record): Entry {
-    const derived = new Entry(this.id, this.key, retryData)
+    const derived = new Entry(this.id, this.key, retryData, this.latest)
     derived.current = record
     derived.parent = parent
     return derived
@@ -64,16 +66,16 @@ export class Entry {
   /** Only what differs from a new entry, since a checkpoint holds every record on its way. */
   toJSON(): SavedEntry {
     heartbeat()
-    const fresh = new Entry(this.id, this.key, this.entered)
+    const fresh = new Entry(this.id, this.key, this.entered, this.latest)
     if (this.verdicts.length === 0) fresh.verdicts = this.verdicts
     fresh.event = this.event
     const changed = Object.entries(this).filter(([name, value]) => value !== fresh[name as keyof Entry])
-    return { $entry: [this.id, this.key, this.entered.text], ...Object.fromEntries(changed) }
+    return { $entry: [this.id, this.key, this.entered.text, this.latest], ...Object.fromEntries(changed) }
   }
 }
 
 interface SavedEntry {
-  $entry: [id: number, key: string, entered: string]
+  $entry: [id: number, key: string, entered: string, latest: number]
 }
 
 /** Makes entries and snapshots again, for `JSON.parse` of a saved state. */
@@ -82,7 +84,7 @@ export function revive(_key: string, value: unknown): unknown {
   if (saved?.$snapshot !== undefined) return new Snapshot(saved.$snapshot)
   if (saved?.$entry === undefined) return value
   const { $entry, ...changed } = saved
-  return Object.assign(new Entry($entry[0], $entry[1], new Snapshot($entry[2])), changed)
+  return Object.assign(new Entry($entry[0], $entry[1], new Snapshot($entry[2]), $entry[3]), changed)
 }
 
 export const hasOutcome = (entry: Entry, outcome: Verdict['outcome']): boolean =>
@@ -156,6 +158,8 @@ export interface State {
   /** Depth first: the head runs until its step is done, and what it hands on goes right behind it. */
   queue: Work[]
   nextId: number
+  /** Events recorded so far. */
+  events: number
   /** Pages that have left any source. */
   pagesSaved: number
   /** Pages in a row that cost a worker, and the last of them. */
@@ -190,6 +194,7 @@ export function initialState(steps: number): State {
     reading: startReading(-1),
     queue: [],
     nextId: 0,
+    events: 0,
     pagesSaved: 0,
     strikes: { count: 0, series: '', page: 0 },
     halted: false,

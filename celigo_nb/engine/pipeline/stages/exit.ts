@@ -15,7 +15,7 @@ export function exit(plan: StagePlan<'exit'>, { run }: Environment): Stage {
         if (kind === 'router') continue
         if (kind === 'source' ? entry.stopped : !plan.proceedOnFailure && isFailed(entry)) continue
         visit.event(entry, entry.current, entry.current)
-        onward.push(new Entry(entry.id, entry.key, entry.current))
+        onward.push(new Entry(entry.id, entry.key, entry.current, entry.latest))
       }
       // A source saves no empty page, but a later step still counts one whose records have all failed.
       if (kind === 'source' && onward.length === 0) return

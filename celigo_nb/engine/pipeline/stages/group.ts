@@ -27,6 +27,7 @@ function close(visit: Visit, group: OpenGroup, into: Entry[]): void {
     // Tracing any of its rows leads on to the group.
     if (isSource && row.key !== first.key) visit.run.recorder.alias(entry, row.key)
   }
+  if (!isSource) entry.latest = rows.at(-1)!.latest
   visit.added()
   visit.pass(entry, record, null)
   into.push(entry)

@@ -21,6 +21,7 @@ const UNFOLLOWED = 'preSavePage returned new objects without this trace key, so 
 function account(visit: Visit, records: Returned[], lineage: Lineage, removedBecause: string): Entry[] {
   const { run, entries: given } = visit
   const inputs = given.map(entry => entry.current)
+  const arrivals = given.map(entry => entry.latest)
   const continued = new Set<number>()
   let strays = 0
 
@@ -37,7 +38,7 @@ function account(visit: Visit, records: Returned[], lineage: Lineage, removedBec
       entry = given[origin]
       continued.add(origin)
     } else {
-      entry = new Entry(given[origin].id, given[origin].key, inputs[origin])
+      entry = new Entry(given[origin].id, given[origin].key, inputs[origin], arrivals[origin])
       visit.added()
     }
     const input = isFirst ? inputs[origin] : null

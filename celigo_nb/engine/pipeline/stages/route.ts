@@ -73,7 +73,7 @@ export function route(plan: StagePlan<'route'>, environment: Environment): Stage
     run(visit) {
       const taken = plan.branches.map((): Entry[] => [])
       visit.each(entry => {
-        const record = entry.current
+        const { current: record, latest: arrival } = entry
         const chosen = choose(entry)
         if (chosen.length === 0) {
           visit.finding('unrouted-records')
@@ -82,8 +82,9 @@ export function route(plan: StagePlan<'route'>, environment: Environment): Stage
         if (chosen.length > 1) visit.added(chosen.length - 1)
         for (const index of chosen) {
           const { name, next } = plan.branches[index]
+          entry.latest = arrival
           visit.event(entry, index === chosen[0] ? record : null, next === null ? null : record, index)
-          if (next !== null) taken[index].push(new Entry(entry.id, entry.key, record))
+          if (next !== null) taken[index].push(new Entry(entry.id, entry.key, record, entry.latest))
           else visit.judge(entry, { outcome: 'dropped', record, reason: `branch "${name}" has no steps` })
         }
       })

@@ -1,0 +1,114 @@
+"""The static view of a `Comparison`."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from celigo_nb.plan.model import Submit
+from celigo_nb.results.comparison import Comparison
+from celigo_nb.results.differences import Difference
+from celigo_nb.results.fates import Identity
+from celigo_nb.results.trace import Trace
+from celigo_nb.views.blocks import Cell, View, clipped, counted
+from celigo_nb.views.masking import masked, masked_json, masked_text, secrets_in
+from celigo_nb.views.records import WITHHELD
+
+_MOST_GROUPS = 8
+_MOST_ROWS = 15
+_MOST_CHARACTERS = 60
+_HIDDEN = "(not shown)"
+
+
+def comparison_view(comparison: Comparison, traces: Sequence[Trace], found: list[Difference], records: int) -> View:
+    view = View()
+    differing = len({each.record for each in found})
+    verb = "differs" if differing == 1 else "differ"
+    view.line(
+        Cell(f"{differing:,} of {counted(records, 'record')} {verb}", "strong"), "in branch, outcome or sent value."
+    )
+    _add_caveats(view, comparison, traces)
+
+    private = [trace.slots[slot] for trace in traces for slot in trace.private_slots]
+    private_imports = {step.name for step, stage in private if isinstance(stage, Submit)}
+    for what, title, place in [("branch", "Moved between branches", "Router"), ("outcome", "Changed outcomes", "Step")]:
+        moves = (((each.step, each.before, each.after), each.record) for each in found if each.what == what)
+        _add_groups(view, title, [place, "Before", "After"], moves)
+    general = cache(_without_positions)
+    fields = (
+        ((each.step, _HIDDEN if each.step in private_imports else general(each.field)), each.record)
+        for each in found
+        if each.field is not None
+    )
+    _add_groups(view, "Changed fields in what was sent", ["Step", "Field"], fields)
+
+    if shown := found[:_MOST_ROWS]:
+        view.heading("Differences", ".df" + f", the first {len(shown)} of {len(found):,}" * (len(shown) < len(found)))
+        hides_keys = any(step.kind == "source" for step, _ in private)
+        key_fields = [trace.plan.key_field or "" for trace in traces]
+        rows = [_row(each, None if hides_keys else key_fields, each.step in private_imports) for each in shown]
+        view.table(["Trace key", "Step", "What", "Field", "Before", "After"], rows)
+        if any(_HIDDEN in row for row in rows):
+            view.line(Cell(f"{WITHHELD} Ask for them with .df.", "quiet"))
+    return view
+
+
+def _add_caveats(view: View, comparison: Comparison, traces: Sequence[Trace]) -> None:
+    sides = zip(
+        ("before", "after"),
+        traces,
+        (comparison.removed_steps, comparison.added_steps),
+        comparison.uncomparable,
+        strict=True,
+    )
+    for side, trace, own_steps, uncomparable in sides:
+        if own_steps:
+            view.line(f"Steps only in the run {side}: {', '.join(own_steps)}.")
+        if trace.status != "completed":
+            view.line(f"The run {side} has the status", Cell(trace.status, "warning"), "and may lack records.")
+        if uncomparable:
+            view.notice(
+                [Cell(f"{counted(uncomparable, 'record')} of the run {side} cannot be compared", "warning")],
+                "After preSavePage the trace key is unknown.",
+                "Fix: Return the objects it was given, keep an id field, or name one with key=.",
+            )
+
+
+def _without_positions(field: str) -> str:
+    return clipped(masked_text(re.sub(r"\[\d+]", "[]", field)), _MOST_CHARACTERS) or "the record"
+
+
+def _add_groups(view: View, title: str, columns: list[str], rows: Iterable[tuple[tuple[str, ...], Identity]]) -> None:
+    groups: dict[tuple[str, ...], set[Identity]] = defaultdict(set)
+    for texts, record in rows:
+        groups[texts].add(record)
+    if largest := sorted(groups.items(), key=lambda group: -len(group[1]))[:_MOST_GROUPS]:
+        view.heading(title, f"the largest {len(largest)} of {len(groups):,}" * (len(largest) < len(groups)))
+        view.table(["Records", *columns], [[len(records), *texts] for texts, records in largest])
+
+
+def _row(difference: Difference, key_fields: list[str] | None, is_private: bool) -> list[Cell | str]:
+    """`key_fields` is None where the keys themselves come from a saved mock."""
+    record, step, what, field, before, after, sent = difference
+    secrets = sorted({secret for text in sent for secret in secrets_in(json.loads(text))}, key=len, reverse=True)
+    key = _HIDDEN
+    if key_fields is not None:
+        name = " ".join(key_fields)
+        key = clipped(masked_text(masked({name: record.key})[name], secrets), _MOST_CHARACTERS)
+        key += f" ({record.kind})" * (record.kind != "record") + f" (no. {record.repeat + 1})" * bool(record.repeat)
+    if field is None:
+        return [key, step, what, "", before, after]
+    if is_private:
+        return [key, step, what, _HIDDEN, "", ""]
+    path = clipped(masked_text(field, secrets), _MOST_CHARACTERS) or "the record"
+    return [key, step, what, path, _value(field, before, secrets), _value(field, after, secrets)]
+
+
+def _value(field: str, value: Any, secrets: list[str]) -> Cell:
+    if value is pd.NA:
+        return Cell("absent", "quiet")
+    return Cell(clipped(masked_json(field, value, secrets), _MOST_CHARACTERS))

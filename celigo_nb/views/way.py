@@ -1,0 +1,59 @@
+"""The static view of a record's way."""
+
+import json
+from collections.abc import Iterator
+
+from celigo_nb.results.changes import Change
+from celigo_nb.results.strands import Strand
+from celigo_nb.results.trace import Trace
+from celigo_nb.results.way import Stop
+from celigo_nb.views.blocks import Cell, Tone, View, clipped
+from celigo_nb.views.masking import masked_json, masked_text, secrets_in
+from celigo_nb.views.records import WITHHELD
+from celigo_nb.views.timeline import branch_of, effect_of, timeline
+
+_MOST_STOPS = 80
+_MOST_CHANGES = 8
+_MOST_VALUE = 80
+_MOST_MESSAGE = 300
+_OUTCOME_TONES: dict[str, Tone] = {"passed": "good", "failed": "error", "dropped": "warning", "unknown": "warning"}
+
+
+def way_view(trace: Trace, key: str, way: Strand) -> View:
+    lines = timeline(way, _MOST_STOPS)
+    texts = {text for line in lines if line.stop for text in (line.stop.before, line.stop.after) if text}
+    secrets = sorted({secret for text in texts for secret in secrets_in(json.loads(text))}, key=len, reverse=True)
+    view = View()
+    view.line("The way of", Cell(masked_text(key, secrets), "strong"), "through", Cell(trace.plan.flow, "strong"))
+    for depth, stop, title, note in lines:
+        if stop is None:
+            view.rail(depth, [Cell(title, "strong") if title else Cell(note, "quiet")])
+            continue
+        outcome = [Cell(stop.outcome, _OUTCOME_TONES.get(stop.outcome, "strong"))]
+        if branch := branch_of(stop):
+            outcome += [Cell("→", "quiet"), Cell(branch, "strong")]
+        details = list(_details(stop, secrets))
+        if details and stop.stage.slot in trace.private_slots:
+            details = [[Cell(WITHHELD, "quiet")]]
+        view.rail(depth, [Cell(f"{stop.step.name} ·", "quiet"), Cell(stop.stage.name)], outcome, *details)
+    return view
+
+
+def _details(stop: Stop, secrets: list[str]) -> Iterator[list[Cell]]:
+    for message in stop.messages[:_MOST_CHANGES]:
+        yield [Cell(clipped(masked_text(message, secrets), _MOST_MESSAGE))]
+    effect = effect_of(stop)
+    if effect.verb:
+        yield [Cell(effect.verb, "quiet"), Cell(clipped(masked_json("", effect.value, secrets), _MOST_VALUE))]
+    for change in effect.changes[:_MOST_CHANGES]:
+        yield _change_cells(change, secrets)
+    for count, noun in [(len(stop.messages), "errors"), (len(effect.changes), "changes")]:
+        if count > _MOST_CHANGES:
+            yield [Cell(f"Showing {_MOST_CHANGES} of {count:,} {noun}.", "quiet")]
+
+
+def _change_cells(change: Change, secrets: list[str]) -> list[Cell]:
+    values = [change.before] * (change.kind != "added") + [change.after] * (change.kind != "removed")
+    shown = " → ".join(clipped(masked_json(change.field, value, secrets), _MOST_VALUE) for value in values)
+    field = clipped(masked_text(change.field, secrets), _MOST_VALUE) or "the record"
+    return [Cell(change.kind, "quiet"), Cell(field, "strong"), Cell(shown)]

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from celigo_nb.explorer.expressions import table_expression
-from celigo_nb.explorer.values import as_json, cell, tree
-from celigo_nb.results.changes import changes
+from celigo_nb.explorer.values import cell, shown_change, tree
+from celigo_nb.results.changes import changes, reshapes
 from celigo_nb.results.error_groups import ErrorGroup, error_groups
 from celigo_nb.results.stage_table import OUTCOMES, Query, StageTable
 from celigo_nb.results.tables import names_at, record_of
@@ -73,20 +73,10 @@ class Answers:
 
     def record(self, question: Question) -> dict[str, Any]:
         detail = self._detail(question)
-        step, stage = self._trace.slots[question["slot"]]
-        # A request or a lookup's result is another thing than the record, not a change to it.
-        reshapes = stage.name != "request" and (step.kind, stage.name) != ("lookup", "read")
-        compared = reshapes and detail.before is not None and detail.after is not None
+        _, stage = self._trace.slots[question["slot"]]
+        compared = reshapes(stage) and detail.before is not None and detail.after is not None
         found = list(changes(detail.before, detail.after)) if compared else []
-        shown = [
-            {
-                "kind": change.kind,
-                "field": change.field,
-                "before": None if change.kind == "added" else as_json(change.before),
-                "after": None if change.kind == "removed" else as_json(change.after),
-            }
-            for change in found[:_MOST_CHANGES]
-        ]
+        shown = [shown_change(change) for change in found[:_MOST_CHANGES]]
         sides = {side: getattr(detail, side) for side in ("before", "after")}
         trees = {side: None if value is None else tree(value) for side, value in sides.items()}
         return detail._asdict() | trees | {"changes": shown if compared else None, "changeCount": len(found)}

@@ -33,3 +33,7 @@ def table_expression(run: str, step: str, stage: str, query: Query) -> str:
     }
     given = [f"{name}={_literal(value)}" for name, value in options.items() if value is not None]
     return f"{start}.table({', '.join([_literal(query.tab), *given])})"
+
+
+def trace_expression(run: str, key: str) -> str:
+    return f"{run}.trace({_literal(key)})"

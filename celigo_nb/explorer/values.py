@@ -4,6 +4,7 @@ import json
 from itertools import islice
 from typing import Any
 
+from celigo_nb.results.changes import Change
 from celigo_nb.views.blocks import clipped
 
 _CELL_CHARACTERS = 200
@@ -21,6 +22,15 @@ def kind_of(value: Any) -> str:
 
 def as_json(value: Any, most: int = _CELL_CHARACTERS) -> str:
     return clipped(json.dumps(value, ensure_ascii=False), most)
+
+
+def shown_change(change: Change) -> dict[str, str | None]:
+    return {
+        "kind": change.kind,
+        "field": change.field,
+        "before": None if change.kind == "added" else as_json(change.before),
+        "after": None if change.kind == "removed" else as_json(change.after),
+    }
 
 
 def cell(fields: dict[str, Any], name: str) -> tuple[str, str]:

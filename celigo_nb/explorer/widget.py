@@ -13,6 +13,7 @@ from celigo_nb.documents.shelf import Origin
 from celigo_nb.errors import CeligoError
 from celigo_nb.explorer.answers import Answers, Question
 from celigo_nb.explorer.expressions import variable_for
+from celigo_nb.explorer.following import Following
 from celigo_nb.explorer.overview import run_overview
 from celigo_nb.results.trace import Trace
 
@@ -57,10 +58,11 @@ class Explorer(Answering):
         super().__init__(answers, overview=sendable(overview))
 
     @classmethod
-    def of_run(cls, run: object, trace: Trace, origin: Origin) -> "Explorer":
+    def of_run(cls, run: Any, trace: Trace, origin: Origin) -> "Explorer":
         answers = Answers(trace, lambda: variable_for(run))
         asks = {"table": answers.table, "record": answers.record, "value": answers.value, "errors": answers.errors}
-        explorer = cls(run_overview(trace), asks)
+        following = Following(run, trace)
+        explorer = cls(run_overview(trace), asks | {"way": following.way, "why": following.why})
         explorer._origin = origin
         origin.shelf.watch(explorer._check_origin)
         explorer._check_origin()

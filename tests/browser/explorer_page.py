@@ -16,6 +16,10 @@ class ExplorerPage:
         self.record = root.get_by_role("region", name="Record", exact=True)
         self.search = root.get_by_role("searchbox")
         self.expression = root.locator(".cx-table .cx-expression code")
+        self.finder = root.get_by_role("textbox", name="Trace key")
+        self.way = root.get_by_role("region", name="Way of the record")
+        self.stops = self.way.locator(".cx-stop > button")
+        self.visited = self.diagram.locator("button[aria-description]")
         self.kernel = root.get_by_role("status", name="Kernel")
 
     def button(self, name: str | re.Pattern[str]) -> Locator:

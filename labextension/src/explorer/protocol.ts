@@ -158,7 +158,45 @@ export interface ErrorGroup {
   keys: string[]
 }
 
+/** One record at one stage. `slot` and `row` name it to `record`. */
+export interface Stop {
+  step: string
+  stage: string
+  slot: number
+  row: string
+  outcome: string
+  branch: string | null
+  messages: string[]
+  /** Such as "sent" and its JSON, where a stage gives a whole value and no changes. */
+  value: [verb: string, json: string] | null
+  /** The first few. */
+  changes: Change[]
+  changeCount: number
+}
+
+/** A stop, the title of a copy, child or result, or a note on what is left out. */
+export interface TimelineLine {
+  /** How many forks it is inside. */
+  depth: number
+  stop: Stop | null
+  title: string
+  note: string
+}
+
+export interface Way {
+  lines: TimelineLine[]
+  /** Positions in `Overview.steps`. */
+  steps: number[]
+  /** A step's position, a space, and its edge's position or "dropped". */
+  links: string[]
+  expression: string
+}
+
 export interface Questions {
+  /** For a key that no record has, the keys near it. */
+  way: [{ key: string }, Way | { near: string[] }]
+  /** Slower than `way`, because it may start a worker. */
+  why: [{ key: string }, { text: string }]
   table: [TableQuestion, Table]
   record: [RowQuestion, RecordDetail]
   /** The members, or the characters of a string, from `offset` on, as many as fit in one answer. */

@@ -14,6 +14,7 @@ const STROKES = {
   open: 'M4 6l4 4 4-4',
   ascending: 'M8 13V3M4.5 6.5L8 3l3.5 3.5',
   descending: 'M8 3v10M4.5 9.5L8 13l3.5-3.5',
+  follow: 'M8 14s4.5-4.2 4.5-7.5a4.5 4.5 0 00-9 0C3.5 9.8 8 14 8 14zM8 6.4v.2',
   plus: 'M3.5 8h9M8 3.5v9',
   minus: 'M3.5 8h9',
   close: 'M4 4l8 8M12 4l-8 8',

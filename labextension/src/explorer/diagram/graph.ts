@@ -15,6 +15,8 @@ export interface Box {
 }
 
 export interface Link {
+  /** As in `Way.links`. */
+  id: string
   from: string
   to: string
   branch: string | null
@@ -35,26 +37,34 @@ export function graphOf(steps: StepSummary[], hasRun: boolean): { boxes: Box[]; 
   const links: Link[] = []
 
   steps.forEach((step, number) => {
-    const link = (to: string, branch: string | null, records: number, losing: boolean) => {
+    const link = (way: number | 'dropped', to: string, branch: string | null, records: number, losing: boolean) => {
       const countWidth = hasRun ? textWidth(figure(records), FONTS.flow) + 4 : 0
       const labelWidth = Math.min(textWidth(branch ?? '', FONTS.branch), WIDEST_BRANCH) + countWidth
-      links.push({ from: `${number}`, to, branch, records: hasRun ? records : null, losing, labelWidth })
+      links.push({
+        id: `${number} ${way}`,
+        from: `${number}`,
+        to,
+        branch,
+        records: hasRun ? records : null,
+        losing,
+        labelWidth,
+      })
     }
-    const exit = (branch: string | null, records: number) => {
+    const exit = (way: number | 'dropped', branch: string | null, records: number) => {
       const id = `exit ${boxes.length}`
       const text = hasRun ? `${figure(records)} dropped` : 'dropped'
       boxes.push({ id, step: number, exit: { records, text }, width: textWidth(text, FONTS.count) + 36, height: 24 })
-      link(id, branch, records, true)
+      link(way, id, branch, records, true)
     }
 
     let unexplained = step.counts.dropped
-    for (const edge of step.edges) {
+    for (const [way, edge] of step.edges.entries()) {
       if (edge.to === null) {
-        exit(edge.branch, edge.records)
+        exit(way, edge.branch, edge.records)
         unexplained -= edge.records
-      } else link(`${edge.to}`, edge.branch, edge.records, false)
+      } else link(way, `${edge.to}`, edge.branch, edge.records, false)
     }
-    if (hasRun && unexplained > 0) exit(step.kind === 'router' ? 'no branch' : null, unexplained)
+    if (hasRun && unexplained > 0) exit('dropped', step.kind === 'router' ? 'no branch' : null, unexplained)
   })
   return { boxes, links }
 }

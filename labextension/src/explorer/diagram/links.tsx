@@ -5,22 +5,35 @@ const THINNEST = 1.5
 const THICKEST = 10
 
 /** The lines between boxes, each as thick as its share of the records, with their labels. */
-export function Links({ layout: { links, width, height } }: { layout: Layout }) {
+export function Links({ layout: { links, width, height }, taken }: { layout: Layout; taken?: string[] }) {
+  const isAside = (link: PlacedLink) => taken && !taken.includes(link.id)
   const most = Math.max(1, ...links.map(link => link.records ?? 0))
   const thickness = (link: PlacedLink) => THINNEST + ((THICKEST - THINNEST) * (link.records ?? 0)) / most
   return (
     <>
       <svg class="cx-lines" width={width} height={height} aria-hidden="true">
         {links.map(link => (
-          <g class={link.records === 0 ? 'cx-unused' : link.losing ? 'cx-losing' : undefined}>
+          <g
+            class={link.records === 0 ? 'cx-unused' : link.losing ? 'cx-losing' : undefined}
+            data-aside={isAside(link)}
+          >
             <path class="cx-line" d={lineOf(link)} stroke-width={thickness(link)} />
             <path class="cx-arrow" d={arrowOf(link, thickness(link))} />
           </g>
         ))}
+        {links
+          .filter(link => taken?.includes(link.id))
+          .map(link => (
+            <g class="cx-taken">
+              <path class="cx-line" d={lineOf(link)} />
+              <path class="cx-arrow" d={arrowOf(link, thickness(link))} />
+            </g>
+          ))}
       </svg>
       {links.map(link => (
         <span
           class="cx-link-label"
+          data-aside={isAside(link)}
           title={link.branch ?? undefined}
           style={{
             left: `${link.label.x - link.labelWidth / 2}px`,

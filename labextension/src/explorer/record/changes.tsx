@@ -7,7 +7,19 @@ const TONES = { added: 'cx-good', changed: 'cx-warning', removed: 'cx-error' }
 /** What a stage did to a record. `count` can be more than are listed. */
 export function Changes({ changes, count }: { changes: Change[]; count: number }) {
   if (!count) return <p class="cx-quiet">This stage changed nothing.</p>
-  const items = changes.map(({ kind, field, before, after }) => (
+  const items = changes.map(change => <ChangeItem change={change} />)
+  return (
+    <div>
+      <ShortList label="Changes" most={6} items={items} />
+      {count > changes.length && (
+        <p class="cx-quiet">{`The first ${figure(changes.length)} of ${figure(count)} changes are listed.`}</p>
+      )}
+    </div>
+  )
+}
+
+export function ChangeItem({ change: { kind, field, before, after } }: { change: Change }) {
+  return (
     <li class="cx-change">
       <span class={`cx-badge ${TONES[kind]}`}>{kind}</span>{' '}
       <code>
@@ -16,13 +28,5 @@ export function Changes({ changes, count }: { changes: Change[]; count: number }
         {after !== null && <ins>{after}</ins>}
       </code>
     </li>
-  ))
-  return (
-    <div>
-      <ShortList label="Changes" most={6} items={items} />
-      {count > changes.length && (
-        <p class="cx-quiet">{`The first ${figure(changes.length)} of ${figure(count)} changes are listed.`}</p>
-      )}
-    </div>
   )
 }

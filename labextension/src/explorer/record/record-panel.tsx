@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks'
+import { Icon } from '../controls/icon'
 import { IconButton } from '../controls/icon-button'
 import { Tabs } from '../controls/tabs'
 import type { Channel } from '../kernel/channel'
@@ -6,23 +7,24 @@ import { useAnswer } from '../kernel/use-answer'
 import type { Questions, RowQuestion } from '../protocol'
 import { Changes } from './changes'
 import { JsonTree } from './json-tree'
+import { OutcomeBadge } from './outcome-badge'
 
 type Side = 'before' | 'after'
-
-const TONES: Record<string, string | undefined> = { passed: 'cx-good', failed: 'cx-error', dropped: 'cx-warning' }
 
 interface Props {
   channel: Channel<Questions>
   question: RowQuestion
   onClose: () => void
+  onFollow?: (key: string) => void
 }
 
-export function RecordPanel({ channel, question, onClose }: Props) {
+export function RecordPanel({ channel, question, onClose, onFollow }: Props) {
   const { answer: record, answered, error, waiting } = useAnswer(channel, 'record', question)
   const [preferred, setPreferred] = useState<Side>(question.tab === 'input' ? 'before' : 'after')
   const sides = (['before', 'after'] as const).filter(side => record?.[side])
   const side = sides.includes(preferred) ? preferred : sides[0]
   const value = record?.[side]
+  const key = record?.key
   const titles = {
     before: question.tab === 'errors' ? 'Retry data' : record?.after ? 'Before' : 'Record',
     after: 'After',
@@ -31,9 +33,14 @@ export function RecordPanel({ channel, question, onClose }: Props) {
   return (
     <section class="cx-record" aria-label="Record" aria-busy={waiting}>
       <div class="cx-record-head">
-        <b class="cx-cut">{record?.key}</b>
-        {record && <span class={`cx-badge ${TONES[record.outcome] ?? ''}`}>{record.outcome}</span>}
-        <span class="cx-end">
+        <b class="cx-cut">{key}</b>
+        {record && <OutcomeBadge outcome={record.outcome} />}
+        <span class="cx-end cx-record-actions">
+          {onFollow && key && (
+            <button class="cx-link" title="Show this record's whole way" onClick={() => onFollow(key)}>
+              <Icon name="follow" /> Follow
+            </button>
+          )}
           <IconButton icon="close" label="Close the record" onClick={onClose} />
         </span>
       </div>

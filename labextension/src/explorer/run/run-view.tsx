@@ -1,8 +1,11 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { onEscape } from '../controls/escape'
 import { Diagram } from '../diagram/diagram'
+import { FindRecord } from '../follow/find-record'
+import { WayPanel } from '../follow/way-panel'
 import type { Channel } from '../kernel/channel'
 import { KernelNotice } from '../kernel/kernel-notice'
-import type { Overview, Questions } from '../protocol'
+import type { Overview, Questions, Way } from '../protocol'
 import { ErrorGroups } from './error-groups'
 import { Findings } from './findings'
 import { HookCall } from './hook-call'
@@ -15,6 +18,16 @@ export function RunView({ channel, overview }: { channel: Channel<Questions>; ov
   const [place, setPlace] = useState(() => openingPlace(overview))
   const [jumps, setJumps] = useState(0)
   const panel = useRef<HTMLDivElement>(null)
+
+  const [followed, setFollowed] = useState<string | null>(null)
+  const [way, setWay] = useState<Way>()
+  const finder = useRef<HTMLInputElement>(null)
+
+  // The focus goes to the box, which brings the diagram and the timeline into sight of a row far below them.
+  function follow(key: string | null) {
+    setFollowed(key)
+    finder.current?.focus()
+  }
 
   function go(target: Place) {
     setPlace(target)
@@ -31,22 +44,36 @@ export function RunView({ channel, overview }: { channel: Channel<Questions>; ov
   }, [jumps])
 
   return (
-    <>
+    <div onKeyDown={onEscape(followed !== null, () => follow(null))}>
       {findings.length > 0 && <Findings overview={overview} onGo={go} />}
       {call && <HookCall call={call} />}
       <Diagram
         steps={steps}
         hasRun
         chosen={place?.step ?? null}
+        way={way}
         onChoose={(step, byExit) => setPlace(placeInStep(steps, step, byExit))}
       />
+      <FindRecord input={finder} followed={followed} onFollow={follow} />
+      {followed !== null && (
+        <WayPanel key={followed} channel={channel} traceKey={followed} onWay={setWay} onFollow={follow} />
+      )}
       {steps.some(step => step.counts.errors || step.stages.some(stage => stage.errors)) && (
         <ErrorGroups channel={channel} steps={steps} onGo={go} />
       )}
       <div ref={panel}>
         <KernelNotice channel={channel} />
-        {place && <StepPanel channel={channel} step={steps[place.step]} place={place} onMove={setPlace} onGo={go} />}
+        {place && (
+          <StepPanel
+            channel={channel}
+            step={steps[place.step]}
+            place={place}
+            onMove={setPlace}
+            onGo={go}
+            onFollow={follow}
+          />
+        )}
       </div>
-    </>
+    </div>
   )
 }

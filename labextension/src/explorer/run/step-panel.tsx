@@ -17,10 +17,11 @@ interface Props {
   onMove: (place: Place) => void
   /** Moves, and takes the focus to the table. */
   onGo: (place: Place) => void
+  onFollow: (key: string) => void
 }
 
 /** The chosen step: its stages, and the chosen stage's tables. */
-export function StepPanel({ channel, step, place, onMove, onGo }: Props) {
+export function StepPanel({ channel, step, place, onMove, onGo, onFollow }: Props) {
   const { slot, tab, group } = place
   const stage = step.stages.find(each => each.slot === slot)
   if (!stage) return null
@@ -64,6 +65,7 @@ export function StepPanel({ channel, step, place, onMove, onGo }: Props) {
             slot={slot}
             tab={tab}
             group={group?.group ?? null}
+            onFollow={onFollow}
             expected={group?.records ?? stage[tab]}
           />
         </div>

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
+import { onEscape } from '../controls/escape'
 import { Expression } from '../controls/expression'
 import { capitalized, counted, figure } from '../controls/wording'
 import type { Channel } from '../kernel/channel'
@@ -22,10 +23,11 @@ interface Props extends Subject {
   channel: Channel<Questions>
   /** How many rows to make room for, so that the notebook does not jump when they come. */
   expected: number
+  onFollow?: (key: string) => void
 }
 
 /** One of a stage's tables, with its controls and the chosen row. */
-export function StageTable({ channel, slot, tab, group, expected }: Props) {
+export function StageTable({ channel, slot, tab, group, expected, onFollow }: Props) {
   const root = useRef<HTMLDivElement>(null)
   const [query, setQuery] = useState(UNFILTERED)
   const [row, setRow] = useState<string | null>(null)
@@ -47,12 +49,7 @@ export function StageTable({ channel, slot, tab, group, expected }: Props) {
   }
 
   return (
-    <div
-      class="cx-table"
-      ref={root}
-      aria-busy={waiting}
-      onKeyDown={event => event.key === 'Escape' && row && closeRow()}
-    >
+    <div class="cx-table" ref={root} aria-busy={waiting} onKeyDown={onEscape(row !== null, closeRow)}>
       {expected > 0 && (
         <div class="cx-bar">
           <SearchBox search={query.search} onSearch={search => narrow({ search })} />
@@ -84,7 +81,9 @@ export function StageTable({ channel, slot, tab, group, expected }: Props) {
         ) : (
           <p class="cx-blank">{expected ? 'No rows match.' : 'No rows.'}</p>
         )}
-        {row !== null && <RecordPanel channel={channel} question={{ slot, tab, row }} onClose={closeRow} />}
+        {row !== null && (
+          <RecordPanel channel={channel} question={{ slot, tab, row }} onClose={closeRow} onFollow={onFollow} />
+        )}
       </div>
       {table && <Expression python={table.expression} />}
     </div>

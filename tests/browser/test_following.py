@@ -1,0 +1,68 @@
+"""Following one record in the explorer."""
+
+import pytest
+from browser import explorer_cells as cells
+from browser.explorer_page import Notebook
+from playwright.sync_api import expect
+
+
+@pytest.fixture(scope="module")
+def notebook(_lab_page):
+    yield Notebook(_lab_page, *cells.ORDERS)
+    assert not _lab_page.reset()
+
+
+@pytest.fixture
+def explorer(notebook):
+    return notebook.show("run")
+
+
+def find(explorer, key):
+    explorer.finder.fill(key)
+    explorer.finder.press("Enter")
+
+
+def test_a_record_found_by_key_lights_its_path_and_shows_its_stages(notebook, explorer, tmp_path):
+    find(explorer, "3")
+    expect(explorer.visited).to_contain_text(["shop", "channel", "erp"])
+    expect(explorer.visited).to_have_count(3)
+    expect(explorer.diagram.locator(".cx-taken")).to_have_count(2)
+    stages = ["shop read", "shop transform", "shop filter", "channel route", "erp mapping"]
+    expect(explorer.stops).to_have_text([f"{stage} passed" for stage in stages] + ["erp submit failed"])
+    expect(explorer.items("Timeline").filter(has_text="route")).to_contain_text("took Wholesale")
+    expect(explorer.way.get_by_role("status", name="Why")).to_contain_text("The account is closed.", timeout=30_000)
+    explorer.root.screenshot(path=tmp_path / "following-light.png")
+
+    explorer.stops.first.click()
+    notebook.page.keyboard.press("ArrowDown")
+    expect(explorer.record).to_contain_text('"BUYER3@example.com" → "buyer3@example.com"')
+    explorer.expect_nothing_spills()
+    notebook.lab.set_theme("dark")
+    explorer.root.screenshot(path=tmp_path / "following-dark.png")
+    notebook.lab.set_theme("light")
+
+    explorer.stops.nth(1).press("Escape")
+    expect(explorer.record).to_have_count(0)
+    expect(explorer.stops.nth(1)).to_be_focused()
+    notebook.page.keyboard.press("Escape")
+    expect(explorer.way).to_have_count(0)
+    expect(explorer.visited).to_have_count(0)
+
+
+def test_an_open_row_can_be_followed_to_where_it_was_dropped(explorer):
+    explorer.button("10 dropped").click()
+    explorer.expect_at("channel", "route", "Dropped")
+    explorer.rows.first.click()
+    explorer.record.get_by_role("button", name="Follow").click()
+    expect(explorer.finder).to_have_value("5")
+    expect(explorer.visited).to_contain_text(["shop", "channel", "10 dropped"])
+    expect(explorer.items("Timeline").last).to_contain_text("no branch matched")
+    explorer.button("Stop following").click()
+    expect(explorer.visited).to_have_count(0)
+
+
+def test_an_unknown_key_offers_near_ones(explorer):
+    find(explorer, "133")
+    expect(explorer.way.get_by_role("alert")).to_contain_text('No record has the trace key "133".')
+    explorer.way.get_by_role("button", name="33", exact=True).click()
+    expect(explorer.way.locator(".cx-expression code")).to_have_text('run.trace("33")')

@@ -86,14 +86,15 @@ class View:
         self._text.append(textwrap.indent(_printable(text), "  "))
 
     def rail(self, depth: int, label: Sequence[Cell], *details: Sequence[Cell]) -> None:
-        """A row of a timeline, inside `depth` forks: a label, and lines of detail beside it."""
+        """A row of a timeline, inside `depth` forks: a label, then its outcome, then lines of detail."""
         rails = f'<div style="flex:none;width:14px;margin-left:4px;border-left:{_RAIL}"></div>' * depth
-        width = f"flex:0 0 calc(22em - {20 * depth}px);min-width:12em" if details else "flex:auto"
-        lines = "".join(f"<div>{_spans(detail)}</div>" for detail in details)
+        width = f"flex:0 0 calc(17em - {20 * depth}px);min-width:9em" if details else "flex:auto"
+        outcome, *lines = [f"<div>{_spans(detail)}</div>" for detail in details] or [""]
         self._html.append(
             f'<div style="display:flex;overflow-wrap:anywhere">{rails}'
             f'<div style="{width};padding:2px 10px 2px 0">{_spans(label)}</div>'
-            f'<div style="min-width:0;padding:2px 0">{lines}</div></div>'
+            f'<div style="flex:none;min-width:4.5em;max-width:40%;padding:2px 10px 2px 0">{outcome}</div>'
+            f'<div style="min-width:0;padding:2px 0">{"".join(lines)}</div></div>'
         )
         lead = "│ " * depth
         first, *rest = [" ".join(" ".join(_printable(c.value) for c in row).split("\n")) for row in (label, *details)]

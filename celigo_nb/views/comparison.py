@@ -79,7 +79,8 @@ def _add_caveats(view: View, comparison: Comparison, traces: Sequence[Trace]) ->
 
 
 def _without_positions(field: str) -> str:
-    return clipped(masked_text(re.sub(r"\[\d+]", "[]", field)), _MOST_CHARACTERS) or "the record"
+    general = re.sub(r"\[\d+]", "[]", re.sub(r"^\[\d+]\.?", "", field))
+    return clipped(masked_text(general), _MOST_CHARACTERS) or "the record"
 
 
 def _add_groups(view: View, title: str, columns: list[str], rows: Iterable[tuple[tuple[str, ...], Identity]]) -> None:

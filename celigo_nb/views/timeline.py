@@ -89,4 +89,5 @@ def effect_of(stop: Stop) -> Effect:
         return Effect([], "gave", stop.record)
     if stop.before == stop.after:
         return Effect([], "key", stop.key) if isinstance(stop.stage, TraceKey) else Effect([])
-    return Effect(list(changes(json.loads(stop.before), stop.record)))
+    # A mapping removes nearly every field, which would crowd out what it made.
+    return Effect(sorted(changes(json.loads(stop.before), stop.record), key=lambda change: change.kind == "removed"))

@@ -14,9 +14,9 @@ from celigo_nb.views.timeline import branch_of, effect_of, timeline
 
 _MOST_STOPS = 80
 _MOST_CHANGES = 8
-_MOST_VALUE = 80
+_MOST_VALUE = 64
 _MOST_MESSAGE = 300
-_OUTCOME_TONES: dict[str, Tone] = {"passed": "good", "failed": "error", "dropped": "warning", "unknown": "warning"}
+_OUTCOME_TONES: dict[str, Tone] = {"passed": "quiet", "failed": "error", "dropped": "warning", "unknown": "warning"}
 
 
 def way_view(trace: Trace, key: str, way: Strand) -> View:

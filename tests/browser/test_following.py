@@ -30,7 +30,7 @@ def test_a_record_found_by_key_lights_its_path_and_shows_its_stages(notebook, ex
     stages = ["shop read", "shop transform", "shop filter", "channel route", "erp mapping"]
     expect(explorer.stops).to_have_text([f"{stage} passed" for stage in stages] + ["erp submit failed"])
     expect(explorer.items("Timeline").filter(has_text="route")).to_contain_text("took Wholesale")
-    expect(explorer.way.get_by_role("status", name="Why")).to_contain_text("The account is closed.", timeout=30_000)
+    expect(explorer.way.get_by_role("status", name="Why")).to_contain_text("The account is closed.")
     explorer.root.screenshot(path=tmp_path / "following-light.png")
 
     explorer.stops.first.click()

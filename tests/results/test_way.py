@@ -46,8 +46,8 @@ def test_each_stage_shows_what_it_changed_as_text(ws):
     assert lines_of(run.trace(1))[2:6] == [
         "src · transform passed",
         "changed n 1 → 2",
-        'removed note "x"',
         'added tag "<b>"',
+        'removed note "x"',
     ]
     assert "<b>" not in run.trace(1)._repr_html_()
 
@@ -113,3 +113,12 @@ def test_the_timeline_masks_credentials_and_the_frame_keeps_them(ws):
     )
     assert "secret" not in repr(way) + way._repr_html_()
     assert "changed password" in repr(way) and way.record[1]["copy"] == 'old"secret'
+
+
+def test_a_childs_own_key_shows_that_child_alone(ws):
+    step = into("dst", oneToMany=True, pathToMany="lines", traceKeyTemplate="{{record.sku}}")
+    order = {"id": 1, "lines": [{"sku": "A"}, {"sku": "B"}]}
+    run = define(ws, linear(None, step)).run("f", [order], responses={"dst": refusing("B")})
+    child = run.trace(run.errors["trace_key"][0])
+    assert list(child.stage) == ["read", "oneToMany", "traceKey", "submit"] and child.record[1]["sku"] == "B"
+    assert "Child 2 of 2" in repr(run.trace(1))

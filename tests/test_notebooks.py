@@ -18,7 +18,7 @@ def test_a_notebook_is_committed_clean_and_runs(path):
 def test_the_tours_fix_finds_the_lost_orders():
     notebook = nbformat.read(NOTEBOOKS / "01-tour.ipynb", as_version=4)
     flow = next(cell.source for cell in notebook.cells if cell.source.startswith("%%celigo_flow"))
-    fixed = flow.replace('        inputFilter: channel == "web"\n', "")
+    fixed = flow.replace('channel == "web"', 'channel != "wholesale"')
     check = """again = %celigo_run order_sync shop=orders_df erp=fake_erp
 assert list(run.findings["code"]) == ["unrouted-records"] and len(run.dropped) > 0
 assert set(run.errors["code"]) == {"NO_EMAIL", "ACCOUNT_CLOSED"}

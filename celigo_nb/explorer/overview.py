@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from celigo_nb.masking import masked_text
 from celigo_nb.plan.model import Plan, Route, Step
 from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.findings import placed_findings
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.calls import first_call
-from celigo_nb.views.masking import masked_text
 from celigo_nb.views.summary import remarks, step_remark, totals
 
 _TABS = {

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from celigo_nb.masking import masked
 from celigo_nb.plan.reads import rule_reads
-from celigo_nb.views.masking import masked
 
 _MOST_CHARACTERS = 120
 _ABSENT: Any = object()

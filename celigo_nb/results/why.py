@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from celigo_nb.masking import masked_text, secrets_in
 from celigo_nb.plan.model import Branch, Filter, HookStage, Route, Rules, ScriptCall, Stage, Step, Submit
 from celigo_nb.results.probes import Prober, survey
 from celigo_nb.results.rule_words import decide, reasons, tests_in, value_words
 from celigo_nb.results.trace import Trace
 from celigo_nb.results.way import ids_with_key, outcome_at
-from celigo_nb.views.masking import masked_text, secrets_in
 
 _MOST_VALUES = 6
 _VERBS = {"failed": "Failed", "ignored": "Ignored", "dropped": "Dropped", "unknown": "Lost sight of"}

@@ -4,9 +4,9 @@ import json
 from typing import Any, NamedTuple
 
 from celigo_nb.hook_points import HOOK_POINTS
+from celigo_nb.masking import masked, masked_text, secrets_in
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import View, clipped
-from celigo_nb.views.masking import masked, masked_text, secrets_in
 
 _MOST_ELEMENTS = 3
 _MOST_FIELDS = 60

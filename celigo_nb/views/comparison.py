@@ -9,13 +9,13 @@ from typing import Any
 
 import pandas as pd
 
+from celigo_nb.masking import masked, masked_json, masked_text, secrets_in
 from celigo_nb.plan.model import Submit
 from celigo_nb.results.comparison import Comparison
 from celigo_nb.results.differences import Difference
 from celigo_nb.results.fates import Identity
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import Cell, View, clipped, counted
-from celigo_nb.views.masking import masked, masked_json, masked_text, secrets_in
 from celigo_nb.views.records import WITHHELD
 
 _MOST_GROUPS = 8

@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from celigo_nb.data.frames import as_fields
+from celigo_nb.masking import masked
 from celigo_nb.results.records import Records
 from celigo_nb.views.blocks import Cell, View, clipped, counted
-from celigo_nb.views.masking import masked
 
 WITHHELD = "Not shown, because a saved mock may hold secrets."
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from itertools import islice
 
+from celigo_nb.masking import masked_text, secrets_in
 from celigo_nb.plan.model import Route, Step
 from celigo_nb.results import tables
 from celigo_nb.results.catalogue import Finding
@@ -12,7 +13,6 @@ from celigo_nb.results.records import Records, Selection, sent_by
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import Cell, Tone, View, clipped, counted
 from celigo_nb.views.calls import add_calls
-from celigo_nb.views.masking import masked_text, secrets_in
 from celigo_nb.views.records import WITHHELD, add_records
 from celigo_nb.views.summary import remarks, step_remark, totals
 

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator
 
+from celigo_nb.masking import masked_json, masked_text, secrets_in
 from celigo_nb.results.changes import Change
 from celigo_nb.results.strands import Strand
 from celigo_nb.results.trace import Trace
 from celigo_nb.results.way import Stop
 from celigo_nb.views.blocks import Cell, Tone, View, clipped
-from celigo_nb.views.masking import masked_json, masked_text, secrets_in
 from celigo_nb.views.records import WITHHELD
 from celigo_nb.views.timeline import branch_of, effect_of, timeline
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from flows import define, linear
 
-from celigo_nb.views.masking import masked, masked_text
+from celigo_nb.masking import masked, masked_text
 
 SECRET = "s3cr3t-value"
 

@@ -141,6 +141,17 @@ _POINTS = (
         error_source="post_response_map_hook",
         example="return options.postResponseMapData",
     ),
+    HookPoint(
+        name="postAggregate",
+        owner="import",
+        purpose="Runs once, after a file import has uploaded its one file.",
+        own_options={"postAggregateData": "the upload's result: { success, _json }"},
+        shared_options=_IMPORT_HOOK,
+        returns="nothing",
+        throw_fails="the run",
+        error_source="post_aggregate_hook",
+        example="console.log(options.postAggregateData.success)",
+    ),
 )
 HOOK_POINTS = {point.name: point for point in _POINTS}
 

@@ -109,6 +109,7 @@ def random_flow(pick, *, plain=False):
         http = {"method": ["POST"], "relativeURI": [pick.choice(["/", "/{{record.id}}"])], "ignoreExtract": "g"}
         shared |= rarely(http=http | _some(pick, batchSize=3), **_some(pick, ignoreMissing=True))
         shared |= rarely(responseTransform="s.answer")
+        shared |= rarely(file={"type": "json", **_some(pick, skipAggregation=True, batchSize=2)})
         hooks = _some(pick, preMap="s.preMap", postMap="s.postMap", postSubmit="s.postSubmit")
         required = {"extract": "$.id", "conditional": {"when": "fail_record_when_empty"}}
         fields = _some(

@@ -40,6 +40,8 @@ def hook_flow(
     source = step("exports", STEP if point.owner == "export" else "source") | {"pageSize": page_size}
     names = {"export": ["destination"], "router": branches}.get(point.owner, [STEP])
     imports = [step("imports", name) for name in names]
+    if point.name == "postAggregate":
+        imports[0]["file"] = {"type": "json"}
     entries: list[Document] = [{"type": "import", "_importId": each["_id"]} for each in imports]
     flow = _document("flows", point.name, _integrationId=integration["_id"], settings=scopes.get("flow"))
     flow["pageGenerators"] = [{"_exportId": source["_id"]}]

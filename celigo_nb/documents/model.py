@@ -150,7 +150,7 @@ class Script(Resource):
     content: str | None = None
 
 
-M = TypeVar("M", bound=Model)
+M = TypeVar("M", bound=msgspec.Struct)
 
 
 def typed(model: type[M], document: Any, place: Place) -> M:

@@ -142,7 +142,8 @@ class CeligoMagics(Magics):
 
             %%celigo_hook HOOK DATA [options]
 
-        HOOK is transform, filter, preSavePage, branching, preMap, postMap, postSubmit or postResponseMap.
+        HOOK is transform, filter, preSavePage, branching, preMap, postMap, postSubmit, postResponseMap or
+        postAggregate.
         DATA is a variable holding a DataFrame or records.
 
             --function NAME       which function, if there are several and none is named HOOK
@@ -186,7 +187,8 @@ class CeligoMagics(Magics):
 
             %celigo_stub HOOK
 
-        HOOK is transform, filter, preSavePage, branching, preMap, postMap, postSubmit or postResponseMap.
+        HOOK is transform, filter, preSavePage, branching, preMap, postMap, postSubmit, postResponseMap or
+        postAggregate.
         """
         hook = Arguments(STUB, line).positional[0].text
         assert self.shell is not None

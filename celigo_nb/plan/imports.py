@@ -4,8 +4,19 @@ from celigo_nb.documents import model
 from celigo_nb.documents.store import place_of
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.plan.existence import plan_existence
+from celigo_nb.plan.file_imports import file_stages
 from celigo_nb.plan.mocks import mock_responses
-from celigo_nb.plan.model import Answer, PostMap, PostSubmit, PreMap, ResponseTransform, Stage, Step, Submit
+from celigo_nb.plan.model import (
+    Answer,
+    PostAggregate,
+    PostMap,
+    PostSubmit,
+    PreMap,
+    ResponseTransform,
+    Stage,
+    Step,
+    Submit,
+)
 from celigo_nb.plan.processors import mapping_stage, plan_processor
 from celigo_nb.plan.requests import request_stage
 from celigo_nb.plan.scope import FlowScope
@@ -32,16 +43,23 @@ def plan_import(scope: FlowScope, entry: model.Processor, document: model.Docume
     reviews = [*_response_transform(scope, step, place), *hook_stage(scope, PostSubmit, hooks, step, place)]
     for review in reviews:
         review.joined = True
+    files = file_stages(scope, document, place) or ()
     stages = [
         *filter_stage(scope, "filter", step.filter, step, "import_filter", place),
         *hook_stage(scope, PreMap, hooks, step, place),
         *mapping_stage(scope, document, place),
         *hook_stage(scope, PostMap, hooks, step, place),
         *requests,
+        *files[:1],
         Submit(name="submit", error_source="application", answer=answer, mock=mock, skip=skip, asks_python=bound),
         *reviews,
+        *files[1:],
     ]
     planned = plan_processor(scope, entry, step, document, stages, entry_place)
+    if files and not files[0].by_page:
+        planned.stages[-1:-1] = hook_stage(scope, PostAggregate, hooks, step, place)
+    elif "postAggregate" in hooks:
+        misplaced(scope, "postAggregate", "import, which aggregates no file", "on a file import that writes one file")
     planned.answer, planned.existence = answer, existence
     return planned
 

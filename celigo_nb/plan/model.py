@@ -190,6 +190,34 @@ class PostMap(HookStage):
     pass
 
 
+class NameFile(Stage):
+    template: str
+    by_page: bool
+    batch_size: int
+    """Records in a file at most; 0 for no limit."""
+
+
+class FileFormat(Part):
+    type: str
+    encoding: str
+    """As Python names it."""
+    column_delimiter: str = ","
+    row_delimiter: str = "\n"
+    include_header: bool = True
+    wrap_with_quotes: bool = False
+    replace_tab_with_space: bool = False
+    replace_newline_with_space: bool = False
+    truncate_last_row_delimiter: bool = False
+
+
+class WriteFile(Stage):
+    format: FileFormat
+
+
+class PostAggregate(HookStage):
+    pass
+
+
 class Submit(Stage):
     answer: Answer
     mock: list[dict[str, Any]]

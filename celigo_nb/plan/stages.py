@@ -25,7 +25,7 @@ from celigo_nb.plan.scope import FlowScope
 H = TypeVar("H", bound=HookStage)
 
 _HOMES = {point.name: point.owner for point in HOOK_POINTS.values()}
-_HOMES |= {"preParse": "export", "postAggregate": "import"}
+_HOMES |= {"preParse": "export"}
 _WHERE = {
     "export": "in an export's hooks",
     "import": "in an import's hooks",

@@ -37,7 +37,5 @@ def _features(step: Document, hooks: Collection[str]) -> Iterator[tuple[str, str
         yield "An EDI or fixed-width file definition", "the step's records are neither parsed from it nor written in it"
     if "preParse" in hooks:
         yield "The preParse hook", "the bound data is taken as already parsed"
-    if "postAggregate" in hooks:
-        yield "The postAggregate hook", "it was not called"
     if step.get("type") in ("delta", "once", "test"):
         yield f'The export type "{step["type"]}"', "all the bound data is read"

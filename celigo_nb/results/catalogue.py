@@ -73,6 +73,10 @@ CATALOGUE = {
         "The source's request cannot be rendered, so on the platform the run would fail. Here its data was read.",
         "See the output of the source's request stage for the cause.",
     ),
+    "file-name-repeated": (
+        "Several files have one name, so the destination would keep only the last. run.files numbers the others.",
+        "Put something that differs, such as {{timestamp}} or a field of the record, in file.fileName.",
+    ),
     "not-simulated": (
         "{feature} is not simulated, so {effect}.",
         "Check this part on the platform.",

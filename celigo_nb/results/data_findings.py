@@ -7,6 +7,7 @@ import numpy as np
 
 from celigo_nb.plan.model import Route
 from celigo_nb.results.catalogue import Placed, finding_at
+from celigo_nb.results.files import written_files
 from celigo_nb.results.missing_fields import missing_fields
 from celigo_nb.results.trace import Trace
 
@@ -28,6 +29,7 @@ def data_findings(trace: Trace) -> Iterator[Placed]:
     if trace.status == "completed" and not trace.plan.show_calls:
         yield from _idle_branches(trace)
     yield from _duplicate_keys(trace)
+    yield from _repeated_file_names(trace)
 
 
 def _mixups(trace: Trace) -> Iterator[Placed]:
@@ -75,3 +77,14 @@ def _duplicate_keys(trace: Trace) -> Iterator[Placed]:
             named = ", ".join(f'"{key[:40]}"' for key in list(repeated)[:_KEYS_NAMED])
             such_as = "" if step.exit.slot in trace.private_slots else f", such as {named}"
             yield finding_at(trace, step.intake.slot, "duplicate-trace-keys", sum(repeated.values()), such_as=such_as)
+
+
+def _repeated_file_names(trace: Trace) -> Iterator[Placed]:
+    """Counts the records in files that a later one of the same step would overwrite."""
+    latest: dict[tuple[int, str], int] = {}
+    overwritten: Counter[int] = Counter()
+    for name, stage, number in written_files(trace):
+        overwritten[stage.slot] += latest.get((stage.slot, name), 0)
+        latest[stage.slot, name] = trace.tallies[stage.slot][number]
+    for slot, records in (+overwritten).items():
+        yield finding_at(trace, trace.slots[slot][0].intake.slot, "file-name-repeated", records)

@@ -13,6 +13,7 @@ from celigo_nb.results import tables
 from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.comparison import Comparison
 from celigo_nb.results.culprits import culprit_findings
+from celigo_nb.results.files import Files
 from celigo_nb.results.findings import findings_of
 from celigo_nb.results.probes import Prober
 from celigo_nb.results.records import Records, Selection, sent_by
@@ -83,6 +84,11 @@ class Run:
     def findings(self) -> pd.DataFrame:
         """What is legal, and almost surely not meant, each with its fix."""
         return tables.as_frame(Finding, findings_of(self._trace))
+
+    @property
+    def files(self) -> Mapping[str, bytes]:
+        """What file imports wrote, by file name. Nothing is on the disk."""
+        return Files(self._trace)
 
     def sent(self, step: str | None = None) -> Records:
         """What an import submitted, accepted or not. `step` is optional in a flow with one import."""

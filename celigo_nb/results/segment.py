@@ -55,5 +55,5 @@ class Segment:
         return self._ids[0] <= highest_id and lowest_id <= self._ids[1]
 
     def details(self, kind: str) -> list[Any]:
-        """Its `verdicts`, `logs`, `calls` or `answers`."""
+        """Its `verdicts`, `logs`, `calls`, `answers` or `files`."""
         return list(json.loads(zstandard.decompress(self._details))[kind])

@@ -1,9 +1,12 @@
 """What both the static view and the explorer say of a run as a whole."""
 
 from celigo_nb.plan.model import Route, Step
+from celigo_nb.results.files import Files
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import counted
 
+_MOST_STRIKES = 3
+"""As in pipeline/scheduler.ts."""
 _ANSWERS = {"binding": "bound", "mock": "saved mock", "placeholder": "placeholder"}
 
 
@@ -23,8 +26,10 @@ def totals(trace: Trace) -> list[str]:
 
 def remarks(trace: Trace) -> list[str]:
     said = []
-    if trace.state.get("halted"):
+    if trace.state.get("halted") and trace.state["strikes"]["count"] >= _MOST_STRIKES:
         said.append("The run ended early: three pages in a row ran out of time or memory.")
+    if files := Files(trace):
+        said.append(f"It wrote {counted(len(files), 'file')}, which run.files holds.")
     if trace.source_failure:
         said.append(f'The source "{trace.plan.steps[trace.source_failure.step].name}" failed: see the errors.')
     if unknown := trace.total("unknown"):

@@ -27,7 +27,7 @@ def test_options_are_the_ones_described(ws, point):
 def test_a_throw_fails_what_is_described(ws, point):
     code = f"let calls = 0\nfunction hook(options) {{\n if (!calls++) throw new RangeError('no')\n {point.example} }}"
     errors = ws.run_hook(point.name, code, rows(4), page_size=3).errors
-    assert len(errors) == (1 if point.throw_fails == "the record" else 3)
+    assert len(errors) == (3 if point.throw_fails.startswith("the page") else 1)
     assert errors[["code", "source", "message", "location"]].values[0].tolist() == [
         "script_error",
         point.error_source,

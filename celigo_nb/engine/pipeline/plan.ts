@@ -74,6 +74,9 @@ interface StageKinds {
   responseTransform: { script: ScriptCall | null; mapper: Mapper | null }
   survey: StageKinds['route']
   rehearse: { script: ScriptCall }
+  nameFile: { template: string; byPage: boolean; batchSize: number }
+  writeFile: object
+  postAggregate: { script: ScriptCall }
   read: { pageSize: number }
   transform: { script: ScriptCall | null; mapper: Mapper | null }
   filter: { script: ScriptCall | null; rules: Rules | null; skipsStep: boolean }

@@ -36,7 +36,18 @@ export class Reader {
       const stage = reading.rows === 0 ? 0 : stageOf(this.step, 'group', 'cutPages')
       if (stage >= 0) queue.push({ ...newWork(reading.step, this.page(reading.rows - 1), [], stage), last: true })
     }
+    if (queue.length === 0 && reading.closed) this.queueAggregation()
     return queue.length > 0
+  }
+
+  private queueAggregation(): void {
+    const { state, plan } = this.run
+    if (state.aggregated || plan.steps[state.reading.step + 1]?.kind === 'source') return
+    state.aggregated = true
+    plan.steps.forEach((step, number) => {
+      const stage = stageOf(step, 'postAggregate')
+      if (stage >= 0 && state.files[number]?.written) state.queue.push({ ...newWork(number, 0, [], stage), last: true })
+    })
   }
 
   private get pageSize(): number {

@@ -36,6 +36,7 @@ export class Recorder {
   private verdicts: object[] = []
   private logs: object[] = []
   private answers: unknown[] = []
+  private files: unknown[] = []
   private calls: object[] = []
   private tallies = new Map<number, Tally>()
 
@@ -109,6 +110,10 @@ export class Recorder {
     this.calls.push({ slot, options, returned })
   }
 
+  file(number: number, slot: number, name: string): void {
+    this.files.push([number, slot, name])
+  }
+
   /** What a probe found out about a record. */
   answer(entry: Entry, answer: unknown): void {
     this.answers.push([entry.id, answer])
@@ -143,9 +148,9 @@ export class Recorder {
   /** Ends the segment: a line each for its tallies, keys and details, then a line per stored record. */
   flush(): string[] {
     this.countEvents()
-    const { verdicts, logs, calls, answers } = this
-    const head = [[...this.tallies.values()], [this.keys, this.aliases], { verdicts, logs, calls, answers }].map(part =>
-      stringify(part),
+    const { verdicts, logs, calls, answers, files } = this
+    const head = [[...this.tallies.values()], [this.keys, this.aliases], { verdicts, logs, calls, answers, files }].map(
+      part => stringify(part),
     )
     const segment = head.concat(this.lines)
     this.segment++
@@ -157,6 +162,7 @@ export class Recorder {
     this.verdicts = []
     this.logs = []
     this.calls = []
+    this.files = []
     this.answers = []
     this.tallies.clear()
     return segment

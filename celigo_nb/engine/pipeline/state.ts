@@ -43,6 +43,8 @@ export class Entry {
   /** The errors of its children or lookup results, which fail it too. */
   childErrors: RecordError[] | null = null
   countedByChildren = false
+  /** On a file import, the number of its file. */
+  file = -1
 
   constructor(
     public id: number,
@@ -173,6 +175,10 @@ export interface State {
   mixups: Record<number, Mixup & { records: number; lastId: number }>
   /** By "slot branch": the records that a branch lost to an earlier one. Null once it has taken any itself. */
   shadows: Record<string, { by: number; records: number } | null>
+  /** By step: a file import's latest file, and whether any record has been written. */
+  files: Record<number, { number: number; name: string; records: number; written: boolean }>
+  /** The last source has been read to its end, and `postAggregate` queued. */
+  aggregated: boolean
   /** Records by finding code, then by slot. */
   findings: Record<string, Record<number, number>>
 }
@@ -203,6 +209,8 @@ export function initialState(steps: number): State {
     logged: {},
     mixups: {},
     shadows: {},
+    files: {},
+    aggregated: false,
     findings: {},
   }
 }

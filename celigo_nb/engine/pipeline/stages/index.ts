@@ -3,6 +3,7 @@ import type { Environment } from '../environment'
 import type { Stage } from '../visit'
 import { cutPages } from './cut-pages'
 import { exit } from './exit'
+import { nameFile, postAggregate, writeFile } from './file'
 import { filter } from './filter'
 import { group } from './group'
 import { collectResults, findResults } from './lookup-results'
@@ -49,6 +50,9 @@ const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Envi
   resume,
   responseMapping,
   postResponseMap,
+  nameFile,
+  writeFile,
+  postAggregate,
   exit,
   survey,
   rehearse,

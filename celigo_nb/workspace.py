@@ -10,9 +10,11 @@ from celigo_nb.data.bindings import Bindings, step_ids
 from celigo_nb.data.caches import filled_cache
 from celigo_nb.documents import hook_flow
 from celigo_nb.documents.model import Document
+from celigo_nb.documents.references import references
 from celigo_nb.documents.shelf import Origin, Shelf
 from celigo_nb.documents.shorthand import FlowCell, inline_id
 from celigo_nb.documents.store import MODELS, Store, checked, name_of, place_of, stable_id
+from celigo_nb.downloads.reading import Download, PathLike, read_download
 from celigo_nb.engine.driver import Driver, probe
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.recovery import Limits
@@ -23,6 +25,7 @@ from celigo_nb.results.run import Run
 from celigo_nb.routing.lab import RoutingLab
 from celigo_nb.routing.workbench import Workbench
 from celigo_nb.views.flow import FlowOutline
+from celigo_nb.views.loaded import LoadReport
 from celigo_nb.views.progress import ProgressBar
 
 Responders = Mapping[str, Callable[[Any], Any]]
@@ -43,6 +46,17 @@ class Workspace:
         """The latest run, even one that an interrupt kept from being returned."""
         self._shelf = Shelf(Store())
         self._pool = WorkerPool()
+
+    @classmethod
+    def load(cls, path: PathLike, **limits: Any) -> Self:
+        """A workspace that holds a download (zipped or not), the vendor CLI's tree, or one JSON document.
+
+        A flow that is unfinished or would be refused loads too, and says so when it is run.
+        """
+        workspace = cls(**limits)
+        download = read_download(path)
+        workspace._shelf.replace(workspace._store.loading(download.documents, download.homes))
+        return workspace
 
     @property
     def _store(self) -> Store:
@@ -69,9 +83,19 @@ class Workspace:
             self._pool.inspect(name_of(script), script.get("content") or "")
         self._shelf.replace(self._store.adding(copies))
 
+    def add_from(self, path: PathLike) -> LoadReport:
+        """Adds what `load` would read, replacing by `_id`, and reports what each flow needs in order to run."""
+        return self._take(read_download(path))
+
+    def _take(self, download: Download) -> LoadReport:
+        store = self._store.loading(download.documents, download.homes)
+        report = LoadReport(download, store, self._pool)
+        self._shelf.replace(store)
+        return report
+
     def documents(self) -> dict[str, list[Document]]:
         """A copy of every document, by REST family."""
-        return {family: copy.deepcopy(self._store.all(family)) for family in MODELS}
+        return {family: copy.deepcopy(self._store.all(family)) for family in (*MODELS, *self._store.families)}
 
     def names(self, family: str, flow: str | None = None) -> list[str]:
         """The names of a family's documents or, with `flow`, of those that are steps of it."""
@@ -212,7 +236,7 @@ def _entry_point(hook: str, functions: list[str]) -> str:
 
 def _left_behind(store: Store, flow_name: str) -> set[str]:
     """Steps that an earlier version of the flow's cell held, and that no flow uses now."""
-    used = {step_id for flow in store.all("flows") for ids in step_ids(flow) for step_id in ids}
+    used = {step_id for flow in store.all("flows") for _, step_id in references(flow)}
     return {
         each["_id"]
         for family in ("exports", "imports")

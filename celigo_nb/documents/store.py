@@ -23,6 +23,10 @@ MODELS: dict[str, type[Resource]] = {
     "lookupcaches": Resource,
     "apis": Resource,
 }
+FAMILIES = (*MODELS, "asynchelpers", "filedefinitions", "ediprofiles", "tools")
+"""No run reads those beyond MODELS. They are kept so that a download saves back whole."""
+
+Families = Mapping[str, Mapping[str, Document]]
 
 
 def stable_id(*names: str) -> str:
@@ -48,8 +52,8 @@ def checked(documents: Mapping[str, Iterable[Document]]) -> dict[str, list[Docum
         raise DocumentError('Expected documents by family, such as {"flows": [...], "exports": [...]}.')
     copies: dict[str, list[Document]] = {}
     for family, members in documents.items():
-        if family not in MODELS:
-            raise DocumentError(f'There is no document family "{family}". {suggest(str(family), MODELS)}')
+        if family not in FAMILIES:
+            raise DocumentError(f'There is no document family "{family}". {suggest(str(family), FAMILIES)}')
         if isinstance(members, Mapping | str) or not isinstance(members, Iterable):
             raise DocumentError(f'"{family}" must be a list of documents.')
         copies[family] = [_checked(family, number, member) for number, member in enumerate(members)]
@@ -65,21 +69,29 @@ def _checked(family: str, number: int, member: Any) -> Document:
         raise DocumentError(f"{family}[{number}] must be an object with an _id or a name.")
     document["_id"] = document.get("_id") or stable_id(family, str(document["name"]))
     place = place_of(family, document)
-    model = typed(MODELS[family], document, place)
+    model = typed(MODELS.get(family, Resource), document, place)
     if isinstance(model, Flow):
         check_flow(model, place)
     return document
+
+
+def _merged(earlier: Families, added: Families) -> Families:
+    return {family: {**earlier.get(family, {}), **added.get(family, {})} for family in (*MODELS, *earlier, *added)}
 
 
 @dataclass(frozen=True)
 class Store:
     """Never changed in place: a refused change leaves the earlier store standing."""
 
-    families: Mapping[str, Mapping[str, Document]] = field(default_factory=dict)
+    families: Families = field(default_factory=dict)
     typed_in: frozenset[str] = frozenset()
     """Ids of the steps written in a cell, whose mocks the notebook therefore holds already."""
     caches: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """The entries of each lookup cache, as JSON text by key. On the platform too they are no part of its document."""
+    loaded: Families = field(default_factory=dict)
+    """The documents that came from a download or an account, as they came."""
+    homes: Mapping[str, str] = field(default_factory=dict)
+    """The integration that each loaded flow came with, which its own document often does not say."""
 
     def all(self, family: str) -> list[Document]:
         return list(self.families.get(family, {}).values())
@@ -93,6 +105,11 @@ class Store:
             return [document]
         return [each for each in self.all(family) if name in (name_of(each), f"{name_of(each)} ({each['_id']})")]
 
+    def label(self, family: str, document: Document) -> str:
+        """Its name, or `name (id)` if others share it."""
+        name = name_of(document)
+        return name if len(self.named(family, name)) < 2 else f"{name} ({document['_id']})"
+
     def find(self, family: str, name: str) -> Document:
         matches, kind = self.named(family, name), family.removesuffix("s")
         if not matches:
@@ -104,9 +121,13 @@ class Store:
 
     def adding(self, documents: Mapping[str, list[Document]], *, typed_in: bool = False) -> "Store":
         added = {family: {each["_id"]: each for each in members} for family, members in documents.items()}
-        families = {family: {**self.families.get(family, {}), **added.get(family, {})} for family in MODELS}
+        families = _merged(self.families, added)
         ids = {document_id for members in added.values() for document_id in members}
         return replace(self, families=families, typed_in=self.typed_in | ids if typed_in else self.typed_in - ids)
+
+    def loading(self, documents: Mapping[str, list[Document]], homes: Mapping[str, str]) -> "Store":
+        added = {family: {each["_id"]: each for each in members} for family, members in documents.items()}
+        return replace(self.adding(documents), loaded=_merged(self.loaded, added), homes={**self.homes, **homes})
 
     def cache_named(self, name: str) -> Document:
         """The lookup cache of that name or id, or else a document for a new one."""

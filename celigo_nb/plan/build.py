@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from celigo_nb.documents import model
+from celigo_nb.documents.refusals import check_flow
 from celigo_nb.documents.store import Store, place_of
 from celigo_nb.errors import DocumentError, NotSimulatedError, Place
 from celigo_nb.plan.imports import plan_import
@@ -22,6 +23,9 @@ def build_plan(document: model.Document, store: Store, inspector: Inspector, bou
     """`bound` holds the ids of the steps that the run gives data or a responder."""
     place = place_of("flows", document)
     flow = model.typed(model.Flow, document, place)
+    # A loaded flow has not been checked yet.
+    check_flow(flow, place)
+    flow.integration_id = flow.integration_id or store.homes.get(flow.id)
     scope = FlowScope(flow, store, inspector, bound)
     _check_references(scope, place)
     outlets = _add_sources(scope, place)

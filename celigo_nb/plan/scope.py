@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import msgspec
 
 from celigo_nb.documents import model
-from celigo_nb.documents.store import Store, name_of, stable_id
+from celigo_nb.documents.store import Store, name_of, place_of, stable_id
 from celigo_nb.errors import DocumentError, NotSimulatedError, Place, ScriptError, suggest
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.plan.model import Note, Script, ScriptCall, Step
@@ -34,6 +34,8 @@ class FlowScope:
         self.inspector = inspector
         self._script_numbers: dict[str, int] = {}
         self._integration = store.get("integrations", flow.integration_id) or {}
+        if self._integration:
+            model.typed(model.Integration, self._integration, place_of("integrations", self._integration))
         self._started = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         self._job_id = secrets.token_hex(12)
 
@@ -127,11 +129,10 @@ class FlowScope:
     def _script_number(self, script_id: str, place: Place) -> int:
         if script_id not in self._script_numbers:
             document = self.resolve("scripts", script_id, place)
-            script = self.inspector.inspect(name_of(document), document.get("content") or "")
+            source = model.typed(model.Script, document, place_of("scripts", document)).content or ""
+            script = self.inspector.inspect(name_of(document), source)
             self._script_numbers[script_id] = len(self.scripts)
-            self.scripts.append(
-                msgspec.structs.replace(script, name=name_of(document), source=document.get("content") or "")
-            )
+            self.scripts.append(msgspec.structs.replace(script, name=name_of(document), source=source))
         return self._script_numbers[script_id]
 
 

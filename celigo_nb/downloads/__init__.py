@@ -1,0 +1,1 @@
+"""Documents in and out: downloads, the vendor CLI's tree and the REST API."""

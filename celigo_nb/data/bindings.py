@@ -1,6 +1,7 @@
 """Matches what a run is given, by name, to the steps of its flow."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from celigo_nb.data.lookups import Finder, Lookup
@@ -11,7 +12,7 @@ from celigo_nb.documents.lookups import is_live, lookups_of
 from celigo_nb.documents.refusals import processors_of
 from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import DataError, suggest
-from celigo_nb.plan.model import FindResults, Plan, live_lookup_key
+from celigo_nb.plan.model import FindResults, Note, Plan, live_lookup_key
 
 
 def step_ids(document: model.Document) -> tuple[list[str], list[str]]:
@@ -96,7 +97,8 @@ class Bindings:
                 continue
             if step.answer is None:
                 raise DataError(f'The source "{step.name}" has no data, and no saved mock. Bind a DataFrame to it.')
-            sources[number] = Source(step.name, self.values.get(step.id, step.mock_records))
+            data = self.values.get(step.id, step.mock_records)
+            sources[number] = Source(step.name, data, step.file, partial(_note, plan, number))
         _check_key(plan, sources)
         return sources
 
@@ -121,6 +123,13 @@ class Bindings:
             for name in step.bound_lookups:
                 finders[number, name] = Finder(name, self.values[live_lookup_key(name)])
         return finders
+
+
+def _note(plan: Plan, step: int, code: str, **details: str) -> None:
+    """The many files of a zip tend to have one fault, which the first of them shows."""
+    said = [{**each.details, "file": ""} for each in plan.notes if (each.step, each.code) == (step, code)]
+    if {**details, "file": ""} not in said:
+        plan.notes.append(Note(code=code, step=step, details=details))
 
 
 def _check_key(plan: Plan, sources: dict[int, Source]) -> None:

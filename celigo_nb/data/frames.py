@@ -48,6 +48,13 @@ def frame_fields(frame: pd.DataFrame, label: str) -> dict[str, "pd.Series[Any]"]
     return levels | columns
 
 
+def typed_fields(frame: pd.DataFrame, label: str) -> list[str]:
+    """The fields that hold numbers or booleans. Dates enter as text anyway."""
+    typed = ("integer", "floating", "mixed-integer", "mixed-integer-float", "boolean")
+    fields = frame_fields(frame, label).items()
+    return [name for name, column in fields if pd.api.types.infer_dtype(column) in typed and column.notna().any()]
+
+
 def _values(column: "pd.Series[Any]") -> list[Any]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(object)

@@ -2,25 +2,49 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from celigo_nb.data.encode import Encoder
-from celigo_nb.data.frames import frame_records
+from celigo_nb.data.frames import frame_records, typed_fields
 from celigo_nb.data.lookups import Lookup
 from celigo_nb.errors import DataError
+from celigo_nb.files.readers.archives import check_exists, files_at
+from celigo_nb.files.readers.formats import records_in
+from celigo_nb.files.readers.source_file import Notice, SourceFile
+from celigo_nb.plan.file_settings import FileSettings
+
+_COLUMNS_NAMED = 5
+
+
+class Portion(NamedTuple):
+    """One of a source's files or, with no file, all its rows."""
+
+    file: SourceFile | None
+    rows: Iterator[bytes]
+
+
+def _unheard(code: str, **details: str) -> None:
+    pass
 
 
 class Source:
-    def __init__(self, step_name: str, data: Any) -> None:
+    def __init__(
+        self, step_name: str, data: Any, settings: FileSettings | None = None, notice: Notice = _unheard
+    ) -> None:
         """Refuses at once what is plainly no data; reads nothing yet."""
         self._label = f'The data for "{step_name}"'
         self._data = data
+        self._settings = settings or FileSettings()
+        self.notice = notice
         self.encoder = Encoder()
         if isinstance(data, Lookup):
             raise DataError(f'"{step_name}" is a source, so it takes a DataFrame or records, not a Lookup.')
-        if not callable(data):
+        if isinstance(data, str | os.PathLike):
+            self._path(data)
+        elif not callable(data):
             self._records(data)
 
     @property
@@ -29,7 +53,7 @@ class Source:
         data = self._data
         if isinstance(data, list | tuple):
             return sum(len(item) if isinstance(item, pd.DataFrame) else 1 for item in data)
-        return len(data) if isinstance(data, Sized) else None
+        return len(data) if isinstance(data, Sized) and not isinstance(data, str) else None
 
     @property
     def fields(self) -> list[str] | None:
@@ -41,27 +65,50 @@ class Source:
             return list(dict.fromkeys(str(name) for item in data for name in item))
         return None
 
-    def rows(self) -> Iterator[bytes]:
+    def portions(self) -> Iterator[Portion]:
         # A function gets the delta window, which is None for any other export.
         data = self._data(None) if callable(self._data) else self._data
-        for number, record in enumerate(self._records(data), 1):
-            yield self.encoder.encode_record(record, self._label, number)
+        if isinstance(data, str | os.PathLike):
+            for file in files_at(self._path(data), self._settings, self.notice):
+                yield Portion(file, self.rows_in(file))
+        else:
+            yield Portion(None, self._encoded(self._records(data), self._label))
+
+    def rows_in(self, file: SourceFile) -> Iterator[bytes]:
+        return self._encoded(records_in(file), file.label)
+
+    def _encoded(self, records: Iterator[Any], label: str) -> Iterator[bytes]:
+        for number, record in enumerate(records, 1):
+            yield self.encoder.encode_record(record, label, number)
+
+    def _path(self, data: "str | os.PathLike[str]") -> Path:
+        path = Path(data)
+        try:
+            check_exists(path := path.expanduser(), self._label)
+        except (OSError, RuntimeError) as error:
+            raise DataError(f"{self._label} is text, so it must be a file's path: {str(error)[:100]}") from None
+        return path
+
+    def _frame_records(self, frame: pd.DataFrame) -> Iterator[Any]:
+        records = frame_records(frame, self._label)
+        if self._settings.type in ("csv", "xml") and (typed := typed_fields(frame, self._label)):
+            named = ", ".join(f'"{name}"' for name in typed[:_COLUMNS_NAMED]) + ", ..." * (len(typed) > _COLUMNS_NAMED)
+            self.notice("typed-data-for-text-source", format=self._settings.type.upper(), columns=named)
+        return records
 
     def _records(self, data: Any) -> Iterator[Any]:
         if isinstance(data, pd.DataFrame):
-            return frame_records(data, self._label)
-        if isinstance(data, str | os.PathLike):
-            raise DataError(f"{self._label} is a path, and files are not read. Read it into a DataFrame first.")
+            return self._frame_records(data)
         if isinstance(data, Mapping):
             raise DataError(f"{self._label} is one dict. For a single record, put it in a list.")
         if isinstance(data, bytes) or not isinstance(data, Iterable):
-            raise DataError(f"{self._label} must be a DataFrame or records, not {type(data).__name__}.")
+            raise DataError(f"{self._label} must be a DataFrame, records or a file's path, not {type(data).__name__}.")
         return self._flattened(data)
 
     def _flattened(self, items: Iterable[Any]) -> Iterator[Any]:
         for item in items:
             if isinstance(item, pd.DataFrame):
-                yield from frame_records(item, self._label)
+                yield from self._frame_records(item)
             else:
                 yield item
 
@@ -72,5 +119,5 @@ class EncodedSource(Source):
     def __init__(self, rows: Sequence[bytes]) -> None:
         super().__init__("probe", rows)
 
-    def rows(self) -> Iterator[bytes]:
-        yield from self._data
+    def portions(self) -> Iterator[Portion]:
+        yield Portion(None, iter(self._data))

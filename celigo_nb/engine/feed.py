@@ -32,7 +32,7 @@ class Feeder:
             # A page that took many batches to fill would be saved again at the end of each.
             most_rows = max(_BATCH_ROWS, getattr(self._plan.steps[step].intake, "page_size", 0))
             try:
-                for row in source.rows():
+                for row in (row for portion in source.portions() for row in portion.rows):
                     rows.append(row)
                     size += len(row)
                     if len(rows) == most_rows or size > _BATCH_BYTES:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from celigo_nb.plan.file_settings import FileSettings
 from celigo_nb.plan.mappers.model import Mapper, Merge, NamedLookup
 from celigo_nb.plan.part import Part, kind_tag
 
@@ -270,6 +271,8 @@ class Step(Part):
     existence: Existence = msgspec.field(default_factory=Existence)
     answer: Answer | None = None
     mock_records: list[Any] = msgspec.field(default_factory=list)
+    file: FileSettings | None = None
+    """How a source reads a file that is bound to it."""
     private_mock: bool = False
     """Its mock came with a document, and may hold secrets that the notebook does not."""
     branch: str | None = None
@@ -303,7 +306,7 @@ def live_lookup_key(name: str) -> str:
 
 
 class Note(Part):
-    """A finding that the documents alone give rise to."""
+    """A finding that the documents, or a file being read, give rise to."""
 
     code: str
     step: int

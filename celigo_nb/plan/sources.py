@@ -4,6 +4,7 @@ from celigo_nb.documents import model
 from celigo_nb.documents.store import name_of, place_of
 from celigo_nb.errors import Place
 from celigo_nb.hook_points import HOOK_POINTS
+from celigo_nb.plan.file_settings import file_settings
 from celigo_nb.plan.mappers.build import plan_lookups
 from celigo_nb.plan.mocks import mock_records
 from celigo_nb.plan.model import CutPages, PreSavePage, Read, Stage, Step, Transform
@@ -35,10 +36,11 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
     note_unsimulated(scope, document, hooks)
     page_size = export.page_size if export.page_size and export.page_size > 0 else DEFAULT_PAGE_SIZE
     transform = transform_stage(scope, Transform, export.transform, export, place.at("transform"))
+    file = file_settings(document, place)
     stages: list[Stage] = [
         *request_stage(scope, document, "source", place),
         Read(name="read", error_source="application", page_size=page_size),
-        *group_stage(document, place),
+        *group_stage(document, place, file.key_columns),
         *transform,
         *trace_key_stage(export, bare_names=bool(transform)),
         *filter_stage(scope, "filter", export.filter, export, HOOK_POINTS["filter"].error_source, place),
@@ -57,6 +59,7 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
         name=name_of(document),
         kind="source",
         stages=stages,
+        file=file,
         variables=scope.variables(export),
         lookups=plan_lookups(scope, document, place),
     )

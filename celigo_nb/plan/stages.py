@@ -1,5 +1,6 @@
 """The stages that several kinds of step have."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from celigo_nb.documents import model
@@ -114,9 +115,9 @@ class _Grouping(model.Model):
     group_empty_values: bool | None = None
 
 
-def group_stage(export: model.Document, place: Place) -> list[Stage]:
+def group_stage(export: model.Document, place: Place, key_columns: Sequence[str] = ()) -> list[Stage]:
     file = model.typed(_Grouping, export.get("file") or {}, place.at("file"))
-    names = export.get("groupByFields") or file.group_by_fields or []
+    names = export.get("groupByFields") or file.group_by_fields or key_columns
     fields = [GroupField(name=name, path=keys_of(name)) for name in names if name]
     empty = bool(file.group_empty_values)
     return [Group(name="group", error_source="internal", fields=fields, group_empty=empty)] if fields else []

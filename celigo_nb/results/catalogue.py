@@ -103,6 +103,16 @@ CATALOGUE = {
         "{stage} throws on {keys} alone. The platform failed the other records of each such page too.",
         "Catch the error for each record, and report it for that record only.",
     ),
+    "file-settings-misfit": ("The export's file settings do not fit {file}: {problem}.", "{advice}"),
+    "sheets-not-read": (
+        'Only the first sheet of {file}, "{sheet}", was read. It also has data in {others}.',
+        "Put the sheet with the records first, or save each sheet as a file of its own.",
+    ),
+    "typed-data-for-text-source": (
+        "The export reads {format}, so the platform delivers every value as text, but the DataFrame has numbers or "
+        "booleans in {columns}. Scripts and rules may behave differently there.",
+        "Bind the file itself, or read it with dtype=str and keep_default_na=False.",
+    ),
     "unsafe-integer": (
         "Whole numbers beyond 2^53, such as {example}, entered as text to keep every digit. On the platform "
         "JavaScript would round them.",

@@ -1,0 +1,84 @@
+"""One file to read, be it on the disk, in an archive or in memory."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import IO, Any, Protocol
+
+import msgspec
+
+from celigo_nb.errors import DataError
+from celigo_nb.plan.file_settings import CODECS, FileSettings
+
+MOST_BYTES_WHOLE = 256 * 1024**2
+MOST_LINE_CHARACTERS = 16 * 1024**2
+
+
+class Notice(Protocol):
+    def __call__(self, code: str, **details: str) -> None:
+        """Raises a finding on the source."""
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    name: str
+    """Its extension tells the format, where the settings do not."""
+    label: str
+    """What messages call it."""
+    meta: dict[str, Any]
+    open: Callable[[], IO[bytes]]
+    settings: FileSettings
+    notice: Notice
+
+    def refusal(self, reason: str, line: int | str | None = None) -> DataError:
+        place = f"line {line}" if isinstance(line, int) else line
+        return DataError(f"{self.label}, {place}: {reason}" if place else f"{self.label}: {reason}")
+
+    def misfit(self, problem: str, advice: str) -> None:
+        self.notice("file-settings-misfit", file=self.label, problem=problem, advice=advice)
+
+    def holding(self, text: str, meta: dict[str, Any]) -> "SourceFile":
+        content = text.encode(errors="replace")
+        settings = msgspec.structs.replace(self.settings, encoding="utf8")
+        return replace(self, meta=meta, open=lambda: io.BytesIO(content), settings=settings)
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        """With its line ends as they are, and without a byte order mark."""
+        encoding = self.settings.encoding or "utf8"
+        advice = f"Set the export's file.encoding to one of {', '.join(CODECS)}, or save the file as UTF-8."
+        try:
+            with io.TextIOWrapper(self.open(), CODECS[encoding], newline="") as text:
+                start = text.read(100)
+                if "\0" in start:
+                    raise self.refusal(f"It is not {encoding} text: it holds zero bytes, as UTF-16 does. {advice}")
+                text.seek(0)
+                text.read(start.startswith("\ufeff"))
+                yield text
+        except UnicodeDecodeError as error:
+            near = error.object[max(0, error.start - 20) : error.end + 10]
+            raise self.refusal(f"It is not {encoding} text, near {repr(near)[1:]}. {advice}") from None
+
+    def lines(self, text: IO[str]) -> Iterator[str]:
+        while line := text.readline(MOST_LINE_CHARACTERS):
+            if len(line) == MOST_LINE_CHARACTERS:
+                raise self.refusal(f"It has a line of over {MOST_LINE_CHARACTERS:,} characters.")
+            yield line
+
+    def whole_text(self) -> str:
+        with self.text() as text:
+            content = text.read(MOST_BYTES_WHOLE + 1)
+        self.check_whole(len(content))
+        return content
+
+    def whole_bytes(self) -> bytes:
+        with self.open() as stream:
+            content = stream.read(MOST_BYTES_WHOLE + 1)
+        self.check_whole(len(content))
+        return content
+
+    def check_whole(self, size: int) -> None:
+        if size > MOST_BYTES_WHOLE:
+            limit = f"{MOST_BYTES_WHOLE / 1024**2:,.0f} MB"
+            raise self.refusal(f"It has to be read whole, and is over the limit of {limit}. Split it.")

@@ -14,13 +14,14 @@ from celigo_nb.documents.references import references
 from celigo_nb.documents.shelf import Origin, Shelf
 from celigo_nb.documents.shorthand import FlowCell, inline_id
 from celigo_nb.documents.store import MODELS, Store, checked, name_of, place_of, stable_id
-from celigo_nb.downloads.reading import Download, PathLike, read_download
+from celigo_nb.downloads.reading import Download, PathLike, as_path, read_download
 from celigo_nb.engine.driver import Driver, probe
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.recovery import Limits
 from celigo_nb.errors import CeligoError, DocumentError, ScriptError
 from celigo_nb.hook_points import hook_point
 from celigo_nb.plan.build import build_plan
+from celigo_nb.results.answers import Answerer
 from celigo_nb.results.run import Run
 from celigo_nb.routing.lab import RoutingLab
 from celigo_nb.routing.workbench import Workbench
@@ -56,6 +57,7 @@ class Workspace:
         workspace = cls(**limits)
         download = read_download(path)
         workspace._shelf.replace(workspace._store.loading(download.documents, download.homes))
+        workspace._shelf.home = as_path(path).resolve()
         return workspace
 
     @property
@@ -85,7 +87,9 @@ class Workspace:
 
     def add_from(self, path: PathLike) -> LoadReport:
         """Adds what `load` would read, replacing by `_id`, and reports what each flow needs in order to run."""
-        return self._take(read_download(path))
+        report = self._take(read_download(path))
+        self._shelf.home = as_path(path).resolve()
+        return report
 
     def _take(self, download: Download) -> LoadReport:
         store = self._store.loading(download.documents, download.homes)
@@ -205,6 +209,7 @@ class Workspace:
         *,
         key: str | None,
         show_calls: bool = False,
+        answerer: Answerer | None = None,
     ) -> Run:
         if flow.get("isAbstract"):
             raise DocumentError("An abstract flow cannot run. Run one of its instances.", place_of("flows", flow))
@@ -216,7 +221,7 @@ class Workspace:
         sources, finders = bindings.sources(plan), bindings.finders(plan)
         totals = [source.total for source in sources.values()]
         bar = ProgressBar(plan.flow, None if None in totals else sum(filter(None, totals)))
-        driver = Driver(plan, sources, bindings.responders(plan), finders, self._pool, limits, bar.update)
+        driver = Driver(plan, sources, bindings.responders(plan), finders, self._pool, limits, bar.update, answerer)
         prober = partial(probe, self._pool, limits)
         try:
             driver.drive()

@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from celigo_nb.documents.store import Store, name_of
 
@@ -10,6 +11,8 @@ from celigo_nb.documents.store import Store, name_of
 class Shelf:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self.home: Path | None = None
+        """Where the documents were last loaded from or saved to."""
         self._watchers: list[weakref.WeakMethod[Callable[[], None]]] = []
 
     @property

@@ -18,6 +18,7 @@ from celigo_nb.engine.process import WorkerLostError, WorkerProcess
 from celigo_nb.engine.recovery import Limits, Recovery
 from celigo_nb.errors import CeligoError
 from celigo_nb.plan.model import Plan
+from celigo_nb.results.answers import Answerer, packed, questions_in
 from celigo_nb.results.segment import Segment
 from celigo_nb.results.trace import Status, Trace
 
@@ -32,6 +33,7 @@ class _Saved:
     state: str | None = None
     batch: int = 0
     segments: int = 0
+    answer_packs: int = 0
     halted: bool = False
     answers: dict[str, bytes] = field(default_factory=dict)
     """Python's answers since then, by request: a replay gets these, and calls no function twice."""
@@ -48,7 +50,10 @@ class Driver:
         pool: WorkerPool,
         limits: Limits,
         on_progress: Callable[[int], None],
+        answerer: Answerer | None = None,
     ) -> None:
+        """An `answerer` answers in place of every responder and finder."""
+        self._answerer = answerer
         self._plan, self._pool, self._limits, self._on_progress = plan, pool, limits, on_progress
         self._sources, self._responders, self._finders = sources, responders, finders
         self._feeder = Feeder(sources, plan)
@@ -57,6 +62,9 @@ class Driver:
         self._unfinished: deque[tuple[int, protocol.Feed]] = deque()
         self._batches_cut = 0
         self._segments: list[Segment] = []
+        self._answer_packs: list[bytes] = []
+        self._exchanges: list[tuple[str, bytes]] = []
+        """What the present worker has asked since its last checkpoint, with the answers."""
         self._saved = _Saved()
         self._rows_read: dict[int, int] = {}
         self._status: Status = "canceled"
@@ -82,6 +90,8 @@ class Driver:
             segments=self._segments[: self._saved.segments],
             state=json.loads(self._saved.state or "{}"),
             restarts=self._recovery.restarts,
+            answer_packs=self._answer_packs[: self._saved.answer_packs],
+            limits=(self._limits.seconds, self._limits.bytes),
             source_failure=self._feeder.failure,
             unsafe_integers=[(number, each.unsafe_records, each.unsafe_example) for number, each in encoders],
             rows_given={number: source.total for number, source in self._sources.items()},
@@ -115,6 +125,8 @@ class Driver:
                 self._save(message)
 
     def _start_worker(self) -> WorkerProcess:
+        # The new worker asks again, and each answer is to be kept once.
+        self._exchanges = []
         self._worker = self._pool.take()
         setup = {
             "plan": msgspec.to_builtins(self._plan),
@@ -133,7 +145,10 @@ class Driver:
         assert isinstance(checkpoint, protocol.Checkpoint)
         progress = checkpoint.progress
         self._segments[self._saved.segments :] = [Segment(checkpoint)]
-        self._saved = _Saved(checkpoint.state, progress.batch, len(self._segments), progress.halted)
+        self._answer_packs[self._saved.answer_packs :] = [packed(self._exchanges)] if self._exchanges else []
+        kept = len(self._segments), len(self._answer_packs)
+        self._saved = _Saved(checkpoint.state, progress.batch, *kept, progress.halted)
+        self._exchanges = []
         self._recovery.checkpoint_reached(batch_finished=progress.finished)
         while self._unfinished and self._unfinished[0][0] < progress.batch:
             self._unfinished.popleft()
@@ -153,15 +168,19 @@ class Driver:
         answers = self._saved.answers
         if text not in answers:
             answers[text] = b"[" + b",".join(self._answer_each(request)) + b"]"
+        self._exchanges.append((text, answers[text]))
         return answers[text]
 
     def _answer_each(self, request: dict[str, Any]) -> Iterator[bytes]:
-        for number, record in enumerate(request["records"]):
+        for number, question in enumerate(questions_in(request, self._plan)):
             if request["kind"] == "submit":
                 self._saved.sent_positions.append(request["positions"][number])
-                yield self._responders[request["step"]].answer(record)
+            if self._answerer:
+                yield self._answerer(question)
+            elif request["kind"] == "submit":
+                yield self._responders[request["step"]].answer(question.record)
             else:
-                yield self._finders[request["step"], request["name"]].answer(record)
+                yield self._finders[request["step"], question.lookup].answer(question.record)
             self._report_progress()
 
     def _abandon(self, cause: str) -> None:

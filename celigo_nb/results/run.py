@@ -1,11 +1,14 @@
 """The result of running a flow."""
 
+import os
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from celigo_nb.cases.pinning import pin
 from celigo_nb.documents.shelf import Origin
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.plan.model import Step
@@ -130,6 +133,14 @@ class Run:
         """`findings`, and those that take running your hooks again. No responder or lookup is called."""
         culprits = [each for _, each in culprit_findings(self._trace, self._prober)]
         return tables.as_frame(Finding, [*findings_of(self._trace), *culprits])
+
+    def pin(self, path: str | os.PathLike[str], *, allow_secrets: bool = False) -> Path:
+        """Writes the inputs, the answers of bindings and the results as a case, for `celigo-nb test` to replay.
+
+        No function of yours is called again. Inputs and answers that hold credentials are refused, unless
+        `allow_secrets` is set.
+        """
+        return pin(self._trace, self._origin, path, allow_secrets=allow_secrets)
 
     def _choose(self, name: str | None, fitting: list[Step], what: str) -> Step:
         if name is not None:

@@ -37,6 +37,10 @@ class Trace:
     unsafe_integers: list[tuple[int, int, str]] = field(default_factory=list)
     """A step, how many of its records or responses held one, and the first."""
     rows_given: dict[int, int | None] = field(default_factory=dict)
+    answer_packs: list[bytes] = field(default_factory=list)
+    """What bound functions and tables answered, compressed: see answers.py."""
+    limits: tuple[float, int] | None = None
+    """The seconds that a script call had, and the bytes that the engine had."""
 
     @cached_property
     def slots(self) -> list[tuple[Step, Stage]]:
@@ -71,6 +75,12 @@ class Trace:
             elif reached:
                 private.remove(step.exit.slot)
         return frozenset(private)
+
+    def gets_private_records(self, step: Step) -> bool:
+        """Whether records may hold something from a saved mock before the step's own mock has answered."""
+        steps = self.plan.steps
+        before = (each for each in steps if any(steps[number] is step for number in each.successors))
+        return any(each.stages[-1].slot in self.private_slots for each in before)
 
     def total(self, name: str) -> int:
         return sum(tally[name] for tally in self.tallies.values())

@@ -39,14 +39,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _printable(value: str | int) -> str:
+def printable(value: str | int) -> str:
     if isinstance(value, int):
         return f"{value:,}"
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], value)
 
 
 def _html(value: str | int) -> str:
-    return escape(_printable(value))
+    return escape(printable(value))
 
 
 def _spans(cells: Sequence[Cell]) -> str:
@@ -65,25 +65,25 @@ class View:
     def line(self, *parts: Cell | str) -> None:
         cells = _cells(parts)
         self._html.append(f'<div style="margin:4px 0">{_spans(cells)}</div>')
-        self._text.append(textwrap.fill(" ".join(_printable(cell.value) for cell in cells), _TEXT_WIDTH))
+        self._text.append(textwrap.fill(" ".join(printable(cell.value) for cell in cells), _TEXT_WIDTH))
 
     def heading(self, title: str, remark: str = "") -> None:
         cells = [Cell(title, "strong"), Cell(remark, "quiet")]
         self._html.append(f'<div style="margin:14px 0 4px">{_spans(cells)}</div>')
-        self._text.append(f"\n{_printable(title)}  {_printable(remark)}".rstrip())
+        self._text.append(f"\n{printable(title)}  {printable(remark)}".rstrip())
 
     def notice(self, title: Sequence[Cell], *lines: str) -> None:
         body = "".join(f"<div>{_html(line)}</div>" for line in lines)
         style = "margin:6px 0;padding:4px 10px;border-left:3px solid var(--jp-warn-color1,#c26400)"
         self._html.append(f'<div style="{style}"><div>{_spans(title)}</div>{body}</div>')
-        self._text.append("! " + " ".join(_printable(cell.value) for cell in title))
+        self._text.append("! " + " ".join(printable(cell.value) for cell in title))
         for line in lines:
-            self._text.append(textwrap.fill(_printable(line), _TEXT_WIDTH, initial_indent="  ", subsequent_indent="  "))
+            self._text.append(textwrap.fill(printable(line), _TEXT_WIDTH, initial_indent="  ", subsequent_indent="  "))
 
     def code(self, text: str) -> None:
         style = f"margin:0;padding:6px 10px;border:{_BORDER};max-height:22em;overflow:auto;white-space:pre"
         self._html.append(f'<pre style="{style}">{_html(text)}</pre>')
-        self._text.append(textwrap.indent(_printable(text), "  "))
+        self._text.append(textwrap.indent(printable(text), "  "))
 
     def rail(self, depth: int, label: Sequence[Cell], *details: Sequence[Cell]) -> None:
         """A row of a timeline, inside `depth` forks: a label, then its outcome, then lines of detail."""
@@ -97,7 +97,7 @@ class View:
             f'<div style="min-width:0;padding:2px 0">{"".join(lines)}</div></div>'
         )
         lead = "│ " * depth
-        first, *rest = [" ".join(" ".join(_printable(c.value) for c in row).split("\n")) for row in (label, *details)]
+        first, *rest = [" ".join(" ".join(printable(c.value) for c in row).split("\n")) for row in (label, *details)]
         for left, right in zip_longest([lead + first], rest or [""], fillvalue=lead):
             self._text.append(f"{left:<{_LABEL_WIDTH}}  {right}".rstrip())
 
@@ -118,7 +118,7 @@ class View:
         table = f'<table style="margin:0;border-collapse:collapse;table-layout:auto"><thead>{head}</thead>'
         self._html.append(f'<div style="overflow-x:auto">{table}<tbody>{lines}</tbody></table></div>')
 
-        texts = [[" ".join(_printable(cell.value).splitlines()) for cell in row] for row in grid]
+        texts = [[" ".join(printable(cell.value).splitlines()) for cell in row] for row in grid]
         widths = [max(len(row[at]) for row in texts) for at in range(len(columns))]
         for row in texts:
             padded = (t.rjust(w) if r else t.ljust(w) for t, w, r in zip(row, widths, numeric, strict=True))

@@ -17,7 +17,8 @@ export interface Answered {
 /** The results of a lookup step or, with `name`, of one of a step's live lookups. */
 export function askLookup(step: number, name: string | null, entries: Entry[]): Found[] {
   const records = entries.map(entry => (entry.unmapped ?? entry.entered).text)
-  return ask({ kind: 'lookup', step, name, ids: entries.map(entry => entry.id), records }) as Found[]
+  const keys = entries.map(entry => entry.key)
+  return ask({ kind: 'lookup', step, name, ids: entries.map(entry => entry.id), keys, records }) as Found[]
 }
 
 export function askResponder(work: Work, entries: Entry[]): Answered[] {
@@ -27,6 +28,7 @@ export function askResponder(work: Work, entries: Entry[]): Answered[] {
     kind: 'submit',
     step: work.step,
     positions,
+    keys: entries.map(entry => entry.key),
     records: entries.map(entry => entry.current.text),
   }) as Answered[]
 }

@@ -7,6 +7,7 @@ import pytest
 from jupyterlab.labapp import LabApp
 
 from celigo_nb import cli
+from celigo_nb.cli import lab
 
 
 @pytest.fixture(autouse=True)
@@ -14,7 +15,7 @@ def shipped(tmp_path, monkeypatch):
     """Notebooks in a data folder that Jupyter searches first."""
     folder = tmp_path / "data" / "celigo-nb" / "notebooks"
     folder.mkdir(parents=True)
-    for name in [cli.FIRST_NOTEBOOK, "02-next.ipynb"]:
+    for name in [lab.FIRST_NOTEBOOK, "02-next.ipynb"]:
         (folder / name).write_text(f"shipped {name}")
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
@@ -31,16 +32,16 @@ def launched(monkeypatch):
 def test_lab_copies_the_notebooks_and_opens_the_first(launched):
     cli.main(["lab", "my work/new folder"])
     folder = Path("my work/new folder").resolve()
-    assert sorted(each.name for each in folder.iterdir()) == [cli.FIRST_NOTEBOOK, "02-next.ipynb"]
-    assert launched == [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{cli.FIRST_NOTEBOOK}"]
+    assert sorted(each.name for each in folder.iterdir()) == [lab.FIRST_NOTEBOOK, "02-next.ipynb"]
+    assert launched == [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{lab.FIRST_NOTEBOOK}"]
 
 
 def test_lab_never_overwrites(capsys):
     folder = Path("celigo-notebooks")
     folder.mkdir()
-    (folder / cli.FIRST_NOTEBOOK).write_text("my edits")
+    (folder / lab.FIRST_NOTEBOOK).write_text("my edits")
     cli.main(["lab"])
-    assert (folder / cli.FIRST_NOTEBOOK).read_text() == "my edits"
+    assert (folder / lab.FIRST_NOTEBOOK).read_text() == "my edits"
     assert (folder / "02-next.ipynb").read_text() == "shipped 02-next.ipynb"
     assert "Copied 1 " in capsys.readouterr().out
 
@@ -67,7 +68,7 @@ def test_a_file_in_place_of_the_folder_is_refused_in_one_line(launched):
 
 
 def test_missing_notebooks_are_reported(monkeypatch):
-    monkeypatch.setattr(cli, "jupyter_path", lambda *_: ["nowhere"])
+    monkeypatch.setattr(lab, "jupyter_path", lambda *_: ["nowhere"])
     with pytest.raises(SystemExit, match="Install celigo-nb again"):
         cli.main(["lab"])
 

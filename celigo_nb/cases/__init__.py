@@ -1,0 +1,1 @@
+"""Pinned runs: writing a case, replaying it, and saying what differs."""

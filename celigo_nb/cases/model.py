@@ -1,0 +1,81 @@
+"""What a case holds. Users keep these files, so a change of meaning here needs a new version."""
+
+from typing import Any, Literal
+
+import msgspec
+
+FORMAT = "celigo-nb-case"
+VERSION = 1
+
+
+class _Part(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Named(_Part, kw_only=True):
+    name: str
+    id: str
+
+
+class PinnedStep(Named, kw_only=True):
+    kind: Literal["source", "import", "lookup", "router"]
+    bound: bool = False
+    lookups: list[str] = []
+    """Its live lookups that were bound."""
+    fails: bool = False
+    """A source that raised an exception after its last record."""
+
+
+class Limits(_Part, kw_only=True):
+    seconds: float
+    bytes: int
+
+
+class CacheEntry(_Part, kw_only=True):
+    cache: str
+    """The cache's id."""
+    key: str
+    value: Any
+
+
+class Answer(_Part, kw_only=True):
+    step: str
+    lookup: str | None = None
+    key: str
+    request: str | None = None
+    """A digest of what was asked, where one key has several answers."""
+    answer: dict[str, Any]
+
+
+class Fate(_Part, kw_only=True):
+    """What became of one record at one step."""
+
+    key: str
+    kind: str = "record"
+    repeat: int = 0
+    step: str
+    outcome: str
+    branch: str | None = None
+    sent: list[Any] = []
+    errors: list[str] = []
+
+
+class Results(_Part, kw_only=True):
+    status: str
+    counts: dict[str, dict[str, int]]
+    records: list[Fate]
+
+
+class Case(_Part, kw_only=True):
+    format: str
+    version: int
+    flow: Named
+    documents: str | None = None
+    """Relative to the case's folder."""
+    key: str | None
+    limits: Limits
+    steps: list[PinnedStep]
+    inputs: dict[str, list[dict[str, Any] | list[Any]]]
+    caches: list[CacheEntry] = []
+    answers: list[Answer]
+    expected: Results

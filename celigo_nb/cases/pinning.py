@@ -1,0 +1,120 @@
+"""Makes a case of a run."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from celigo_nb.atomic import write_atomically
+from celigo_nb.cases.file import case_bytes, is_case
+from celigo_nb.cases.model import FORMAT, VERSION, Answer, CacheEntry, Case, Limits, Named, PinnedStep
+from celigo_nb.cases.outcomes import Outcomes
+from celigo_nb.cases.secrecy import Sealer, digest, leaves, private_mock_texts
+from celigo_nb.documents.shelf import Origin
+from celigo_nb.downloads.reading import as_path
+from celigo_nb.errors import CeligoError
+from celigo_nb.results.answers import Question, unpacked
+from celigo_nb.results.changes import changes
+from celigo_nb.results.trace import Trace
+
+
+def pin(trace: Trace, origin: Origin, target: str | os.PathLike[str], *, allow_secrets: bool) -> Path:
+    if not isinstance(target, str | os.PathLike) or not os.fspath(target):
+        raise CeligoError(f'pin takes the path of a file, such as "cases/orders.json", not {target!r:.60}.')
+    if trace.status == "canceled":
+        raise CeligoError("A canceled run cannot be pinned, as a replay would not stop where it did. Run it again.")
+    if trace.plan.show_calls:
+        raise CeligoError("A single hook's run has no flow to replay. Wire the hook into a flow, and pin a run of it.")
+    path = as_path(target)
+    case, sealer = _case_of(trace, origin, path)
+    if not allow_secrets and (secret := next(_secrets(case, trace, sealer), None)):
+        raise CeligoError(
+            f"{secret}, and a replay needs it as it is. Replace it and run again, or write it to the file with "
+            "run.pin(path, allow_secrets=True)."
+        )
+    try:
+        if path.exists() and path.stat().st_size and not is_case(path):
+            raise CeligoError(f"{path} exists and is not a case, so it is left alone. Choose another name.")
+        write_atomically(path, case_bytes(case))
+    except OSError as error:
+        raise CeligoError(f"The case cannot be written to {path}: {error.strerror}.") from None
+    return path
+
+
+def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
+    plan, home, failure = trace.plan, origin.shelf.home, trace.source_failure
+    assert trace.limits
+    exchanges = list(unpacked(trace.answer_packs, plan))
+    read = {lookup.cache.id for step in plan.steps for lookup in step.lookups if lookup.cache}
+    caches = [
+        CacheEntry(cache=cache_id, key=key, value=json.loads(text))
+        for cache_id, entries in sorted(origin.store.caches.items())
+        if cache_id in read
+        for key, text in sorted(entries.items())
+    ]
+    outcomes = Outcomes(trace, [[answer for _, answer in exchanges], [{each.key: each.value} for each in caches]])
+    case = Case(
+        format=FORMAT,
+        version=VERSION,
+        flow=Named(name=plan.flow, id=next(each for family, each in plan.used if family == "flows")),
+        documents=Path(os.path.relpath(home, path.resolve().parent)).as_posix() if home else None,
+        key=plan.key_field,
+        limits=Limits(seconds=trace.limits[0], bytes=trace.limits[1]),
+        steps=[
+            PinnedStep(
+                name=step.name,
+                id=step.id,
+                kind=step.kind,
+                bound=step.answer == "binding",
+                lookups=step.bound_lookups,
+                fails=failure is not None and failure.step == number,
+            )
+            for number, step in enumerate(plan.steps)
+        ],
+        inputs={name: rows for name, rows in outcomes.inputs.items() if trace.step(name).answer == "binding"},
+        caches=caches,
+        answers=_answers(exchanges, trace, outcomes.sealer),
+        expected=outcomes.results(),
+    )
+    return case, outcomes.sealer
+
+
+def _answers(exchanges: list[tuple[Question, Any]], trace: Trace, sealer: Sealer) -> list[Answer]:
+    """Step by step, so that their order does not depend on the size of a page."""
+    numbers = {step.name: number for number, step in enumerate(trace.plan.steps)}
+    asked = Counter((question.step.name, question.lookup, question.key) for question, _ in exchanges)
+    answers = [
+        Answer(
+            step=step.name,
+            lookup=lookup,
+            key=sealer.key(key),
+            request=digest(json.loads(record)) if asked[step.name, lookup, key] > 1 else None,
+            answer=answer,
+        )
+        for (step, lookup, key, record), answer in exchanges
+    ]
+    return sorted(answers, key=lambda each: (numbers[each.step], each.lookup or ""))
+
+
+def _secrets(case: Case, trace: Trace, sealer: Sealer) -> Iterator[str]:
+    """Where the parts that a digest cannot stand in for hold something secret."""
+    for step, records in case.inputs.items():
+        for number, record in enumerate(records, 1):
+            yield from _credentials(sealer, record, f'The data for "{step}", row {number},')
+    for entry in case.caches:
+        yield from _credentials(sealer, {entry.key: entry.value}, f"The lookup cache {entry.cache}")
+    mock_texts = private_mock_texts(trace.plan)
+    exposed = {step.name for step in trace.plan.steps if trace.gets_private_records(step)}
+    for each in case.answers:
+        where = f'An answer to "{each.lookup or each.step}"'
+        yield from _credentials(sealer, each.answer, where)
+        for field, value in leaves(each.answer) if each.step in exposed else []:
+            if mock_texts.occur_in(value):
+                yield f"{where} repeats text from a saved mock in {field}"
+
+
+def _credentials(sealer: Sealer, value: Any, where: str) -> Iterator[str]:
+    for change in changes(value, sealer.value(value)):
+        yield f"{where} holds what looks like a credential in {change.field}"

@@ -1,0 +1,30 @@
+"""`celigo-nb lab`: opens the shipped notebooks."""
+
+import os
+import shutil
+from pathlib import Path
+
+from jupyter_core.paths import jupyter_path
+
+from celigo_nb.errors import CeligoError
+
+FIRST_NOTEBOOK = "01-tour.ipynb"
+
+
+def copy_notebooks(folder: Path) -> list[Path]:
+    """Copies the shipped notebooks that `folder` lacks, and gives those that it copied."""
+    shipped = next((path for path in map(Path, jupyter_path("celigo-nb", "notebooks")) if path.is_dir()), None)
+    if shipped is None:
+        raise CeligoError("The notebooks are missing from this installation. Install celigo-nb again.")
+    folder.mkdir(parents=True, exist_ok=True)
+    missing = [each for each in sorted(shipped.glob("*.ipynb")) if not os.path.lexists(folder / each.name)]
+    return [Path(shutil.copyfile(each, folder / each.name)) for each in missing]
+
+
+def open_lab(folder: Path, jupyter_options: list[str]) -> None:
+    copied = copy_notebooks(folder)
+    print(f"Copied {len(copied)} notebook(s) to {folder}. Those already there are untouched.", flush=True)
+    from jupyterlab.labapp import LabApp
+
+    start = [f"--ServerApp.root_dir={folder.resolve()}", f"--LabApp.default_url=/lab/tree/{FIRST_NOTEBOOK}"]
+    LabApp.launch_instance([*start, *jupyter_options])

@@ -17,6 +17,12 @@ _IN_TEXT = re.compile(
     r"""|(?P<header>\b(?:authorization|cookie|password): *|\bbearer +)[^\n"'\\]+""",
     re.IGNORECASE,
 )
+_IN_CODE = re.compile(
+    rf"""(?P<lead>(?:{_NAMES})\w{{0,40}}["']?]?\s*[:=]\s*(?P<quote>["'`])(?:(?:bearer|basic) )?+)"""
+    r"""(?:(?!(?P=quote))\\?.)+"""
+    rf"""|(?P<bare>\bbearer +|[?&][\w-]{{0,40}}(?:{_NAMES})=)[\w.~+/=%-]+""",
+    re.IGNORECASE,
+)
 
 
 def _is_secret(holder: dict[str, Any], name: str) -> bool:
@@ -40,6 +46,11 @@ def masked_text(text: str, secrets: Iterable[str] = ()) -> str:
     if not _SECRET_NAME.search(text) and "earer" not in text:
         return text
     return _IN_TEXT.sub(lambda match: (match["lead"] or match["bare"] or match["header"]) + MASK, text)
+
+
+def masked_code(code: str) -> str:
+    """JavaScript without the literals that it gives to a secret's name. `token = other.token` stays."""
+    return _IN_CODE.sub(lambda match: (match["lead"] or match["bare"]) + MASK, code)
 
 
 def masked_json(field: str, value: Any, secrets: Iterable[str]) -> str:

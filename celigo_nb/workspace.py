@@ -9,12 +9,15 @@ from typing import Any, Self
 from celigo_nb.data.bindings import Bindings, step_ids
 from celigo_nb.data.caches import filled_cache
 from celigo_nb.documents import hook_flow
+from celigo_nb.documents.cell_text import cell_for, with_code
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.references import references
 from celigo_nb.documents.shelf import Origin, Shelf
 from celigo_nb.documents.shorthand import FlowCell, inline_id
 from celigo_nb.documents.store import MODELS, Store, checked, name_of, place_of, stable_id
+from celigo_nb.downloads.changes import changes_in
 from celigo_nb.downloads.reading import Download, PathLike, as_path, read_download
+from celigo_nb.downloads.saving import save_download
 from celigo_nb.engine.driver import Driver, probe
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.recovery import Limits
@@ -25,9 +28,11 @@ from celigo_nb.results.answers import Answerer
 from celigo_nb.results.run import Run
 from celigo_nb.routing.lab import RoutingLab
 from celigo_nb.routing.workbench import Workbench
+from celigo_nb.views.changes import Changes
 from celigo_nb.views.flow import FlowOutline
 from celigo_nb.views.loaded import LoadReport
 from celigo_nb.views.progress import ProgressBar
+from celigo_nb.views.saved import SaveReport
 
 Responders = Mapping[str, Callable[[Any], Any]]
 
@@ -91,11 +96,30 @@ class Workspace:
         self._shelf.home = as_path(path).resolve()
         return report
 
+    def pull(self, integration: str, *, region: str = "us") -> LoadReport:
+        """Adds one integration, by name or id, from the account that CELIGO_API_TOKEN opens. It only reads."""
+        # Only a pull pays for importing httpx.
+        from celigo_nb.downloads.pulling import pull_integration
+
+        return self._take(pull_integration(integration, region))
+
     def _take(self, download: Download) -> LoadReport:
         store = self._store.loading(download.documents, download.homes)
         report = LoadReport(download, store, self._pool)
         self._shelf.replace(store)
         return report
+
+    def save(self, path: PathLike) -> SaveReport:
+        """Writes every document in a download's layout: as a zip if `path` ends in .zip, else as a folder."""
+        return save_download(self._store, path)
+
+    def changes(self) -> Changes:
+        """The documents that are new or changed since loading."""
+        return Changes(changes_in(self._store))
+
+    def cell(self, name: str, family: str | None = None) -> str:
+        """The cell that defines a flow or script as it is now. `family` is "flows" or "scripts"."""
+        return cell_for(name, family, self._store)
 
     def documents(self) -> dict[str, list[Document]]:
         """A copy of every document, by REST family."""
@@ -113,7 +137,7 @@ class Workspace:
         """Defines or replaces the script of that name, and gives the names of its functions."""
         known = self._store.named("scripts", name)
         earlier = self._store.find("scripts", name) if known else {"_id": stable_id("scripts", name), "name": name}
-        self.add({"scripts": [earlier | {"content": code}]})
+        self.add({"scripts": [with_code(earlier, code)]})
         return list(self._pool.inspect(name, code).functions)
 
     def define_flow(self, name: str, text: str) -> FlowOutline:
@@ -247,6 +271,7 @@ def _left_behind(store: Store, flow_name: str) -> set[str]:
         for family in ("exports", "imports")
         for each in store.all(family)
         if each["_id"] == inline_id(flow_name, family, name_of(each)) and each["_id"] not in used
+        if not store.was_loaded(family, each)
     }
 
 

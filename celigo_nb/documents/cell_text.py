@@ -7,13 +7,41 @@ from contextlib import suppress
 from typing import Any
 
 from celigo_nb.documents.condition_text import condition_text
-from celigo_nb.documents.model import Document
+from celigo_nb.documents.model import Document, Flow, Script, typed
 from celigo_nb.documents.shorthand import MOCKS, FlowCell, inline_id
-from celigo_nb.documents.store import Store, name_of, stable_id
+from celigo_nb.documents.store import Store, name_of, place_of, stable_id
 from celigo_nb.documents.yaml_text import yaml_text
-from celigo_nb.errors import CeligoError, DocumentError
+from celigo_nb.errors import CeligoError, DocumentError, suggest
+from celigo_nb.masking import masked
 
 _STEP_WORDS = {"export": "exports", "lookup": "exports", "import": "imports"}
+
+
+def cell_for(name: str, family: str | None, store: Store) -> str:
+    """The cell that defines the flow or script of that name. `family` chooses between the two."""
+    if family not in (None, "flows", "scripts"):
+        raise CeligoError(f'Only "flows" and "scripts" have cells, not "{family}".')
+    families = [family] if family else [each for each in ("flows", "scripts") if store.named(each, name)]
+    if len(families) > 1:
+        raise CeligoError(f'"{name}" is both a flow and a script. Add --flow or --script.')
+    if not families:
+        if store.named("exports", name) or store.named("imports", name):
+            raise CeligoError(f'"{name}" is a step, and is edited in the cell of a flow that uses it.')
+        known = map(name_of, store.all("flows") + store.all("scripts"))
+        raise CeligoError(f'There is no flow or script "{name}". {suggest(name, known)}')
+    document = store.find(families[0], name)
+    typed(Flow if families == ["flows"] else Script, document, place_of(families[0], document))
+    return flow_cell(document, store) if families == ["flows"] else script_cell(document, store)
+
+
+def with_code(script: Document, code: str) -> Document:
+    """The editor and IPython change line ends and blank lines on their own, which is no edit."""
+
+    def plain(text: str) -> str:
+        return re.sub(r"(?m)^[ \t]+$", "", re.sub(r"\r\n?", "\n", text)).strip()
+
+    earlier = script.get("content")
+    return script if isinstance(earlier, str) and plain(earlier) == plain(code) else script | {"content": code}
 
 
 def flow_cell(flow: Document, store: Store) -> str:
@@ -69,12 +97,18 @@ class _Writer:
 
     def bodies(self) -> Iterator[str]:
         flow = self._flow
+        if "settings" in flow:
+            flow = flow | {"settings": self._shown("flows", flow)["settings"]}
         value = _without(flow, "name", *["_id"] * (flow["_id"] == stable_id("flows", name_of(flow))))
         value = _with_each(value, "pageGenerators", lambda entry: self._entry("pageGenerators", entry))
         value = _with_each(self._with_processors(value), "routers", self._router)
         yield yaml_text(value)
         # YAML has no way to put a number where a cell expects text.
         yield json.dumps(value, indent=2) + "\n"
+
+    def _shown(self, family: str, document: Document) -> Document:
+        """The notebook saves its cells, and does not hold a loaded document's credentials yet."""
+        return masked(document) if self._store.was_loaded(family, document) else document
 
     def keeps_steps(self, cell: FlowCell) -> bool:
         steps = ((family, each) for family in ("exports", "imports") for each in cell.documents[family])
@@ -112,8 +146,9 @@ class _Writer:
         self._inline.add(step["_id"])
         private = [] if step["_id"] in self._store.typed_in else [each for each in MOCKS if each in step]
         # Only a step given by its id keeps the mock that the cell leaves out.
-        derived = not private and step["_id"] == inline_id(name_of(self._flow), family, name_of(step))
-        plain = _without(step, *private, *["_id"] * derived, *["isLookup"] * (word == "lookup"))
+        by_id = private or self._store.was_loaded(family, step)
+        derived = not by_id and step["_id"] == inline_id(name_of(self._flow), family, name_of(step))
+        plain = _without(self._shown(family, step), *private, *["_id"] * derived, *["isLookup"] * (word == "lookup"))
         rest = _without(entry, id_key, *["type"] * (word != "export"))
         steps = [self._shortened(plain), plain, _handle(family, step, self._store)]
         wordings = [{word: each} | beside for each in steps for beside in (self._shortened(rest), rest)]

@@ -7,16 +7,18 @@ from typing import Any, NoReturn
 from celigo_nb.documents import known_keys
 from celigo_nb.documents.cell_yaml import CellYaml
 from celigo_nb.documents.conditions import ConditionError, parse_condition
+from celigo_nb.documents.credentials import restored, stray_masks
 from celigo_nb.documents.lookups import ADAPTORS_WITH_LOOKUPS
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import Store, is_id, name_of, stable_id
 from celigo_nb.documents.text_slots import Path
 from celigo_nb.errors import CeligoError, DocumentError, excerpt, nearest
+from celigo_nb.masking import MASK, masked
 
 _SCRIPT_FUNCTION = re.compile(r"(?P<script>.+)\.(?P<function>[A-Za-z_$][\w$]*)")
 _STEP_WORDS = {"export": "exports", "lookup": "exports", "import": "imports"}
 
-MOCKS = ("mockOutput", "mockResponse")
+MOCKS = ("mockOutput", "mockResponse", "sampleData", "sampleResponseData")
 
 
 def inline_id(flow_name: str, family: str, step_name: str) -> str:
@@ -25,6 +27,12 @@ def inline_id(flow_name: str, family: str, step_name: str) -> str:
 
 def _inside(word: str) -> str:
     return f"to the {word}: indent it under `{word}:`"
+
+
+def _has_field(value: Any, key: str) -> bool:
+    if isinstance(value, dict):
+        return key in value or any(_has_field(each, key) for name, each in value.items() if name not in MOCKS)
+    return isinstance(value, list) and any(_has_field(each, key) for each in value)
 
 
 class FlowCell:
@@ -57,7 +65,8 @@ class FlowCell:
         if not isinstance(value, dict):
             self._refuse(path, f"Expected {what}, written as `field: value` lines.")
         for key in value:
-            if meant := known_keys.meant(key, known):
+            # A field that the platform itself wrote is no typo, however near a known one it is.
+            if (meant := known_keys.meant(key, known)) and not _has_field(self._store.loaded, key):
                 self._refuse((*path, key), f'There is no field "{key}". Did you mean "{meant}"?')
         return dict(value)
 
@@ -87,7 +96,18 @@ class FlowCell:
         self._each(flow, "pageGenerators", (), self._generator)
         self._each(flow, "pageProcessors", (), self._processor)
         self._each(flow, "routers", (), self._router)
-        return {"_id": flow_id, "name": self._name} | flow | {"_id": flow_id, "name": self._name}
+        identity = {"_id": flow_id, "name": self._name}
+        return self._with_credentials("flows", identity | flow | identity, ())
+
+    def _with_credentials(self, family: str, document: Document, path: Path) -> Document:
+        stored = self._store.get(family, str(document["_id"]))
+        if stored is None or not self._store.was_loaded(family, stored):
+            return document
+        whole: Document = restored(document, stored, masked(stored))
+        for where in stray_masks(whole, stored):
+            reason = f"{MASK} stands for a credential only in the value that it came in. Write this value in full."
+            self._refuse((*path, *where), reason)
+        return whole
 
     def _generator(self, value: Any, path: Path) -> Document:
         entry = self._fields(value, path, known_keys.GENERATOR, "a source such as `export: {name: shop}`")
@@ -190,7 +210,7 @@ class FlowCell:
         self._lookups(step, path)
         if step.get("_id"):
             self._keep_mocks(step, family, step_id)
-        self.documents[family].append({"_id": step_id} | step | {"_id": step_id})
+        self.documents[family].append(self._with_credentials(family, {"_id": step_id} | step | {"_id": step_id}, path))
         return step_id
 
     def _keep_mocks(self, step: Document, family: str, step_id: str) -> None:

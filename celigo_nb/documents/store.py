@@ -129,6 +129,9 @@ class Store:
         added = {family: {each["_id"]: each for each in members} for family, members in documents.items()}
         return replace(self.adding(documents), loaded=_merged(self.loaded, added), homes={**self.homes, **homes})
 
+    def was_loaded(self, family: str, document: Document) -> bool:
+        return document["_id"] in self.loaded.get(family, {})
+
     def cache_named(self, name: str) -> Document:
         """The lookup cache of that name or id, or else a document for a new one."""
         if self.named("lookupcaches", name):

@@ -34,6 +34,8 @@ class Download:
     """The integration that each flow came with."""
     passed_over: list[str] = field(default_factory=list)
     """Files that hold no document."""
+    unavailable: list[str] = field(default_factory=list)
+    """Why an account did not give a document that another refers to."""
 
 
 def as_path(path: PathLike) -> Path:

@@ -4,8 +4,9 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from celigo_nb.magics.commands import CeligoMagics
 from celigo_nb.magics.completion import install_completion
+from celigo_nb.magics.downloads import DownloadMagics
 
 
 def register(shell: InteractiveShell) -> None:
-    shell.register_magics(CeligoMagics)
+    shell.register_magics(CeligoMagics, DownloadMagics)
     install_completion(shell)

@@ -1,15 +1,19 @@
 """Tab completion: of names on a magic's line, and of the JavaScript under it."""
 
+import os
 import re
+from pathlib import Path
 from typing import Any
 
 from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult, context_matcher
 from IPython.core.interactiveshell import InteractiveShell
 
+from celigo_nb.downloads.regions import REGIONS
 from celigo_nb.errors import CeligoError
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.magics.arguments import Usage
 from celigo_nb.magics.commands import FLOW, ROUTE, RUN, SCRIPT, USAGES
+from celigo_nb.magics.downloads import DOWNLOAD_USAGES, EDIT, LOAD, PULL, SAVE
 from celigo_nb.magics.script_completion import complete_script
 from celigo_nb.results.run import Run
 from celigo_nb.workspace import current
@@ -24,7 +28,7 @@ def _quoted(name: str, typed: str) -> str:
     """In quotes if it needs them, or if the user has opened them."""
     if typed.startswith(("'", '"')) and typed[0] not in name:
         return f"{typed[0]}{name}{typed[0]}"
-    return name if re.fullmatch(r"[\w.-]+", name) else f"'{name}'" if '"' in name else f'"{name}"'
+    return name if re.fullmatch(r"[\w./~-]+", name) else f"'{name}'" if '"' in name else f'"{name}"'
 
 
 def _candidates(usage: Usage, earlier: list[str], typed: str, variables: list[str]) -> list[str]:
@@ -60,10 +64,31 @@ def _route_candidates(earlier: list[str], typed: str, runs: dict[str, Run]) -> l
     return [_quoted(step.name, typed) for step in places]
 
 
+def _download_candidates(usage: Usage, earlier: list[str], typed: str) -> list[str]:
+    if earlier[-1:] == ["--region"]:
+        return list(REGIONS)
+    if earlier or typed.startswith("-"):
+        return list(usage.options)
+    if usage in (LOAD, SAVE):
+        return _paths(typed, (".zip", ".json") if usage is LOAD else (".zip",))
+    families = {EDIT.magic: ["flows", "scripts"], PULL.magic: ["integrations"]}.get(usage.magic, [])
+    return [_quoted(name, typed) for family in families for name in current().names(family)]
+
+
+def _paths(typed: str, suffixes: tuple[str, ...]) -> list[str]:
+    folder, slash, _ = typed.lstrip("\"'").rpartition("/")
+    try:
+        with os.scandir(Path(folder + slash).expanduser()) as entries:
+            names = [each.name + "/" * each.is_dir() for each in entries if not each.name.startswith(".")]
+    except (OSError, RuntimeError):
+        return []
+    return [_quoted(folder + slash + name, typed) for name in sorted(names) if name.lower().endswith(("/", *suffixes))]
+
+
 def install_completion(shell: InteractiveShell) -> None:
     def complete(context: CompletionContext) -> SimpleMatcherResult:
         match = _MAGIC_LINE.fullmatch(context.text_until_cursor)
-        usage = next((each for each in USAGES if match and each.magic == match["magic"]), None)
+        usage = next((each for each in (*USAGES, *DOWNLOAD_USAGES) if match and each.magic == match["magic"]), None)
         if match is None or usage is None:
             return complete_script(context, current())
         words = _WORDS.findall(match["rest"])
@@ -72,6 +97,8 @@ def install_completion(shell: InteractiveShell) -> None:
         if usage is ROUTE:
             runs = {name: run for name in variables if isinstance(run := shell.user_ns[name], Run)}
             candidates = _route_candidates(words, typed, runs)
+        elif usage in DOWNLOAD_USAGES:
+            candidates = _download_candidates(usage, words, typed)
         else:
             candidates = _candidates(usage, words, typed, variables)
         # IPython replaces only its own token, which stops at a quote, a space or an equals sign.

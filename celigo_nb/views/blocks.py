@@ -21,6 +21,8 @@ _TONES: dict[Tone, str] = {
 }
 _BORDER = "1px solid var(--jp-border-color2,#8884)"
 _RAIL = "2px solid var(--jp-border-color1,#8888)"
+_CODE = f"margin:0;padding:6px 10px;border:{_BORDER};max-height:22em;overflow:auto;white-space:pre"
+_DIFF_TONES: dict[str, Tone] = {"+": "good", "-": "error", "@": "quiet"}
 _LABEL_WIDTH = 36
 _TEXT_WIDTH = 110
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -81,9 +83,21 @@ class View:
             self._text.append(textwrap.fill(printable(line), _TEXT_WIDTH, initial_indent="  ", subsequent_indent="  "))
 
     def code(self, text: str) -> None:
-        style = f"margin:0;padding:6px 10px;border:{_BORDER};max-height:22em;overflow:auto;white-space:pre"
-        self._html.append(f'<pre style="{style}">{_html(text)}</pre>')
+        self._html.append(f'<pre style="{_CODE}">{_html(text)}</pre>')
         self._text.append(textwrap.indent(printable(text), "  "))
+
+    def difference(self, unified: str) -> None:
+        lines = (_spans([Cell(line, _DIFF_TONES.get(line[:1], "plain"))]) for line in unified.split("\n"))
+        self._html.append(f'<pre style="{_CODE}">' + "\n".join(lines) + "</pre>")
+        self._text.append(textwrap.indent(printable(unified), "  "))
+
+    def folded(self, title: str, text: str, *, opened: bool) -> None:
+        """Code under a title that unfolds it. One click selects all of it."""
+        text = text.replace("\r\n", "\n")
+        summary = f'<summary style="cursor:pointer;margin:4px 0">{_html(title)}</summary>'
+        code = f'<pre style="{_CODE};user-select:all">{_html(text)}</pre>'
+        self._html.append(f"<details{' open' * opened}>{summary}{code}</details>")
+        self._text.append(f"{title}:\n{textwrap.indent(printable(text), '  ')}")
 
     def rail(self, depth: int, label: Sequence[Cell], *details: Sequence[Cell]) -> None:
         """A row of a timeline, inside `depth` forks: a label, then its outcome, then lines of detail."""

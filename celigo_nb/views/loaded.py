@@ -13,6 +13,7 @@ class LoadReport(Report):
     def __init__(self, download: Download, store: Store, inspector: Inspector) -> None:
         documents = download.documents
         self.source, self.passed_over = download.source, download.passed_over
+        self.unavailable = download.unavailable
         self.counts = {family: len(documents[family]) for family in (*FAMILIES, *documents) if documents.get(family)}
         self.flows = [needs_of(flow, store, inspector) for flow in documents.get("flows", [])]
         problems = (script_problem(script, store, inspector) for script in documents.get("scripts", []))
@@ -26,6 +27,8 @@ class LoadReport(Report):
         if self.script_problems:
             title = [Cell("Scripts that cannot run", "warning"), Cell("Open one with %celigo_edit.", "quiet")]
             view.notice(title, *map(masked_text, self.script_problems))
+        if self.unavailable:
+            view.notice([Cell("Referred to, but not available", "warning")], *self.unavailable)
         if self.passed_over:
             view.line(Cell(f"Not documents, so not loaded: {listed(self.passed_over)}", "quiet"))
         return view

@@ -42,6 +42,17 @@ class HookPoint:
 
 _POINTS = (
     HookPoint(
+        name="preParse",
+        owner="export",
+        purpose="Repairs a file's text before it is parsed, once for each file.",
+        own_options={"preParseData": "the file's text", "fileMeta": "{ fileName, fileSize, lastModifiedTime }"},
+        shared_options={**_PAGE_HOOK, "_exportId": ""},
+        returns="{ preParseData, fileMeta }, changed or not",
+        throw_fails="the run",
+        error_source="pre_parse_hook",
+        example="return { preParseData: options.preParseData, fileMeta: options.fileMeta }",
+    ),
+    HookPoint(
         name="transform",
         owner="export",
         purpose="Reshapes each record that an export reads.",
@@ -73,7 +84,12 @@ _POINTS = (
             "retryData": "by retryDataKey: { data, stage, traceKey }",
             "pageIndex": "from 0",
         },
-        shared_options={**_PAGE_HOOK, **_DELTA, "_exportId": "", "files": "file exports only"},
+        shared_options={
+            **_PAGE_HOOK,
+            **_DELTA,
+            "_exportId": "",
+            "files": "file exports only: one { fileMeta } per record",
+        },
         returns="{ data, errors, abort, newErrorsAndRetryData }, never a bare array",
         throw_fails="the page",
         error_source="pre_save_page_hook",

@@ -1,6 +1,8 @@
 """Reads what is bound to a source as rows of JSON text."""
 
+import io
 import os
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +13,7 @@ from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_records, typed_fields
 from celigo_nb.data.lookups import Lookup
 from celigo_nb.errors import DataError
-from celigo_nb.files.readers.archives import check_exists, files_at
+from celigo_nb.files.readers.archives import check_exists, file_meta, files_at
 from celigo_nb.files.readers.formats import records_in
 from celigo_nb.files.readers.source_file import Notice, SourceFile
 from celigo_nb.plan.file_settings import FileSettings
@@ -76,6 +78,11 @@ class Source:
 
     def rows_in(self, file: SourceFile) -> Iterator[bytes]:
         return self._encoded(records_in(file), file.label)
+
+    def as_json_file(self, rows: Iterator[bytes]) -> SourceFile:
+        content = b"[\n" + b",\n".join(rows) + b"\n]"
+        meta = file_meta("data.json", len(content), time.time())
+        return SourceFile("data.json", "data.json", meta, lambda: io.BytesIO(content), self._settings, self.notice)
 
     def _encoded(self, records: Iterator[Any], label: str) -> Iterator[bytes]:
         for number, record in enumerate(records, 1):

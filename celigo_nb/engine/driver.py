@@ -165,6 +165,9 @@ class Driver:
         if request["kind"] == "entering":
             self._recovery.entering(request["slot"], request["firstId"])
             return b"null"
+        if request["kind"] == "file":
+            self._feeder.take_reply(request)
+            return b"null"
         answers = self._saved.answers
         if text not in answers:
             answers[text] = b"[" + b",".join(self._answer_each(request)) + b"]"

@@ -1,51 +1,117 @@
 """Cuts a run's sources into batches for the worker, one source after another."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Generator, Iterator
+from itertools import count
+from typing import Any
 
 from celigo_nb.data.responders import describe_failure
-from celigo_nb.data.sources import Source
+from celigo_nb.data.sources import Portion, Source
 from celigo_nb.engine.protocol import Feed
 from celigo_nb.errors import DataError
-from celigo_nb.plan.model import Plan
+from celigo_nb.files.readers.formats import is_text
+from celigo_nb.plan.model import FileFilter, Plan, PreParse, Stage
+from celigo_nb.plan.unsimulated import WITHOUT_A_FILE
 from celigo_nb.results.trace import SourceFailure
 
 _BATCH_ROWS = 1000
 _BATCH_BYTES = 4_000_000
+
+_Reply = dict[str, Any] | None
 
 
 class Feeder:
     def __init__(self, sources: dict[int, Source], plan: Plan) -> None:
         self._sources, self._plan = sources, plan
         self._batches = self._cut()
+        self._offers = count()
+        self._replies: dict[int, _Reply] = {}
         self.aborted_step: int | None = None
         """A source whose `preSavePage` wants no more pages."""
         self.failure: SourceFailure | None = None
         self.refusal: DataError | None = None
 
     def next_batch(self) -> Feed | None:
+        """None at the end, and while the engine has yet to reply about a file."""
         return next(self._batches, None)
 
-    def _cut(self) -> Iterator[Feed]:
+    def take_reply(self, request: dict[str, Any]) -> None:
+        self._replies[request["number"]] = request["file"]
+
+    def _cut(self) -> Iterator[Feed | None]:
         for step, source in self._sources.items():
             rows: list[bytes] = []
-            size = 0
-            # A page that took many batches to fill would be saved again at the end of each.
-            most_rows = max(_BATCH_ROWS, getattr(self._plan.steps[step].intake, "page_size", 0))
+            meta = None
             try:
-                for row in (row for portion in source.portions() for row in portion.rows):
-                    rows.append(row)
-                    size += len(row)
-                    if len(rows) == most_rows or size > _BATCH_BYTES:
-                        yield Feed(step, b"\n".join(rows), last=False)
-                        rows, size = [], 0
-                        if step == self.aborted_step:
-                            break
+                for portion in source.portions():
+                    if readable := (yield from self._opened(step, source, portion)):
+                        meta = readable.file.meta if readable.file else None
+                        yield from self._full_batches(step, readable.rows, rows, meta)
+                        if readable.file:
+                            yield Feed(step, _drained(rows), last=False, file_meta=meta, ends_file=True)
+                    if step == self.aborted_step:
+                        break
             except DataError as refusal:
                 # Dropping the unfinished batch means that small bad data runs nothing at all.
                 self.refusal, rows = refusal, []
                 self.failure = SourceFailure(step, str(refusal), None)
             except Exception as error:
                 self.failure = SourceFailure(step, *describe_failure(error))
-            yield Feed(step, b"\n".join(rows), last=True)
+            yield Feed(step, _drained(rows), last=True, file_meta=meta)
             if self.failure:
                 return
+
+    def _full_batches(
+        self, step: int, given: Iterator[bytes], rows: list[bytes], meta: dict[str, Any] | None
+    ) -> Iterator[Feed]:
+        """Leaves in `rows` what fills no batch, even if reading fails."""
+        # A page that took many batches to fill would be saved again at the end of each.
+        most_rows = max(_BATCH_ROWS, getattr(self._plan.steps[step].intake, "page_size", 0))
+        size = 0
+        for row in given:
+            rows.append(row)
+            size += len(row)
+            if len(rows) == most_rows or size > _BATCH_BYTES:
+                yield Feed(step, _drained(rows), last=False, file_meta=meta)
+                size = 0
+                if step == self.aborted_step:
+                    return
+
+    def _opened(self, step: int, source: Source, portion: Portion) -> Generator[Feed | None, None, Portion | None]:
+        """What there is to read, once `file.filter` and `preParse` have had their say."""
+        planned = self._plan.steps[step]
+        stages = [stage for stage in planned.stages if isinstance(stage, FileFilter | PreParse)]
+        # A hook that is tried alone must be called, whatever it is tried on.
+        file = portion.file or (source.as_json_file(portion.rows) if stages and self._plan.show_calls else None)
+        if file is None:
+            for feature in planned.file_features:
+                source.notice("not-simulated", feature=feature, effect=WITHOUT_A_FILE)
+            return portion
+        for stage in stages:
+            if isinstance(stage, FileFilter):
+                if not (yield from self._offer(step, stage, fileMeta=file.meta)):
+                    return None
+            elif not is_text(file):
+                source.notice(
+                    "not-simulated", feature="preParse on a file that is not text", effect="it was not called"
+                )
+            elif reply := (yield from self._offer(step, stage, fileMeta=file.meta, preParseData=file.whole_text())):
+                file = file.holding(reply["preParseData"], reply["fileMeta"])
+            else:
+                return None
+        return Portion(file, source.rows_in(file))
+
+    def _offer(self, step: int, stage: Stage, **file: Any) -> Generator[Feed | None, None, _Reply]:
+        """Puts a file to a stage of pipeline/stages/source-file.ts, and waits for its reply."""
+        number = next(self._offers)
+        offer = json.dumps({"number": number, "slot": stage.slot, **file}).encode()
+        yield Feed(step, offer, last=False, file_meta=file["fileMeta"], is_offer=True)
+        while number not in self._replies and step != self.aborted_step:
+            yield None
+        return self._replies.pop(number, None)
+
+
+def _drained(rows: list[bytes]) -> bytes:
+    text = b"\n".join(rows)
+    rows.clear()
+    return text

@@ -34,6 +34,10 @@ class Feed(Message):
     step: int
     rows: bytes
     last: bool
+    file_meta: dict[str, Any] | None = None
+    ends_file: bool = False
+    is_offer: bool = False
+    """In place of rows it holds a file, for `file.filter` or `preParse` to see before it is parsed."""
 
 
 class Abandon(Message):

@@ -76,7 +76,8 @@ class _Worker:
             return self._pipeline.exports[function](*arguments)
 
     def _feed(self, batch: protocol.Feed) -> None:
-        head = json.dumps({"step": batch.step, "last": batch.last})
+        file = {"fileMeta": batch.file_meta, "endsFile": batch.ends_file, "isOffer": batch.is_offer}
+        head = json.dumps({"step": batch.step, "last": batch.last, **file})
         self._call("feed", f"{head}\n{batch.rows.decode()}" if batch.rows else head)
 
     def _checkpoint(self, text: str) -> bool:

@@ -62,6 +62,7 @@ class FileSettings(model.Model):
     output: str | None = None
     encoding: str | None = None
     compression_format: str | None = None
+    filter: model.Logic | list[Any] | None = None
     sort_by_fields: list[SortField] | None = None
     csv: CsvSettings | None = None
     xlsx: TableSettings | None = None

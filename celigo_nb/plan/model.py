@@ -151,6 +151,14 @@ class Filter(Stage):
     skips_step: bool
 
 
+class FileFilter(Filter):
+    pass
+
+
+class PreParse(HookStage):
+    pass
+
+
 class CutPages(Stage):
     page_size: int
     holds_errors: bool
@@ -273,6 +281,8 @@ class Step(Part):
     mock_records: list[Any] = msgspec.field(default_factory=list)
     file: FileSettings | None = None
     """How a source reads a file that is bound to it."""
+    file_features: list[str] = msgspec.field(default_factory=list)
+    """What a source goes without unless it is given a file."""
     private_mock: bool = False
     """Its mock came with a document, and may hold secrets that the notebook does not."""
     branch: str | None = None
@@ -291,7 +301,7 @@ class Step(Part):
     @property
     def intake(self) -> Stage:
         """The stage that its records meet first."""
-        return next(stage for stage in self.stages if not isinstance(stage, SourceRequest))
+        return next(stage for stage in self.stages if not isinstance(stage, SourceRequest | FileFilter | PreParse))
 
     @property
     def successors(self) -> list[int]:

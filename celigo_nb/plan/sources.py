@@ -7,7 +7,7 @@ from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.plan.file_settings import file_settings
 from celigo_nb.plan.mappers.build import plan_lookups
 from celigo_nb.plan.mocks import mock_records
-from celigo_nb.plan.model import CutPages, PreSavePage, Read, Stage, Step, Transform
+from celigo_nb.plan.model import CutPages, FileFilter, PreParse, PreSavePage, Read, Stage, Step, Transform
 from celigo_nb.plan.requests import request_stage
 from celigo_nb.plan.scope import FlowScope
 from celigo_nb.plan.stages import (
@@ -21,7 +21,7 @@ from celigo_nb.plan.stages import (
     transform_stage,
     wired_hooks,
 )
-from celigo_nb.plan.unsimulated import note_unsimulated
+from celigo_nb.plan.unsimulated import file_features, note_unsimulated
 
 DEFAULT_PAGE_SIZE = 20
 
@@ -33,12 +33,14 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
     hooks = wired_hooks(scope, export.hooks, "export", place)
     if is_set(export.input_filter):
         misplaced(scope, "inputFilter", "source export", "on a lookup; a source has `filter`")
-    note_unsimulated(scope, document, hooks)
+    note_unsimulated(scope, document, hooks, is_source=True)
     page_size = export.page_size if export.page_size and export.page_size > 0 else DEFAULT_PAGE_SIZE
     transform = transform_stage(scope, Transform, export.transform, export, place.at("transform"))
     file = file_settings(document, place)
     stages: list[Stage] = [
         *request_stage(scope, document, "source", place),
+        *filter_stage(scope, "filter", file.filter, export, "output_filter", place.at("file"), FileFilter),
+        *hook_stage(scope, PreParse, hooks, export, place),
         Read(name="read", error_source="application", page_size=page_size),
         *group_stage(document, place, file.key_columns),
         *transform,
@@ -60,6 +62,7 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
         kind="source",
         stages=stages,
         file=file,
+        file_features=list(file_features(document, hooks)),
         variables=scope.variables(export),
         lookups=plan_lookups(scope, document, place),
     )

@@ -26,7 +26,6 @@ from celigo_nb.plan.scope import FlowScope
 H = TypeVar("H", bound=HookStage)
 
 _HOMES = {point.name: point.owner for point in HOOK_POINTS.values()}
-_HOMES |= {"preParse": "export"}
 _WHERE = {
     "export": "in an export's hooks",
     "import": "in an import's hooks",
@@ -81,6 +80,7 @@ def filter_stage(
     step: model.Step,
     source: str,
     place: Place,
+    kind: type[Filter] = Filter,
 ) -> list[Stage]:
     if isinstance(logic, list) and logic:
         scope.note("filter-not-stored", field=name)
@@ -95,7 +95,8 @@ def filter_stage(
         script = scope.call("filter", logic.wired_script, step, place.at(name))
     else:
         rules = Rules(rules=plan_rules(logic.stored.rules or [], place.at(name), scope.inspector.problem_in))
-    return [Filter(name=name, error_source=source, script=script, rules=rules, skips_step=source != "output_filter")]
+    shown = name if kind is Filter else str(kind.__struct_config__.tag)
+    return [kind(name=shown, error_source=source, script=script, rules=rules, skips_step=source != "output_filter")]
 
 
 def transform_stage(

@@ -1,11 +1,14 @@
 """Notes the features of a step that a run goes on without."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
 from celigo_nb.documents.model import Document
 from celigo_nb.plan.scope import FlowScope
 
+WITHOUT_A_FILE = "the bound data is taken as already parsed"
+_FILE_META = re.compile(r"(?:\$\.|\{\{(?:[^}]*[\s(])?\{?)fileMeta[.\[]")
 _STANDS_IN = "the step's binding, mock or placeholder answers for it"
 _REMOTE_STEPS = {"Tool": "A Tool step", "AiAgent": "An AI agent step", "Guardrail": "An AI guardrail step"}
 _REMOTE_KEYS = {"tool": "Tool", "aiAgent": "AiAgent", "guardrail": "Guardrail"}
@@ -18,12 +21,20 @@ def _at(value: Any, *keys: str) -> Any:
     return value
 
 
-def note_unsimulated(scope: FlowScope, step: Document, hooks: Collection[str]) -> None:
-    for feature, effect in _features(step, hooks):
+def note_unsimulated(scope: FlowScope, step: Document, hooks: Collection[str], *, is_source: bool = False) -> None:
+    for feature, effect in _features(step, hooks, is_source):
         scope.note("not-simulated", feature=feature, effect=effect)
 
 
-def _features(step: Document, hooks: Collection[str]) -> Iterator[tuple[str, str]]:
+def file_features(step: Document, hooks: Collection[str]) -> Iterator[str]:
+    """Those that only a source with a file bound to it has."""
+    if "preParse" in hooks:
+        yield "The preParse hook on records that come from no file"
+    if _FILE_META.search(str([step.get("transform"), step.get("traceKeyTemplate")])):
+        yield "`fileMeta` for records that come from no file"
+
+
+def _features(step: Document, hooks: Collection[str], is_source: bool) -> Iterator[tuple[str, str]]:
     adaptor = str(step.get("adaptorType") or next((kind for key, kind in _REMOTE_KEYS.items() if step.get(key)), ""))
     for kind, feature in _REMOTE_STEPS.items():
         if adaptor.lower().startswith(kind.lower()):
@@ -35,7 +46,9 @@ def _features(step: Document, hooks: Collection[str]) -> Iterator[tuple[str, str
                 yield f"The SuiteScript hook {name}", "it was not called"
     if _at(step, "file", "type") == "filedefinition" or _at(step, "file", "fileDefinition", "_fileDefinitionId"):
         yield "An EDI or fixed-width file definition", "the step's records are neither parsed from it nor written in it"
-    if "preParse" in hooks:
-        yield "The preParse hook", "the bound data is taken as already parsed"
+    if _at(step, "file", "output") == "blobKeys":
+        yield "A file's transfer as a blob", "each bound file gave one record, with its fileMeta and no blobKey"
+    if not is_source:
+        yield from ((feature, WITHOUT_A_FILE) for feature in file_features(step, hooks))
     if step.get("type") in ("delta", "once", "test"):
         yield f'The export type "{step["type"]}"', "all the bound data is read"

@@ -108,6 +108,10 @@ CATALOGUE = {
         'Only the first sheet of {file}, "{sheet}", was read. It also has data in {others}.',
         "Put the sheet with the records first, or save each sheet as a file of its own.",
     ),
+    "total-row-read": (
+        'Row {row} of {file} starts with "{label}". The platform reads it as a record like any other.',
+        "Delete the row, or leave it out with the export's filter.",
+    ),
     "typed-data-for-text-source": (
         "The export reads {format}, so the platform delivers every value as text, but the DataFrame has numbers or "
         "booleans in {columns}. Scripts and rules may behave differently there.",

@@ -40,7 +40,7 @@ def kernel():
         ("%%celigo_flow ", "or", {"order_sync"}),
         ("%%celigo_script ", "or", {"orders"}),
         ("%celigo_stub ", "postS", {"postSubmit"}),
-        ("%%celigo_hook ", "pre", {"preMap", "preSavePage"}),
+        ("%%celigo_hook ", "pre", {"preMap", "preParse", "preSavePage"}),
         ("%%celigo_hook preMap ", "or", {"orders_df"}),
         ("%%celigo_hook preMap orders_df ", "--page-", {"--page-size"}),
         ("%%celigo_hook preMap orders_df --settings ", "or", {"orders_df"}),

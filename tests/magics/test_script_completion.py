@@ -76,7 +76,9 @@ def test_fields_come_with_their_meanings_and_the_hooks_own_come_first(offers):
     found = offers(SCRIPT + "function postMap(o) { o.|")
     assert list(found.items())[:2] == list(HOOK_POINTS["postMap"].own_options.items())
     assert found["_parentIntegrationId"] == "the parent integration's id"
-    assert offers(SCRIPT + "function f(o) { o.fi|") == {"files": "file exports only (preSavePage)"}
+    assert offers(SCRIPT + "function f(o) { o.retry|") == {
+        "retryData": "by retryDataKey: { data, stage, traceKey } (preSavePage)"
+    }
 
 
 @pytest.mark.parametrize("hook", HOOK_POINTS)

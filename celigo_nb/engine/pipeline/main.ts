@@ -3,7 +3,7 @@ import { abandon as markInFlight } from './abandon'
 import { enterStage } from './host'
 import { parse, stringify } from './json'
 import type { Plan } from './plan'
-import { Reader } from './reader'
+import { type Batch, Reader } from './reader'
 import { Run } from './run'
 import { type Blame, Scheduler } from './scheduler'
 import { initialState, revive, type State } from './state'
@@ -31,7 +31,7 @@ export function start(json: string): void {
 /** `text` is a line saying which source the rows are from, then a line per row. */
 export function feed(text: string): void {
   const rows = text.split('\n')
-  reader.feed({ ...(parse(rows.shift()!) as { step: number; last: boolean }), rows })
+  reader.feed({ ...(parse(rows.shift()!) as Omit<Batch, 'rows'>), rows })
 }
 
 /** A line of progress, a line of state, then the segment. */

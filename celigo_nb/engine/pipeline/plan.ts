@@ -77,6 +77,8 @@ interface StageKinds {
   nameFile: { template: string; byPage: boolean; batchSize: number }
   writeFile: object
   postAggregate: { script: ScriptCall }
+  fileFilter: StageKinds['filter']
+  preParse: { script: ScriptCall }
   read: { pageSize: number }
   transform: { script: ScriptCall | null; mapper: Mapper | null }
   filter: { script: ScriptCall | null; rules: Rules | null; skipsStep: boolean }

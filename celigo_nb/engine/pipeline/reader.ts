@@ -1,7 +1,9 @@
 // Takes a source's rows into the run, a page's worth at a time.
+import { type JsonObject, parse } from './json'
 import type { StagePlan, Step } from './plan'
 import type { Run } from './run'
 import { Snapshot } from './snapshot'
+import type { Offer } from './stages/source-file'
 import { type Entry, newWork, startReading } from './state'
 import { firstKeyOf } from './trace-key'
 
@@ -9,6 +11,9 @@ export interface Batch {
   step: number
   rows: string[]
   last: boolean
+  fileMeta?: JsonObject | null
+  endsFile?: boolean
+  isOffer?: boolean
 }
 
 export const stageOf = (step: Step, ...kinds: string[]) => step.stages.findIndex(stage => kinds.includes(stage.kind))
@@ -19,8 +24,11 @@ export class Reader {
   constructor(private readonly run: Run) {}
 
   feed(batch: Batch): void {
+    this.run.offer = batch.isOffer ? (parse(batch.rows.pop()!) as Offer) : null
     this.batch = batch
     if (this.run.state.reading.step !== batch.step) this.run.state.reading = startReading(batch.step)
+    // Depth first: all of one file has gone through before the next is fed.
+    if (batch.fileMeta) this.step.variables.fileMeta = batch.fileMeta
   }
 
   private get step(): Step {
@@ -31,7 +39,7 @@ export class Reader {
   readOn(): boolean {
     const { reading, halted, queue } = this.run.state
     if (halted) return false
-    if (!this.queueRows() && !reading.closed && (this.batch.last || reading.aborted)) {
+    if (!this.queueRows() && !this.queueFileWork() && !reading.closed && (this.batch.last || reading.aborted)) {
       reading.closed = true
       const stage = reading.rows === 0 ? 0 : stageOf(this.step, 'group', 'cutPages')
       if (stage >= 0) queue.push({ ...newWork(reading.step, this.page(reading.rows - 1), [], stage), last: true })
@@ -48,6 +56,19 @@ export class Reader {
       const stage = stageOf(step, 'postAggregate')
       if (stage >= 0 && state.files[number]?.written) state.queue.push({ ...newWork(number, 0, [], stage), last: true })
     })
+  }
+
+  /** Queues the file on offer or, at a file's end, what waits: no group or page spans two files. */
+  private queueFileWork(): boolean {
+    const { state, offer } = this.run
+    const { reading } = state
+    if (!(offer || this.batch.endsFile) || state.offset > this.batch.rows.length || reading.aborted) return false
+    state.offset++
+    const stage = offer
+      ? this.step.stages.findIndex(each => each.slot === offer.slot)
+      : stageOf(this.step, 'group', 'cutPages')
+    state.queue.push({ ...newWork(reading.step, this.page(reading.rows - 1), [], stage), last: !offer })
+    return true
   }
 
   private get pageSize(): number {

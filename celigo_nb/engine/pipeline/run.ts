@@ -4,12 +4,15 @@ import { Recorder } from './recorder'
 import type { Notice } from './rules/mixups'
 import { Realm } from './scripts/realm'
 import type { Snapshot } from './snapshot'
+import type { Offer } from './stages/source-file'
 import { Entry, hasOutcome, isFailed, type State, type Work } from './state'
 
 /** What the stages of one run share. */
 export class Run {
   readonly recorder: Recorder
   readonly realm = new Realm()
+  /** The file that the current batch holds in place of rows. */
+  offer: Offer | null = null
 
   constructor(
     readonly plan: Plan,

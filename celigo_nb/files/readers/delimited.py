@@ -34,6 +34,8 @@ def read(file: SourceFile) -> Iterator[dict[str, Any]]:
             delimiter, sample, skipped = hint[1], sample[1:], 1
         else:
             delimiter = _detected(file, sample)
+        if not stated and _is_padded(sample, delimiter):
+            settings = CsvSettings(trim_spaces=True)
         rows = filled_rows(_rows(file, chain(sample, lines), skipped, delimiter, settings))
         first = list(islice(rows, ROWS_LOOKED_AT))
         layout = Layout(settings.has_header_row is not False, stated, _TITLE_ADVICE)
@@ -57,6 +59,12 @@ def _detected(file: SourceFile, sample: list[str]) -> str:
     text = "\n".join(filter(None, (line.rstrip("".join(_USUAL_DELIMITERS) + "\r\n") for line in sample)))
     dialect = Detector().detect(text[:20_000], delimiters=list(_USUAL_DELIMITERS)) if text else None
     return (dialect and dialect.delimiter) or ("\t" if file.name.lower().endswith(".tsv") else ",")
+
+
+def _is_padded(sample: list[str], delimiter: str) -> bool:
+    """Whether the header is typed as `id, name, city`."""
+    header = next(filter(str.strip, sample), "").rstrip(f"{delimiter} \r\n")
+    return header.count(delimiter) == header.count(f"{delimiter} ") > 0
 
 
 def _other_delimiter(first: list[Row], delimiter: str) -> str | None:

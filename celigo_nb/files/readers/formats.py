@@ -20,7 +20,6 @@ _BY_EXTENSION = {
 }
 # No export can name these, so they hold records that are parsed already, as a DataFrame does.
 _STAND_INS = ("jsonl", "parquet")
-BINARY = ("xlsx", "parquet")
 
 
 def _named_format(file: SourceFile) -> str | None:
@@ -38,6 +37,10 @@ def format_of(file: SourceFile) -> str:
     if settings.csv or file.name.lower().endswith(".txt"):
         return "csv"
     raise file.refusal(f"Its format is unknown. Set the export's file.type, or name it {', '.join(_BY_EXTENSION)}.")
+
+
+def is_text(file: SourceFile) -> bool:
+    return format_of(file) not in ("xlsx", "parquet")
 
 
 def records_in(file: SourceFile) -> Iterator[Any]:

@@ -22,6 +22,8 @@ def _parsed(file: SourceFile, text: str, line: int | None = None) -> Any:
         place = f"line {line or error.lineno}, column {error.colno}"
         if line:
             raise file.refusal(f"Bad JSON: {error.msg}. Each line must hold one whole record.", place) from None
+        if not text.strip():
+            raise file.refusal("It is empty. A JSON file with no records holds [].") from None
         advice = " If it has a record on each line, name it .jsonl." * (error.msg == "Extra data")
         shown = excerpt(text, error.lineno, error.colno - 1)
         raise file.refusal(f"Bad JSON: {error.msg}.{advice}\n{shown}", place) from None

@@ -50,7 +50,7 @@ class SourceFile:
         advice = f"Set the export's file.encoding to one of {', '.join(CODECS)}, or save the file as UTF-8."
         try:
             with io.TextIOWrapper(self.open(), CODECS[encoding], newline="") as text:
-                start = text.read(100)
+                start = text.read(4)
                 if "\0" in start:
                     raise self.refusal(f"It is not {encoding} text: it holds zero bytes, as UTF-16 does. {advice}")
                 text.seek(0)

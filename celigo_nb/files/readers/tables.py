@@ -1,5 +1,6 @@
 """Turns the rows of a CSV file or a sheet into records, by their header."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ Row = tuple[int, list[Any]]
 """Its number in the file, and its cells."""
 
 ROWS_LOOKED_AT = 20
+_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 
 
 class Layout(NamedTuple):
@@ -38,9 +40,12 @@ def table_records(file: SourceFile, rows: Iterator[Row], layout: Layout) -> Iter
     if layout.has_header:
         _check_title(file, first, layout)
     header = top if layout.has_header else [None] * len(top)
-    # Separators at the end of every line make no column.
-    width = widest if layout.is_sheet else min(len(top), widest)
+    width = widest if layout.is_sheet else len(top)
+    if layout.has_header:
+        # Separators at the end of every line make no column.
+        width = min(width, widest)
     names = _names(header, width)
+    margins = [] if layout.stated else [name for at, name in enumerate(names) if _is_unused(first, at)]
     for number, cells in chain(first[layout.has_header :], rows):
         if len(cells) != width:
             used = _width(cells)
@@ -50,15 +55,28 @@ def table_records(file: SourceFile, rows: Iterator[Row], layout: Layout) -> Iter
                     f"value that holds the delimiter, and give each row every column. {layout.title_advice}",
                     number,
                 )
-            if used > width:
-                yield dict(zip(_names(header, used), cells, strict=False))
-                continue
-            cells = cells[:width] + [None] * (width - len(cells))
-        yield dict(zip(names, cells, strict=True))
+            cells = cells[: max(used, width)] + [None] * (width - len(cells))
+        record = dict(zip(names if len(cells) == width else _names(header, len(cells)), cells, strict=True))
+        for name in margins:
+            if is_blank(record[name]):
+                del record[name]
+        yield record
+    if len(first) > 2:
+        _check_total(file, number, cells)
+
+
+def _check_total(file: SourceFile, number: int, last: list[Any]) -> None:
+    label = next((cell for cell in last if not is_blank(cell)), None)
+    if isinstance(label, str) and _TOTAL.fullmatch(label.strip()):
+        file.notice("total-row-read", file=file.label, row=str(number), label=label.strip())
 
 
 def _width(cells: list[Any]) -> int:
     return next((at for at in range(len(cells), 0, -1) if not is_blank(cells[at - 1])), 0)
+
+
+def _is_unused(first: list[Row], column: int) -> bool:
+    return all(column >= len(cells) or is_blank(cells[column]) for _, cells in first)
 
 
 def _filled(cells: list[Any]) -> int:

@@ -17,7 +17,7 @@ from celigo_nb.plan.paths import EVERY
 from celigo_nb.plan.scope import FlowScope
 
 _OWN_LOOKUPS_OR_NONE = ("transform", "responseTransform", "mockOutput", "mockResponse", "sampleData")
-_REQUEST_PART = re.compile(r"(?:^\$\.|\{\{(?:[^}]*[\s(])?\{?)(headers|queryParams|fileMeta)[.\[]")
+_REQUEST_PART = re.compile(r"(?:^\$\.|\{\{(?:[^}]*[\s(])?\{?)(headers|queryParams)[.\[]")
 
 
 class _Adaptor(model.Model):

@@ -156,7 +156,9 @@ export function compileVersion2(plan: Version2, tools: Tools): (record: Json, en
   const build = wholeOutput ? (scope: Scope) => [wholeOutput(scope) || []].flat() : compiler.object(plan.rows)
   const create = (record: Json, entry: Entry) => {
     const name = Array.isArray(record) ? 'rows' : 'record'
-    return build({ root: plan.envelope ? { [name]: record, job, testMode, settings } : record, name, entry })
+    if (!plan.envelope) return build({ root: record, name, entry })
+    const { fileMeta } = tools.environment.variables
+    return build({ root: { [name]: record, job, testMode, settings, ...(fileMeta ? { fileMeta } : {}) }, name, entry })
   }
   if (!plan.modifies) return create
   return (record, entry) => (isObject(record) ? merged(copy(record), [], create(record, entry)) : copy(record))

@@ -21,12 +21,15 @@ import { responseMapping } from './response-mapping'
 import { responseTransform } from './response-transform'
 import { resume } from './resume'
 import { route } from './route'
+import { fileFilter, preParse } from './source-file'
 import { submit } from './submit'
 import { traceKey } from './trace-key'
 import { transform } from './transform'
 
 const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Environment) => Stage } = {
   sourceRequest,
+  fileFilter,
+  preParse,
   read,
   group,
   traceKey,

@@ -1,5 +1,5 @@
 import type { Environment } from '../environment'
-import { type Json, parse } from '../json'
+import { copy, type Json, parse } from '../json'
 import { follow, type Lineage } from '../lineage'
 import type { StagePlan } from '../plan'
 import { Hook } from '../scripts/hook'
@@ -70,12 +70,22 @@ function account(visit: Visit, records: Returned[], lineage: Lineage, removedBec
   return results.concat(gone)
 }
 
-export function preSavePage(plan: StagePlan<'preSavePage'>, { run }: Environment): Stage {
+export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   const keyOf = (text: string | undefined) =>
     text === undefined ? undefined : traceKeyOf(parse(text) as Json, run.plan.keyField)
+  const files = (count: number) => {
+    const { fileMeta } = step.variables
+    return fileMeta ? Array.from({ length: count }, () => ({ fileMeta: copy(fileMeta) })) : undefined
+  }
   return {
-    alone: (entry, work) => ({ data: [entry.current.take()], errors: [], retryData: {}, pageIndex: work.page }),
+    alone: (entry, work) => ({
+      data: [entry.current.take()],
+      errors: [],
+      files: files(1),
+      retryData: {},
+      pageIndex: work.page,
+    }),
     run(visit) {
       const { work, entries } = visit
       const { reading } = run.state
@@ -87,6 +97,7 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run }: Environment
       const objects = entries.map(entry => entry.current.take())
       const options = hook.options()
       options.data = objects.slice()
+      options.files = files(objects.length)
       options.pageIndex = work.page
       addErrors(options, failed, visit)
       const { records, errors, abort, misshapen } = hook.call(options, readPreSaveResult)

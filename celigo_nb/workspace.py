@@ -111,7 +111,9 @@ class Workspace:
 
     def save(self, path: PathLike) -> SaveReport:
         """Writes every document in a download's layout: as a zip if `path` ends in .zip, else as a folder."""
-        return save_download(self._store, path)
+        report = save_download(self._store, path)
+        self._shelf.home = as_path(path).resolve()
+        return report
 
     def changes(self) -> Changes:
         """The documents that are new or changed since loading."""

@@ -31,6 +31,13 @@ class Limits(_Part, kw_only=True):
     bytes: int
 
 
+class InputFile(_Part, kw_only=True):
+    step: str
+    start: int
+    """How many of the step's inputs come before it."""
+    meta: dict[str, Any]
+
+
 class CacheEntry(_Part, kw_only=True):
     cache: str
     """The cache's id."""
@@ -76,6 +83,7 @@ class Case(_Part, kw_only=True):
     limits: Limits
     steps: list[PinnedStep]
     inputs: dict[str, list[dict[str, Any] | list[Any]]]
+    files: list[InputFile] = []
     caches: list[CacheEntry] = []
     answers: list[Answer]
     expected: Results

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from celigo_nb.cases.model import Fate, Results
 from celigo_nb.cases.secrecy import Sealer, digest
-from celigo_nb.plan.model import PostAggregate, Read, Step
+from celigo_nb.plan.model import FileFilter, PostAggregate, PreParse, Read, Step
 from celigo_nb.results.fates import Fates, Identity, listed
 from celigo_nb.results.records import Records, Selection
 from celigo_nb.results.trace import Trace
@@ -43,8 +43,11 @@ class Outcomes:
         # Records that lost their key still send something, and are told apart by their order.
         keyless = {each for step in fates.steps.values() for each in step.reached if each >= 0} - {*fates.ids.values()}
         ids = fates.ids | {Identity("unknown", "record", n): each for n, each in enumerate(sorted(keyless))}
-        uploads = self._uploads()
+        # A replay starts from parsed records, so the files that they came in are no part of it.
+        uploads, source_files = self._ids_at(PostAggregate), self._ids_at(FileFilter, PreParse)
         for identity, record_id in ids.items():
+            if record_id in source_files:
+                continue
             # An upload goes by its file's name, which often holds the time.
             key, kind, repeat = ("upload", "file", 0) if record_id in uploads else identity
             for name, step in fates.steps.items():
@@ -62,8 +65,8 @@ class Outcomes:
                     )
                     yield fate, errors
 
-    def _uploads(self) -> set[int]:
-        slots = [stage.slot for _, stage in self._trace.slots if isinstance(stage, PostAggregate)]
+    def _ids_at(self, *kinds: type) -> set[int]:
+        slots = [stage.slot for _, stage in self._trace.slots if isinstance(stage, kinds)]
         parts = (each.events() for each in self._trace.segments if each.tallies.keys() & slots)
         return {each for events in parts for each in events["id"][np.isin(events["slot"], slots)].tolist()}
 

@@ -9,12 +9,13 @@ from typing import Any
 
 from celigo_nb.atomic import write_atomically
 from celigo_nb.cases.file import case_bytes, is_case
-from celigo_nb.cases.model import FORMAT, VERSION, Answer, CacheEntry, Case, Limits, Named, PinnedStep
+from celigo_nb.cases.model import FORMAT, VERSION, Answer, CacheEntry, Case, InputFile, Limits, Named, PinnedStep
 from celigo_nb.cases.outcomes import Outcomes
 from celigo_nb.cases.secrecy import Sealer, digest, leaves, private_mock_texts
 from celigo_nb.documents.shelf import Origin
 from celigo_nb.downloads.reading import as_path
 from celigo_nb.errors import CeligoError
+from celigo_nb.plan.model import FileFilter, PreParse
 from celigo_nb.results.answers import Question, unpacked
 from celigo_nb.results.changes import changes
 from celigo_nb.results.trace import Trace
@@ -27,6 +28,12 @@ def pin(trace: Trace, origin: Origin, target: str | os.PathLike[str], *, allow_s
         raise CeligoError("A canceled run cannot be pinned, as a replay would not stop where it did. Run it again.")
     if trace.plan.show_calls:
         raise CeligoError("A single hook's run has no flow to replay. Wire the hook into a flow, and pin a run of it.")
+    for step, stage in trace.slots:
+        if isinstance(stage, FileFilter | PreParse) and trace.tallies[stage.slot]["failed"]:
+            raise CeligoError(
+                f'A file of "{step.name}" failed at {stage.name}, and a case holds only parsed records. '
+                "See run.errors, and pin a run in which every file is read."
+            )
     path = as_path(target)
     case, sealer = _case_of(trace, origin, path)
     if not allow_secrets and (secret := next(_secrets(case, trace, sealer), None)):
@@ -74,6 +81,7 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
             for number, step in enumerate(plan.steps)
         ],
         inputs={name: rows for name, rows in outcomes.inputs.items() if trace.step(name).answer == "binding"},
+        files=[InputFile(step=plan.steps[step].name, start=start, meta=meta) for step, start, meta in trace.files_read],
         caches=caches,
         answers=_answers(exchanges, trace, outcomes.sealer),
         expected=outcomes.results(),
@@ -103,6 +111,8 @@ def _secrets(case: Case, trace: Trace, sealer: Sealer) -> Iterator[str]:
     for step, records in case.inputs.items():
         for number, record in enumerate(records, 1):
             yield from _credentials(sealer, record, f'The data for "{step}", row {number},')
+    for file in case.files:
+        yield from _credentials(sealer, file.meta, f'The fileMeta of "{file.step}"')
     for entry in case.caches:
         yield from _credentials(sealer, {entry.key: entry.value}, f"The lookup cache {entry.cache}")
     mock_texts = private_mock_texts(trace.plan)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from celigo_nb.cases.mismatches import Mismatch, mismatches
 from celigo_nb.cases.model import Case, PinnedStep
 from celigo_nb.cases.recorded import RecordedAnswers
 from celigo_nb.data.bindings import step_ids
+from celigo_nb.data.sources import ParsedFile, ParsedFiles
 from celigo_nb.documents.lookups import is_live, lookups_of
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.shelf import Shelf
@@ -42,15 +44,19 @@ def replay(case: Case, workspace: Workspace) -> list[Mismatch]:
         if step.kind == "import":
             responses[ids[step.name]] = answers
         elif step.name not in data:
-            data[ids[step.name]] = _rows(case, step) if step.kind == "source" else answers
+            data[ids[step.name]] = ParsedFiles(_files(case, step)) if step.kind == "source" else answers
 
     workspace.time_limit, workspace.memory_limit = case.limits.seconds, case.limits.bytes
     run = workspace._run(flow, Shelf(store), data, responses, key=case.key, answerer=answers)
     return mismatches(case, run._trace, answers.unanswered)
 
 
-def _rows(case: Case, source: PinnedStep) -> Iterator[Any]:
-    yield from case.inputs.get(source.name, [])
+def _files(case: Case, source: PinnedStep) -> Iterator[ParsedFile]:
+    records, files = case.inputs.get(source.name, []), [each for each in case.files if each.step == source.name]
+    if not files:
+        yield ParsedFile(None, records)
+    for file, end in zip_longest(files, [each.start for each in files[1:]]):
+        yield ParsedFile(file.meta, records[file.start : end])
     if source.fails:
         raise PinnedSourceError("The source failed here in the pinned run.")
 
@@ -91,6 +97,7 @@ def _renamed(case: Case, names: dict[str, str]) -> Case:
         case,
         steps=[replace(step, name=now(step.name)) for step in case.steps],
         inputs={now(name): records for name, records in case.inputs.items()},
+        files=[replace(each, step=now(each.step)) for each in case.files],
         answers=[replace(each, step=now(each.step)) for each in case.answers],
         expected=replace(
             case.expected,

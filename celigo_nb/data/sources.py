@@ -4,6 +4,7 @@ import io
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +27,20 @@ class Portion(NamedTuple):
 
     file: SourceFile | None
     rows: Iterator[bytes]
+    meta: dict[str, Any] | None = None
+    """With no file: the `fileMeta` of one that was parsed in an earlier run."""
+
+
+class ParsedFile(NamedTuple):
+    meta: dict[str, Any] | None
+    records: Sequence[Any]
+
+
+@dataclass
+class ParsedFiles:
+    """What a case gives a source: records that pass as their files did, and are not parsed again."""
+
+    files: Iterable[ParsedFile]
 
 
 def _unheard(code: str, **details: str) -> None:
@@ -46,7 +61,7 @@ class Source:
             raise DataError(f'"{step_name}" is a source, so it takes a DataFrame or records, not a Lookup.')
         if isinstance(data, str | os.PathLike):
             self._path(data)
-        elif not callable(data):
+        elif not callable(data) and not isinstance(data, ParsedFiles):
             self._records(data)
 
     @property
@@ -73,6 +88,9 @@ class Source:
         if isinstance(data, str | os.PathLike):
             for file in files_at(self._path(data), self._settings, self.notice):
                 yield Portion(file, self.rows_in(file))
+        elif isinstance(data, ParsedFiles):
+            for meta, records in data.files:
+                yield Portion(None, self._encoded(iter(records), self._label), meta)
         else:
             yield Portion(None, self._encoded(self._records(data), self._label))
 

@@ -90,6 +90,7 @@ class Driver:
             segments=self._segments[: self._saved.segments],
             state=json.loads(self._saved.state or "{}"),
             restarts=self._recovery.restarts,
+            files_read=self._feeder.files_read,
             answer_packs=self._answer_packs[: self._saved.answer_packs],
             limits=(self._limits.seconds, self._limits.bytes),
             source_failure=self._feeder.failure,

@@ -1,6 +1,7 @@
 """Cuts a run's sources into batches for the worker, one source after another."""
 
 import json
+from collections import Counter
 from collections.abc import Generator, Iterator
 from itertools import count
 from typing import Any
@@ -12,7 +13,7 @@ from celigo_nb.errors import DataError
 from celigo_nb.files.readers.formats import is_text
 from celigo_nb.plan.model import FileFilter, Plan, PreParse, Stage
 from celigo_nb.plan.unsimulated import WITHOUT_A_FILE
-from celigo_nb.results.trace import SourceFailure
+from celigo_nb.results.trace import FileRead, SourceFailure
 
 _BATCH_ROWS = 1000
 _BATCH_BYTES = 4_000_000
@@ -30,6 +31,8 @@ class Feeder:
         """A source whose `preSavePage` wants no more pages."""
         self.failure: SourceFailure | None = None
         self.refusal: DataError | None = None
+        self.files_read: list[FileRead] = []
+        self._rows_given: Counter[int] = Counter()
 
     def next_batch(self) -> Feed | None:
         """None at the end, and while the engine has yet to reply about a file."""
@@ -45,9 +48,12 @@ class Feeder:
             try:
                 for portion in source.portions():
                     if readable := (yield from self._opened(step, source, portion)):
-                        meta = readable.file.meta if readable.file else None
+                        meta = readable.file.meta if readable.file else readable.meta
+                        if meta is not None:
+                            self.files_read.append(FileRead(step, self._rows_given[step], meta))
                         yield from self._full_batches(step, readable.rows, rows, meta)
-                        if readable.file:
+                        if meta is not None:
+                            self._rows_given[step] += len(rows)
                             yield Feed(step, _drained(rows), last=False, file_meta=meta, ends_file=True)
                     if step == self.aborted_step:
                         break
@@ -72,6 +78,7 @@ class Feeder:
             rows.append(row)
             size += len(row)
             if len(rows) == most_rows or size > _BATCH_BYTES:
+                self._rows_given[step] += len(rows)
                 yield Feed(step, _drained(rows), last=False, file_meta=meta)
                 size = 0
                 if step == self.aborted_step:

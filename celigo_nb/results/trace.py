@@ -25,6 +25,13 @@ class SourceFailure(NamedTuple):
     location: str | None
 
 
+class FileRead(NamedTuple):
+    step: int
+    start: int
+    """How many of the source's rows came before it."""
+    meta: dict[str, Any]
+
+
 @dataclass(frozen=True, eq=False)
 class Trace:
     plan: Plan
@@ -37,6 +44,7 @@ class Trace:
     unsafe_integers: list[tuple[int, int, str]] = field(default_factory=list)
     """A step, how many of its records or responses held one, and the first."""
     rows_given: dict[int, int | None] = field(default_factory=dict)
+    files_read: list[FileRead] = field(default_factory=list)
     answer_packs: list[bytes] = field(default_factory=list)
     """What bound functions and tables answered, compressed: see answers.py."""
     limits: tuple[float, int] | None = None

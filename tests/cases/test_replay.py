@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import pandas as pd
 import pytest
@@ -130,6 +131,23 @@ def test_a_file_with_the_time_in_its_name_replays(ws, path):
     define(ws, linear(None, into("dst", file=file, hooks={"postAggregate": "s.done"})), "function done() {}")
     assert ws.run("f", rows(2)).pin(path).exists()
     assert differences(ws, path) == []
+
+
+def test_files_keep_their_pages_and_meta_and_are_not_parsed_twice(ws, path, tmp_path):
+    script = """const preParse = o => ({preParseData: o.preParseData.slice(1), fileMeta: {...o.fileMeta, by: 'hook'}})
+    const pre = o => ({data: o.data.map((r, n) => ({...r, ...o.files[n].fileMeta, page: o.pageIndex})), errors: []})"""
+    source = {"file": {"type": "csv"}, "pageSize": 300, "hooks": {"preParse": "s.preParse", "preSavePage": "s.pre"}}
+    source["file"]["csv"] = {"hasHeaderRow": True}
+    with zipfile.ZipFile(files := tmp_path / "in.zip", "w") as archive:
+        archive.writestr("a.csv", "#id\n" + "\n".join(map(str, range(1001))))
+        archive.writestr("b.csv", "#id\nlast")
+    run = define(ws, linear(source), script).run("f", files)
+    assert run.sent()[-1].items() >= {"id": "last", "fileName": "b.csv", "by": "hook", "page": 4}.items()
+    run.pin(path)
+    assert differences(ws, path) == []
+    ws.define_script("s", script.replace("o.preParseData.slice(1)", "o.no.such"))
+    with pytest.raises(CeligoError, match="failed at preParse"):
+        ws.run("f", files).pin(path)
 
 
 def test_a_private_mock_is_checked_and_not_written(ws, path):

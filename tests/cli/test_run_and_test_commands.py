@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from flows import define, into, linear, rows
 
 from celigo_nb import Workspace, cli
 
@@ -116,6 +117,20 @@ def test_named_documents_come_before_the_recorded_ones(command):
         assert command(line)[0] == 0
     shutil.move("cases", "earlier")
     assert command("test earlier")[0] == 0
+
+
+@pytest.mark.parametrize("saved", ["saved", "saved.zip"])
+def test_a_notebook_experiment_becomes_a_test(command, ws, saved):
+    mock = {"mockResponse": [{"id": "SO-1", "statusCode": 200}]}
+    define(ws, linear(None, into("erp", {"responseMapping": {"made": "id"}}, **mock), "last"))
+    run = ws.run("f", rows(2), {"last": lambda record: {"id": record["made"]}})
+    run.pin("cases/a.json")
+    status, _, err = command("test cases")
+    assert (status, "%celigo_save" in err) == (2, True)
+    ws.save(saved)
+    assert command(f"test cases {saved}")[0] == 0
+    run.pin("cases/a.json")
+    assert command("test cases")[0] == 0
 
 
 def test_a_damaged_case_does_not_stop_the_others(command):

@@ -146,6 +146,10 @@ def test_bad_input_is_named_and_nothing_is_sent(ws, read, name, content, message
     assert len(ws.last_run.sent()) == 0
 
 
+def test_a_nul_stays_in_its_value(read):
+    assert list(read("in.csv", "id;city\n8;Nice\0\n").sent()) == [{"id": "8", "city": "Nice\0"}]
+
+
 def test_a_total_row_is_read_and_reported(read):
     run = read("in.csv", CLEAN + "Total,2\n")
     assert (ids(run.sent()), codes(run)) == (["007", "8", "Total"], {"total-row-read"})

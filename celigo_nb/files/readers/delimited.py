@@ -57,7 +57,9 @@ def _detected(file: SourceFile, sample: list[str]) -> str:
 
     # Rows of nothing but separators, and separators that end a line, say little and mislead the detector.
     text = "\n".join(filter(None, (line.rstrip("".join(_USUAL_DELIMITERS) + "\r\n") for line in sample)))
-    dialect = Detector().detect(text[:20_000], delimiters=list(_USUAL_DELIMITERS)) if text else None
+    # It refuses a NUL, which fixed-width exports leave in values.
+    text = text[:20_000].replace("\0", "")
+    dialect = Detector().detect(text, delimiters=list(_USUAL_DELIMITERS)) if text else None
     return (dialect and dialect.delimiter) or ("\t" if file.name.lower().endswith(".tsv") else ",")
 
 

@@ -63,11 +63,18 @@ def _check_room(files: Files, ours: list[PurePosixPath], contents: _Contents, id
     for name in sorted({*contents, MANIFEST} - replaceable):
         if (folder / name.parent).is_symlink():
             raise CeligoError(f"{files.label(name.parent)} is a link, which may lead out of the folder. {_ADVICE}")
-        if os.path.lexists(folder / name):
+        if os.path.lexists(folder / name) and not _is_respelt(folder, name, ours):
             raise CeligoError(f"{files.label(name)} was not written by celigo-nb, or has changed since. {_ADVICE}")
     for name in files.names:
         if name not in replaceable and family_at(name) and _id_in(files, name) in ids:
             raise CeligoError(f"{files.label(name)} holds one of these documents, which would load twice. {_ADVICE}")
+
+
+def _is_respelt(folder: Path, name: PurePosixPath, ours: list[PurePosixPath]) -> bool:
+    """Where case does not count, a file of ours answers to the name of its renamed document."""
+    found = (folder / name).lstat()
+    alike = (each for each in ours if str(each).casefold() == str(name).casefold())
+    return any(os.path.samestat(found, (folder / each).lstat()) for each in alike)
 
 
 def _id_in(files: Files, name: PurePosixPath) -> str | None:

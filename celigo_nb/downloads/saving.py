@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.shorthand import MOCKS
-from celigo_nb.documents.store import Store, name_of
+from celigo_nb.documents.store import Store, is_id, name_of
 from celigo_nb.downloads.folder_writer import write_folder
 from celigo_nb.downloads.layout import INTEGRATION, path_for
 from celigo_nb.downloads.native import native_documents
@@ -33,19 +33,20 @@ def save_download(store: Store, location: PathLike) -> SaveReport:
             write_folder(path.resolve(), contents, {each["_id"] for members in documents.values() for each in members})
     except OSError as error:
         raise CeligoError(f"{path} cannot be written: {error.strerror}. Nothing was saved.") from None
-    steps = [*documents.get("exports", []), *documents.get("imports", [])]
+    steps = [(store.label(family, step), step) for family in ("exports", "imports") for step in store.all(family)]
     return SaveReport(
         path=path,
         counts={family: len(members) for family, members in documents.items()},
-        unconnected=[name_of(step) for step in steps if _lacks_connection(step)],
-        mocks=[f"{name_of(step)} ({key})" for step in steps for key in MOCKS if step.get(key)],
+        unconnected=[name for name, step in steps if _lacks_connection(step, store)],
+        mocks=[f"{name} ({key})" for name, step in steps for key in MOCKS if step.get(key)],
         caches=[name_of(each) for each in store.all("lookupcaches") if store.caches.get(each["_id"])],
     )
 
 
-def _lacks_connection(step: Document) -> bool:
+def _lacks_connection(step: Document, store: Store) -> bool:
     exempt = step.get("type") in ("webhook", "simple") or str(step.get("adaptorType")).startswith(_CONNECTIONLESS)
-    return not step.get("_connectionId") and not exempt
+    connection = str(step.get("_connectionId"))
+    return not (exempt or is_id(connection) or store.get("connections", connection))
 
 
 def _contents(documents: dict[str, list[Document]]) -> Iterator[tuple[PurePosixPath, bytes]]:

@@ -43,7 +43,7 @@ def test_the_layout_is_a_downloads(shop, tmp_path):
 
 
 def test_a_prototype_comes_out_native_and_disabled(ws, tmp_path):
-    define(ws, linear(None, into("dst", mappings={"n": "$.id"}))).fill_cache("countries", {"DE": "Germany"})
+    define(ws, linear(None, into("dst", _connectionId="to do"))).fill_cache("countries", {"DE": "Germany"})
     report = ws.save(tmp_path / "out.zip")
     assert (report.unconnected, report.caches) == (["src", "dst"], ["countries"])
     assert "Lookup cache entries not written" in repr(report)

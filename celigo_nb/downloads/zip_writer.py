@@ -1,32 +1,24 @@
 """Writes a zip in one step, and over no zip but an untouched one of our own."""
 
-import os
-import shutil
+import io
 import zipfile
 import zlib
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 
+from celigo_nb.atomic import write_atomically
 from celigo_nb.errors import CeligoError
 
 
 def write_zip(path: Path, contents: Mapping[PurePosixPath, bytes]) -> None:
     if path.exists() and not _is_ours(path):
         raise CeligoError(f"{path} was not written by celigo-nb, or has changed since. Save under another name.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".celigo-nb-", dir=path.parent) as scratch:
-        staged = Path(scratch, path.name)
-        with staged.open("wb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-                for name, content in contents.items():
-                    archive.writestr(str(name), content)
-                archive.comment = _seal(archive)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, staged)
-        staged.replace(path)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in contents.items():
+            archive.writestr(str(name), content)
+        archive.comment = _seal(archive)
+    write_atomically(path, packed.getvalue())
 
 
 def _seal(archive: zipfile.ZipFile) -> bytes:

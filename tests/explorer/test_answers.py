@@ -129,7 +129,7 @@ def test_the_overview_has_counts_and_no_records(run):
 def test_a_run_is_stale_while_its_documents_differ(ws, run):
     ws.define_script("other", "")
     assert run.stale == []
-    ws.define_script("s", SCRIPT + "\n")
+    ws.define_script("s", SCRIPT + "// edited")
     assert run.stale == ['script "s"']
     define(ws, linear({"filter": "id > 20"}, "new"), SCRIPT)
     assert run.stale == ['flow "f"', 'import "dst"']

@@ -3,10 +3,13 @@
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import cache, partial
 from typing import Any, Self
 
-from celigo_nb.data.bindings import Bindings, step_ids
+from celigo_nb.chaining import run_chain
+from celigo_nb.checkpoints import advance
+from celigo_nb.data.bindings import Bindings, named_data, step_ids
 from celigo_nb.data.caches import filled_cache
 from celigo_nb.documents import hook_flow
 from celigo_nb.documents.cell_text import cell_for, with_code
@@ -24,6 +27,7 @@ from celigo_nb.engine.recovery import Limits
 from celigo_nb.errors import CeligoError, DocumentError, ScriptError
 from celigo_nb.hook_points import hook_point
 from celigo_nb.plan.build import build_plan
+from celigo_nb.plan.occasion import ORDINARY, Occasion, occasion_of
 from celigo_nb.results.answers import Answerer
 from celigo_nb.results.run import Run
 from celigo_nb.routing.lab import RoutingLab
@@ -52,6 +56,7 @@ class Workspace:
         """The latest run, even one that an interrupt kept from being returned."""
         self._shelf = Shelf(Store())
         self._pool = WorkerPool()
+        self._checkpoints: dict[str, dict[str, datetime]] = {}
 
     @classmethod
     def load(cls, path: PathLike, **limits: Any) -> Self:
@@ -170,14 +175,42 @@ class Workspace:
         held = self._store.caches.get(document["_id"], {})
         self._shelf.replace(self._store.filling(document, filled_cache(name, held, data, key, value)))
 
-    def run(self, flow: str, data: Any = None, responses: Responders | None = None, *, key: str | None = None) -> Run:
+    def run(
+        self,
+        flow: str,
+        data: Any = None,
+        responses: Responders | None = None,
+        *,
+        key: str | None = None,
+        test: bool = False,
+        now: datetime | str | None = None,
+        sources: str | Sequence[str] | None = None,
+        window: tuple[datetime | str | None, datetime | str | None] | None = None,
+    ) -> Run:
         """Runs a flow, named or by id.
 
         `data` maps each source to a DataFrame, or to an iterable of records or DataFrames; with one source
         it can be the data itself. `responses` maps imports to functions that answer each sent record.
-        `key` names the field to know records by.
+        `key` names the field to know records by. `test` reads one page of one source and calls no responder.
+        `now` fixes the clock, `sources` names the only ones to read, and `window` overrides a delta export's.
+        The flows that it starts next get the same bindings, and are in `run.next`.
         """
-        return self._run(self._store.find("flows", flow), self._shelf, data, responses, key=key)
+        document, occasion = self._store.find("flows", flow), occasion_of(test, now, sources, window)
+
+        def start(follower: Document, exports: list[str] | None) -> Run:
+            named, later = named_data(document, self._store, data), Occasion(now=occasion.now, sources=exports)
+            return self._run(follower, self._shelf, named, responses, key=None, occasion=later, resumes=True)
+
+        run = self._run(document, self._shelf, data, responses, key=key, occasion=occasion, resumes=True)
+        try:
+            run_chain(run, document, self._store, start)
+        finally:
+            self.last_run = run
+        return run
+
+    def reset(self) -> None:
+        """Forgets what runs left behind. Documents and lookup caches stay."""
+        self._checkpoints.clear()
 
     def route(self, run: Run, router: str | None = None) -> RoutingLab:
         """Opens the routing lab on the records that reached a router in `run`.
@@ -236,13 +269,17 @@ class Workspace:
         key: str | None,
         show_calls: bool = False,
         answerer: Answerer | None = None,
+        occasion: Occasion = ORDINARY,
+        resumes: bool = False,
     ) -> Run:
+        """With `resumes`, delta exports start from the workspace's checkpoints, and move them."""
         if flow.get("isAbstract"):
             raise DocumentError("An abstract flow cannot run. Run one of its instances.", place_of("flows", flow))
         store = shelf.store
         limits = Limits(self.time_limit, self.memory_limit)
         bindings = Bindings(flow, store, data, responses)
-        plan = build_plan(flow, store, self._pool, bindings.values)
+        checkpoints = self._checkpoints.setdefault(flow["_id"], {}) if resumes else {}
+        plan = build_plan(flow, store, self._pool, bindings.values, replace(occasion, checkpoints=checkpoints))
         plan.key_field, plan.show_calls = None if key is None else str(key), show_calls
         sources, finders = bindings.sources(plan), bindings.finders(plan)
         totals = [source.total for source in sources.values()]
@@ -254,6 +291,7 @@ class Workspace:
         finally:
             self.last_run = run = Run(driver.trace(), bindings.values, Origin(shelf, store, plan.used), prober)
             bar.close()
+        advance(checkpoints, run._trace, sources)
         return run
 
 

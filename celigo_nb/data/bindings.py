@@ -6,6 +6,7 @@ from typing import Any
 
 from celigo_nb.data.lookups import Finder, Lookup
 from celigo_nb.data.responders import Responder
+from celigo_nb.data.selection import Selection
 from celigo_nb.data.sources import Source
 from celigo_nb.documents import model
 from celigo_nb.documents.lookups import is_live, lookups_of
@@ -31,6 +32,12 @@ def _only_source(flow: model.Document, store: Store) -> str:
         names = ", ".join(name_of(store.get("exports", each) or {"_id": each}) for each in sources)
         raise DataError(f"The flow has several sources, so say which data is for which: {names}.")
     return sources[0] if sources else ""
+
+
+def named_data(flow: model.Document, store: Store, data: Any) -> dict[str, Any]:
+    """The same data with a name for each part, so that other flows take only what is theirs."""
+    given = data if isinstance(data, Mapping) else {} if data is None else {None: data}
+    return {_only_source(flow, store) if name is None else name: value for name, value in given.items()}
 
 
 class Bindings:
@@ -93,12 +100,15 @@ class Bindings:
         """By step number, in the order that they are read."""
         sources = {}
         for number, step in enumerate(plan.steps):
-            if step.kind != "source":
+            if step.kind != "source" or step.idle:
                 continue
             if step.answer is None:
                 raise DataError(f'The source "{step.name}" has no data, and no saved mock. Bind a DataFrame to it.')
-            data = self.values.get(step.id, step.mock_records)
-            sources[number] = Source(step.name, data, step.file, partial(_note, plan, number))
+            data = self.values[step.id] if step.answer == "binding" else step.mock_records
+            selection = Selection(step, live=callable(data))
+            sources[number] = Source(step.name, data, step.file, partial(_note, plan, number), selection)
+            if selection.live and selection.window and selection.window.start >= selection.window.end:
+                _note(plan, number, "delta-window-empty")
         _check_key(plan, sources)
         return sources
 

@@ -13,6 +13,7 @@ import pandas as pd
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_records, typed_fields
 from celigo_nb.data.lookups import Lookup
+from celigo_nb.data.selection import Selection
 from celigo_nb.errors import DataError
 from celigo_nb.files.readers.archives import check_exists, file_meta, files_at
 from celigo_nb.files.readers.formats import records_in
@@ -49,13 +50,19 @@ def _unheard(code: str, **details: str) -> None:
 
 class Source:
     def __init__(
-        self, step_name: str, data: Any, settings: FileSettings | None = None, notice: Notice = _unheard
+        self,
+        step_name: str,
+        data: Any,
+        settings: FileSettings | None = None,
+        notice: Notice = _unheard,
+        selection: Selection | None = None,
     ) -> None:
         """Refuses at once what is plainly no data; reads nothing yet."""
         self._label = f'The data for "{step_name}"'
         self._data = data
         self._settings = settings or FileSettings()
         self.notice = notice
+        self.selection = selection or Selection()
         self.encoder = Encoder()
         if isinstance(data, Lookup):
             raise DataError(f'"{step_name}" is a source, so it takes a DataFrame or records, not a Lookup.')
@@ -84,8 +91,9 @@ class Source:
 
     def portions(self) -> Iterator[Portion]:
         # A function gets the delta window, which is None for any other export.
-        data = self._data(None) if callable(self._data) else self._data
+        data = self._data(self.selection.window) if callable(self._data) else self._data
         if isinstance(data, str | os.PathLike):
+            self._notice_copies()
             for file in files_at(self._path(data), self._settings, self.notice):
                 yield Portion(file, self.rows_in(file))
         elif isinstance(data, ParsedFiles):
@@ -103,7 +111,7 @@ class Source:
         return SourceFile("data.json", "data.json", meta, lambda: io.BytesIO(content), self._settings, self.notice)
 
     def _encoded(self, records: Iterator[Any], label: str) -> Iterator[bytes]:
-        for number, record in enumerate(records, 1):
+        for number, record in enumerate(self.selection.of(records), 1):
             yield self.encoder.encode_record(record, label, number)
 
     def _path(self, data: "str | os.PathLike[str]") -> Path:
@@ -116,10 +124,15 @@ class Source:
 
     def _frame_records(self, frame: pd.DataFrame) -> Iterator[Any]:
         records = frame_records(frame, self._label)
+        self._notice_copies()
         if self._settings.type in ("csv", "xml") and (typed := typed_fields(frame, self._label)):
             named = ", ".join(f'"{name}"' for name in typed[:_COLUMNS_NAMED]) + ", ..." * (len(typed) > _COLUMNS_NAMED)
             self.notice("typed-data-for-text-source", format=self._settings.type.upper(), columns=named)
         return records
+
+    def _notice_copies(self) -> None:
+        if self.selection.marks:
+            self.notice("once-not-marked")
 
     def _records(self, data: Any) -> Iterator[Any]:
         if isinstance(data, pd.DataFrame):

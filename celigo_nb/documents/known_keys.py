@@ -22,7 +22,7 @@ _STEP = _STORED + (
 FLOW = _keys(
     model.Flow,
     _STORED + "disabled schedule timezone skipRetries free autoResolveMatchingTraceKeys logging overrides "
-    "overridesHelper _runNextExportIds settingsForm aliases lastExecutedAt resolvedAt",
+    "overridesHelper settingsForm aliases lastExecutedAt resolvedAt",
 )
 GENERATOR = _keys(model.Generator, "export type schedule skipRetries _keepDeltaBehindFlowId _keepDeltaBehindExportId")
 PROCESSOR = _keys(model.Processor, "import lookup export")

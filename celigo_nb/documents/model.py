@@ -140,6 +140,7 @@ class Flow(Resource):
     abstract_flow_id: str | None = msgspec.field(default=None, name="_abstractFlowId")
     run_page_generators_in_parallel: bool | None = None
     run_next_flow_ids: list[str] | None = msgspec.field(default=None, name="_runNextFlowIds")
+    run_next_export_ids: list[str] | None = msgspec.field(default=None, name="_runNextExportIds")
 
 
 class Integration(Resource):

@@ -55,7 +55,7 @@ class Feeder:
                         if meta is not None:
                             self._rows_given[step] += len(rows)
                             yield Feed(step, _drained(rows), last=False, file_meta=meta, ends_file=True)
-                    if step == self.aborted_step:
+                    if step == self.aborted_step or source.selection.full:
                         break
             except DataError as refusal:
                 # Dropping the unfinished batch means that small bad data runs nothing at all.

@@ -8,9 +8,11 @@ from celigo_nb.documents import model
 from celigo_nb.documents.refusals import check_flow
 from celigo_nb.documents.store import Store, place_of
 from celigo_nb.errors import DocumentError, NotSimulatedError, Place
+from celigo_nb.plan.export_types import choose_sources
 from celigo_nb.plan.imports import plan_import
 from celigo_nb.plan.lookup_steps import plan_lookup
-from celigo_nb.plan.model import Branch, Exit, Plan, Route, Step
+from celigo_nb.plan.model import Branch, Exit, Note, Plan, Route, Step
+from celigo_nb.plan.occasion import ORDINARY, Occasion, iso
 from celigo_nb.plan.routers import plan_router, walking_order
 from celigo_nb.plan.scope import FlowScope, Inspector
 from celigo_nb.plan.sources import plan_source
@@ -19,14 +21,20 @@ _Outlet = Exit | Branch
 """Somewhere that records leave from, still to be told where they go."""
 
 
-def build_plan(document: model.Document, store: Store, inspector: Inspector, bound: Collection[str] = ()) -> Plan:
+def build_plan(
+    document: model.Document,
+    store: Store,
+    inspector: Inspector,
+    bound: Collection[str] = (),
+    occasion: Occasion = ORDINARY,
+) -> Plan:
     """`bound` holds the ids of the steps that the run gives data or a responder."""
     place = place_of("flows", document)
     flow = model.typed(model.Flow, document, place)
     # A loaded flow has not been checked yet.
     check_flow(flow, place)
     flow.integration_id = flow.integration_id or store.homes.get(flow.id)
-    scope = FlowScope(flow, store, inspector, bound)
+    scope = FlowScope(flow, store, inspector, bound, occasion)
     _check_references(scope, place)
     outlets = _add_sources(scope, place)
     if flow.routers:
@@ -36,17 +44,22 @@ def build_plan(document: model.Document, store: Store, inspector: Inspector, bou
         if not (processors := flow.page_processors or legacy):
             raise DocumentError("The flow is unfinished: it needs pageProcessors or routers.", place)
         _add_processors(scope, processors, outlets, place)
-    if flow.run_next_flow_ids:
-        scope.note("not-simulated", feature="Chaining with _runNextFlowIds", effect="no other flow was started")
-        scope.notes[-1].step = 0
 
     _name_uniquely(scope.steps)
+    choose_sources(scope)
+    for number, step in enumerate(scope.steps):
+        if step.kind != "import" and step.answer == "mock" and step.id in bound:
+            scope.notes.append(Note(code="mock-replaced-data", step=number, details={}))
     plan = Plan(
         flow=flow.name or flow.id,
         steps=scope.steps,
         scripts=scope.scripts,
         notes=scope.notes,
         timezone=flow.timezone,
+        test=occasion.test,
+        now=iso(occasion.now) if occasion.now else None,
+        next_flows=list(dict.fromkeys(flow.run_next_flow_ids or [])),
+        next_exports=list(dict.fromkeys(flow.run_next_export_ids or [])),
         used=list(dict.fromkeys(scope.used)),
     )
     for slot, (step, stage) in enumerate(plan.slots()):

@@ -266,6 +266,15 @@ class Existence(Part):
     otherwise: bool = False
 
 
+class Delta(Part):
+    """A delta export's window, as ISO text."""
+
+    start: str
+    end: str
+    format: str | None
+    """The moment format that scripts and templates get it in."""
+
+
 class Step(Part):
     id: str
     name: str
@@ -283,6 +292,12 @@ class Step(Part):
     """How a source reads a file that is bound to it."""
     file_features: list[str] = msgspec.field(default_factory=list)
     """What a source goes without unless it is given a file."""
+    delta: Delta | None = None
+    once_field: str | None = None
+    most_rows: int | None = None
+    """Where a test export or a test run stops reading."""
+    idle: bool = False
+    """A source that this run does not read."""
     private_mock: bool = False
     """Its mock came with a document, and may hold secrets that the notebook does not."""
     branch: str | None = None
@@ -333,6 +348,11 @@ class Plan(Part):
     timezone: str | None
     used: list[tuple[str, str]]
     """The family and id of each document that it was made from."""
+    test: bool = False
+    now: str | None = None
+    """The time that the clock is fixed at."""
+    next_flows: list[str] = msgspec.field(default_factory=list)
+    next_exports: list[str] = msgspec.field(default_factory=list)
     key_field: str | None = None
     show_calls: bool = False
     """Keep the options and result of each hook's first call."""

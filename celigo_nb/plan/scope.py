@@ -11,7 +11,9 @@ from celigo_nb.documents import model
 from celigo_nb.documents.store import Store, name_of, place_of, stable_id
 from celigo_nb.errors import DocumentError, NotSimulatedError, Place, ScriptError, suggest
 from celigo_nb.hook_points import HOOK_POINTS
+from celigo_nb.plan.mocks import mock_records
 from celigo_nb.plan.model import Note, Script, ScriptCall, Step
+from celigo_nb.plan.occasion import ORDINARY, Occasion, iso
 
 
 class Inspector(Protocol):
@@ -23,10 +25,20 @@ class Inspector(Protocol):
 
 
 class FlowScope:
-    def __init__(self, flow: model.Flow, store: Store, inspector: Inspector, bound: Collection[str]) -> None:
+    def __init__(
+        self,
+        flow: model.Flow,
+        store: Store,
+        inspector: Inspector,
+        bound: Collection[str],
+        occasion: Occasion = ORDINARY,
+    ) -> None:
         self.flow, self.store = flow, store
-        self.bound = bound
+        self.occasion = occasion
+        self.given = bound
         """Ids of the steps that the run gives data or a responder."""
+        self.bound = [each for each in bound if not (occasion.test and _mocked_in_tests(each, store))]
+        """Those of them that it answers."""
         self.steps: list[Step] = []
         self.scripts: list[Script] = []
         self.notes: list[Note] = []
@@ -36,7 +48,8 @@ class FlowScope:
         self._integration = store.get("integrations", flow.integration_id) or {}
         if self._integration:
             model.typed(model.Integration, self._integration, place_of("integrations", self._integration))
-        self._started = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        self.started = occasion.now or datetime.now(UTC)
+        self._started = iso(self.started)
         self._job_id = secrets.token_hex(12)
 
     def note(self, code: str, branch: int | None = None, **details: str) -> None:
@@ -88,7 +101,7 @@ class FlowScope:
 
     def variables(self, step: model.Step | None) -> dict[str, Any]:
         """What a step's templates see besides the record."""
-        variables: dict[str, Any] = {"settings": self.settings(step), "testMode": False}
+        variables: dict[str, Any] = {"settings": self.settings(step), "testMode": self.occasion.test}
         if step:
             document = self.store.get(f"{_kind(step)}s", step.id) or {}
             variables["job"] = self.job(step)
@@ -108,7 +121,7 @@ class FlowScope:
         values = {
             "settings": self.settings(step),
             "configuration": {} if ref.configuration is None else ref.configuration,
-            "testMode": False,
+            "testMode": self.occasion.test,
             "sandbox": bool(self._integration.get("sandbox")),
             "_flowId": self.flow.id,
             "_integrationId": self.flow.integration_id,
@@ -134,6 +147,13 @@ class FlowScope:
             self._script_numbers[script_id] = len(self.scripts)
             self.scripts.append(msgspec.structs.replace(script, name=name_of(document), source=source))
         return self._script_numbers[script_id]
+
+
+def _mocked_in_tests(step_id: str, store: Store) -> bool:
+    """A test run sends nothing, and reads live only where no mock is saved."""
+    if export := store.get("exports", step_id):
+        return mock_records(export.get("mockOutput"), place_of("exports", export).at("mockOutput")) is not None
+    return store.get("imports", step_id) is not None
 
 
 def _kind(step: model.Step) -> str:

@@ -50,5 +50,5 @@ def _features(step: Document, hooks: Collection[str], is_source: bool) -> Iterat
         yield "A file's transfer as a blob", "each bound file gave one record, with its fileMeta and no blobKey"
     if not is_source:
         yield from ((feature, WITHOUT_A_FILE) for feature in file_features(step, hooks))
-    if step.get("type") in ("delta", "once", "test"):
-        yield f'The export type "{step["type"]}"', "all the bound data is read"
+    if not is_source and step.get("type") in ("delta", "once", "test"):
+        yield f'The export type "{step["type"]}" on a lookup', "it gives all that it finds"

@@ -77,6 +77,26 @@ CATALOGUE = {
         "Several files have one name, so the destination would keep only the last. run.files numbers the others.",
         "Put something that differs, such as {{timestamp}} or a field of the record, in file.fileName.",
     ),
+    "mock-replaced-data": (
+        "A test run replays a step's saved mock, so what is bound to this one was not read.",
+        "Remove the step's mockOutput, or run without test.",
+    ),
+    "delta-window-empty": (
+        "The delta window is empty: there is no checkpoint and no delta.startDate, or it is not before the run.",
+        "Set delta.startDate, give the run a window, or reset the workspace's checkpoints.",
+    ),
+    "once-not-marked": (
+        "The function gave a DataFrame or a file, which is never marked, so the next run reads these records again.",
+        "Have it return dicts that it keeps. A completed run sets once.booleanField on them.",
+    ),
+    "next-flow-skipped": (
+        "The next {what} did not run. {reason}",
+        "To run it, add and enable its flow, and bind its sources by name in the same call.",
+    ),
+    "flow-loop": (
+        "These flows start each other without end: {path}. The loop was stopped here.",
+        "Remove one link from _runNextFlowIds or _runNextExportIds.",
+    ),
     "not-simulated": (
         "{feature} is not simulated, so {effect}.",
         "Check this part on the platform.",

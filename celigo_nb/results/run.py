@@ -37,11 +37,17 @@ class Run:
         self._trace = trace
         self._origin = origin
         self._bindings = bindings
+        self._next: list[Run] = []
 
     @property
     def status(self) -> Status:
         """`completed` (even with record errors), `failed` or `canceled`."""
         return self._trace.status
+
+    @property
+    def next(self) -> "list[Run]":
+        """The runs that this one started, by `_runNextFlowIds` and `_runNextExportIds`."""
+        return list(self._next)
 
     @property
     def stale(self) -> list[str]:

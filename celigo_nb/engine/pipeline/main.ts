@@ -7,6 +7,7 @@ import { type Batch, Reader } from './reader'
 import { Run } from './run'
 import { type Blame, Scheduler } from './scheduler'
 import { initialState, revive, type State } from './state'
+import { setTimes } from './time'
 
 export { memory } from './host'
 
@@ -24,6 +25,7 @@ let scheduler: Scheduler
 export function start(json: string): void {
   const { plan, state, blame, careful } = parse(json) as Start
   run = new Run(plan, state === null ? initialState(plan.steps.length) : (parse(state, revive) as State))
+  setTimes(run)
   reader = new Reader(run)
   scheduler = new Scheduler(run, reader, blame, careful)
 }

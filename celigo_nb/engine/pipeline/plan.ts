@@ -109,6 +109,8 @@ export interface Step {
   lookups: NamedLookup[]
   existence: { path: string[] | null; lookup: string | null; otherwise: boolean }
   boundLookups: string[]
+  delta: { start: string; end: string; format: string | null } | null
+  idle: boolean
   answer: 'binding' | 'mock' | 'placeholder' | null
 }
 
@@ -116,6 +118,7 @@ export interface Plan {
   steps: Step[]
   scripts: Script[]
   timezone: string | null
+  now: string | null
   keyField: string | null
   showCalls: boolean
 }

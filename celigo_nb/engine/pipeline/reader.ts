@@ -50,7 +50,8 @@ export class Reader {
 
   private queueAggregation(): void {
     const { state, plan } = this.run
-    if (state.aggregated || plan.steps[state.reading.step + 1]?.kind === 'source') return
+    const toRead = plan.steps.slice(state.reading.step + 1).some(step => step.kind === 'source' && !step.idle)
+    if (state.aggregated || toRead) return
     state.aggregated = true
     plan.steps.forEach((step, number) => {
       const stage = stageOf(step, 'postAggregate')

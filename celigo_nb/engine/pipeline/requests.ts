@@ -11,7 +11,7 @@ const sourceOf = (entry: Entry) => (entry.unmapped ?? entry.entered).read()
 const mappedOf = (entry: Entry) => entry.current.read()
 
 function fieldsFor(records: Json[], shape: RequestShape, { step }: Environment): JsonObject {
-  if (step.kind === 'source') return { lastExportDateTime: '', currentExportDateTime: '' }
+  if (step.kind === 'source') return step.delta ? {} : { lastExportDateTime: '', currentExportDateTime: '' }
   if (shape.batchSize !== 1) return { batch_of_records: records.map(rootOf), data: records }
   return { ...rootOf(records[0]), data: step.kind === 'import' ? records : records[0] }
 }

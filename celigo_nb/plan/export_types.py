@@ -1,0 +1,99 @@
+"""Plans how much a source reads: by its export's `type`, and by the occasion of the run."""
+
+from datetime import datetime, timedelta
+
+from celigo_nb.documents import model
+from celigo_nb.errors import CeligoError, DocumentError, Place, suggest
+from celigo_nb.plan.model import Delta, Read, Step
+from celigo_nb.plan.occasion import Window, as_time, iso
+from celigo_nb.plan.scope import FlowScope
+
+_MOST_TEST_RECORDS = 100
+
+
+class _Delta(model.Model):
+    start_date: str | None = None
+    lag_offset: float | None = None
+    date_format: str | None = None
+    date_field: str | None = None
+
+
+class _Once(model.Model):
+    boolean_field: str | None = None
+
+
+class _Test(model.Model):
+    limit: int | None = None
+
+
+def is_listener(document: model.Document) -> bool:
+    return document.get("type") in ("webhook", "distributed") or document.get("adaptorType") == "WebhookExport"
+
+
+def apply_export_type(scope: FlowScope, step: Step, document: model.Document, place: Place) -> None:
+    kind = document.get("type")
+    if kind == "delta":
+        step.delta = _delta(scope, document, place.at("delta"))
+    elif kind == "once":
+        step.once_field = model.typed(_Once, document.get("once") or {}, place.at("once")).boolean_field
+        if not step.once_field:
+            scope.note(
+                "not-simulated", feature="A once export with no once.booleanField", effect="every record is read"
+            )
+    elif kind == "test":
+        limit = model.typed(_Test, document.get("test") or {}, place.at("test")).limit
+        step.most_rows = 1 if limit is None else limit
+        if not 1 <= step.most_rows <= _MOST_TEST_RECORDS:
+            raise DocumentError(
+                f"test.limit is from 1 to {_MOST_TEST_RECORDS}, not {limit}.", place.at("test", "limit")
+            )
+    if scope.occasion.test:
+        page = next(stage.page_size for stage in step.stages if isinstance(stage, Read))
+        step.most_rows = min(page, step.most_rows or page)
+
+
+def _delta(scope: FlowScope, document: model.Document, place: Place) -> Delta:
+    stored = model.typed(_Delta, document.get("delta") or {}, place)
+    if stored.date_field and document.get("adaptorType") == "HTTPExport":
+        advice = "Put {{lastExportDateTime}} in the request."
+        raise DocumentError(f"Unsupported dateField in export.delta.dateField. {advice}", place.at("dateField"))
+    start, end = scope.occasion.windows.get(document["_id"]) or _window(scope, document["_id"], stored, place)
+    return Delta(start=iso(start), end=iso(end), format=stored.date_format or None)
+
+
+def _window(scope: FlowScope, export_id: str, stored: _Delta, place: Place) -> Window:
+    occasion = scope.occasion
+    start = as_time(stored.start_date)
+    if stored.start_date and not start:
+        raise DocumentError(f'delta.startDate must be an ISO time, not "{stored.start_date}".', place.at("startDate"))
+    if checkpoint := occasion.checkpoints.get(export_id):
+        try:
+            start = checkpoint - timedelta(milliseconds=stored.lag_offset or 0)
+        except (OverflowError, ValueError):
+            raise DocumentError("delta.lagOffset is out of range.", place.at("lagOffset")) from None
+    end = occasion.until or scope.started
+    return Window(occasion.since or start or end, end)
+
+
+def window_of(delta: Delta) -> Window:
+    return Window(datetime.fromisoformat(delta.start), datetime.fromisoformat(delta.end))
+
+
+def choose_sources(scope: FlowScope) -> None:
+    """Makes idle the sources that this run does not read. A test run reads one."""
+    occasion = scope.occasion
+    chosen = sources = [step for step in scope.steps if step.kind == "source"]
+    if occasion.sources is not None:
+        for name in occasion.sources:
+            if not any(name in (step.name, step.id) for step in sources):
+                raise CeligoError(f'The flow has no source "{name}". {suggest(name, [step.name for step in sources])}')
+        chosen = [step for step in sources if step.name in occasion.sources or step.id in occasion.sources]
+        if occasion.test and len(chosen) > 1:
+            raise CeligoError("A test run reads one source, so name only one.")
+    elif occasion.test:
+        chosen = [min(sources, key=lambda step: (step.id not in scope.given, step.answer is None))]
+    if (occasion.since or occasion.until) and not any(step.delta for step in chosen):
+        raise CeligoError('A window needs a source with type "delta", and this run reads none.')
+    for step in sources:
+        if not any(step is each for each in chosen):
+            step.idle, step.answer, step.mock_records = True, None, []

@@ -32,10 +32,12 @@ def run_chain(first: Run, flow: Document, store: Store, start: Starter) -> None:
                 _skip(run, f'flow "{name}"', "Another flow of this chain had started it.")
             else:
                 try:
-                    run._next.append(following := start(follower, sources))
+                    following = start(follower, sources)
                 except CeligoError as error:
                     _skip(run, f'flow "{name}"', str(error))
                 else:
+                    run._next.append(following)
+                    run._trace.started.append((name, following.status))
                     started.add(follower["_id"])
                     waiting.append((following, [*path, follower]))
 

@@ -199,7 +199,14 @@ class Workspace:
 
         def start(follower: Document, exports: list[str] | None) -> Run:
             named, later = named_data(document, self._store, data), Occasion(now=occasion.now, sources=exports)
-            return self._run(follower, self._shelf, named, responses, key=None, occasion=later, resumes=True)
+            before = self.last_run
+            try:
+                return self._run(follower, self._shelf, named, responses, key=None, occasion=later, resumes=True)
+            except CeligoError:
+                # One that failed part of the way through may have sent records, and must be accounted for.
+                if self.last_run is None or self.last_run is before:
+                    raise
+                return self.last_run
 
         run = self._run(document, self._shelf, data, responses, key=key, occasion=occasion, resumes=True)
         try:

@@ -1,5 +1,6 @@
 """What a case holds. Users keep these files, so a change of meaning here needs a new version."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 import msgspec
@@ -24,6 +25,9 @@ class PinnedStep(Named, kw_only=True):
     """Its live lookups that were bound."""
     fails: bool = False
     """A source that raised an exception after its last record."""
+    idle: bool = False
+    """A source that the run did not read."""
+    window: tuple[datetime, datetime] | None = None
 
 
 class Limits(_Part, kw_only=True):
@@ -80,6 +84,8 @@ class Case(_Part, kw_only=True):
     documents: str | None = None
     """Relative to the case's folder."""
     key: str | None
+    test: bool = False
+    now: datetime | None = None
     limits: Limits
     steps: list[PinnedStep]
     inputs: dict[str, list[dict[str, Any] | list[Any]]]

@@ -15,7 +15,9 @@ from celigo_nb.cases.secrecy import Sealer, digest, leaves, private_mock_texts
 from celigo_nb.documents.shelf import Origin
 from celigo_nb.downloads.reading import as_path
 from celigo_nb.errors import CeligoError
+from celigo_nb.plan.export_types import window_of
 from celigo_nb.plan.model import FileFilter, PreParse
+from celigo_nb.plan.occasion import as_time
 from celigo_nb.results.answers import Question, unpacked
 from celigo_nb.results.changes import changes
 from celigo_nb.results.trace import Trace
@@ -68,6 +70,8 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
         flow=Named(name=plan.flow, id=next(each for family, each in plan.used if family == "flows")),
         documents=Path(os.path.relpath(home, path.resolve().parent)).as_posix() if home else None,
         key=plan.key_field,
+        test=plan.test,
+        now=as_time(plan.now),
         limits=Limits(seconds=trace.limits[0], bytes=trace.limits[1]),
         steps=[
             PinnedStep(
@@ -77,6 +81,8 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
                 bound=step.answer == "binding",
                 lookups=step.bound_lookups,
                 fails=failure is not None and failure.step == number,
+                idle=step.idle,
+                window=window_of(step.delta) if step.delta else None,
             )
             for number, step in enumerate(plan.steps)
         ],

@@ -16,6 +16,7 @@ from celigo_nb.documents.lookups import is_live, lookups_of
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.shelf import Shelf
 from celigo_nb.documents.store import Store, name_of, place_of
+from celigo_nb.plan.occasion import Occasion, Window, as_time
 from celigo_nb.workspace import Workspace
 
 
@@ -47,8 +48,21 @@ def replay(case: Case, workspace: Workspace) -> list[Mismatch]:
             data[ids[step.name]] = ParsedFiles(_files(case, step)) if step.kind == "source" else answers
 
     workspace.time_limit, workspace.memory_limit = case.limits.seconds, case.limits.bytes
-    run = workspace._run(flow, Shelf(store), data, responses, key=case.key, answerer=answers)
+    run = workspace._run(
+        flow, Shelf(store), data, responses, key=case.key, answerer=answers, occasion=_occasion(case, ids)
+    )
     return mismatches(case, run._trace, answers.unanswered)
+
+
+def _occasion(case: Case, ids: dict[str, str]) -> Occasion:
+    sources = [step for step in case.steps if step.kind == "source"]
+    read = [ids.get(step.name, step.name) for step in sources if not step.idle]
+    return Occasion(
+        test=case.test,
+        now=as_time(case.now),
+        sources=read if len(read) < len(sources) else None,
+        windows={ids[step.name]: Window(*step.window) for step in sources if step.window and step.name in ids},
+    )
 
 
 def _files(case: Case, source: PinnedStep) -> Iterator[ParsedFile]:

@@ -16,7 +16,12 @@ from celigo_nb.workspace import current
 
 SCRIPT = Usage("%%celigo_script", ("NAME",))
 FLOW = Usage("%%celigo_flow", ("NAME",))
-RUN = Usage("%celigo_run", ("FLOW", "[DATA]"), {"--key": "FIELD"}, bindings=True)
+RUN = Usage(
+    "%celigo_run",
+    ("FLOW", "[DATA]"),
+    {"--key": "FIELD", "--test": None, "--now": "TIME", "--sources": "NAMES"},
+    bindings=True,
+)
 HOOK = Usage(
     "%%celigo_hook",
     ("HOOK", "DATA"),
@@ -33,7 +38,8 @@ HOOK = Usage(
 )
 STUB = Usage("%celigo_stub", ("HOOK",))
 ROUTE = Usage("%celigo_route", ("RUN", "[ROUTER]"))
-USAGES = (SCRIPT, FLOW, RUN, HOOK, STUB, ROUTE)
+RESET = Usage("%celigo_reset", ())
+USAGES = (SCRIPT, FLOW, RUN, RESET, HOOK, STUB, ROUTE)
 
 _MAX_PAGE_SIZE = 1_000_000
 _MAX_BRANCHES = 1000
@@ -100,16 +106,22 @@ class CeligoMagics(Magics):
     def celigo_run(self, line: str, local_ns: dict[str, Any]) -> Run:
         """Run a flow, and return its Run.
 
-            %celigo_run FLOW [DATA] [STEP=VALUE ...] [--key FIELD]
+            %celigo_run FLOW [DATA] [STEP=VALUE ...] [--key FIELD] [--test] [--now TIME] [--sources NAMES]
 
         DATA is a variable holding a DataFrame or records, for a flow with one source.
         STEP=VALUE gives a source its data, or an import a function that answers each record sent.
         --key names the field to know records by. Quote names that have spaces.
+        --test reads one page of one source, and calls no responder.
+        --now fixes the clock at an ISO time. --sources names the only ones to read, with commas between.
         """
         arguments, workspace = Arguments(RUN, line), current()
         flow, *alone = arguments.positional
         variables = {**self._variables, **local_ns}
         imports, exports = (workspace.names(family, flow.text) for family in ("imports", "exports"))
+        # A step of another flow may be bound too, for when this one starts it.
+        own = {*imports, *exports}
+        imports += [name for name in workspace.names("imports") if name not in own]
+        exports += [name for name in workspace.names("exports") if name not in own]
         data: dict[str | None, Any] = {}
         responses: dict[str, Any] = {}
         for name, word in arguments.bindings.items():
@@ -118,7 +130,26 @@ class CeligoMagics(Magics):
             (responses if is_import else data)[name] = value
         if alone:
             data[None] = alone[0].value(variables)
-        return workspace.run(flow.text, data, responses, key=arguments.text("--key"))
+        sources = arguments.text("--sources")
+        return workspace.run(
+            flow.text,
+            data,
+            responses,
+            key=arguments.text("--key"),
+            test="--test" in arguments.options,
+            now=arguments.text("--now"),
+            sources=None if sources is None else [name.strip() for name in sources.split(",")],
+        )
+
+    @no_var_expand
+    @line_magic
+    def celigo_reset(self, line: str) -> None:
+        """Forget checkpoints, state and open errors. Flows, scripts and lookup caches stay.
+
+        %celigo_reset
+        """
+        Arguments(RESET, line)
+        current().reset()
 
     @no_var_expand
     @needs_local_scope

@@ -39,7 +39,7 @@ def _candidates(usage: Usage, earlier: list[str], typed: str, variables: list[st
     if binding := _BINDING.match(typed):
         takes_variable = usage.options.get(binding[0][:-1], "VARIABLE") == "VARIABLE"
         return [binding[0] + name for name in variables if takes_variable]
-    if typed.startswith("-"):
+    if typed.startswith("-") or not usage.positional:
         return list(usage.options)
     if not earlier:
         family = {SCRIPT.magic: "scripts", FLOW.magic: "flows", RUN.magic: "flows"}.get(usage.magic)

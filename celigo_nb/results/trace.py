@@ -44,6 +44,12 @@ class Trace:
     unsafe_integers: list[tuple[int, int, str]] = field(default_factory=list)
     """A step, how many of its records or responses held one, and the first."""
     rows_given: dict[int, int | None] = field(default_factory=dict)
+    live_sources: frozenset[int] = frozenset()
+    """Those that a function answered."""
+    passed_over: dict[int, int] = field(default_factory=dict)
+    """By source: the records that a once export found marked already."""
+    started: list[tuple[str, Status]] = field(default_factory=list)
+    """The flows that ran next, and how each ended."""
     files_read: list[FileRead] = field(default_factory=list)
     answer_packs: list[bytes] = field(default_factory=list)
     """What bound functions and tables answered, compressed: see answers.py."""

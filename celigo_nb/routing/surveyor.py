@@ -12,6 +12,7 @@ from celigo_nb.documents import model
 from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import CeligoError, DocumentError
 from celigo_nb.plan.model import Plan, Route
+from celigo_nb.plan.occasion import Occasion
 from celigo_nb.plan.routers import plan_router
 from celigo_nb.plan.scope import FlowScope, Inspector
 from celigo_nb.results.probes import Prober, Surveyed, survey
@@ -83,7 +84,7 @@ class Surveyor:
         return answer
 
     def _survey(self, router: model.Document, store: Store) -> Verdicts:
-        scope = FlowScope(self._flow, store, self._inspector, ())
+        scope = FlowScope(self._flow, store, self._inspector, (), Occasion(test=self._plan.test))
         step = plan_router(scope, model.typed(model.Router, router, self._place), self._place)
         route = step.intake
         assert isinstance(route, Route)

@@ -4,6 +4,7 @@ from celigo_nb.plan.model import Route, Step
 from celigo_nb.results.files import Files
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import counted
+from celigo_nb.views.occasion import occasion_remarks
 
 _MOST_STRIKES = 3
 """As in pipeline/scheduler.ts."""
@@ -25,7 +26,7 @@ def totals(trace: Trace) -> list[str]:
 
 
 def remarks(trace: Trace) -> list[str]:
-    said = []
+    said = list(occasion_remarks(trace))
     if trace.state.get("halted") and trace.state["strikes"]["count"] >= _MOST_STRIKES:
         said.append("The run ended early: three pages in a row ran out of time or memory.")
     if files := Files(trace):
@@ -44,4 +45,4 @@ def step_remark(step: Step) -> str:
         if len(route.branches) == 1 and not route.script and not route.branches[0].rules:
             return "pass-through"
         return ("all matching" if route.all_matching else "first match") + ", by script" * bool(route.script)
-    return _ANSWERS.get(step.answer or "", "unbound")
+    return "not read" if step.idle else _ANSWERS.get(step.answer or "", "unbound")

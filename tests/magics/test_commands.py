@@ -65,7 +65,7 @@ def test_reloading_keeps_the_definitions_and_one_completer(shell):
 def test_help_names_every_option(shell, usage, capsys):
     cell(shell, f"{usage.magic}?")
     shown = capsys.readouterr().out
-    assert all(word in shown for word in (f"{usage.magic} {usage.positional[0]}", *usage.options))
+    assert all(word in shown for word in (" ".join([usage.magic, *usage.positional[:1]]), *usage.options))
 
 
 @pytest.mark.parametrize("hook", HOOK_POINTS)

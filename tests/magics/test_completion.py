@@ -36,7 +36,7 @@ def kernel():
         ('%celigo_run "my flow" "web shop"=', "or", {"orders_df"}),
         ("%celigo_run order_sync shop=", "", {"first_run", "orders_df"}),
         ("%celigo_run unknown ", "or", {"orders_df"}),
-        ("%celigo_run order_sync ", "--", {"--key"}),
+        ("%celigo_run order_sync ", "--", {"--key", "--test", "--now", "--sources"}),
         ("%%celigo_flow ", "or", {"order_sync"}),
         ("%%celigo_script ", "or", {"orders"}),
         ("%celigo_stub ", "postS", {"postSubmit"}),

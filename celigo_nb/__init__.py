@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
     from celigo_nb.data.lookups import Lookup
     from celigo_nb.data.response import Response
+    from celigo_nb.integrator.inbound import Reply
     from celigo_nb.results.records import Records
     from celigo_nb.results.run import Run
     from celigo_nb.routing.lab import RoutingLab
@@ -22,6 +23,7 @@ __all__ = [
     "Lookup",
     "NotSimulatedError",
     "Records",
+    "Reply",
     "Response",
     "RoutingLab",
     "Run",
@@ -34,6 +36,7 @@ __all__ = [
 _HOMES = {
     "Lookup": "data.lookups",
     "Records": "results.records",
+    "Reply": "integrator.inbound",
     "Response": "data.response",
     "RoutingLab": "routing.lab",
     "Run": "results.run",

@@ -6,7 +6,7 @@ from typing import Literal
 
 from celigo_nb.errors import CeligoError, suggest
 
-Owner = Literal["export", "import", "page processor", "router"]
+Owner = Literal["export", "import", "lookup", "page processor", "router", "API", "connection"]
 
 _JOB = {"settings": "custom settings, by scope", "job": "the running job"}
 _PAGE_HOOK = {
@@ -38,6 +38,10 @@ class HookPoint:
     throw_fails: str
     error_source: str
     example: str
+
+    @property
+    def in_flow(self) -> bool:
+        return self.owner not in ("API", "connection")
 
 
 _POINTS = (
@@ -107,6 +111,17 @@ _POINTS = (
         example="return [0]",
     ),
     HookPoint(
+        name="inputFilter",
+        owner="lookup",
+        purpose="Decides which records a lookup is made for. The others go on without its results.",
+        own_options={"record": "one record", "pageIndex": "from 0"},
+        shared_options=_JOB,
+        returns="true to look the record up",
+        throw_fails="the record",
+        error_source="input_filter",
+        example="return true",
+    ),
+    HookPoint(
         name="preMap",
         owner="import",
         purpose="Prepares records for this import's mapping. Later steps do not see its changes.",
@@ -168,6 +183,38 @@ _POINTS = (
         error_source="post_aggregate_hook",
         example="console.log(options.postAggregateData.success)",
     ),
+    HookPoint(
+        name="handleRequest",
+        owner="API",
+        purpose="Answers a request to a script-mode API.",
+        own_options={
+            "method": "in upper case",
+            "headers": "the request's headers, without Authorization",
+            "queryString": "the parsed query",
+            "body": "a JSON or form body, parsed; otherwise undefined",
+            "rawBody": "the body as text",
+        },
+        shared_options={},
+        returns="{ statusCode, headers, body }; with no statusCode or body the caller gets 501",
+        throw_fails="the request, with 422",
+        error_source="handle_request",
+        example="return { statusCode: 200, headers: {}, body: options.body ?? {} }",
+    ),
+    HookPoint(
+        name="contentBasedFlowRouter",
+        owner="connection",
+        purpose="Chooses the flow, and its source, for an AS2 or VAN message.",
+        own_options={
+            "httpHeaders": "such as as2-from and as2-to",
+            "mimeHeaders": "the headers of the message's content",
+            "rawMessageBody": "the message as text",
+        },
+        shared_options={},
+        returns="{ _flowId, _exportId }",
+        throw_fails="the message",
+        error_source="content_based_flow_router",
+        example="return { _flowId: 'the id of a flow', _exportId: 'the id of its source' }",
+    ),
 )
 HOOK_POINTS = {point.name: point for point in _POINTS}
 
@@ -189,10 +236,12 @@ def option_meanings(point: HookPoint) -> dict[str, str]:
 
 def settings_scopes(point: HookPoint) -> dict[str, str]:
     """The keys that `options.settings` can have, and whose settings each holds."""
+    if not point.in_flow:
+        return {}
     scopes = {"integration": "integration", "flowGrouping": "flow group", "flow": "flow"}
     if point.owner != "router":
         on_any_step = point.owner == "page processor" or point.name in ("filter", "transform")
-        steps = ["export", "import"] if on_any_step else [point.owner]
+        steps = ["export", "import"] if on_any_step else ["export" if point.owner == "lookup" else point.owner]
         scopes |= {scope: scope for scope in ("connection", *steps)}
     return {scope: f"the {owner}'s custom settings" for scope, owner in scopes.items()}
 

@@ -4,8 +4,10 @@ import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import cache, partial
+from functools import cache
 from typing import Any, Self
+
+import pandas as pd
 
 from celigo_nb.chaining import run_chain
 from celigo_nb.checkpoints import advance
@@ -21,14 +23,18 @@ from celigo_nb.documents.store import MODELS, Store, checked, name_of, place_of,
 from celigo_nb.downloads.changes import changes_in
 from celigo_nb.downloads.reading import Download, PathLike, as_path, read_download
 from celigo_nb.downloads.saving import save_download
-from celigo_nb.engine.driver import Driver, probe
+from celigo_nb.engine.driver import Driver
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.recovery import Limits
 from celigo_nb.errors import CeligoError, DocumentError, ScriptError
 from celigo_nb.hook_points import hook_point
+from celigo_nb.integrator import inbound
+from celigo_nb.integrator.api import ScriptApi
+from celigo_nb.integrator.storage import cache_frame, state_frame
 from celigo_nb.plan.build import build_plan
 from celigo_nb.plan.occasion import ORDINARY, Occasion, occasion_of
 from celigo_nb.results.answers import Answerer
+from celigo_nb.results.api_calls import Api
 from celigo_nb.results.run import Run
 from celigo_nb.routing.lab import RoutingLab
 from celigo_nb.routing.workbench import Workbench
@@ -91,7 +97,7 @@ class Workspace:
     def add(self, documents: Mapping[str, Iterable[Document]]) -> None:
         """Adds native documents by REST family, replacing by `_id`. If any is refused, none is added."""
         copies = checked(documents)
-        for script in copies.get("scripts", []):
+        for script in [*copies.get("scripts", []), *copies.get("stacks", [])]:
             self._pool.inspect(name_of(script), script.get("content") or "")
         self._shelf.replace(self._store.adding(copies))
 
@@ -140,12 +146,14 @@ class Workspace:
             members = [each for each in members if each["_id"] in (*sources, *others)]
         return [name_of(each) for each in members]
 
-    def define_script(self, name: str, code: str) -> list[str]:
-        """Defines or replaces the script of that name, and gives the names of its functions."""
-        known = self._store.named("scripts", name)
-        earlier = self._store.find("scripts", name) if known else {"_id": stable_id("scripts", name), "name": name}
-        self.add({"scripts": [with_code(earlier, code)]})
-        return list(self._pool.inspect(name, code).functions)
+    def define_script(self, name: str, code: str, *, stack: bool = False) -> list[str]:
+        """Defines or replaces the script, or the stack's code, of that name. Gives the names of its functions."""
+        family = "stacks" if stack else "scripts"
+        known = self._store.named(family, name)
+        earlier = self._store.find(family, name) if known else {"_id": stable_id(family, name), "name": name}
+        self.add({family: [with_code(earlier, code)]})
+        script = self._pool.inspect(name, code)
+        return list(script.stack_hooks if stack else script.functions)
 
     def define_flow(self, name: str, text: str) -> FlowOutline:
         """Defines or replaces a flow from YAML or JSON with shorthands, and gives its outline."""
@@ -218,6 +226,64 @@ class Workspace:
     def reset(self) -> None:
         """Forgets what runs left behind. Documents and lookup caches stay."""
         self._checkpoints.clear()
+        self.forget_state()
+
+    def cache(self, name: str) -> pd.DataFrame:
+        """The entries of a lookup cache, named or by id: `key`, `value`."""
+        return cache_frame(self._store, name)
+
+    def state(self) -> pd.DataFrame:
+        """What scripts have kept with `state.putForResource`: `type`, `resource`, `key`, `value`."""
+        return state_frame(self._store)
+
+    def forget_state(self) -> None:
+        """Empties `state()`."""
+        self._shelf.replace(replace(self._store, state={}))
+
+    def request(
+        self,
+        api: str,
+        method: str = "GET",
+        *,
+        headers: Mapping[str, Any] | None = None,
+        query: Mapping[str, Any] | None = None,
+        body: Any = None,
+        data: Mapping[str, Any] | None = None,
+        responses: Responders | None = None,
+    ) -> inbound.Reply:
+        """Calls a script-mode API. `data` and `responses` bind the steps that its script runs."""
+        bound = inbound.bound_by_name(self._store, data, responses)
+        return inbound.request(self._script_api(self._shelf, None, bound), api, method, headers, query, body)
+
+    def deliver(
+        self,
+        connection: str,
+        message: str | bytes,
+        *,
+        http_headers: Mapping[str, Any] | None = None,
+        mime_headers: Mapping[str, Any] | None = None,
+        data: Mapping[str, Any] | None = None,
+        responses: Responders | None = None,
+    ) -> Run:
+        """Gives an AS2 or VAN message to a connection's `contentBasedFlowRouter`, and runs the flow that it picks."""
+
+        def start(flow: Document, source: str, file: PathLike | None) -> Run:
+            given = {**(data or {}), **({source: file} if file else {})}
+            return self.run(flow["_id"], given, responses, sources=source)
+
+        api = self._script_api(self._shelf, None, inbound.bound_by_name(self._store, data, responses))
+        return inbound.deliver(api, connection, message, (http_headers, mime_headers), start)
+
+    def _script_api(
+        self, shelf: Shelf, flow: Document | None, bound: Mapping[str, Any], occasion: Occasion = ORDINARY
+    ) -> ScriptApi:
+        def start(started: Document, data: Any, responses: Any) -> Run:
+            if shelf is self._shelf:
+                return self.run(started["_id"], data, responses, test=occasion.test, now=occasion.now)
+            return self._run(started, shelf, data, responses, key=None)
+
+        limits = Limits(self.time_limit, self.memory_limit)
+        return ScriptApi(shelf, self._pool, limits, flow, bound, start, occasion.test, occasion.now)
 
     def route(self, run: Run, router: str | None = None) -> RoutingLab:
         """Opens the routing lab on the records that reached a router in `run`.
@@ -252,18 +318,25 @@ class Workspace:
         if settings is not None and not isinstance(settings, Mapping):
             raise CeligoError(f'settings is a dict such as {{"flow": {{"region": "EU"}}}}, not {settings!r}.')
         names = [f"Branch {number}" for number in range(branches)] if isinstance(branches, int) else branches
+        function = function or _entry_point(hook, list(self._pool.inspect(hook_flow.SCRIPT, code).functions))
         documents = hook_flow.hook_flow(
             point,
             code,
-            function or _entry_point(hook, list(self._pool.inspect(hook_flow.SCRIPT, code).functions)),
+            function,
             settings=dict(settings or {}),
             page_size=page_size,
             branches=names,
             all_matching=all_matching,
         )
-        store = Store().adding(checked(documents), typed_in=True)
+        # A copy, so that the function can read caches and leaves no write behind.
+        store = self._store.adding(checked(documents), typed_in=True)
+        if not point.in_flow:
+            ref = {"_scriptId": documents["scripts"][0]["_id"], "function": function}
+            self.last_run = inbound.try_handler(self._script_api(Shelf(store), None, {}), hook, ref, data, key)
+            return self.last_run
         responders = {each["_id"]: responses for each in documents["imports"] if responses is not None}
         source = {documents["exports"][0]["_id"]: data}
+        source |= {lookup["_id"]: lambda _: [{"found": True}] for lookup in documents["exports"][1:]}
         return self._run(documents["flows"][0], Shelf(store), source, responders, key=key, show_calls=True)
 
     def _run(
@@ -278,6 +351,7 @@ class Workspace:
         answerer: Answerer | None = None,
         occasion: Occasion = ORDINARY,
         resumes: bool = False,
+        api: Api | None = None,
     ) -> Run:
         """With `resumes`, delta exports start from the workspace's checkpoints, and move them."""
         if flow.get("isAbstract"):
@@ -291,8 +365,9 @@ class Workspace:
         sources, finders = bindings.sources(plan), bindings.finders(plan)
         totals = [source.total for source in sources.values()]
         bar = ProgressBar(plan.flow, None if None in totals else sum(filter(None, totals)))
-        driver = Driver(plan, sources, bindings.responders(plan), finders, self._pool, limits, bar.update, answerer)
-        prober = partial(probe, self._pool, limits)
+        own, responders = self._script_api(shelf, flow, bindings.values, occasion), bindings.responders(plan)
+        driver = Driver(plan, sources, responders, finders, self._pool, limits, bar.update, answerer, api=api or own)
+        prober = own.prober(driver.api_calls)
         try:
             driver.drive()
         finally:

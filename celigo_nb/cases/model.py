@@ -58,6 +58,16 @@ class Answer(_Part, kw_only=True):
     answer: dict[str, Any]
 
 
+class Call(_Part, kw_only=True):
+    """One of `integrator-api`."""
+
+    call: str
+    request: str
+    """A digest of its argument."""
+    result: Any = None
+    error: str | None = None
+
+
 class Fate(_Part, kw_only=True):
     """What became of one record at one step."""
 
@@ -92,4 +102,5 @@ class Case(_Part, kw_only=True):
     files: list[InputFile] = []
     caches: list[CacheEntry] = []
     answers: list[Answer]
+    calls: list[Call] = []
     expected: Results

@@ -11,6 +11,7 @@ from celigo_nb.atomic import write_atomically
 from celigo_nb.cases.file import case_bytes, is_case
 from celigo_nb.cases.model import FORMAT, VERSION, Answer, CacheEntry, Case, InputFile, Limits, Named, PinnedStep
 from celigo_nb.cases.outcomes import Outcomes
+from celigo_nb.cases.recorded_calls import pinned_calls
 from celigo_nb.cases.secrecy import Sealer, digest, leaves, private_mock_texts
 from celigo_nb.documents.shelf import Origin
 from celigo_nb.downloads.reading import as_path
@@ -30,6 +31,8 @@ def pin(trace: Trace, origin: Origin, target: str | os.PathLike[str], *, allow_s
         raise CeligoError("A canceled run cannot be pinned, as a replay would not stop where it did. Run it again.")
     if trace.plan.show_calls:
         raise CeligoError("A single hook's run has no flow to replay. Wire the hook into a flow, and pin a run of it.")
+    if not trace.plan.is_flow:
+        raise CeligoError("This run is of one step or function, and has no flow to replay. Pin a run of a flow.")
     for step, stage in trace.slots:
         if isinstance(stage, FileFilter | PreParse) and trace.tallies[stage.slot]["failed"]:
             raise CeligoError(
@@ -63,7 +66,9 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
         if cache_id in read
         for key, text in sorted(entries.items())
     ]
-    outcomes = Outcomes(trace, [[answer for _, answer in exchanges], [{each.key: each.value} for each in caches]])
+    calls = pinned_calls(trace)
+    answered = [answer for _, answer in exchanges] + [each.result for each in calls]
+    outcomes = Outcomes(trace, [answered, [{each.key: each.value} for each in caches]])
     case = Case(
         format=FORMAT,
         version=VERSION,
@@ -90,6 +95,7 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
         files=[InputFile(step=plan.steps[step].name, start=start, meta=meta) for step, start, meta in trace.files_read],
         caches=caches,
         answers=_answers(exchanges, trace, outcomes.sealer),
+        calls=calls,
         expected=outcomes.results(),
     )
     return case, outcomes.sealer
@@ -121,6 +127,10 @@ def _secrets(case: Case, trace: Trace, sealer: Sealer) -> Iterator[str]:
         yield from _credentials(sealer, file.meta, f'The fileMeta of "{file.step}"')
     for entry in case.caches:
         yield from _credentials(sealer, {entry.key: entry.value}, f"The lookup cache {entry.cache}")
+    for _, call, _, (result, _, nested) in trace.api_calls:
+        yield from _credentials(sealer, result, f"The result of {call}()")
+        if nested and nested._trace.private_slots and call != "flows.run":
+            yield f"The result of {call}() comes from a saved mock"
     mock_texts = private_mock_texts(trace.plan)
     exposed = {step.name for step in trace.plan.steps if trace.gets_private_records(step)}
     for each in case.answers:

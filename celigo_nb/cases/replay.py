@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from celigo_nb.cases.mismatches import Mismatch, mismatches
 from celigo_nb.cases.model import Case, PinnedStep
 from celigo_nb.cases.recorded import RecordedAnswers
+from celigo_nb.cases.recorded_calls import RecordedCalls
 from celigo_nb.data.bindings import step_ids
 from celigo_nb.data.sources import ParsedFile, ParsedFiles
 from celigo_nb.documents.lookups import is_live, lookups_of
@@ -49,7 +50,14 @@ def replay(case: Case, workspace: Workspace) -> list[Mismatch]:
 
     workspace.time_limit, workspace.memory_limit = case.limits.seconds, case.limits.bytes
     run = workspace._run(
-        flow, Shelf(store), data, responses, key=case.key, answerer=answers, occasion=_occasion(case, ids)
+        flow,
+        Shelf(store),
+        data,
+        responses,
+        key=case.key,
+        answerer=answers,
+        occasion=_occasion(case, ids),
+        api=RecordedCalls(case.calls),
     )
     return mismatches(case, run._trace, answers.unanswered)
 

@@ -38,7 +38,7 @@ def hook_flow(
         return _document(family, name, _connectionId=connection["_id"], settings=scopes.get(family[:-1]))
 
     source = step("exports", STEP if point.owner == "export" else "source") | {"pageSize": page_size}
-    names = {"export": ["destination"], "router": branches}.get(point.owner, [STEP])
+    names = {"export": ["destination"], "lookup": ["destination"], "router": branches}.get(point.owner, [STEP])
     imports = [step("imports", name) for name in names]
     if point.name == "postAggregate":
         imports[0]["file"] = {"type": "json"}
@@ -46,7 +46,17 @@ def hook_flow(
     flow = _document("flows", point.name, _integrationId=integration["_id"], settings=scopes.get("flow"))
     flow["pageGenerators"] = [{"_exportId": source["_id"]}]
 
-    if point.owner == "router":
+    exports = [source]
+
+    if point.owner == "lookup":
+        logic = {"type": "script", "script": ref}
+        exports.append(step("exports", STEP) | {"isLookup": True, "inputFilter": logic})
+        merge = {"fields": [{"extract": "data[0].found", "generate": "lookedUp"}]}
+        flow["pageProcessors"] = [
+            {"type": "export", "_exportId": exports[1]["_id"], "responseMapping": merge},
+            *entries,
+        ]
+    elif point.owner == "router":
         flow["routers"] = [
             {
                 "id": STEP,
@@ -56,7 +66,7 @@ def hook_flow(
                 "branches": [{"name": n, "pageProcessors": [each]} for n, each in zip(names, entries, strict=True)],
             }
         ]
-    else:
+    elif point.in_flow:
         flow["pageProcessors"] = entries
         owner = {"export": source, "import": imports[0], "page processor": entries[0]}[point.owner]
         if point.name in ("transform", "filter"):
@@ -65,7 +75,7 @@ def hook_flow(
             owner["hooks"] = {point.name: ref}
     return {
         "flows": [flow],
-        "exports": [source],
+        "exports": exports,
         "imports": imports,
         "scripts": [script],
         "integrations": [integration],

@@ -241,6 +241,8 @@ class FlowCell:
         script, dot, function = value.rpartition(".")
         if not dot:
             self._refuse(path, f'"{value}" is not enough. Name the script and its function, as in `orders.preMap`.')
+        if self._store.named("stacks", script) and not self._store.named("scripts", script):
+            return {"_stackId": self._find("stacks", script, path)["_id"], "function": function}
         return {"_scriptId": self._find("scripts", script, path)["_id"], "function": function}
 
     def _names_script(self, value: str) -> bool:

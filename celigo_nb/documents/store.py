@@ -88,6 +88,8 @@ class Store:
     """Ids of the steps written in a cell, whose mocks the notebook therefore holds already."""
     caches: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """The entries of each lookup cache, as JSON text by key. On the platform too they are no part of its document."""
+    state: Mapping[tuple[str, str], Mapping[str, str]] = field(default_factory=dict)
+    """What scripts keep on a resource, by its family and id: JSON text by key."""
     loaded: Families = field(default_factory=dict)
     """The documents that came from a download or an account, as they came."""
     homes: Mapping[str, str] = field(default_factory=dict)

@@ -12,6 +12,7 @@ from celigo_nb.data.lookups import Finder
 from celigo_nb.data.responders import Responder
 from celigo_nb.data.sources import EncodedSource, Source
 from celigo_nb.engine import protocol
+from celigo_nb.engine.api_journal import ApiJournal
 from celigo_nb.engine.feed import Feeder
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.process import WorkerLostError, WorkerProcess
@@ -19,6 +20,7 @@ from celigo_nb.engine.recovery import Limits, Recovery
 from celigo_nb.errors import CeligoError
 from celigo_nb.plan.model import Plan
 from celigo_nb.results.answers import Answerer, packed, questions_in
+from celigo_nb.results.api_calls import Api
 from celigo_nb.results.segment import Segment
 from celigo_nb.results.trace import Status, Trace
 
@@ -51,6 +53,8 @@ class Driver:
         limits: Limits,
         on_progress: Callable[[int], None],
         answerer: Answerer | None = None,
+        *,
+        api: Api,
     ) -> None:
         """An `answerer` answers in place of every responder and finder."""
         self._answerer = answerer
@@ -58,6 +62,8 @@ class Driver:
         self._sources, self._responders, self._finders = sources, responders, finders
         self._feeder = Feeder(sources, plan)
         self._recovery = Recovery(plan, limits)
+        self._journal = ApiJournal(plan, api)
+        self.api_calls = self._journal.calls
         self._worker: WorkerProcess | None = None
         self._unfinished: deque[tuple[int, protocol.Feed]] = deque()
         self._batches_cut = 0
@@ -92,6 +98,7 @@ class Driver:
             restarts=self._recovery.restarts,
             files_read=self._feeder.files_read,
             answer_packs=self._answer_packs[: self._saved.answer_packs],
+            api_calls=self.api_calls,
             limits=(self._limits.seconds, self._limits.bytes),
             source_failure=self._feeder.failure,
             unsafe_integers=[(number, each.unsafe_records, each.unsafe_example) for number, each in encoders],
@@ -130,6 +137,7 @@ class Driver:
     def _start_worker(self) -> WorkerProcess:
         # The new worker asks again, and each answer is to be kept once.
         self._exchanges = []
+        self._journal.worker_started()
         self._worker = self._pool.take()
         setup = {
             "plan": msgspec.to_builtins(self._plan),
@@ -152,6 +160,7 @@ class Driver:
         kept = len(self._segments), len(self._answer_packs)
         self._saved = _Saved(checkpoint.state, progress.batch, *kept, progress.halted)
         self._exchanges = []
+        self._journal.checkpoint_reached()
         self._recovery.checkpoint_reached(batch_finished=progress.finished)
         while self._unfinished and self._unfinished[0][0] < progress.batch:
             self._unfinished.popleft()
@@ -171,6 +180,8 @@ class Driver:
         if request["kind"] == "file":
             self._feeder.take_reply(request)
             return b"null"
+        if request["kind"] == "api":
+            return self._journal.answer(request)
         answers = self._saved.answers
         if text not in answers:
             answers[text] = b"[" + b",".join(self._answer_each(request)) + b"]"
@@ -206,9 +217,11 @@ class Driver:
                 self._worker.kill()
 
 
-def probe(pool: WorkerPool, limits: Limits, plan: Plan, rows: Sequence[bytes], time_limit: float | None) -> Trace:
+def probe(
+    pool: WorkerPool, limits: Limits, plan: Plan, rows: Sequence[bytes], time_limit: float | None, api: Api
+) -> Trace:
     """Runs a plan of one source with no bindings, under a run's limits or a shorter time."""
     limits = Limits(min(limits.seconds, time_limit or limits.seconds), limits.bytes)
-    driver = Driver(plan, {0: EncodedSource(rows)}, {}, {}, pool, limits, lambda _: None)
+    driver = Driver(plan, {0: EncodedSource(rows)}, {}, {}, pool, limits, lambda _: None, api=api)
     driver.drive()
     return driver.trace()

@@ -14,7 +14,7 @@ from celigo_nb.routing.lab import RoutingLab
 from celigo_nb.views.blocks import Cell, View
 from celigo_nb.workspace import current
 
-SCRIPT = Usage("%%celigo_script", ("NAME",))
+SCRIPT = Usage("%%celigo_script", ("NAME",), {"--stack": None})
 FLOW = Usage("%%celigo_flow", ("NAME",))
 RUN = Usage(
     "%celigo_run",
@@ -71,14 +71,20 @@ class CeligoMagics(Magics):
     def celigo_script(self, line: str, cell: str) -> None:
         """Define or replace a script: JavaScript functions that a flow wires as `NAME.function`.
 
-            %%celigo_script NAME
+            %%celigo_script NAME [--stack]
 
-        It can import dayjs and sjcl. If it has a syntax error, the earlier version stays.
+        It can import dayjs, sjcl and integrator-api. If it has a syntax error, the earlier version stays.
+        With --stack it is a stack's code: `module.hooks.name = function (options, callback) {...}`.
         """
-        name = Arguments(SCRIPT, line).positional[0].text
-        functions = current().define_script(name, cell)
+        arguments = Arguments(SCRIPT, line)
+        name, stack = arguments.positional[0].text, "--stack" in arguments.options
+        functions = current().define_script(name, cell, stack=stack)
         view = View()
-        view.line("Script", Cell(name, "strong"), Cell(", ".join(functions) or "has no functions", "quiet"))
+        view.line(
+            "Stack" if stack else "Script",
+            Cell(name, "strong"),
+            Cell(", ".join(functions) or "has no functions", "quiet"),
+        )
         display(view)
 
     @no_var_expand
@@ -127,6 +133,8 @@ class CeligoMagics(Magics):
         for name, word in arguments.bindings.items():
             value = word.value(variables)
             is_import = name in imports and (name not in exports or callable(value))
+            # A script can run another flow's import.
+            is_import |= callable(value) and name in workspace.names("imports") and name not in exports
             (responses if is_import else data)[name] = value
         if alone:
             data[None] = alone[0].value(variables)
@@ -173,8 +181,8 @@ class CeligoMagics(Magics):
 
             %%celigo_hook HOOK DATA [options]
 
-        HOOK is transform, filter, preSavePage, branching, preMap, postMap, postSubmit, postResponseMap or
-        postAggregate.
+        HOOK is transform, filter, preSavePage, branching, inputFilter, preMap, postMap, postSubmit,
+        postResponseMap, postAggregate, preParse, handleRequest or contentBasedFlowRouter.
         DATA is a variable holding a DataFrame or records.
 
             --function NAME       which function, if there are several and none is named HOOK
@@ -218,8 +226,8 @@ class CeligoMagics(Magics):
 
             %celigo_stub HOOK
 
-        HOOK is transform, filter, preSavePage, branching, preMap, postMap, postSubmit, postResponseMap or
-        postAggregate.
+        HOOK is transform, filter, preSavePage, branching, inputFilter, preMap, postMap, postSubmit,
+        postResponseMap, postAggregate, preParse, handleRequest or contentBasedFlowRouter.
         """
         hook = Arguments(STUB, line).positional[0].text
         assert self.shell is not None

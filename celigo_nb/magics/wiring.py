@@ -9,9 +9,9 @@ from celigo_nb.workspace import Workspace
 
 _HOOK_BY_FIELD = {
     **{name: name for name in HOOK_POINTS},
-    "inputFilter": "filter",
     "responseTransform": "transform",
     "routers": "branching",
+    "apis": "handleRequest",
 }
 
 

@@ -31,6 +31,9 @@ class Script(Part, kw_only=True):
     imports: list[ModuleImport]
     functions: dict[str, str]
     """The name that a hook reference may use, and the variable that it stands for."""
+    stack_hooks: list[str]
+    """The names that it sets on `module.hooks`."""
+    is_stack: bool = False
     keeps_state: bool
     reads: dict[str, list[str]]
     """By variable: the property names that its function reads."""
@@ -184,6 +187,14 @@ class Survey(Route):
 
 
 class Rehearse(HookStage):
+    pass
+
+
+class Respond(Stage):
+    pass
+
+
+class Handle(HookStage):
     pass
 
 
@@ -353,6 +364,8 @@ class Plan(Part):
     """The time that the clock is fixed at."""
     next_flows: list[str] = msgspec.field(default_factory=list)
     next_exports: list[str] = msgspec.field(default_factory=list)
+    is_flow: bool = True
+    """False for a step or a function that runs by itself."""
     key_field: str | None = None
     show_calls: bool = False
     """Keep the options and result of each hook's first call."""

@@ -9,7 +9,7 @@ import msgspec
 
 from celigo_nb.documents import model
 from celigo_nb.documents.store import Store, name_of, place_of, stable_id
-from celigo_nb.errors import DocumentError, NotSimulatedError, Place, ScriptError, suggest
+from celigo_nb.errors import DocumentError, Place, ScriptError, suggest
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.plan.mocks import mock_records
 from celigo_nb.plan.model import Note, Script, ScriptCall, Step
@@ -111,12 +111,15 @@ class FlowScope:
 
     def call(self, point: str, ref: model.ScriptRef, step: model.Step | None, place: Place) -> ScriptCall:
         """Wires a script's function to a hook point."""
-        if not ref.script_id:
-            raise NotSimulatedError("Stack hooks are not simulated.", place)
-        number = self._script_number(ref.script_id, place)
+        if not ref.script_id and "configuration" not in HOOK_POINTS[point].shared_options:
+            raise DocumentError(f"A stack's function goes under hooks. For {point}, use a script.", place)
+        family = "scripts" if ref.script_id else "stacks"
+        number = self._script_number(family, ref.script_id or ref.stack_id or "", place)
         script, function = self.scripts[number], ref.function or ""
         if function not in script.functions:
             advice = suggest(function, script.functions) if script.functions else "It has no functions."
+            if script.is_stack:
+                advice += f" Set `module.hooks.{function}` in `%%celigo_script {script.name} --stack`."
             raise ScriptError(f'entry point("{function}") is not a function in script "{script.name}". {advice}', place)
         values = {
             "settings": self.settings(step),
@@ -135,15 +138,20 @@ class FlowScope:
             }
         names = HOOK_POINTS[point].shared_options
         options = {name: values[name] for name in names if values.get(name) is not None}
+        if script.is_stack:
+            options["bearerToken"] = f"made-up-{stable_id(self.flow.id, script.name)}"
         return ScriptCall(
             script=number, function=function, options=options, unset=[n for n in names if n not in options]
         )
 
-    def _script_number(self, script_id: str, place: Place) -> int:
+    def _script_number(self, family: str, script_id: str, place: Place) -> int:
         if script_id not in self._script_numbers:
-            document = self.resolve("scripts", script_id, place)
-            source = model.typed(model.Script, document, place_of("scripts", document)).content or ""
+            document = self.resolve(family, script_id, place)
+            source = model.typed(model.Script, document, place_of(family, document)).content or ""
             script = self.inspector.inspect(name_of(document), source)
+            if family == "stacks":
+                hooks = {name: f"module.hooks.{name}" for name in script.stack_hooks}
+                script = msgspec.structs.replace(script, functions=hooks, is_stack=True)
             self._script_numbers[script_id] = len(self.scripts)
             self.scripts.append(msgspec.structs.replace(script, name=name_of(document), source=source))
         return self._script_numbers[script_id]

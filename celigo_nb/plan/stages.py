@@ -31,6 +31,8 @@ _WHERE = {
     "import": "in an import's hooks",
     "page processor": "in the hooks of the flow's pageProcessors entry, beside the step and not inside it",
     "router": "as a router's script",
+    "API": "as an API's script",
+    "connection": "under a connection's as2 or van",
 }
 
 
@@ -41,7 +43,7 @@ def wired_hooks(scope: FlowScope, hooks: model.Hooks | None, owner: str, place: 
         ref = model.typed(model.ScriptRef, value or {}, place.at("hooks", name))
         if not ref.wired:
             continue
-        if name in ("filter", "transform"):
+        if name in ("filter", "inputFilter", "transform"):
             misplaced(scope, name, owner, f"as the step's own `{name}` field, not in its hooks")
         elif _HOMES.get(name) == owner:
             kept[name] = ref
@@ -92,7 +94,7 @@ def filter_stage(
         return []
     script = rules = None
     if logic.wired_script:
-        script = scope.call("filter", logic.wired_script, step, place.at(name))
+        script = scope.call(name, logic.wired_script, step, place.at(name))
     else:
         rules = Rules(rules=plan_rules(logic.stored.rules or [], place.at(name), scope.inspector.problem_in))
     shown = name if kind is Filter else str(kind.__struct_config__.tag)

@@ -14,7 +14,7 @@ from celigo_nb.results.trace import Trace
 
 _SAMPLE = 200
 _MOST_KNOWN_PATHS = 3000
-_OPTION_NAMES = {name for point in HOOK_POINTS.values() for name in point.own_options} | {"length"}
+_OPTION_NAMES = {name for point in HOOK_POINTS.values() if point.in_flow for name in point.own_options} | {"length"}
 _GIVEN_THE_RECORD = ("transform", "filter", "inputFilter", "route", "preMap", "postResponseMap")
 
 

@@ -13,6 +13,7 @@ from celigo_nb.documents.shelf import Origin
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.plan.model import Step
 from celigo_nb.results import tables
+from celigo_nb.results.api_calls import ApiCallRow, api_call_rows
 from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.comparison import Comparison
 from celigo_nb.results.culprits import culprit_findings
@@ -88,6 +89,11 @@ class Run:
     def logs(self) -> pd.DataFrame:
         """What scripts wrote to `console`."""
         return tables.as_frame(tables.LogRow, tables.log_rows(self._trace))
+
+    @property
+    def api_calls(self) -> pd.DataFrame:
+        """Each `integrator-api` call, with its result or error, and the `Run` that it started."""
+        return tables.as_frame(ApiCallRow, api_call_rows(self._trace.plan, self._trace.api_calls))
 
     @property
     def findings(self) -> pd.DataFrame:

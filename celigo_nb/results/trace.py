@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.plan.model import Plan, Stage, Step, Submit
+from celigo_nb.results.api_calls import ApiCall
 from celigo_nb.results.segment import Segment
 
 Status = Literal["completed", "failed", "canceled"]
@@ -53,6 +54,7 @@ class Trace:
     files_read: list[FileRead] = field(default_factory=list)
     answer_packs: list[bytes] = field(default_factory=list)
     """What bound functions and tables answered, compressed: see answers.py."""
+    api_calls: list[ApiCall] = field(default_factory=list)
     limits: tuple[float, int] | None = None
     """The seconds that a script call had, and the bytes that the engine had."""
 

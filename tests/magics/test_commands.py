@@ -76,7 +76,10 @@ def test_every_stub_works_as_it_is(shell, ws, hook):
     assert ws.names("scripts") == [f"my_{hook}"]
     run = cell(shell, f"%%celigo_hook {hook} orders\n" + written.partition("\n")[2])
     assert run.errors.empty and run.findings.empty
-    assert ids(run.sent("Branch 0" if hook == "branching" else None)) == [1, 2, 3]
+    if HOOK_POINTS[hook].in_flow:
+        assert ids(run.sent("Branch 0" if hook == "branching" else None)) == [1, 2, 3]
+    else:
+        assert len(run.output()) == 3 and "options" in repr(run)
 
 
 def test_hook_takes_a_function_a_page_size_and_a_target(shell):
@@ -155,3 +158,8 @@ def test_route_opens_a_lab_before_the_named_step(shell):
     shell.run_cell(f"%%celigo_flow f\npageGenerators: [{{export: {{name: shop}}}}]\n{steps}").raise_error()
     shell.run_cell("run = %celigo_run f orders\nlab = %celigo_route run 'b c'").raise_error()
     assert "nextRouterId: router" in shell.user_ns["lab"].apply().cell
+
+
+def test_script_defines_a_stack(shell, ws):
+    cell(shell, "%%celigo_script mine --stack\nmodule.hooks.preMap = (options, callback) => callback(null, [])")
+    assert (ws.names("stacks"), ws.names("scripts")) == (["mine"], [])

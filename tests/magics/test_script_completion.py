@@ -84,11 +84,11 @@ def test_fields_come_with_their_meanings_and_the_hooks_own_come_first(offers):
 @pytest.mark.parametrize("hook", HOOK_POINTS)
 def test_what_is_offered_is_what_the_engine_passes(ws, offers, hook):
     settings = {scope: {"a": 1} for scope in ("integration", "flow", "connection", "export", "import")}
-    code = "function f(o) { console.log(JSON.stringify([Object.keys(o), Object.keys(o.settings)])) }"
+    code = "function f(o) { console.log(JSON.stringify([Object.keys(o), Object.keys(o.settings ?? {})])) }"
     fields, scopes = json.loads(ws.run_hook(hook, code, [{"id": 1}], settings=settings).logs["message"][0])
     cell = f"%%celigo_hook {hook} orders\nfunction f(o) {{ o."
     assert set(offers(cell + "|")) == set(fields)
-    assert set(offers(cell + "settings.|")) >= {*scopes, "flowGrouping"}
+    assert set(offers(cell + "settings.|")) >= ({*scopes, "flowGrouping"} if "settings" in fields else set())
 
 
 def test_scopes_that_a_hook_never_gets_are_left_out(offers):

@@ -3,10 +3,11 @@ import { type Node, type Program, parse } from 'acorn'
 import type { Script } from '../pipeline/plan'
 import { templateProblem } from '../templates/syntax'
 import { Problem, unwrapModule } from './module-syntax'
+import { stackHooks } from './stack-hooks'
 import { keepsState, namesRead, topLevelFunctions } from './top-level'
 
 type Inspection =
-  | (Omit<Script, 'name'> & { keepsState: boolean; reads: Record<string, string[]> })
+  | (Omit<Script, 'name' | 'isStack'> & { stackHooks: string[]; keepsState: boolean; reads: Record<string, string[]> })
   | { problem: string; line: number; column: number }
 
 function parseScript(source: string): Program {
@@ -36,6 +37,7 @@ function examine(source: string): Inspection {
       code,
       imports,
       functions: Object.fromEntries([...functions.map(name => [name, name] as const), ...renamed]),
+      stackHooks: stackHooks(program),
       keepsState: keepsState(program),
       reads: namesRead(program),
     }

@@ -15,6 +15,7 @@ export interface Script {
   code: string
   imports: Import[]
   functions: Record<string, string>
+  isStack: boolean
 }
 
 export interface ScriptCall {
@@ -73,6 +74,8 @@ interface StageKinds {
   collectResults: object
   responseTransform: { script: ScriptCall | null; mapper: Mapper | null }
   survey: StageKinds['route']
+  respond: object
+  handle: { script: ScriptCall }
   rehearse: { script: ScriptCall }
   nameFile: { template: string; byPage: boolean; batchSize: number }
   writeFile: object

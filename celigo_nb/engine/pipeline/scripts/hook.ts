@@ -4,7 +4,9 @@ import { parse, stringify } from '../json'
 import type { Script, ScriptCall } from '../plan'
 import type { Run } from '../run'
 import { display, scriptConsole } from './console'
+import { IntegratorApi } from './integrator-api'
 import { evaluate } from './realm'
+import { returning } from './stack'
 
 export type Options = Record<string, unknown>
 type EntryPoint = (options: Options) => unknown
@@ -16,6 +18,7 @@ const SCRIPT_FRAME = new RegExp(`^\\s+at .*${SOURCE_URL}:(\\d+):\\d+`, 'm')
 export class Hook {
   private readonly script: Script
   private readonly sharedOptions: string
+  private readonly api: IntegratorApi
   private entryPoint: EntryPoint | undefined
   private shown = false
 
@@ -25,6 +28,7 @@ export class Hook {
     private readonly slot: number,
   ) {
     this.script = run.plan.scripts[plan.script]
+    this.api = new IntegratorApi(slot)
     this.sharedOptions = stringify(plan.options)
   }
 
@@ -43,6 +47,7 @@ export class Hook {
     const show = this.run.plan.showCalls && !this.shown ? stringify(options) : undefined
     let returned: string | undefined
     this.shown = true
+    this.api.calls = 0
     this.run.realm.occupy(this)
     setInScript(true)
     try {
@@ -62,17 +67,17 @@ export class Hook {
   }
 
   private load(): EntryPoint {
-    const { code, imports, functions } = this.script
+    const { code, imports, functions, isStack } = this.script
     const named = imports.filter(each => each.local !== null)
     const name = functions[this.plan.function]
     // The script starts on the wrapper's first line, so that stack traces give its own line numbers.
     const wrapper = evaluate(
-      `(function (${['console', ...named.map(each => each.local)].join()}) { return (function () {${code}\n` +
+      `(function (${['console', ...named.map(each => each.local), ...(isStack ? ['module'] : [])].join()}) { return (function () {${code}\n` +
         `;return typeof ${name} === 'function' && ${name} })() })\n//# sourceURL=${SOURCE_URL}`,
     ) as (...bindings: unknown[]) => EntryPoint | false
-    const modules = named.map(each => this.run.realm.imported(each))
-    const entryPoint = wrapper(scriptConsole(this.run, this.slot), ...modules)
-    if (typeof entryPoint === 'function') return entryPoint
+    const modules = named.map(each => this.run.realm.imported(each, this.api))
+    const entryPoint = wrapper(scriptConsole(this.run, this.slot), ...modules, { hooks: {} })
+    if (typeof entryPoint === 'function') return isStack ? returning(this.plan.function, entryPoint) : entryPoint
     throw new Fault('script_error', `entry point("${this.plan.function}") is not a function`)
   }
 

@@ -1,6 +1,7 @@
 // The world that scripts live in: the language's own built-ins, three modules, and nothing else.
 import { ask } from '../host'
 import type { Import } from '../plan'
+import type { IntegratorApi } from './integrator-api'
 
 const globals = globalThis as Record<string, unknown>
 const { keys } = Object
@@ -9,15 +10,6 @@ export const evaluate: (code: string) => unknown = eval
 // mini-racer's timers would call scripts back between pages. `var` globals cannot be deleted.
 globals.setTimeout = globals.clearTimeout = undefined
 const PRESET = new Set(keys(globals))
-
-function unsimulated(path: string): unknown {
-  const refuse = () => {
-    throw new Error(`${path}() is not simulated`)
-  }
-  return new Proxy(refuse, {
-    get: (_, member) => (typeof member === 'string' ? unsimulated(`${path}.${member}`) : undefined),
-  })
-}
 
 export class Realm {
   private readonly libraries = new Map<string, unknown>()
@@ -32,8 +24,8 @@ export class Realm {
     return this.libraries.get(name)
   }
 
-  imported({ module, member }: Import): unknown {
-    const whole = module === 'integrator-api' ? unsimulated(module) : this.library(module)
+  imported({ module, member }: Import, api: IntegratorApi): unknown {
+    const whole = module === 'integrator-api' ? api.member(null) : this.library(module)
     return member === null ? whole : (whole as Record<string, unknown>)[member]
   }
 

@@ -21,6 +21,7 @@ import { responseMapping } from './response-mapping'
 import { responseTransform } from './response-transform'
 import { resume } from './resume'
 import { route } from './route'
+import { handle, respond } from './single'
 import { fileFilter, preParse } from './source-file'
 import { submit } from './submit'
 import { traceKey } from './trace-key'
@@ -59,6 +60,8 @@ const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Envi
   exit,
   survey,
   rehearse,
+  respond,
+  handle,
 }
 
 export function buildStage<Kind extends StageKind>(plan: StagePlan<Kind>, environment: Environment): Stage {

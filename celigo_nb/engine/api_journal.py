@@ -1,0 +1,56 @@
+"""Keeps a script's `integrator-api` calls, so that the replay after a lost worker repeats none."""
+
+import json
+from typing import Any
+
+from celigo_nb.plan.model import Plan, ScriptCall
+from celigo_nb.results.api_calls import Api, ApiCall, Outcome
+
+
+class ApiJournal:
+    def __init__(self, plan: Plan, api: Api) -> None:
+        self._plan, self._api = plan, api
+        self.calls: list[ApiCall] = []
+        self._checkpointed = 0
+        self._to_replay: list[ApiCall] = []
+        _checkpoint_before_calls(plan)
+
+    def checkpoint_reached(self) -> None:
+        self._checkpointed, self._to_replay = len(self.calls), []
+
+    def worker_started(self) -> None:
+        self._to_replay = self.calls[self._checkpointed :]
+
+    def answer(self, request: dict[str, Any]) -> bytes:
+        asked = ApiCall(request["slot"], request["call"], request["options"], Outcome(error="The run was cut short."))
+        if (made := self._replayed(asked)) is None:
+            # Listed first, so that a call shows even if an interrupt ends it.
+            self.calls.append(asked)
+            self.calls[-1] = made = asked._replace(outcome=self._api(self._plan, *asked[:3]))
+        return json.dumps({"result": made.outcome.result, "error": made.outcome.error}).encode()
+
+    def _replayed(self, asked: ApiCall) -> ApiCall | None:
+        """The nth time that a request is made it gets the nth answer.
+
+        A write that holds the time or a random number differs in the replay, and is known by its target.
+        """
+        earlier = self._to_replay
+        at = next((at for at, each in enumerate(earlier) if each[:3] == asked[:3]), None)
+        if at is None and not asked.call.partition(".")[2].startswith(("get", "find")):
+            at = next((at for at, each in enumerate(earlier) if _target(each) == _target(asked)), None)
+        return None if at is None else earlier.pop(at)
+
+
+def _target(call: ApiCall) -> tuple[int, str, Any]:
+    return call.slot, call.call, call.options.get("_id") if isinstance(call.options, dict) else None
+
+
+def _checkpoint_before_calls(plan: Plan) -> None:
+    """A replay could otherwise reach a checkpoint short of a call, and lose its answer."""
+    callers = [any(each.module == "integrator-api" for each in script.imports) for script in plan.scripts]
+    for step in plan.steps:
+        head = step.stages[0]
+        for stage in step.stages:
+            head = head if stage.joined else stage
+            if isinstance(call := getattr(stage, "script", None), ScriptCall) and callers[call.script]:
+                head.asks_python = True

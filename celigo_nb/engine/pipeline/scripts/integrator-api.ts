@@ -1,0 +1,31 @@
+// The `integrator-api` module. Every call goes to Python, which knows which ones exist: see integrator/api.py.
+import { ask } from '../host'
+
+/** Time in Python is outside the time limit, which alone would not end a loop of calls. */
+const MAX_CALLS = 10_000
+/** The language looks for these on any object, and must not find a call. */
+const PROBED = new Set(['then', 'toJSON', 'toString', 'valueOf'])
+
+export class IntegratorApi {
+  /** Since the user's function was last entered. */
+  calls = 0
+
+  constructor(private readonly slot: number) {}
+
+  member(path: string | null): unknown {
+    return new Proxy((options: unknown = {}) => this.call(path ?? '', options), {
+      get: (target, name): unknown =>
+        typeof name === 'string' && !PROBED.has(name)
+          ? this.member(path === null ? name : `${path}.${name}`)
+          : Reflect.get(target, name),
+    })
+  }
+
+  private call(call: string, options: unknown): unknown {
+    if (++this.calls > MAX_CALLS) throw new Error(`A function may call integrator-api at most ${MAX_CALLS} times.`)
+    const request = { kind: 'api', slot: this.slot, call, options: typeof options === 'object' ? options : null }
+    const { result, error } = ask(request) as { result: unknown; error: string | null }
+    if (error !== null) throw new Error(error)
+    return result ?? undefined
+  }
+}

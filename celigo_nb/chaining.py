@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from celigo_nb.data.bindings import step_ids
+from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import Store, name_of
 from celigo_nb.errors import CeligoError
@@ -53,7 +54,7 @@ def _followers(run: Run, own: Document, store: Store) -> Iterator[tuple[Document
         return
     unplaced = dict.fromkeys(plan.next_exports)
     for flow in store.all("flows"):
-        exports = [each for each in _sources(flow) if each in plan.next_exports]
+        exports = [each for each in _sources(flow, store) if each in plan.next_exports]
         if exports and flow["_id"] != own["_id"]:
             unplaced = {each: None for each in unplaced if each not in exports}
             if flow["_id"] not in plan.next_flows:
@@ -62,9 +63,9 @@ def _followers(run: Run, own: Document, store: Store) -> Iterator[tuple[Document
         _skip(run, f"export {export_id}", "It is a source of no other flow in the workspace.")
 
 
-def _sources(flow: Document) -> list[str]:
+def _sources(flow: Document, store: Store) -> list[str]:
     try:
-        return [] if flow.get("isAbstract") else step_ids(flow)[0]
+        return [] if flow.get("isAbstract") else step_ids(resolved(flow, store)[0])[0]
     except CeligoError:
         # A malformed flow loads, and says what is wrong when it is run itself.
         return []

@@ -15,10 +15,13 @@ from celigo_nb.data.bindings import Bindings, named_data, step_ids
 from celigo_nb.data.caches import filled_cache
 from celigo_nb.documents import hook_flow
 from celigo_nb.documents.cell_text import cell_for, with_code
+from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.references import references
+from celigo_nb.documents.sharing import used_by
 from celigo_nb.documents.shelf import Origin, Shelf
 from celigo_nb.documents.shorthand import FlowCell, inline_id
+from celigo_nb.documents.starts import due_frame
 from celigo_nb.documents.store import MODELS, Store, checked, name_of, place_of, stable_id
 from celigo_nb.downloads.changes import changes_in
 from celigo_nb.downloads.reading import Download, PathLike, as_path, read_download
@@ -33,13 +36,18 @@ from celigo_nb.integrator.api import ScriptApi
 from celigo_nb.integrator.storage import cache_frame, state_frame
 from celigo_nb.plan.build import build_plan
 from celigo_nb.plan.occasion import ORDINARY, Occasion, occasion_of
+from celigo_nb.plan.shared_steps import note_shared_changes
 from celigo_nb.results.answers import Answerer
 from celigo_nb.results.api_calls import Api
 from celigo_nb.results.run import Run
+from celigo_nb.review.description import describe
+from celigo_nb.review.lint import lint
 from celigo_nb.routing.lab import RoutingLab
 from celigo_nb.routing.workbench import Workbench
 from celigo_nb.views.changes import Changes
+from celigo_nb.views.description import Description
 from celigo_nb.views.flow import FlowOutline
+from celigo_nb.views.lint import LintReport
 from celigo_nb.views.loaded import LoadReport
 from celigo_nb.views.progress import ProgressBar
 from celigo_nb.views.saved import SaveReport
@@ -142,9 +150,25 @@ class Workspace:
         """The names of a family's documents or, with `flow`, of those that are steps of it."""
         members = self._store.all(family)
         if flow is not None:
-            sources, others = step_ids(self._store.find("flows", flow))
+            sources, others = step_ids(resolved(self._store.find("flows", flow), self._store)[0])
             members = [each for each in members if each["_id"] in (*sources, *others)]
         return [name_of(each) for each in members]
+
+    def used_by(self, name: str) -> list[str]:
+        """The flows that use a step or a script, named or by id."""
+        return used_by(self._store, name)
+
+    def schedule(self, flow: str, *, after: datetime | None = None, count: int = 10) -> pd.DataFrame:
+        """The next `count` times that each source is due, with its schedule as the platform stores it."""
+        return due_frame(self._store.find("flows", flow), self._store, after, count)
+
+    def describe(self, flow: str) -> Description:
+        """In plain words: when a flow runs, where its records go, and what is skipped."""
+        return describe(self._store, flow)
+
+    def lint(self, flow: str | None = None) -> LintReport:
+        """Every refusal, and every finding that needs no data, in one flow or in all flows and scripts."""
+        return lint(self._store, self._pool, flow)
 
     def define_script(self, name: str, code: str, *, stack: bool = False) -> list[str]:
         """Defines or replaces the script, or the stack's code, of that name. Gives the names of its functions."""
@@ -165,6 +189,7 @@ class Workspace:
         except DocumentError as error:
             cell.locate(error)
             raise
+        note_shared_changes(plan, cell.flow["_id"], self._store, store)
         earlier = {each["_id"] for each in self._store.named("flows", name)}
         store = store.removing(earlier - {cell.flow["_id"]} if len(earlier) == 1 else set())
         self._shelf.replace(store.removing(_left_behind(store, cell.flow["name"])))
@@ -206,7 +231,10 @@ class Workspace:
         document, occasion = self._store.find("flows", flow), occasion_of(test, now, sources, window)
 
         def start(follower: Document, exports: list[str] | None) -> Run:
-            named, later = named_data(document, self._store, data), Occasion(now=occasion.now, sources=exports)
+            named, later = (
+                named_data(*resolved(document, self._store), data),
+                Occasion(now=occasion.now, sources=exports),
+            )
             before = self.last_run
             try:
                 return self._run(follower, self._shelf, named, responses, key=None, occasion=later, resumes=True)
@@ -356,7 +384,7 @@ class Workspace:
         """With `resumes`, delta exports start from the workspace's checkpoints, and move them."""
         if flow.get("isAbstract"):
             raise DocumentError("An abstract flow cannot run. Run one of its instances.", place_of("flows", flow))
-        store = shelf.store
+        flow, store = resolved(flow, shelf.store)
         limits = Limits(self.time_limit, self.memory_limit)
         bindings = Bindings(flow, store, data, responses)
         checkpoints = self._checkpoints.setdefault(flow["_id"], {}) if resumes else {}

@@ -13,6 +13,7 @@ from celigo_nb.cases.recorded import RecordedAnswers
 from celigo_nb.cases.recorded_calls import RecordedCalls
 from celigo_nb.data.bindings import step_ids
 from celigo_nb.data.sources import ParsedFile, ParsedFiles
+from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.lookups import is_live, lookups_of
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.shelf import Shelf
@@ -28,6 +29,7 @@ class PinnedSourceError(Exception):
 def replay(case: Case, workspace: Workspace) -> list[Mismatch]:
     store = _with_caches(workspace._store, case)
     flow = store.get("flows", case.flow.id) or store.find("flows", case.flow.name)
+    flow, store = resolved(flow, store)
     steps = _steps_of(flow, store)
     present = {step.name: found for step in case.steps if (found := _counterpart(step, steps))}
     shown = _shown_names(steps)

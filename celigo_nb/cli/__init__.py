@@ -7,6 +7,7 @@ from pathlib import Path
 
 from celigo_nb.cli.lab import open_lab
 from celigo_nb.cli.replay import replay_cases
+from celigo_nb.cli.review import describe_flows, lint_flows
 from celigo_nb.cli.run import run_flow
 from celigo_nb.cli.terminal import BAD_INPUT, complain
 from celigo_nb.errors import CeligoError
@@ -46,7 +47,17 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     )
     test.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a case, a folder of cases, or the documents")
     test.add_argument("--documents", metavar="PATH", type=Path, help="the documents to use, whatever a case says")
-    return parser, {"run": run, "test": test}
+
+    describe = commands.add_parser("describe", help="say in plain words what a flow does")
+    lint = commands.add_parser(
+        "lint",
+        help="list every refusal, and every finding that needs no data",
+        epilog="Exits with 0 when clean, 1 for a refusal or a finding, and 2 for bad input.",
+    )
+    for command in (describe, lint):
+        command.add_argument("path", metavar="PATH", type=Path, help="a download, or a folder of documents")
+        command.add_argument("flow", metavar="FLOW", nargs="?", help="the flow's name or id; default: every flow")
+    return parser, {"run": run, "test": test, "describe": describe, "lint": lint}
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -63,6 +74,8 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         if known.command == "test":
             return replay_cases(given.paths, given.documents)
+        if known.command in ("describe", "lint"):
+            return (lint_flows if known.command == "lint" else describe_flows)(given.path, given.flow)
         return run_flow(given.path, given.flow, given.data, key=given.key, as_json=given.json, page=given.html)
     except (CeligoError, OSError) as error:
         complain(str(error))

@@ -94,6 +94,7 @@ class Generator(Model):
     export_id: str | None = msgspec.field(default=None, name="_exportId")
     hooks: Hooks | None = None
     setup_in_progress: bool | None = None
+    schedule: str | None = None
 
 
 class Processor(Generator):
@@ -110,6 +111,7 @@ class Branch(Model):
     input_filter: Logic | None = None
     page_processors: list[Processor] | None = None
     next_router_id: str | None = None
+    branch_id: str | None = None
 
 
 class Router(Model):
@@ -128,6 +130,7 @@ class Overrides(Model):
 class Flow(Resource):
     overrides: Overrides | None = None
     description: str | None = None
+    schedule: str | None = None
     timezone: str | None = None
     integration_id: str | None = msgspec.field(default=None, name="_integrationId")
     flow_grouping_id: str | None = msgspec.field(default=None, name="_flowGroupingId")

@@ -12,7 +12,9 @@ from celigo_nb.documents.store import FAMILIES
 _OPAQUE = {*MOCKS, "settings", "settingsForm", "configuration", "map"}
 
 
-def _family_of(key: str) -> str | None:
+def _family_of(key: str, value: Any) -> str | None:
+    if key in ("exports", "imports", "connections") and isinstance(value, list):
+        return key if all(isinstance(each, dict) for each in value) else None
     match = re.fullmatch(r"_(\w+)Ids?", key)
     plural = f"{match[1].lower()}s" if match else ""
     return next((family for family in (*FAMILIES, "flowgroupings") if plural.endswith(family)), None)
@@ -21,8 +23,12 @@ def _family_of(key: str) -> str | None:
 def with_references(value: Any, rewrite: Callable[[str, str], str], family: str | None = None) -> Any:
     """A copy in which each reference is `rewrite(family, id)`."""
     if isinstance(value, dict):
+        # In an override, these two belong to the family that lists it.
+        own = ("_abstractId", "_id") if "_abstractId" in value else ()
         return {
-            key: each if key in _OPAQUE else with_references(each, rewrite, _family_of(key))
+            key: each
+            if key in _OPAQUE
+            else with_references(each, rewrite, family if key in own else _family_of(key, each))
             for key, each in value.items()
         }
     if isinstance(value, list):

@@ -46,5 +46,5 @@ class Origin:
         return [
             f'{family.removesuffix("s")} "{name_of(then)}"'
             for family, document_id in self.used
-            if (then := self.store.get(family, document_id)) and then != now.get(family, document_id)
+            if (then := self.store.as_stored(family, document_id)) and then != now.get(family, document_id)
         ]

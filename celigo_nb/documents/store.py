@@ -94,6 +94,8 @@ class Store:
     """The documents that came from a download or an account, as they came."""
     homes: Mapping[str, str] = field(default_factory=dict)
     """The integration that each loaded flow came with, which its own document often does not say."""
+    covered: Families = field(default_factory=dict)
+    """The stored documents for which an instance flow's versions stand in."""
 
     def all(self, family: str) -> list[Document]:
         return list(self.families.get(family, {}).values())
@@ -130,6 +132,17 @@ class Store:
     def loading(self, documents: Mapping[str, list[Document]], homes: Mapping[str, str]) -> "Store":
         added = {family: {each["_id"]: each for each in members} for family, members in documents.items()}
         return replace(self.adding(documents), loaded=_merged(self.loaded, added), homes={**self.homes, **homes})
+
+    def overlaid(self, versions: Families) -> "Store":
+        """For one instance flow's use, never for the shelf."""
+        covered = {
+            family: {key: stored for key in members if (stored := self.as_stored(family, key))}
+            for family, members in versions.items()
+        }
+        return replace(self, families=_merged(self.families, versions), covered=_merged(self.covered, covered))
+
+    def as_stored(self, family: str, document_id: str) -> Document | None:
+        return self.covered.get(family, {}).get(document_id) or self.get(family, document_id)
 
     def was_loaded(self, family: str, document: Document) -> bool:
         return document["_id"] in self.loaded.get(family, {})

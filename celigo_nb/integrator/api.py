@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from celigo_nb.data.bindings import Bindings, step_ids
+from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.shelf import Origin, Shelf
 from celigo_nb.documents.store import FAMILIES, name_of
@@ -121,7 +122,7 @@ class ScriptApi:
     def _flow(self, flow: Document, _: dict[str, Any]) -> Outcome:
         if flow.get("disabled"):
             raise CeligoError(f'The flow "{name_of(flow)}" is disabled, so a script cannot start it.')
-        self._check_rereadable(step_ids(flow)[0])
+        self._check_rereadable(step_ids(resolved(flow, self.shelf.store)[0])[0])
         responses = {key: each for key, each in self.bound.items() if self.shelf.store.get("imports", key)}
         data = {key.removeprefix(live_lookup_key("")): each for key, each in self.bound.items() if key not in responses}
         run = self.start_flow(flow, data, responses) if self.start_flow else None

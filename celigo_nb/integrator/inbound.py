@@ -11,6 +11,7 @@ from urllib.parse import parse_qs
 from celigo_nb.data.bindings import Bindings, step_ids
 from celigo_nb.data.encode import Encoder
 from celigo_nb.documents import hook_flow, model
+from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import CeligoError, DataError, DocumentError, NotSimulatedError, Place
 from celigo_nb.integrator.api import ScriptApi, first_error
@@ -130,10 +131,12 @@ def deliver(
 
 
 def _chosen(store: Store, connection: model.Document, choice: Any) -> tuple[model.Document, model.Document]:
-    flow, export = store.get("flows", choice["_flowId"]), store.get("exports", choice["_exportId"])
+    flow = store.get("flows", choice["_flowId"])
+    plain, store = resolved(flow or {}, store)
+    export = store.get("exports", choice["_exportId"])
     if flow is None:
         reason = f"there is no flow with _id {choice['_flowId']}"
-    elif export is None or export["_id"] not in step_ids(flow)[0]:
+    elif export is None or export["_id"] not in step_ids(plain)[0]:
         reason = f'the flow "{name_of(flow)}" has no source with _id {choice["_exportId"]}'
     elif export.get("_connectionId") not in (None, connection["_id"]):
         reason = f'"{name_of(export)}" listens on another connection'

@@ -6,12 +6,14 @@ from typing import Any
 from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, needs_local_scope, no_var_expand
 from IPython.display import display
 
+from celigo_nb.documents.sharing import flows_using
 from celigo_nb.errors import CeligoError
 from celigo_nb.hook_points import stub_cell
 from celigo_nb.magics.arguments import Arguments, Usage
 from celigo_nb.results.run import Run
 from celigo_nb.routing.lab import RoutingLab
 from celigo_nb.views.blocks import Cell, View
+from celigo_nb.views.report import listed
 from celigo_nb.workspace import current
 
 SCRIPT = Usage("%%celigo_script", ("NAME",), {"--stack": None})
@@ -85,6 +87,9 @@ class CeligoMagics(Magics):
             Cell(name, "strong"),
             Cell(", ".join(functions) or "has no functions", "quiet"),
         )
+        family, store = "stacks" if stack else "scripts", current()._store
+        if len(flows := flows_using(store, family, store.find(family, name)["_id"])) > 1:
+            view.line(Cell("Shared:", "warning"), f"this version holds for the flows {listed(flows)}.")
         display(view)
 
     @no_var_expand

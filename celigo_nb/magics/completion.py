@@ -14,6 +14,7 @@ from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.magics.arguments import Usage
 from celigo_nb.magics.commands import FLOW, ROUTE, RUN, SCRIPT, USAGES
 from celigo_nb.magics.downloads import DOWNLOAD_USAGES, EDIT, LOAD, PULL, SAVE
+from celigo_nb.magics.review import REVIEW_USAGES
 from celigo_nb.magics.script_completion import complete_script
 from celigo_nb.results.run import Run
 from celigo_nb.workspace import current
@@ -88,7 +89,10 @@ def _paths(typed: str, suffixes: tuple[str, ...]) -> list[str]:
 def install_completion(shell: InteractiveShell) -> None:
     def complete(context: CompletionContext) -> SimpleMatcherResult:
         match = _MAGIC_LINE.fullmatch(context.text_until_cursor)
-        usage = next((each for each in (*USAGES, *DOWNLOAD_USAGES) if match and each.magic == match["magic"]), None)
+        usage = next(
+            (each for each in (*USAGES, *DOWNLOAD_USAGES, *REVIEW_USAGES) if match and each.magic == match["magic"]),
+            None,
+        )
         if match is None or usage is None:
             return complete_script(context, current())
         words = _WORDS.findall(match["rest"])
@@ -97,6 +101,8 @@ def install_completion(shell: InteractiveShell) -> None:
         if usage is ROUTE:
             runs = {name: run for name in variables if isinstance(run := shell.user_ns[name], Run)}
             candidates = _route_candidates(words, typed, runs)
+        elif usage in REVIEW_USAGES:
+            candidates = [] if words else [_quoted(name, typed) for name in current().names("flows")]
         elif usage in DOWNLOAD_USAGES:
             candidates = _download_candidates(usage, words, typed)
         else:

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Collection
 
 from celigo_nb.documents import model
+from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.refusals import check_flow
 from celigo_nb.documents.store import Store, place_of
-from celigo_nb.errors import DocumentError, NotSimulatedError, Place
+from celigo_nb.errors import DocumentError, Place
 from celigo_nb.plan.export_types import choose_sources
 from celigo_nb.plan.imports import plan_import
 from celigo_nb.plan.lookup_steps import plan_lookup
@@ -29,6 +30,7 @@ def build_plan(
     occasion: Occasion = ORDINARY,
 ) -> Plan:
     """`bound` holds the ids of the steps that the run gives data or a responder."""
+    document, store = resolved(document, store)
     place = place_of("flows", document)
     flow = model.typed(model.Flow, document, place)
     # A loaded flow has not been checked yet.
@@ -70,8 +72,8 @@ def build_plan(
 
 def _check_references(scope: FlowScope, place: Place) -> None:
     flow, store = scope.flow, scope.store
-    if flow.abstract_flow_id:
-        raise NotSimulatedError("Instance flows are not simulated.", place.at("_abstractFlowId"))
+    if abstract_id := (store.as_stored("flows", flow.id) or {}).get("_abstractFlowId"):
+        scope.used.append(("flows", abstract_id))
     integration = flow.integration_id
     if integration and not store.get("integrations", integration) and not re.fullmatch("[0-9a-f]{24}", integration):
         raise DocumentError("Please provide a valid _integrationId.", place.at("_integrationId"), "invalid_ref")

@@ -53,6 +53,10 @@ CATALOGUE = {
         "{field} is a bare array of rules. The platform saves that without an error and stores no filter.",
         'Write { "type": "expression", "expression": { "version": "1", "rules": [...] } }, or a condition.',
     ),
+    "shared-step-changed": (
+        "This step is shared, so the change also holds for {flows}.",
+        "If it is meant for this flow alone, undo it, and give this flow a step of its own or filter on a branch.",
+    ),
     "lookup-result-unused": (
         "Nothing takes this lookup's results into the record, so later steps never see them.",
         "Give the flow's entry a responseMapping, such as {name: data.0.name}.",

@@ -38,6 +38,11 @@ def find_site(trace: Trace, ran: Store, now: Store, name: str | None) -> Site:
     """Takes the flow as it is `now`, so that applying undoes no edit made since the run."""
     flow_id = next(document_id for family, document_id in trace.plan.used if family == "flows")
     then, flow = ran.get("flows", flow_id) or {}, now.get("flows", flow_id) or {}
+    if flow.get("_abstractFlowId"):
+        raise CeligoError(
+            f'"{trace.plan.flow}" is an instance, with no routers of its own for the lab to edit. '
+            "Change its overrides, or its abstract flow."
+        )
     site = _existing(trace, then, flow, name) if then.get("routers") else _new(trace, flow, name)
     if site is None:
         raise CeligoError(f'The steps of "{trace.plan.flow}" have changed since this run. Run the flow again.')

@@ -1,0 +1,111 @@
+"""What lint reports, and the words of the items that only it looks for."""
+
+from typing import Literal, NamedTuple
+
+from celigo_nb.errors import DocumentError, NotSimulatedError, Place
+from celigo_nb.masking import masked_text
+
+Level = Literal["refusal", "finding", "reminder"]
+
+
+class Problem(NamedTuple):
+    level: Level
+    code: str
+    place: str
+    message: str
+    fix: str
+
+
+CHECKS: dict[str, tuple[Level, str, str]] = {
+    "connection-missing": ("finding", "The connection {id} is not in the workspace.", "Load it, or correct the id."),
+    "next-flow-missing": ("finding", "The flow {id} is not in the workspace.", "Load it, or correct the id."),
+    "response-mapping-unread": (
+        "finding",
+        "The response mapping writes {fields}, which no later step reads, so it is discarded when the run ends.",
+        "Add a step that writes it somewhere, or remove the mapping.",
+    ),
+    "catch-all-not-last": (
+        "finding",
+        "This branch has no filter and takes every record, so the branches after it get none.",
+        "Move it last, or give it a filter.",
+    ),
+    "router-unreached": (
+        "finding",
+        "No nextRouterId leads here from the first router, so no record reaches it.",
+        "Point a branch at it, or remove it.",
+    ),
+    "window-without-delta": (
+        "finding",
+        "The request uses lastExportDateTime, which renders empty unless the export's type is delta.",
+        'Set "type": "delta".',
+    ),
+    "no-connection": ("reminder", "The step has no connection.", "Give it a _connectionId before it is installed."),
+    "no-integration": (
+        "reminder",
+        'The flow has no _integrationId, so it would land in "Standalone flows". An instance does not inherit one.',
+        "Set _integrationId.",
+    ),
+    "integration-missing": (
+        "reminder",
+        "The integration {id} is not in the workspace.",
+        "Check that the account has it.",
+    ),
+    "created-enabled": (
+        "reminder",
+        "A new flow that is enabled and has a schedule starts to run at once.",
+        "Set disabled: true, and enable it after a test run.",
+    ),
+    "schedule-shifted": (
+        "reminder",
+        'The platform stores this as "{stored}", five minutes later.',
+        "Go by the stored times.",
+    ),
+    "schedule-seconds": ("reminder", "A schedule's first field is always ?.", "Write ? there."),
+    "schedule-weekdays": ("reminder", "Weekdays 2-6 are Tuesday to Saturday.", "For Monday to Friday, write 1-5."),
+    "schedule-without-timezone": (
+        "reminder",
+        "With no timezone, schedules are read in the account owner's zone, or else in UTC.",
+        "Set timezone, and keep the local hours.",
+    ),
+    "schedule-overridden": (
+        "reminder",
+        "This source runs on its own schedule, and the flow's does not move it.",
+        "Change its times here.",
+    ),
+    "catch-all-gets-copies": (
+        "reminder",
+        "Under all_matching_branches, a branch with no filter also gets a copy of what the others take.",
+        "Give it a filter, if it is meant for the rest only.",
+    ),
+    "next-flow-dropped": (
+        "reminder",
+        "When it was loaded, this flow also started {id}.",
+        "Keep the earlier ids when you add one.",
+    ),
+    "shared-step-edited": (
+        "reminder",
+        "This step has changed since loading, and is also used by {flows}.",
+        "Check that the change suits them too.",
+    ),
+    "parallel-sources": (
+        "reminder",
+        "The platform runs these sources side by side. Here they run in turn.",
+        "Do not rely on their order.",
+    ),
+    "integration-app": (
+        "reminder",
+        "An Integration App locks its steps, connections and hooks, and keeps its own values on a save.",
+        "Check on the platform that an edit is kept.",
+    ),
+}
+
+
+def item(code: str, place: Place, **details: str) -> Problem:
+    level, message, fix = CHECKS[code]
+    return Problem(level, code, str(place), message.format(**details), fix)
+
+
+def refusal(error: DocumentError, otherwise: Place) -> Problem:
+    """Without the error's excerpt: a line of a loaded script may hold a credential."""
+    code = error.code or ("not-simulated" if isinstance(error, NotSimulatedError) else "")
+    return Problem("refusal", code, str(error.place or otherwise), masked_text(error.reason), "")

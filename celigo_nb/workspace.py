@@ -1,6 +1,7 @@
 """A set of documents, and the engine that runs them."""
 
 import copy
+import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -40,6 +41,11 @@ from celigo_nb.plan.shared_steps import note_shared_changes
 from celigo_nb.results.answers import Answerer
 from celigo_nb.results.api_calls import Api
 from celigo_nb.results.run import Run
+from celigo_nb.retries.intake import take_in
+from celigo_nb.retries.ledger import Ledger
+from celigo_nb.retries.reentry import Reentry
+from celigo_nb.retries.retrying import retry, retry_intermittent
+from celigo_nb.retries.selection import Errors, choose, edit_data
 from celigo_nb.review.description import describe
 from celigo_nb.review.lint import lint
 from celigo_nb.routing.lab import RoutingLab
@@ -71,6 +77,7 @@ class Workspace:
         self._shelf = Shelf(Store())
         self._pool = WorkerPool()
         self._checkpoints: dict[str, dict[str, datetime]] = {}
+        self._errors = Ledger()
 
     @classmethod
     def load(cls, path: PathLike, **limits: Any) -> Self:
@@ -255,6 +262,7 @@ class Workspace:
         """Forgets what runs left behind. Documents and lookup caches stay."""
         self._checkpoints.clear()
         self.forget_state()
+        self.forget_errors()
 
     def cache(self, name: str) -> pd.DataFrame:
         """The entries of a lookup cache, named or by id: `key`, `value`."""
@@ -312,6 +320,40 @@ class Workspace:
 
         limits = Limits(self.time_limit, self.memory_limit)
         return ScriptApi(shelf, self._pool, limits, flow, bound, start, occasion.test, occasion.now)
+
+    def open_errors(self, flow: str | None = None) -> pd.DataFrame:
+        """The errors that are neither resolved nor retried, of one flow or of all."""
+        return self._errors.frame(None if flow is None else self._store.find("flows", flow)["_id"])
+
+    def resolve(self, errors: Errors, *, step: str | None = None, keys: Any = None) -> int:
+        """Closes open errors, chosen as for `retry`, and gives how many."""
+        chosen = choose(self._errors, self._store, errors, step, keys)
+        ids = {error.id for each in chosen for error in each.errors}
+        return sum(self._errors.close(job, lambda _, error: error.id in ids) for job in {each.job for each in chosen})
+
+    def retry(
+        self,
+        errors: Errors,
+        *,
+        step: str | None = None,
+        keys: Any = None,
+        edit: Callable[[Any], Any] | None = None,
+        responses: Responders | None = None,
+        resend: bool = False,
+    ) -> Run:
+        """Sends failed records on from the step that failed them, with the current scripts and their run's bindings.
+
+        `errors` is a Run, a flow's name, rows of `open_errors()` or their ids; `step` and trace `keys` narrow it.
+        `edit` returns the record to send for each one's retry data, and `responses` replaces responders. A record
+        that might be written twice needs `resend=True`.
+        """
+        chosen = choose(self._errors, self._store, errors, step, keys)
+        edit_data([each for each in chosen if each.failure.can_retry], errors, edit)
+        return retry(self, chosen, responses, resend=resend)
+
+    def forget_errors(self) -> None:
+        """Forgets every open error."""
+        self._errors.jobs = []
 
     def route(self, run: Run, router: str | None = None) -> RoutingLab:
         """Opens the routing lab on the records that reached a router in `run`.
@@ -380,6 +422,7 @@ class Workspace:
         occasion: Occasion = ORDINARY,
         resumes: bool = False,
         api: Api | None = None,
+        reentry: Reentry | None = None,
     ) -> Run:
         """With `resumes`, delta exports start from the workspace's checkpoints, and move them."""
         if flow.get("isAbstract"):
@@ -390,7 +433,7 @@ class Workspace:
         checkpoints = self._checkpoints.setdefault(flow["_id"], {}) if resumes else {}
         plan = build_plan(flow, store, self._pool, bindings.values, replace(occasion, checkpoints=checkpoints))
         plan.key_field, plan.show_calls = None if key is None else str(key), show_calls
-        sources, finders = bindings.sources(plan), bindings.finders(plan)
+        sources, finders = (reentry or bindings).sources(plan), bindings.finders(plan)
         totals = [source.total for source in sources.values()]
         bar = ProgressBar(plan.flow, None if None in totals else sum(filter(None, totals)))
         own, responders = self._script_api(shelf, flow, bindings.values, occasion), bindings.responders(plan)
@@ -401,8 +444,11 @@ class Workspace:
         finally:
             self.last_run = run = Run(driver.trace(), bindings.values, Origin(shelf, store, plan.used), prober)
             bar.close()
+            if shelf is self._shelf and not plan.test:
+                run._workspace = weakref.ref(self)
+                take_in(self._errors, run, flow, reentry)
         advance(checkpoints, run._trace, sources)
-        return run
+        return run if reentry else retry_intermittent(self, run)
 
 
 def _entry_point(hook: str, functions: list[str]) -> str:

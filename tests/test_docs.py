@@ -27,7 +27,9 @@ def test_the_readme_example_runs():
     assert "externalId" in notebook.cells[-1].outputs[0]["data"]["text/plain"]
 
 
-@pytest.mark.parametrize("name", ["files", "integrator-api", "python-api", "routing-lab", "running", "steps"])
+@pytest.mark.parametrize(
+    "name", ["files", "integrator-api", "python-api", "retries", "routing-lab", "running", "steps"]
+)
 def test_the_python_examples_run(name):
     variables = {}
     for source in examples(f"docs/{name}.md", "python"):

@@ -29,6 +29,8 @@ def pin(trace: Trace, origin: Origin, target: str | os.PathLike[str], *, allow_s
         raise CeligoError(f'pin takes the path of a file, such as "cases/orders.json", not {target!r:.60}.')
     if trace.status == "canceled":
         raise CeligoError("A canceled run cannot be pinned, as a replay would not stop where it did. Run it again.")
+    if trace.plan.retry:
+        raise CeligoError("A retry cannot be pinned, as a replay starts at the sources. Pin a run of the whole flow.")
     if trace.plan.show_calls:
         raise CeligoError("A single hook's run has no flow to replay. Wire the hook into a flow, and pin a run of it.")
     if not trace.plan.is_flow:

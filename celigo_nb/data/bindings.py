@@ -67,6 +67,11 @@ class Bindings:
             if not callable(value):
                 raise DataError(f'The responder for "{name}" must be a function, not {type(value).__name__}.')
 
+    def still_known(self, bound: Mapping[str, Any]) -> dict[str, Any]:
+        """An earlier run's bindings, by id, less those of steps and lookups that have gone since."""
+        steps = {step["_id"] for step in self._steps()}
+        return {name: value for name, value in bound.items() if name in steps or self._is_live_lookup(name)}
+
     def _live_lookups(self, steps: Iterable[model.Document]) -> list[str]:
         found = (lookups_of(step, place_of("steps", step)) for step in steps)
         return [name for lookups in found for name, (lookup, _) in lookups.items() if is_live(lookup)]

@@ -11,7 +11,7 @@ from celigo_nb.errors import DataError
 class Response:
     """A destination's answer. Errors, or a status outside 200 to 299, fail the record.
 
-    Each error is a message, or a mapping with `code`, `message` and optionally `source`.
+    Each error is a message, or a mapping with `code`, `message` and optionally `source` and `classification`.
     """
 
     status: int

@@ -15,6 +15,7 @@ from celigo_nb.explorer.answers import Answers, Question
 from celigo_nb.explorer.expressions import variable_for
 from celigo_nb.explorer.following import Following
 from celigo_nb.explorer.overview import run_overview
+from celigo_nb.explorer.retrying import Retrying
 from celigo_nb.results.trace import Trace
 
 
@@ -62,6 +63,8 @@ class Explorer(Answering):
         answers = Answers(trace, lambda: variable_for(run))
         asks = {"table": answers.table, "record": answers.record, "value": answers.value, "errors": answers.errors}
         following = Following(run, trace)
+        retrying = Retrying(run)
+        asks |= {"retryPreview": retrying.preview, "retry": retrying.retry}
         explorer = cls(run_overview(trace), asks | {"way": following.way, "why": following.why})
         explorer._origin = origin
         origin.shelf.watch(explorer._check_origin)

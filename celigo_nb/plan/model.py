@@ -350,6 +350,14 @@ class Note(Part):
     branch: int | None = None
 
 
+class Retry(Part):
+    records: int
+    attempt: int = 0
+    """Which automatic retry it is; 0 for one that the user asked for."""
+    without_data: int = 0
+    """Records that were chosen too, and have no retry data."""
+
+
 class Plan(Part):
     flow: str
     steps: list[Step]
@@ -369,6 +377,7 @@ class Plan(Part):
     key_field: str | None = None
     show_calls: bool = False
     """Keep the options and result of each hook's first call."""
+    retry: Retry | None = None
 
     def slots(self) -> list[tuple[Step, Stage]]:
         return [(step, stage) for step in self.steps for stage in step.stages]

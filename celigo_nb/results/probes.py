@@ -63,7 +63,7 @@ def _probe(
     stage.slot = 1
     stages = [Read(name="read", error_source=None, slot=0, page_size=page_size), stage]
     alone = msgspec.structs.replace(step, kind="source", stages=stages, bound_lookups=[], mock_records=[])
-    trace = prober(msgspec.structs.replace(plan, steps=[alone], notes=[], show_calls=False), rows, limit)
+    trace = prober(msgspec.structs.replace(plan, steps=[alone], notes=[], show_calls=False, retry=None), rows, limit)
     found = [Surveyed([], "It was not tried, because the script kept running out of time or memory.")] * len(rows)
     for segment in trace.segments:
         answers: list[Any] = segment.details("answers")

@@ -1,7 +1,7 @@
 """The result of running a flow."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,6 +28,7 @@ from celigo_nb.results.why import stories
 
 if TYPE_CHECKING:
     from celigo_nb.views.why import Why
+    from celigo_nb.workspace import Workspace
 
 
 class Run:
@@ -39,6 +40,9 @@ class Run:
         self._origin = origin
         self._bindings = bindings
         self._next: list[Run] = []
+        self._retries: tuple[Run, ...] = ()
+        self._workspace: Callable[[], Workspace | None] = lambda: None
+        """A weak reference to the workspace that holds its open errors."""
 
     @property
     def status(self) -> Status:
@@ -69,6 +73,11 @@ class Run:
     def errors(self) -> pd.DataFrame:
         """A row for each error, with the record's retry data and the script line of a throw."""
         return tables.as_frame(tables.ErrorRow, tables.error_rows(self._trace))
+
+    @property
+    def retries(self) -> "list[Run]":
+        """The automatic retries of its intermittent errors, in order."""
+        return list(self._retries)
 
     @property
     def ignored(self) -> pd.DataFrame:

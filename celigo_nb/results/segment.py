@@ -55,5 +55,5 @@ class Segment:
         return self._ids[0] <= highest_id and lowest_id <= self._ids[1]
 
     def details(self, kind: str) -> list[Any]:
-        """Its `verdicts`, `logs`, `calls`, `answers` or `files`."""
+        """Its `verdicts`, `logs`, `calls`, `answers`, `files` or `families`."""
         return list(json.loads(zstandard.decompress(self._details))[kind])

@@ -57,6 +57,8 @@ class Trace:
     api_calls: list[ApiCall] = field(default_factory=list)
     limits: tuple[float, int] | None = None
     """The seconds that a script call had, and the bytes that the engine had."""
+    retries: "list[Trace]" = field(default_factory=list)
+    """Its automatic retries, which are all there before its Run is returned."""
 
     @cached_property
     def slots(self) -> list[tuple[Step, Stage]]:

@@ -16,8 +16,9 @@ def totals(trace: Trace) -> list[str]:
     read = sum(trace.tallies[step.intake.slot]["input"] for step in steps if step.kind == "source")
     given = sum(total or 0 for total in trace.rows_given.values())
     by_step = [trace.step_totals(number) for number in range(len(steps))]
+    intake = f"{read:,} of {given:,} read" if read < given else f"{read:,} read"
     return [
-        f"{read:,} of {given:,} read" if read < given else f"{read:,} read",
+        f"{trace.plan.retry.records:,} retried" if trace.plan.retry else intake,
         f"{sum(trace.sent_count(step) for step in steps):,} sent",
         f"{sum(each['ignored'] for each in by_step):,} ignored",
         f"{sum(each['errors'] for each in by_step):,} failed",
@@ -36,6 +37,22 @@ def remarks(trace: Trace) -> list[str]:
     if unknown := trace.total("unknown"):
         advice = "Return the objects it was given, keep an id field, or name one with key=."
         said.append(f"{counted(unknown, 'record')} could not be followed through preSavePage. {advice}")
+    return said + _retry_remarks(trace)
+
+
+def _retry_remarks(trace: Trace) -> list[str]:
+    said = []
+    if (retry := trace.plan.retry) and retry.attempt:
+        said.append(f"This is automatic retry {retry.attempt} of a run's intermittent errors.")
+    if retry and retry.without_data:
+        said.append(f"Left open for want of retry data: {counted(retry.without_data, 'record')}.")
+    if trace.retries and (first := trace.retries[0].plan.retry):
+        last = trace.retries[-1]
+        left = sum(last.step_totals(number)["errors"] for number in range(len(last.plan.steps)))
+        said.append(
+            f"Intermittent errors of {counted(first.records, 'record')} were retried automatically in "
+            f"{counted(len(trace.retries), 'attempt')}, and {left:,} failed in the last: see run.retries."
+        )
     return said
 
 

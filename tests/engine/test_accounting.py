@@ -45,3 +45,19 @@ def test_what_leaves_a_step_enters_the_next(ws, seed):
         first = run.stages.set_index("step").loc[[name], "stage"].iloc[0]
         assert run.stage(name, first).input == arriving
         arriving = list(run.output(name))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_every_stage_of_a_retry_balances(ws, seed):
+    pick = random.Random(seed)
+    flow, sources, imports, lookups = random_flow(pick)
+    data = {name: random_records(pick) for name in sources} | dict.fromkeys(lookups, find_some)
+    run = define(ws, flow, SCRIPT).run("f", data, {name: refuse_some([]) for name in imports})
+    before = ws.open_errors()
+    assert len(before) == len(run.errors)
+    lacking = before["retry_data"].isna()
+    if not lacking.all():
+        retried = ws.retry(run, resend=True)
+        assert_balanced(retried)
+        assert list(retried.counts.index) == list(run.counts.index)
+        assert len(ws.open_errors()) == lacking.sum() + len(retried.errors)

@@ -6,6 +6,9 @@ export interface RecordError {
   message: string
   source?: string
   location?: string
+  /** From a destination: its status, and what it classified the error as. */
+  status?: Json
+  classification?: Json
 }
 
 const MAX_MESSAGE = 10_000

@@ -124,4 +124,5 @@ export interface Plan {
   now: string | null
   keyField: string | null
   showCalls: boolean
+  retry: object | null
 }

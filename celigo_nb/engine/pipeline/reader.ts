@@ -1,6 +1,7 @@
 // Takes a source's rows into the run, a page's worth at a time.
 import { type JsonObject, parse } from './json'
 import type { StagePlan, Step } from './plan'
+import { reenter } from './reentry'
 import type { Run } from './run'
 import { Snapshot } from './snapshot'
 import type { Offer } from './stages/source-file'
@@ -85,6 +86,10 @@ export class Reader {
     const { state, plan } = this.run
     const { reading } = state
     if (state.offset >= this.batch.rows.length || reading.aborted) return false
+    if (plan.retry) {
+      state.offset += reenter(this.run, this.batch.rows.slice(state.offset, state.offset + this.pageSize))
+      return true
+    }
     const before = reading.rows
     const rows = this.batch.rows.slice(state.offset, state.offset + this.pageSize - (before % this.pageSize))
     state.offset += rows.length

@@ -36,6 +36,7 @@ export class Recorder {
   private verdicts: object[] = []
   private logs: object[] = []
   private answers: unknown[] = []
+  private families: unknown[] = []
   private files: unknown[] = []
   private calls: object[] = []
   private tallies = new Map<number, Tally>()
@@ -97,9 +98,21 @@ export class Recorder {
   settle(entry: Entry): void {
     for (const verdict of entry.verdicts) {
       this.tally(verdict.slot)[verdict.outcome]++
-      this.verdicts.push({ ...verdict, id: entry.id, key: entry.key, record: verdict.record?.text })
+      const retry = verdict.outcome === 'failed' ? this.retryFacts(entry) : null
+      this.verdicts.push({ ...verdict, id: entry.id, key: entry.key, record: verdict.record?.text, ...retry })
       this.size += verdict.record?.text.length ?? 0
     }
+  }
+
+  /** For celigo_nb/retries/failures.py. A run is depth first, so every record is from the source being read. */
+  private retryFacts({ unit, latest, child, written }: Entry) {
+    return { unit: unit ?? latest, child, written: written || undefined, from: this.state.reading.step }
+  }
+
+  /** Keeps a record whose children failed, for a retry to put them back into. */
+  family(parent: Entry): void {
+    this.families.push([parent.unit, parent.key, parent.current.text])
+    this.size += parent.current.text.length
   }
 
   log(slot: number, level: string, message: string): void {
@@ -148,10 +161,9 @@ export class Recorder {
   /** Ends the segment: a line each for its tallies, keys and details, then a line per stored record. */
   flush(): string[] {
     this.countEvents()
-    const { verdicts, logs, calls, answers, files } = this
-    const head = [[...this.tallies.values()], [this.keys, this.aliases], { verdicts, logs, calls, answers, files }].map(
-      part => stringify(part),
-    )
+    const { verdicts, logs, calls, answers, files, families } = this
+    const details = { verdicts, logs, calls, answers, files, families }
+    const head = [[...this.tallies.values()], [this.keys, this.aliases], details].map(part => stringify(part))
     const segment = head.concat(this.lines)
     this.segment++
     this.flushed = this.used
@@ -163,6 +175,7 @@ export class Recorder {
     this.logs = []
     this.calls = []
     this.files = []
+    this.families = []
     this.answers = []
     this.tallies.clear()
     return segment

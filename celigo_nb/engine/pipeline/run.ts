@@ -29,7 +29,8 @@ export class Run {
   }
 
   rename(entry: Entry, key: string): void {
-    if (key === entry.key) return
+    // A retried record stays known by the key of its error.
+    if (key === entry.key || this.plan.retry) return
     entry.key = key
     this.recorder.key(entry)
   }

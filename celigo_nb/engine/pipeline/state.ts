@@ -45,6 +45,12 @@ export class Entry {
   countedByChildren = false
   /** On a file import, the number of its file. */
   file = -1
+  /** What a record shares with its children and lookup results, so that their errors are retried as one. */
+  unit: number | null = null
+  /** For a child, and its lookup results: its position among its record's children. */
+  child: number | undefined = undefined
+  /** In a retry: the children that failed, by position. The others are not sent again. */
+  retriedChildren: [position: number, record: string][] | null = null
 
   constructor(
     public id: number,
@@ -62,6 +68,8 @@ export class Entry {
     const derived = new Entry(this.id, this.key, retryData, this.latest)
     derived.current = record
     derived.parent = parent
+    derived.unit = this.unit ??= this.latest
+    derived.child = this.child
     return derived
   }
 

@@ -192,7 +192,27 @@ export interface Way {
   expression: string
 }
 
+export interface RetryPreview {
+  /** In words: how many records go back in at each step, and which might be written twice. */
+  steps: string[]
+  risks: string[]
+  records: number
+  withoutData: number
+}
+
+export interface RetryResult {
+  status: string
+  totals: string[]
+  remarks: string[]
+  open: number
+  firstError: string | null
+  expression: string
+}
+
 export interface Questions {
+  retryPreview: [object, RetryPreview]
+  /** Retries the run's open errors, which calls its responders. */
+  retry: [{ resend: boolean }, RetryResult]
   /** For a key that no record has, the keys near it. */
   way: [{ key: string }, Way | { near: string[] }]
   /** Slower than `way`, because it may start a worker. */

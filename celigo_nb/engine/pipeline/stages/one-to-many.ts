@@ -1,7 +1,7 @@
 // For one step, each record's children stand in for it. Then they go back where they came from.
 import type { Environment } from '../environment'
 import { Fault } from '../fault'
-import { isEmpty, isObject, type Json, type JsonObject, kindOf, put } from '../json'
+import { isEmpty, isObject, type Json, type JsonObject, kindOf, parse, put } from '../json'
 import type { StagePlan } from '../plan'
 import { valueAt } from '../rules/paths'
 import { Snapshot } from '../snapshot'
@@ -34,12 +34,14 @@ export function fanOut({ path }: StagePlan<'fanOut'>): Stage {
       const children: Entry[] = []
       const positions = new Map(visit.work.entries.map((entry, at) => [entry, at]))
       visit.each(parent => {
-        const records = childrenOf(visit, parent, path)
+        const retried = parent.retriedChildren
+        const records = retried?.map(([, text]) => parse(text) as Json) ?? childrenOf(visit, parent, path)
         if (records.length === 0) return visit.absorb(parent)
         parent.countedByChildren = true
         visit.added(records.length - 1)
         records.forEach((record, at) => {
           const child = parent.derive(Snapshot.of(record), positions.get(parent)!)
+          child.child = retried?.[at][0] ?? at
           const input = at === 0 ? parent.current : null
           children.push(child)
           if (typeof record === 'object' && record !== null) visit.pass(child, child.current, input)
@@ -56,10 +58,11 @@ export function fanOut({ path }: StagePlan<'fanOut'>): Stage {
 }
 
 function reunited(parent: Entry, children: Entry[], path: string[]): Snapshot {
-  if (children.every(child => child.current === child.entered)) return parent.current
+  if (!parent.retriedChildren && children.every(child => child.current === child.entered)) return parent.current
   const record = parent.current.take()
   const elements = valueAt(record, path) as Json[]
-  children.forEach((child, at) => {
+  children.forEach(child => {
+    const at = child.child!
     const element = child.current.take()
     if (isObject(element) && path.length > 0) {
       // An element that had a _PARENT of its own gets it back.
@@ -84,7 +87,10 @@ export function rejoin(plan: StagePlan<'rejoin'>, { run, step }: Environment): S
         parent.current = reunited(parent, children, plan.path)
         parent.response = (failed[0] ?? children[0])?.response ?? null
         parent.written = children.some(child => child.written)
-        if (failed.length > 0) parent.childErrors = failed.flatMap(errorsOf)
+        if (failed.length > 0) {
+          parent.childErrors = failed.flatMap(errorsOf)
+          run.recorder.family(parent)
+        }
         carryOn(parent, step, plan.proceedOnFailure)
       })
     },

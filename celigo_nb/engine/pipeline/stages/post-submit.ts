@@ -22,8 +22,14 @@ function overrule(visit: Visit, entry: Entry, given: Snapshot, returned: Snapsho
   // Only what the destination said is open to review, not an error that `preMap` or `postMap` attached.
   const earlier = entry.written ? undefined : entry.verdicts.at(-1)
   if (earlier?.errors && errors.length > 0) {
-    const [{ source, location }] = earlier.errors
-    earlier.errors = errors.map(error => ({ ...error, source: error.source ?? source, location }))
+    const [{ source, location, status, classification }] = earlier.errors
+    earlier.errors = errors.map(error => ({
+      ...error,
+      source: error.source ?? source,
+      location,
+      status,
+      classification,
+    }))
     return visit.event(entry, given, returned)
   }
   if (earlier?.outcome === 'ignored' && ignored) return visit.event(entry, given, returned)

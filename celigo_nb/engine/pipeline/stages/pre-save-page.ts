@@ -115,7 +115,8 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Envir
         work.entries.push(entry)
       }
       if (misshapen === 'array') visit.finding('presavepage-returned-array', entries.length)
-      reading.aborted = abort
+      // A retry has no paging to end.
+      reading.aborted = abort && !run.plan.retry
     },
   }
 }

@@ -61,7 +61,11 @@ export function submit(plan: StagePlan<'submit'>, environment: Environment): Sta
           }))
           visit.charge(
             entry,
-            sourced.map(error => ({ ...error, location })),
+            sourced.map((error, n) => {
+              const given = listed[n]
+              const classification = isObject(given) ? given.classification : undefined
+              return { ...error, location, status: response.statusCode, classification }
+            }),
           )
         }
         if (ignored) visit.judge(entry, { outcome: 'ignored', record: entry.current, reason: 'the response says so' })

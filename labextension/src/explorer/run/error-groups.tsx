@@ -6,6 +6,7 @@ import type { Channel } from '../kernel/channel'
 import { useAnswer } from '../kernel/use-answer'
 import type { ErrorGroup, Questions, StepSummary } from '../protocol'
 import { describePlace, type Place } from './place'
+import { useRetry } from './retry'
 
 interface Props {
   channel: Channel<Questions>
@@ -15,6 +16,7 @@ interface Props {
 
 export function ErrorGroups({ channel, steps, onGo }: Props) {
   const { answer, error } = useAnswer(channel, 'errors', {})
+  const retry = useRetry(channel)
   if (error) return <p class="cx-errors cx-quiet">Errors by message: {error}</p>
   if (!answer?.groups.length) return null
   const { groups, groupCount, expression } = answer
@@ -31,10 +33,12 @@ export function ErrorGroups({ channel, steps, onGo }: Props) {
       <div class="cx-bar">
         <b>Errors</b>
         <span class="cx-quiet">{cut + counted(groupCount, 'message')}</span>
+        {retry.button}
         <span class="cx-end">
           <Expression python={expression} />
         </span>
       </div>
+      {retry.panel}
       <ShortList label="Errors by message" most={3} items={items} />
     </div>
   )

@@ -1,0 +1,1 @@
+"""Errors as the platform manages them: open until they are resolved or retried."""

@@ -1,0 +1,118 @@
+"""A run's errors, gathered by the record that a retry would send."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from typing import Any, Literal
+
+import msgspec
+
+from celigo_nb.plan.model import FanOut, FileFilter, Group, Plan, PostAggregate, PreParse, PreSavePage, Read, Step
+from celigo_nb.results.trace import Trace
+
+Place = tuple[str, int]
+"""A step's id, and which use of that id in the flow it is. It outlasts a renaming, and new steps before it."""
+
+Risk = Literal["written", "went on", "cut short"] | None
+
+INTERMITTENT = "intermittent"
+_PASSING_STATUSES = ("408", "502", "503", "504")
+_BEFORE_A_RECORD_IS_WHOLE = FileFilter | PreParse | Read | Group
+
+
+class OpenError(msgspec.Struct, array_like=True, gc=False):
+    id: int
+    stage: str
+    source: str
+    code: str
+    message: str
+    key: str | None
+    location: str | None = None
+    classification: str | None = None
+    data: str | None = None
+    """The retry data, as JSON text."""
+    child: int | None = None
+    """For one-to-many, the position of the child that failed."""
+    risk: Risk = None
+    """Why a retry might write the record twice."""
+
+    @property
+    def has_own_key(self) -> bool:
+        """A row number says nothing about which record it is in another run."""
+        if self.key is None or self.key == "unknown":
+            return False
+        return not re.fullmatch(r"#\d+", self.key) or json.dumps(self.key) in (self.data or "")
+
+
+class Failure(msgspec.Struct, array_like=True):
+    """One record at one step."""
+
+    place: Place
+    step: str
+    key: str | None
+    errors: list[OpenError]
+    paged: bool = False
+    """At a source, it had passed the transform and the filter."""
+    parent: str | None = None
+    """The record that holds the failed children, with what the others' responses added."""
+    path: list[str] | None = None
+
+    @property
+    def can_retry(self) -> bool:
+        return all(error.data is not None for error in self.errors)
+
+    @property
+    def risk(self) -> Risk:
+        return next((error.risk for error in self.errors if error.risk), None)
+
+
+def places_in(plan: Plan) -> list[Place]:
+    ids = [step.id for step in plan.steps]
+    return [(each, ids[:number].count(each)) for number, each in enumerate(ids)]
+
+
+def path_to_many(step: Step) -> list[str] | None:
+    return next((stage.path for stage in step.stages if isinstance(stage, FanOut)), None)
+
+
+def failures_in(trace: Trace, ids: Iterator[int], skipping: Collection[int]) -> list[Failure]:
+    """`skipping` numbers the sources whose records keep no retry data."""
+    plan = trace.plan
+    places = dict(zip((step.name for step in plan.steps), places_in(plan), strict=True))
+    found: dict[tuple[str, object], Failure] = {}
+    families: dict[int, list[Any]] | None = None
+    for verdict in trace.verdicts("failed"):
+        step, stage = trace.slots[verdict["slot"]]
+        unit, child, data = verdict["unit"], verdict.get("child"), verdict.get("record")
+        failure = found.setdefault(
+            (step.name, object() if step.kind == "source" else unit),
+            Failure(places[step.name], step.name, verdict["key"], [], isinstance(stage, PreSavePage)),
+        )
+        is_record = not isinstance(stage, _BEFORE_A_RECORD_IS_WHOLE if step.kind == "source" else PostAggregate)
+        if not is_record or verdict["from"] in skipping or data == "null":
+            data = None
+        if child is not None and data is not None:
+            families = families or {each[0]: each for part in trace.segments for each in part.details("families")}
+            if unit in families:
+                (_, failure.key, failure.parent), failure.path = families[unit], path_to_many(step)
+            else:
+                # The run ended before the children were put back.
+                data = None
+        went_on = step.exit.proceed_on_failure and step.exit.next is not None
+        risk: Risk = "written" if verdict.get("written") else "went on" if went_on else None
+        for error in verdict["errors"]:
+            said = error["source"], error["code"], error["message"], verdict["key"], error.get("location")
+            failure.errors.append(OpenError(next(ids), stage.name, *said, _classified(error), data, child, risk))
+    if broken := trace.source_failure:
+        name = plan.steps[broken.step].name
+        error = OpenError(next(ids), "read", "application", "source_failed", broken.message, None, broken.location)
+        found[name, None] = Failure(places[name], name, None, [error])
+    return list(found.values())
+
+
+def _classified(error: dict[str, Any]) -> str | None:
+    if error.get("classification"):
+        return str(error["classification"])
+    # A lookup's error has its status as its code.
+    status = error.get("status", error["code"] if error["source"] == "application" else None)
+    return INTERMITTENT if str(status) in _PASSING_STATUSES else None

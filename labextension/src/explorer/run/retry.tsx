@@ -1,0 +1,94 @@
+import { useState } from 'preact/hooks'
+import { Expression } from '../controls/expression'
+import { Icon } from '../controls/icon'
+import { counted } from '../controls/wording'
+import type { Channel } from '../kernel/channel'
+import type { Questions, RetryPreview, RetryResult } from '../protocol'
+
+interface Shown {
+  preview?: RetryPreview
+  result?: RetryResult
+  error?: string
+  busy?: boolean
+}
+
+/** A retry calls the user's responders, so it first says what it will send. */
+export function useRetry(channel: Channel<Questions>) {
+  const [shown, setShown] = useState<Shown>({})
+  const refuse = (error: Error) => setShown({ error: error.message })
+
+  function open() {
+    if (!shown.busy) channel.ask('retryPreview', {}).then(preview => setShown({ preview }), refuse)
+  }
+
+  function send(resend: boolean) {
+    setShown({ busy: true })
+    channel.ask('retry', { resend }).then(result => setShown({ result }), refuse)
+  }
+
+  const button = (
+    <button class="cx-button" aria-disabled={shown.busy} onClick={open}>
+      Retry…
+    </button>
+  )
+  const panel = (
+    <div class="cx-retry" role="status" aria-label="Retry">
+      {shown.preview && <Preview preview={shown.preview} onSend={send} onCancel={() => setShown({})} />}
+      {shown.busy && <p class="cx-notice cx-info">Retrying…</p>}
+      {shown.result && <Result result={shown.result} />}
+      {shown.error && <p class="cx-notice cx-warning">{shown.error}</p>}
+    </div>
+  )
+  return { button, panel }
+}
+
+interface PreviewProps {
+  preview: RetryPreview
+  onSend: (resend: boolean) => void
+  onCancel: () => void
+}
+
+function Preview({ preview: { steps, records, withoutData, risks }, onSend, onCancel }: PreviewProps) {
+  const list = new Intl.ListFormat('en')
+  const risky = risks.length > 0
+  return (
+    <div class={`cx-notice ${risky ? 'cx-warning' : 'cx-info'}`}>
+      <Icon name={risky ? 'warning' : 'clock'} />
+      <div>
+        <p>This sends {list.format(steps)} onward again, with the current scripts and this run's bindings.</p>
+        {risky && (
+          <p>
+            <b>May be written twice:</b> {list.format(risks)}.
+          </p>
+        )}
+        {withoutData > 0 && <p>Left open for want of retry data: {counted(withoutData, 'record')}.</p>}
+        <div class="cx-bar">
+          <button class="cx-button" onClick={() => onSend(risky)}>
+            {risky ? 'Resend' : 'Retry'} {counted(records, 'record')}
+          </button>
+          <button class="cx-button" onClick={onCancel}>
+            Cancel
+          </button>
+        </div>
+      </div>
+    </div>
+  )
+}
+
+function Result({ result: { status, totals, remarks, open, firstError, expression } }: { result: RetryResult }) {
+  return (
+    <div class={`cx-notice ${open ? 'cx-warning' : 'cx-good'}`}>
+      <Icon name={open ? 'warning' : 'success'} />
+      <div>
+        <p>
+          <b>Retry {status}:</b> {totals.join(', ')}.
+        </p>
+        <p>{open ? `${counted(open, 'error')} still open. The first: ${firstError}` : 'No error is left open.'}</p>
+        {remarks.map(remark => (
+          <p class="cx-quiet">{remark}</p>
+        ))}
+        <Expression python={expression} />
+      </div>
+    </div>
+  )
+}

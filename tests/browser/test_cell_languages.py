@@ -133,5 +133,5 @@ def test_a_highlighted_cell_runs_and_keeps_its_language(lab):
     hook = "%%celigo_hook preMap orders\nfunction preMap(o) { return o.data.map(r => ({data: {n: r.n * 111}})) }"
     lab.open("%load_ext celigo_nb\norders = [{'n': 7}]", hook)
     lab.run_all()
-    assert "777" in lab.output(1).text_content()
+    expect(lab.output(1)).to_contain_text("777")
     expect_language(lab, "javascript", index=1)

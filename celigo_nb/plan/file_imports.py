@@ -4,20 +4,12 @@ from typing import Any
 
 from celigo_nb.documents import model
 from celigo_nb.errors import DocumentError, Place, suggest
+from celigo_nb.plan.file_settings import CODECS
 from celigo_nb.plan.model import FileFormat, NameFile, WriteFile
 from celigo_nb.plan.scope import FlowScope
 
 _WRITTEN = ("csv", "json", "xlsx")
 _AGGREGATIONS = ("all", "page", "key")
-_ENCODINGS = {
-    "utf8": "utf-8",
-    "win1252": "cp1252",
-    "utf-16le": "utf-16-le",
-    "gb18030": "gb18030",
-    "macroman": "mac-roman",
-    "iso88591": "latin-1",
-    "shiftjis": "shift-jis",
-}
 
 
 class _Aggregation(model.Model):
@@ -80,10 +72,8 @@ def file_stages(scope: FlowScope, document: model.Document, place: Place) -> tup
 
 def _format(file: _File, place: Place) -> FileFormat:
     encoding = file.encoding or "utf8"
-    if encoding not in _ENCODINGS:
-        raise DocumentError(f'"{encoding}" is no encoding. {suggest(encoding, _ENCODINGS)}', place.at("encoding"))
+    if encoding not in CODECS:
+        raise DocumentError(f'"{encoding}" is no encoding. {suggest(encoding, CODECS)}', place.at("encoding"))
     options = {"csv": file.csv, "xlsx": file.xlsx}.get(str(file.type)) or {}
     given = {name: value for name, value in options.items() if value not in (None, "")}
-    return model.typed(
-        FileFormat, given | {"type": file.type, "encoding": _ENCODINGS[encoding]}, place.at(str(file.type))
-    )
+    return model.typed(FileFormat, given | {"type": file.type, "encoding": CODECS[encoding]}, place.at(str(file.type)))

@@ -13,13 +13,13 @@ PIP_INSTALL := SKIP_JUPYTER_BUILDER=1 $(BIN)/python -m pip install --quiet --dis
 NODE_IS_RECENT := const [major, minor] = process.versions.node.split(".").map(Number); \
   process.exit(major > 22 || (major == 22 && minor >= 13) || (major == 20 && minor >= 19) ? 0 : 1)
 
-.PHONY: lab test lint browser bench setup check-python check-node
+.PHONY: lab test lint browser bench setup check-python check-node check-ruby
 .DELETE_ON_ERROR:
 
 lab: setup
 	$(BIN)/celigo-nb lab notebooks --allow-root $(ARGS)
 
-test: lint browser
+test: check-ruby lint browser
 	$(BIN)/pytest $(ARGS)
 
 lint: setup
@@ -46,6 +46,11 @@ check-node:
 	  echo "Building celigo-nb needs Node 20.19+ or 22.13+, with npm. Install it from https://nodejs.org."; \
 	  echo "Here node is $$(node --version 2>/dev/null || echo missing) and npm is $$(npm --version 2>/dev/null || echo missing)."; \
 	  exit 1; } >&2
+
+check-ruby:
+	@command -v ruby >/dev/null || { \
+	  echo "The tests run Script Snap scripts in Ruby, and there is no ruby on the PATH."; \
+	  echo "Install Ruby 2.6 or newer: apt-get install ruby, or see https://www.ruby-lang.org."; exit 1; } >&2
 
 $(NODE_MODULES): package.json labextension/package.json package-lock.json | check-node
 	npm ci --no-audit --no-fund --loglevel=error

@@ -56,7 +56,7 @@ $(NODE_MODULES): package.json labextension/package.json package-lock.json | chec
 	npm ci --no-audit --no-fund --loglevel=error
 
 $(ENGINE): $(NODE_MODULES) $(shell find labextension/src/explorer labextension/src/routing -type f) \
-  $(wildcard scripts/*.mjs) $(shell find celigo_nb/engine -name '*.ts' -o -name tsconfig.json)
+  $(wildcard scripts/*.mjs) $(shell find celigo_nb/engine celigo_nb/dialects -name '*.ts' -o -name tsconfig.json)
 	npm run build:engine
 
 $(EXTENSION): $(NODE_MODULES) labextension/tsconfig.json $(shell find labextension/src labextension/style) \

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
     from celigo_nb.data.lookups import Lookup
     from celigo_nb.data.response import Response
+    from celigo_nb.dialects.js_mapper.mapper import JsMapper
+    from celigo_nb.dialects.script_snap.snap import ScriptSnap
     from celigo_nb.integrator.inbound import Reply
     from celigo_nb.results.records import Records
     from celigo_nb.results.run import Run
@@ -20,6 +22,7 @@ __all__ = [
     "CeligoError",
     "DataError",
     "DocumentError",
+    "JsMapper",
     "Lookup",
     "NotSimulatedError",
     "Records",
@@ -28,18 +31,21 @@ __all__ = [
     "RoutingLab",
     "Run",
     "ScriptError",
+    "ScriptSnap",
     "Workspace",
     "current",
 ]
 
 # Imported on first use: the worker process imports this package too, and must not pay for pandas.
 _HOMES = {
+    "JsMapper": "dialects.js_mapper.mapper",
     "Lookup": "data.lookups",
     "Records": "results.records",
     "Reply": "integrator.inbound",
     "Response": "data.response",
     "RoutingLab": "routing.lab",
     "Run": "results.run",
+    "ScriptSnap": "dialects.script_snap.snap",
     "Workspace": "workspace",
     "current": "workspace",
 }

@@ -80,3 +80,15 @@ def excerpt(text: str, line: int, column: int | None = None) -> str:
     start = max(0, (column or 0) - 80)
     shown = f"{line:>4} | {source[start : start + 120]}"
     return shown if column is None else f"{shown}\n     | {' ' * (column - start)}^"
+
+
+def script_refusal(name: str, source: str, reason: str, line: int | None, column: int | None = None) -> ScriptError:
+    if line is None:
+        return ScriptError(f'Script "{name}": {reason}')
+    written = source.rstrip().split("\n")
+    if line > len(written):
+        # The script ended early: point at its last line, not at the blank one after it.
+        line, column = len(written), len(written[-1])
+    error = ScriptError(f'Script "{name}", line {line}: {reason}')
+    error.excerpt = excerpt(source, line, column)
+    return error

@@ -77,6 +77,8 @@ class Workspace:
         self._shelf = Shelf(Store())
         self._pool = WorkerPool()
         self._checkpoints: dict[str, dict[str, datetime]] = {}
+        self._histories: dict[str, dict[str, Any]] = {}
+        """What other platforms' steps keep between runs, by their name."""
         self._errors = Ledger()
 
     @classmethod
@@ -261,6 +263,7 @@ class Workspace:
     def reset(self) -> None:
         """Forgets what runs left behind. Documents and lookup caches stay."""
         self._checkpoints.clear()
+        self._histories.clear()
         self.forget_state()
         self.forget_errors()
 

@@ -11,6 +11,8 @@ const { metafile } = await build({
   entryPoints: {
     pipeline: `${engine}/pipeline/main.ts`,
     inspector: `${engine}/inspector/main.ts`,
+    'js-mapper': 'celigo_nb/dialects/js_mapper/main.ts',
+    'script-snap': 'celigo_nb/dialects/script_snap/javascript_host/main.ts',
     ...Object.fromEntries(modules.map(name => [name, `${engine}/modules/${name}.ts`])),
   },
   outdir,

@@ -1,6 +1,8 @@
+from unittest.mock import patch
+
 import pytest
 
-from celigo_nb import Workspace
+from celigo_nb import Workspace, current
 
 
 @pytest.fixture(scope="session")
@@ -15,3 +17,13 @@ def ws(_warm_workspace):
     workspace = Workspace()
     workspace._pool = _warm_workspace._pool
     return workspace
+
+
+@pytest.fixture
+def current_ws(ws):
+    """Makes `celigo_nb.current()` that empty workspace."""
+    current.cache_clear()
+    with patch("celigo_nb.workspace.Workspace", return_value=ws):
+        current()
+    yield ws
+    current.cache_clear()

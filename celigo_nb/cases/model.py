@@ -1,9 +1,11 @@
 """What a case holds. Users keep these files, so a change of meaning here needs a new version."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
+
+from celigo_nb.plan.model import StepKind
 
 FORMAT = "celigo-nb-case"
 VERSION = 1
@@ -19,7 +21,7 @@ class Named(_Part, kw_only=True):
 
 
 class PinnedStep(Named, kw_only=True):
-    kind: Literal["source", "import", "lookup", "router"]
+    kind: StepKind
     bound: bool = False
     lookups: list[str] = []
     """Its live lookups that were bound."""

@@ -111,10 +111,10 @@ class Bindings:
                 raise DataError(f'The source "{step.name}" has no data, and no saved mock. Bind a DataFrame to it.')
             data = self.values[step.id] if step.answer == "binding" else step.mock_records
             selection = Selection(step, live=callable(data))
-            sources[number] = Source(step.name, data, step.file, partial(_note, plan, number), selection)
+            sources[number] = Source(step.name, data, step.file, partial(note_once, plan, number), selection)
             if selection.live and selection.window and selection.window.start >= selection.window.end:
-                _note(plan, number, "delta-window-empty")
-        _check_key(plan, sources)
+                note_once(plan, number, "delta-window-empty")
+        check_key(plan, sources)
         return sources
 
     def responders(self, plan: Plan) -> dict[int, Responder]:
@@ -140,14 +140,14 @@ class Bindings:
         return finders
 
 
-def _note(plan: Plan, step: int, code: str, **details: str) -> None:
+def note_once(plan: Plan, step: int, code: str, **details: str) -> None:
     """The many files of a zip tend to have one fault, which the first of them shows."""
     said = [{**each.details, "file": ""} for each in plan.notes if (each.step, each.code) == (step, code)]
     if {**details, "file": ""} not in said:
         plan.notes.append(Note(code=code, step=step, details=details))
 
 
-def _check_key(plan: Plan, sources: dict[int, Source]) -> None:
+def check_key(plan: Plan, sources: dict[int, Source]) -> None:
     """A misspelt key would quietly give every record another one."""
     if plan.key_field is None:
         return

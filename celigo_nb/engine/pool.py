@@ -7,7 +7,7 @@ import msgspec
 
 from celigo_nb.engine import protocol
 from celigo_nb.engine.process import WorkerLostError, WorkerProcess
-from celigo_nb.errors import CeligoError, ScriptError, excerpt, suggest
+from celigo_nb.errors import CeligoError, ScriptError, script_refusal, suggest
 from celigo_nb.plan.model import Script
 
 MODULES = ("dayjs", "sjcl", "integrator-api")
@@ -43,16 +43,15 @@ class WorkerPool:
         """Reads a script without running it, and refuses one that could not load."""
         if script := self._scripts.get(source):
             return script
-        if len(source) > _MAX_SCRIPT_LENGTH:
-            raise ScriptError(f'Script "{name}" is longer than {_MAX_SCRIPT_LENGTH:,} characters.')
+        check_length(name, source)
         found = json.loads(self._examine("script", source))
         if "problem" in found:
-            raise _refusal(name, source, found["problem"], found["line"], found["column"])
+            raise script_refusal(name, source, found["problem"], found["line"], found["column"])
         script = msgspec.convert(found, Script)
         for each in script.imports:
             if each.module not in MODULES:
                 reason = f"Cannot find module {each.module}. {suggest(each.module, MODULES)}"
-                raise _refusal(name, source, reason, each.line)
+                raise script_refusal(name, source, reason, each.line)
         if len(self._scripts) >= _SCRIPTS_REMEMBERED:
             self._scripts.clear()
         self._scripts[source] = script
@@ -80,11 +79,6 @@ class WorkerPool:
         return reply.text
 
 
-def _refusal(name: str, source: str, reason: str, line: int, column: int | None = None) -> ScriptError:
-    written = source.rstrip().split("\n")
-    if line > len(written):
-        # The script ended early: point at its last line, not at the blank one after it.
-        line, column = len(written), len(written[-1])
-    error = ScriptError(f'Script "{name}", line {line}: {reason}')
-    error.excerpt = excerpt(source, line, column)
-    return error
+def check_length(name: str, source: str) -> None:
+    if len(source) > _MAX_SCRIPT_LENGTH:
+        raise ScriptError(f'Script "{name}" is longer than {_MAX_SCRIPT_LENGTH:,} characters.')

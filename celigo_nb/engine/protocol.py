@@ -48,6 +48,15 @@ class Abandon(Message):
     sent_positions: list[int]
 
 
+class Execute(Message):
+    """Runs a bundle's `execute` in a context of its own, apart from the pipeline."""
+
+    bundle: str
+    setup: str
+    time_limit: float
+    memory_limit: int
+
+
 class Answer(Message):
     text: bytes
 
@@ -109,6 +118,16 @@ class Ask(Message):
     text: str
 
 
+class Told(Message):
+    """More of the journal of the bundle being executed, as UTF-16."""
+
+    text: bytes
+
+
+class Executed(Message):
+    pass
+
+
 class Trouble(Message):
     """The worker must be killed. `slot` is the stage to blame, if that is certain."""
 
@@ -117,8 +136,8 @@ class Trouble(Message):
     first_id: int = -1
 
 
-ToWorker = Inspect | Start | Feed | Abandon | Answer | Finish
-FromWorker = Inspected | Checkpoint | Ask | Trouble
+ToWorker = Inspect | Start | Feed | Abandon | Execute | Answer | Finish
+FromWorker = Inspected | Checkpoint | Ask | Told | Executed | Trouble
 
 _LENGTH = struct.Struct("<Q")
 

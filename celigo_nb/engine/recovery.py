@@ -25,6 +25,13 @@ class Limits:
             raise CeligoError(f"memory_limit is in bytes, at least {_LEAST_MEMORY:,} (128 MB), not {self.bytes!r}.")
         object.__setattr__(self, "bytes", int(self.bytes))
 
+    def message(self, cause: str) -> str:
+        if cause == TIME:
+            return "script did not terminate within time limit"
+        if cause == MEMORY:
+            return f"script exceeded the memory limit of {self.bytes / 1024**2:,.0f} MB"
+        return "script crashed the JavaScript engine, by asking for too much memory at once or breaking a built-in"
+
 
 class Recovery:
     """A timeout names its stage. A crash does not, and may even have come from outside, so the replay is
@@ -61,12 +68,5 @@ class Recovery:
         self._announced = None
         self._careful = culprit is None or culprit[0] in self._blameless
         if culprit and not self._careful:
-            self._blame[culprit] = self._message(trouble.cause)
+            self._blame[culprit] = self._limits.message(trouble.cause)
         return self._fruitless <= _MOST_FRUITLESS_RESTARTS
-
-    def _message(self, cause: str) -> str:
-        if cause == TIME:
-            return "script did not terminate within time limit"
-        if cause == MEMORY:
-            return f"script exceeded the memory limit of {self._limits.bytes / 1024**2:,.0f} MB"
-        return "script crashed the JavaScript engine, by asking for too much memory at once or breaking a built-in"

@@ -42,7 +42,8 @@ class _Worker:
         self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._outbox: queue.SimpleQueue[Callable[[], protocol.Message]] = queue.SimpleQueue()
         self._compress = zstandard.ZstdCompressor(level=1).compress
-        self._supervisor = Supervisor(self._answer, self._send)
+        self._supervisor = Supervisor(self._answer, self._report)
+        self._journal: memoryview | None = None
         self._inspector: _Context | None = None
         self._pipeline = _Context("pipeline")
 
@@ -67,6 +68,8 @@ class _Worker:
                     self._checkpoint(
                         self._call("abandon", json.dumps({"cause": cause, "sentPositions": sent_positions}))
                     )
+                case protocol.Execute() as order:
+                    self._execute(order)
                 case protocol.Finish():
                     self._pipeline.racer.close()
                     self._pipeline = _Context("pipeline")
@@ -74,6 +77,28 @@ class _Worker:
     def _call(self, function: str, *arguments: str) -> Any:
         with self._supervisor.watching():
             return self._pipeline.exports[function](*arguments)
+
+    def _execute(self, order: protocol.Execute) -> None:
+        context = _Context(order.bundle)
+        self._journal = context.exports["journal"]
+        self._supervisor.attach(context.exports["memory"], order.time_limit, order.memory_limit)
+        with self._supervisor.watching():
+            context.exports["execute"](order.setup)
+        self._send_journal()
+        self._journal = None
+        self._send(protocol.Executed())
+        context.racer.close()
+
+    def _send_journal(self) -> None:
+        """See dialects/v8/journal.ts."""
+        if self._journal is not None:
+            held = self._journal[:4].cast("i")
+            self._send(protocol.Told(bytes(self._journal[4 : 4 + 2 * held[0]])))
+            held[0] = 0
+
+    def _report(self, trouble: protocol.Trouble) -> None:
+        self._send_journal()
+        self._send(trouble)
 
     def _feed(self, batch: protocol.Feed) -> None:
         file = {"fileMeta": batch.file_meta, "endsFile": batch.ends_file, "isOffer": batch.is_offer}
@@ -98,6 +123,9 @@ class _Worker:
     def _answer(self, request: str) -> str:
         if request.startswith('{"kind":"bundle"'):
             return json.dumps(_bundle(json.loads(request)["name"]))
+        self._send_journal()
+        if request == '{"kind":"told"}':
+            return "null"
         self._send(protocol.Ask(request))
         return self._answers.get().decode()
 

@@ -122,4 +122,10 @@ class Answers:
             }
             for number, group in islice(enumerate(self._groups), _MOST_GROUPS)
         ]
-        return {"groups": groups, "groupCount": len(self._groups), "expression": f"{self._variable()}.errors"}
+        plan = self._trace.plan
+        return {
+            "groups": groups,
+            "groupCount": len(self._groups),
+            "retriable": plan.is_flow and not plan.test and not plan.show_calls,
+            "expression": f"{self._variable()}.errors",
+        }

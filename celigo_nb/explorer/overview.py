@@ -20,6 +20,8 @@ _TABS = {
     "error-after-write": "errors",
     "source-request-fails": "output",
     "mock-used": "output",
+    "snap-documents-unread": "dropped",
+    "snap-plain-object": "output",
 }
 
 

@@ -4,11 +4,11 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from celigo_nb.magics.commands import CeligoMagics
 from celigo_nb.magics.completion import install_completion
+from celigo_nb.magics.dialects import DialectMagics
 from celigo_nb.magics.downloads import DownloadMagics
 from celigo_nb.magics.review import ReviewMagics
 
 
 def register(shell: InteractiveShell) -> None:
-    shell.register_magics(CeligoMagics, DownloadMagics)
-    shell.register_magics(ReviewMagics)
+    shell.register_magics(CeligoMagics, DownloadMagics, ReviewMagics, DialectMagics)
     install_completion(shell)

@@ -1,11 +1,14 @@
 """Reads the line of a magic."""
 
+import keyword
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from celigo_nb.errors import CeligoError, suggest
+
+_Result = TypeVar("_Result")
 
 _QUOTED = r""""[^"]*"|'[^']*'"""
 _WORD = re.compile(rf"""\s*(?:(?P<name>{_QUOTED}|[^\s"'=]+)=)?(?P<value>{_QUOTED}|[^\s"']+)(?=\s|$)""")
@@ -45,6 +48,10 @@ class Usage:
     """Each option and what follows it; None for a switch."""
     bindings: bool = False
 
+    @property
+    def repeats(self) -> bool:
+        return any(name.endswith("...]") for name in self.positional)
+
     def __str__(self) -> str:
         options = (f"[{name} {value}]" if value else f"[{name}]" for name, value in self.options.items())
         return " ".join([self.magic, *self.positional, *["[STEP=VALUE ...]"] * self.bindings, *options])
@@ -72,11 +79,27 @@ class Arguments:
             raise self._misuse(f"{required[len(self.positional)]} is missing.")
         if required and not self.positional[0].text.strip():
             raise self._misuse(f"{required[0]} is empty.")
-        if len(self.positional) > len(usage.positional):
+        if len(self.positional) > len(usage.positional) and not usage.repeats:
             raise self._misuse(f"Unexpected {self.positional[-1].text}. Quote a name that has spaces.")
 
     def text(self, option: str) -> str | None:
         return self.options[option].text if option in self.options else None
+
+    def value(self, option: str, variables: Mapping[str, Any]) -> Any:
+        return self.options[option].value(variables) if option in self.options else None
+
+    def keeper(self, variables: dict[str, Any]) -> Callable[[_Result], _Result]:
+        """Stores a result where --to says. A bad name is refused now, before anything runs."""
+        target = self.text("--to")
+        if target is not None and (not target.isidentifier() or keyword.iskeyword(target)):
+            raise CeligoError(f"--to needs a variable's name, not {target}.")
+
+        def keep(result: _Result) -> _Result:
+            if target:
+                variables[target] = result
+            return result
+
+        return keep
 
     def _split(self, line: str) -> list[tuple[str | None, Word]]:
         words, position = [], 0

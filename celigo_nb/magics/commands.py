@@ -1,6 +1,5 @@
 """The magics themselves. Each docstring is what `%name?` shows."""
 
-import keyword
 from typing import Any
 
 from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, needs_local_scope, no_var_expand
@@ -201,14 +200,7 @@ class CeligoMagics(Magics):
         """
         arguments = Arguments(HOOK, line)
         hook, data = arguments.positional
-        target, branches = arguments.text("--to"), arguments.text("--branches") or "2"
-        if target is not None and (not target.isidentifier() or keyword.iskeyword(target)):
-            raise CeligoError(f"--to needs a variable's name, not {target}.")
-        values = {
-            name: arguments.options[f"--{name}"].value(self._variables)
-            for name in ("responses", "settings")
-            if f"--{name}" in arguments.options
-        }
+        keep, branches = arguments.keeper(self._variables), arguments.text("--branches") or "2"
         run = current().run_hook(
             hook.text,
             cell,
@@ -218,11 +210,10 @@ class CeligoMagics(Magics):
             branches=_count("--branches", branches, _MAX_BRANCHES) if branches.isdecimal() else _names(branches),
             all_matching="--all-matching" in arguments.options,
             key=arguments.text("--key"),
-            **values,
+            responses=arguments.value("--responses", self._variables),
+            settings=arguments.value("--settings", self._variables),
         )
-        if target:
-            self._variables[target] = run
-        return run
+        return keep(run)
 
     @no_var_expand
     @line_magic

@@ -8,18 +8,21 @@ from typing import Any
 from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult, context_matcher
 from IPython.core.interactiveshell import InteractiveShell
 
+from celigo_nb.dialects.script_snap.snap import LANGUAGES, MODES
 from celigo_nb.downloads.regions import REGIONS
 from celigo_nb.errors import CeligoError
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.magics.arguments import Usage
 from celigo_nb.magics.commands import FLOW, ROUTE, RUN, SCRIPT, USAGES
+from celigo_nb.magics.dialects import DIALECT_USAGES
 from celigo_nb.magics.downloads import DOWNLOAD_USAGES, EDIT, LOAD, PULL, SAVE
 from celigo_nb.magics.review import REVIEW_USAGES
 from celigo_nb.magics.script_completion import complete_script
 from celigo_nb.results.run import Run
 from celigo_nb.workspace import current
 
-_MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?(?P<magic>%%?celigo_\w+)\s(?P<rest>.*)")
+_USAGES = {each.magic: each for each in (*USAGES, *DOWNLOAD_USAGES, *REVIEW_USAGES, *DIALECT_USAGES)}
+_MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?(?P<magic>%%?\w+)\s(?P<rest>.*)")
 _WORDS = re.compile(r"""(?:"[^"]*"?|'[^']*'?|[^\s"'])+""")
 _BINDING = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'=]+)=""")
 _IDENTIFIER = "celigo_nb.names"
@@ -36,12 +39,15 @@ def _candidates(usage: Usage, earlier: list[str], typed: str, variables: list[st
     """What the word being typed could become, given the words before it."""
     workspace = current()
     if earlier and usage.options.get(earlier[-1]):
-        return variables if usage.options[earlier[-1]] == "VARIABLE" else []
+        choices = {"VARIABLE": variables, "LANGUAGE": list(LANGUAGES), "MODE": list(MODES)}
+        return choices.get(usage.options[earlier[-1]] or "", [])
     if binding := _BINDING.match(typed):
         takes_variable = usage.options.get(binding[0][:-1], "VARIABLE") == "VARIABLE"
         return [binding[0] + name for name in variables if takes_variable]
     if typed.startswith("-") or not usage.positional:
         return list(usage.options)
+    if usage in DIALECT_USAGES:
+        return variables if earlier else []
     if not earlier:
         family = {SCRIPT.magic: "scripts", FLOW.magic: "flows", RUN.magic: "flows"}.get(usage.magic)
         return [_quoted(name, typed) for name in workspace.names(family)] if family else list(HOOK_POINTS)
@@ -89,10 +95,7 @@ def _paths(typed: str, suffixes: tuple[str, ...]) -> list[str]:
 def install_completion(shell: InteractiveShell) -> None:
     def complete(context: CompletionContext) -> SimpleMatcherResult:
         match = _MAGIC_LINE.fullmatch(context.text_until_cursor)
-        usage = next(
-            (each for each in (*USAGES, *DOWNLOAD_USAGES, *REVIEW_USAGES) if match and each.magic == match["magic"]),
-            None,
-        )
+        usage = match and _USAGES.get(match["magic"])
         if match is None or usage is None:
             return complete_script(context, current())
         words = _WORDS.findall(match["rest"])

@@ -12,6 +12,7 @@ from celigo_nb.plan.mappers.model import Mapper, Merge, NamedLookup
 from celigo_nb.plan.part import Part, kind_tag
 
 Answer = Literal["binding", "mock", "placeholder"]
+StepKind = Literal["source", "import", "lookup", "router", "script"]
 Skip = Literal["existing", "missing"] | None
 
 
@@ -264,6 +265,13 @@ class PostResponseMap(HookStage):
     pass
 
 
+class ForeignScript(Stage):
+    """Another platform's script step. It runs in `dialects/`, and the pipeline never sees it."""
+
+    caption: str = ""
+    remarks: list[str] = msgspec.field(default_factory=list)
+
+
 class Exit(Stage):
     next: int | None = None
     proceed_on_failure: bool = False
@@ -290,7 +298,7 @@ class Step(Part):
     id: str
     name: str
     """Unique in the plan."""
-    kind: Literal["source", "import", "lookup", "router"]
+    kind: StepKind
     stages: list[Stage]
     variables: dict[str, Any]
     """What its templates see besides the record."""

@@ -150,6 +150,30 @@ CATALOGUE = {
         'The JavaScript engine was restarted, which reset the top-level variables of script "{script}".',
         "Fix the script that ran out of time or memory, then run again before you trust counters or caches.",
     ),
+    "return-before-newline": (
+        "The return on line {line} ends with its line, so it returns nothing and the value below it is never used.",
+        "Start the value on the same line: return [",
+    ),
+    "mapper-returned-nothing": (
+        "The statement returned nothing, so there is no output and no error.",
+        "End it with return and an array. To leave a row out on purpose, return [].",
+    ),
+    "checkpoint-column-missing": (
+        'The last row of the output has no column "{column}", so DataCheckpoint did not move.',
+        "Return that column, or name another. {advice}",
+    ),
+    "snap-write-without-lineage": (
+        "write() was not given the input document. An Ultra pipeline cannot tell which request such a write answers.",
+        "Pass the input document first: output.write(doc, result).",
+    ),
+    "snap-plain-object": (
+        "These documents hold plain JavaScript objects or arrays, which Snaps such as Copy cannot serialise.",
+        "Build them from LinkedHashMap and ArrayList.",
+    ),
+    "snap-documents-unread": (
+        "execute() ended with documents still in its input. They reach neither view.",
+        "Loop while input.hasNext(), and catch exceptions inside the loop.",
+    ),
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from celigo_nb.plan.model import CollectResults, FindResults, Group, Route, Stage, Step, Submit, TraceKey
+from celigo_nb.plan.model import CollectResults, FindResults, ForeignScript, Group, Route, Stage, Step, Submit, TraceKey
 from celigo_nb.results.segment import Segment
 from celigo_nb.results.trace import SENT, Trace
 
@@ -64,6 +64,10 @@ class Fates:
             elif isinstance(stage, Submit):
                 records = segment.records()
                 for record_id, line in here[here["mark"] == SENT][["id", "input"]].tolist():
+                    fates.sent[record_id].append(records[line])
+            elif isinstance(stage, ForeignScript):
+                records = segment.records()
+                for record_id, line in here[here["output"] >= 0][["id", "output"]].tolist():
                     fates.sent[record_id].append(records[line])
             elif isinstance(stage, Group) and step.kind == "source":
                 self._kinds |= dict.fromkeys(here["id"][here["input"] < 0].tolist(), "group")

@@ -15,6 +15,8 @@ EVENT = _ROW[["slot", "page", "id", "input", "output", "mark"]]
 
 Events = NDArray[Any]
 
+DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families")
+
 
 class Segment:
     __slots__ = ("_details", "_events", "_ids", "_keys", "_records", "tallies")
@@ -55,5 +57,5 @@ class Segment:
         return self._ids[0] <= highest_id and lowest_id <= self._ids[1]
 
     def details(self, kind: str) -> list[Any]:
-        """Its `verdicts`, `logs`, `calls`, `answers`, `files` or `families`."""
+        """`kind` is one of `DETAILS`."""
         return list(json.loads(zstandard.decompress(self._details))[kind])

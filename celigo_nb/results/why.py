@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from celigo_nb.masking import masked_text, secrets_in
-from celigo_nb.plan.model import Branch, Filter, HookStage, Route, Rules, ScriptCall, Stage, Step, Submit
+from celigo_nb.plan.model import Branch, Filter, ForeignScript, HookStage, Route, Rules, ScriptCall, Stage, Step, Submit
 from celigo_nb.results.probes import Prober, survey
 from celigo_nb.results.rule_words import decide, reasons, tests_in, value_words
 from celigo_nb.results.trace import Trace
@@ -132,6 +132,8 @@ def _sentence(trace: Trace, step: Step, stage: Stage, visit: _Visit) -> str | No
         return f"{'A result was ignored' if _on_results(step, stage) else 'Ignored'} at {step.name}: {because}.{onward}"
     if isinstance(stage, Submit) and visit.outcome == "passed":
         return f"Sent by {step.name}, and accepted by {_ANSWERERS[stage.answer]}."
+    if isinstance(stage, ForeignScript) and visit.outcome in ("passed", "added"):
+        return f"Written to the output of {step.name}."
     if visit.outcome in _ABSORPTIONS:
         return _ABSORPTIONS[visit.outcome].replace("{}", step.name)
     if visit.outcome not in _VERBS:

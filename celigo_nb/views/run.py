@@ -158,3 +158,6 @@ def _add_previews(view: View, trace: Trace) -> None:
     for step, records in [pair for pair in sent if pair[1]][:_MOST_PREVIEWS]:
         view.heading(f"Sent by {step.name}", f"run.sent({json.dumps(step.name, ensure_ascii=False)})")
         add_records(view, records, _PREVIEW_ROWS)
+    if (last := trace.plan.steps[-1]).kind == "script":
+        view.heading("Output", "run.output()")
+        add_records(view, Records(trace, Selection(last.exit.slot, "output"), ""), _PREVIEW_ROWS)

@@ -1,6 +1,6 @@
 """What both the static view and the explorer say of a run as a whole."""
 
-from celigo_nb.plan.model import Route, Step
+from celigo_nb.plan.model import ForeignScript, Route, Step
 from celigo_nb.results.files import Files
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import counted
@@ -17,9 +17,10 @@ def totals(trace: Trace) -> list[str]:
     given = sum(total or 0 for total in trace.rows_given.values())
     by_step = [trace.step_totals(number) for number in range(len(steps))]
     intake = f"{read:,} of {given:,} read" if read < given else f"{read:,} read"
+    sent = f"{sum(trace.sent_count(step) for step in steps):,} sent"
     return [
         f"{trace.plan.retry.records:,} retried" if trace.plan.retry else intake,
-        f"{sum(trace.sent_count(step) for step in steps):,} sent",
+        f"{by_step[-1]['success']:,} written" if steps[-1].kind == "script" else sent,
         f"{sum(each['ignored'] for each in by_step):,} ignored",
         f"{sum(each['errors'] for each in by_step):,} failed",
         f"{trace.total('dropped'):,} dropped",
@@ -27,6 +28,8 @@ def totals(trace: Trace) -> list[str]:
 
 
 def remarks(trace: Trace) -> list[str]:
+    if isinstance(script := trace.plan.steps[-1].stages[0], ForeignScript):
+        return list(script.remarks)
     said = list(occasion_remarks(trace))
     if trace.state.get("halted") and trace.state["strikes"]["count"] >= _MOST_STRIKES:
         said.append("The run ended early: three pages in a row ran out of time or memory.")
@@ -58,6 +61,8 @@ def _retry_remarks(trace: Trace) -> list[str]:
 
 def step_remark(step: Step) -> str:
     """What answered the step, or how a router chooses."""
+    if isinstance(script := step.stages[0], ForeignScript):
+        return script.caption
     if isinstance(route := step.stages[0], Route):
         if len(route.branches) == 1 and not route.script and not route.branches[0].rules:
             return "pass-through"

@@ -8,7 +8,7 @@ const pythonCommentsOnMagicLine = EditorState.languageData.of((state, position) 
 )
 
 /** Editor support for a cell made of a magic's line and then a body in another language. */
-export function magicCell(body: Language): Extension {
+export function magicCell(body: Language, indent = '  '): Extension {
   const cell = new Language(body.data, new MagicCellParser(body), [], body.name)
-  return [pythonCommentsOnMagicLine, cell.extension, indentUnit.of('  ')]
+  return [pythonCommentsOnMagicLine, cell.extension, indentUnit.of(indent)]
 }

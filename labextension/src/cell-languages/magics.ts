@@ -1,6 +1,9 @@
 import { javascriptLanguage } from '@codemirror/lang-javascript'
 import { jsonLanguage } from '@codemirror/lang-json'
+import { pythonLanguage } from '@codemirror/lang-python'
 import { yamlLanguage } from '@codemirror/lang-yaml'
+import { StreamLanguage } from '@codemirror/language'
+import { ruby as rubyMode } from '@codemirror/legacy-modes/mode/ruby'
 import type { Extension } from '@codemirror/state'
 import { magicCell } from './magic-cell'
 import { indentByLineAbove } from './yaml-indent'
@@ -9,14 +12,24 @@ const javascript = magicCell(javascriptLanguage)
 const json = magicCell(jsonLanguage)
 const yaml = [magicCell(yamlLanguage), indentByLineAbove]
 
-const MAGICS = new Map<string, (body: string) => Extension>([
+const python = magicCell(pythonLanguage, '    ')
+const ruby = magicCell(StreamLanguage.define(rubyMode))
+
+function snapLanguage(line: string): Extension {
+  const language = /--language[\s=]+["']?(\w+)/.exec(line)?.[1].toLowerCase()
+  return language === 'python' ? python : language === 'ruby' ? ruby : javascript
+}
+
+const MAGICS = new Map<string, (body: string, line: string) => Extension>([
   ['celigo_script', () => javascript],
   ['celigo_hook', () => javascript],
   ['celigo_flow', body => (/^\s*\{/.test(body) ? json : yaml)],
+  ['js_mapper', () => javascript],
+  ['script_snap', (_, line) => snapLanguage(line)],
 ])
 
 /** The editor support for a cell, if it starts with one of our magics. One language always gives the same object. */
 export function supportFor(source: string): Extension | undefined {
   const [line, magic] = /^%%(\S+).*/.exec(source) ?? ['', '']
-  return MAGICS.get(magic)?.(source.slice(line.length))
+  return MAGICS.get(magic)?.(source.slice(line.length), line)
 }

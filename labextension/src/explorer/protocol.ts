@@ -34,7 +34,7 @@ export interface Edge {
 
 export interface StepSummary {
   name: string
-  kind: 'source' | 'lookup' | 'import' | 'router'
+  kind: 'source' | 'lookup' | 'import' | 'router' | 'script'
   /** "bound", "saved mock", "first match" and so on; may be empty. */
   remark: string
   /** A router's `dropped` includes what its discarding branches took. */
@@ -222,5 +222,5 @@ export interface Questions {
   /** The members, or the characters of a string, from `offset` on, as many as fit in one answer. */
   value: [RowQuestion & { side: 'before' | 'after'; path: Path; offset: number }, Value]
   /** Largest first, 50 at most. */
-  errors: [object, { groups: ErrorGroup[]; groupCount: number; expression: string }]
+  errors: [object, { groups: ErrorGroup[]; groupCount: number; retriable: boolean; expression: string }]
 }

@@ -70,6 +70,7 @@ export function graphOf(steps: StepSummary[], hasRun: boolean): { boxes: Box[]; 
 }
 
 export function captionOf(step: StepSummary): string {
+  if (step.kind === 'script') return step.remark
   return step.remark ? `${step.kind} · ${step.remark}` : step.kind
 }
 

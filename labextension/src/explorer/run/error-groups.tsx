@@ -33,7 +33,7 @@ export function ErrorGroups({ channel, steps, onGo }: Props) {
       <div class="cx-bar">
         <b>Errors</b>
         <span class="cx-quiet">{cut + counted(groupCount, 'message')}</span>
-        {retry.button}
+        {answer.retriable && retry.button}
         <span class="cx-end">
           <Expression python={expression} />
         </span>

@@ -1,0 +1,1 @@
+"""Integray's JS Mapper."""

@@ -1,0 +1,1 @@
+"""SnapLogic's Script Snap."""

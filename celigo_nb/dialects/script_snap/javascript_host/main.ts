@@ -1,0 +1,56 @@
+// Runs a Script Snap's JavaScript: loads it with the globals that Nashorn gives it, then calls its hook.
+import { evaluated, lineOf, parsed } from '../../v8/source'
+import { hosting, type Setup, tell } from '../../v8/journal'
+import { EACH_VALUE, eachValue, withoutForEach } from './for-each'
+import { describe, javaGlobals } from './java'
+import { logger } from './logger'
+import { Views } from './views'
+
+export { memory } from '../../../engine/pipeline/host'
+export { journal } from '../../v8/journal'
+
+interface SnapSetup extends Setup {
+  parameters: Record<string, string>
+}
+
+interface Hook {
+  execute(): void
+  cleanup?(): void
+}
+
+function load(source: string): Hook | void {
+  const code = withoutForEach(source)
+  if (!parsed(code)) return
+  try {
+    const hook = evaluated(`${code}\n;typeof hook === 'undefined' ? null : hook`) as Partial<Hook> | null
+    if (hook === null) return tell('unhooked')
+    if (typeof hook.execute === 'function') return hook as Hook
+    const line = source.split('\n').findLastIndex(text => /\bhook\s*=/.test(text)) + 1
+    tell('refused', line || undefined, 'Its `hook` has no execute() function.')
+  } catch (thrown) {
+    tell('refused', lineOf(thrown), describe(thrown))
+  }
+}
+
+function reporting(call: () => void): void {
+  try {
+    call()
+  } catch (thrown) {
+    tell('threw', lineOf(thrown), describe(thrown))
+  }
+}
+
+export const execute = hosting((setup: SnapSetup) => {
+  const views = new Views(setup)
+  const { input, output, error } = views
+  const print = (...values: unknown[]) => tell('log', 'INFO', values.map(describe).join(' '))
+  Object.assign(globalThis, javaGlobals, { input, output, error, log: logger, print, [EACH_VALUE]: eachValue })
+  for (const [name, text] of Object.entries(setup.parameters)) {
+    Object.assign(globalThis, { [`$_${name}`]: text, [`_${name}`]: text })
+  }
+  const hook = load(setup.code)
+  if (!hook) return
+  reporting(() => hook.execute())
+  views.release()
+  reporting(() => hook.cleanup?.())
+})

@@ -1,0 +1,117 @@
+"""The magics for other platforms' scripts. Each docstring is what `%%name?` shows."""
+
+from typing import Any
+
+from IPython.core.magic import Magics, cell_magic, line_cell_magic, magics_class, no_var_expand
+
+from celigo_nb.dialects.js_mapper.mapper import JsMapper
+from celigo_nb.dialects.script_snap.snap import ScriptSnap
+from celigo_nb.magics.arguments import Arguments, Usage
+from celigo_nb.results.run import Run
+
+JS_MAPPER = Usage(
+    "%%js_mapper",
+    ("NAME", "[DATA ...]"),
+    {
+        "--bulk": None,
+        "--schema": "VARIABLE",
+        "--checkpoint": "COLUMN",
+        "--reset": None,
+        "--token": "VARIABLE",
+        "--key": "FIELD",
+        "--to": "VARIABLE",
+    },
+)
+SCRIPT_SNAP = Usage(
+    "%%script_snap",
+    ("NAME", "[DATA]"),
+    {
+        "--language": "LANGUAGE",
+        "--mode": "MODE",
+        "--validate": None,
+        "--ultra": None,
+        "--parameters": "VARIABLE",
+        "--file": "PATH",
+        "--key": "FIELD",
+        "--to": "VARIABLE",
+    },
+)
+DIALECT_USAGES = (JS_MAPPER, SCRIPT_SNAP)
+
+
+@magics_class
+class DialectMagics(Magics):
+    @property
+    def _variables(self) -> dict[str, Any]:
+        assert self.shell is not None
+        variables: dict[str, Any] = self.shell.user_ns
+        return variables
+
+    @no_var_expand
+    @cell_magic
+    def js_mapper(self, line: str, cell: str) -> Run:
+        """Run the cell as the statement of an Integray JS Mapper, and return its Run.
+
+            %%js_mapper NAME [DATA ...] [options]
+
+        Each DATA is a variable holding a DataFrame or records: inputData, then inputData2 and so on.
+
+            --bulk               call the statement once with all rows, not once for each
+            --schema VARIABLE    a dict of the output's columns, such as {"ID": "integer"}
+            --checkpoint COLUMN  its last value is DataCheckpoint when the cell runs again
+            --reset              forget the checkpoint first, as %celigo_reset does
+            --token VARIABLE     the endpoint's token: "primary", or a secondary's (id, name)
+            --key FIELD          the field to know rows by
+            --to VARIABLE        also store the Run in this variable
+        """
+        arguments, variables = Arguments(JS_MAPPER, line), self._variables
+        name, *data = arguments.positional
+        keep = arguments.keeper(variables)
+        mapper = JsMapper(
+            cell,
+            name=name.text,
+            mode="bulk" if "--bulk" in arguments.options else "row_by_row",
+            schema=arguments.value("--schema", variables),
+            checkpoint=arguments.text("--checkpoint"),
+        )
+        inputs, token = [word.value(variables) for word in data], arguments.value("--token", variables)
+        if "--reset" in arguments.options:
+            mapper.reset()
+        return keep(mapper.run(*inputs, key=arguments.text("--key"), token=token))
+
+    @no_var_expand
+    @line_cell_magic
+    def script_snap(self, line: str, cell: str = "") -> Run:
+        """Run the cell as the script of a SnapLogic Script Snap, and return its Run.
+
+            %%script_snap NAME [DATA] [options]
+
+        DATA is a variable holding a DataFrame or records. Python and Ruby scripts are not sandboxed.
+
+            --language LANGUAGE    javascript (the default), python or ruby
+            --mode MODE            validate_and_execute (the default), execute_only or disabled
+            --validate             preview the first 50 documents
+            --ultra                check what an Ultra pipeline needs
+            --parameters VARIABLE  a dict of pipeline parameters
+            --file PATH            a script file in place of the cell: write %script_snap, with one %
+            --key FIELD            the field to know documents by
+            --to VARIABLE          also store the Run in this variable
+        """
+        arguments, variables = Arguments(SCRIPT_SNAP, line), self._variables
+        name, *data = arguments.positional
+        keep = arguments.keeper(variables)
+        snap = ScriptSnap(
+            cell if cell.strip() else None,
+            name=name.text,
+            language=arguments.text("--language"),
+            mode=arguments.text("--mode") or "validate_and_execute",
+            file=arguments.text("--file"),
+        )
+        run = snap.run(
+            *(word.value(variables) for word in data),
+            validate="--validate" in arguments.options,
+            ultra="--ultra" in arguments.options,
+            parameters=arguments.value("--parameters", variables),
+            key=arguments.text("--key"),
+        )
+        return keep(run)

@@ -28,7 +28,7 @@ def test_the_readme_example_runs():
 
 
 @pytest.mark.parametrize(
-    "name", ["files", "integrator-api", "python-api", "retries", "routing-lab", "running", "steps"]
+    "name", ["files", "integrator-api", "other-platforms", "python-api", "retries", "routing-lab", "running", "steps"]
 )
 def test_the_python_examples_run(name):
     variables = {}

@@ -144,7 +144,7 @@ def test_settings_that_are_wrong_are_refused():
         JsMapper("", mode="bluk")
     with pytest.raises(CeligoError, match='no column "id"'):
         JsMapper("", schema={"ID": "integer"}, checkpoint="id")
-    with pytest.raises(DataError, match='no key field|No record has the key field "sk"'):
+    with pytest.raises(DataError, match='No record has the key field "sk"'):
         JsMapper("return []").run(rows(1), key="sk")
 
 
@@ -171,7 +171,7 @@ def test_mappers_of_one_name_share_a_checkpoint_which_the_workspace_forgets(curr
 def test_a_failed_run_or_a_missing_column_leaves_the_checkpoint():
     failing = JsMapper("outputData = inputData; throw 1", checkpoint="id")
     assert (len(failing.run(rows(1)).output()), failing.checkpoint) == (1, None)
-    assert codes(run("return [{ID: 1}]", checkpoint="id")) == ["checkpoint-column-missing"]
+    assert sorted(codes(run("return [{ID: 1}]", checkpoint="id"))) == ["checkpoint-column-missing"]
 
 
 @pytest.mark.parametrize(("token", "seen"), [(None, [None, None]), ("primary", [0, "Primary"]), ((7, "B"), [7, "B"])])
@@ -181,10 +181,10 @@ def test_the_endpoint_token(token, seen):
 
 def test_a_return_cut_off_by_a_newline_gives_nothing_and_a_finding():
     result = run("const a = 1\nreturn // rows\n[{ID: a}];", rows(1))
-    assert (result.status, len(result.output()), codes(result)) == ("completed", 0, ["return-before-newline"])
+    assert (result.status, len(result.output()), sorted(codes(result))) == ("completed", 0, ["return-before-newline"])
     assert "line 2" in result.findings["message"].iloc[0]
-    assert codes(run("inputData.forEach(r => { if (!r) return\nlog.info('x') })\nreturn []", rows(1))) == []
-    assert codes(run("inputData.map(r => r)", rows(1))) == ["mapper-returned-nothing"]
+    assert sorted(codes(run("inputData.forEach(r => { if (!r) return\nlog.info('x') })\nreturn []", rows(1)))) == []
+    assert sorted(codes(run("inputData.map(r => r)", rows(1)))) == ["mapper-returned-nothing"]
 
 
 def test_a_syntax_error_is_named_with_its_line():

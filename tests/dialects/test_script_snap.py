@@ -37,7 +37,7 @@ def run(language, body, data, settings=None, **options):
 )
 def test_each_document_is_written_failed_or_dropped(language, body):
     result = run(language, body, rows(4), ultra=True)
-    assert (result.status, ids(result.output()), codes(result)) == ("completed", [1, 4], [])
+    assert (result.status, ids(result.output()), sorted(codes(result))) == ("completed", [1, 4], [])
     assert result.errors[["trace_key", "message", "retry_data"]].values.tolist() == [["2", "two", {"reason": "two"}]]
     assert list(result.dropped["trace_key"]) == ["3"]
     assert result.counts.loc["snap", ["success", "errors"]].tolist() == [2, 1]
@@ -46,7 +46,7 @@ def test_each_document_is_written_failed_or_dropped(language, body):
 @by_language("output.write(new java.util.HashMap())", "output.write({})", "output.write({})")
 def test_a_write_of_one_argument_has_no_lineage_which_matters_to_ultra(language, body):
     ordinary, ultra = run(language, body, rows(2)), run(language, body, rows(2), ultra=True)
-    assert (len(ordinary.output()), len(ordinary.dropped), codes(ordinary)) == (2, 0, [])
+    assert (len(ordinary.output()), len(ordinary.dropped), sorted(codes(ordinary))) == (2, 0, [])
     assert ordinary.trace(1)["outcome"].iloc[-1] == "unknown"
     assert ultra.findings[["code", "records"]].values.tolist() == [["snap-write-without-lineage", 2]]
 
@@ -61,7 +61,7 @@ def test_an_uncaught_exception_goes_to_the_error_view_and_cleanup_still_runs(lan
     assert result.errors[["trace_key", "location"]].values.tolist() == [["2", "snap:3"]]
     assert "bad" in result.errors["message"].iloc[0]
     assert (ids(result.output()), list(result.dropped["trace_key"])) == ([1], ["3", "4"])
-    assert (list(result.logs["message"]), codes(result)) == (["done"], ["snap-documents-unread"])
+    assert (list(result.logs["message"]), sorted(codes(result))) == (["done"], ["snap-documents-unread"])
 
 
 @by_language(

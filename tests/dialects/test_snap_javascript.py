@@ -64,19 +64,20 @@ def test_maps_and_lists_change_as_javas_do():
 
 
 def test_for_each_goes_over_values():
-    before = "var all = []; for each (var line in doc.get('lines')) for each (var v in line) all.push(v); var s = 'for each (a in b)'"
+    before = """var all = [], s = 'for each (a in b)';
+    for each (var line in doc.get('lines')) for each (var v in line) all.push(v)"""
     assert value("[all, s]", before) == [["a", "b"], "for each (a in b)"]
 
 
 def test_a_write_holds_the_document_as_it_was_then():
     result = run("for (doc.id = 1; doc.id < 3; doc.id++) output.write(doc, doc)", rows(1))
-    assert ([each["id"] for each in result.output()], codes(result)) == ([1, 2], [])
+    assert ([each["id"] for each in result.output()], sorted(codes(result))) == ([1, 2], [])
 
 
 @pytest.mark.parametrize("body", ["output.write(doc, {a: 1})", "doc.put('tags', ['a']); output.write(doc, doc)"])
 def test_plain_objects_are_written_with_a_finding(body):
     result = run(body)
-    assert (len(result.output()), codes(result)) == (1, ["snap-plain-object"])
+    assert (len(result.output()), sorted(codes(result))) == (1, ["snap-plain-object"])
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,7 @@ def test_a_write_that_is_no_document_is_an_error():
 def test_a_class_that_is_lacking_is_named_at_load_and_even_when_caught():
     with pytest.raises(ScriptError, match=r"line 2: .*java.util.UUID is not simulated"):
         ScriptSnap("\nimportClass(java.util.UUID)").run()
-    assert codes(run("try { Java.type('java.io.File') } catch (e) {}")) == ["not-simulated"]
+    assert sorted(codes(run("try { Java.type('java.io.File') } catch (e) {}"))) == ["not-simulated"]
 
 
 def test_the_log_fills_placeholders_and_error_does_not_abort():

@@ -16,6 +16,9 @@ export function parsed(code: string, options: Partial<Options> = {}): Program | 
   }
 }
 
+// A frame of the script must be among those kept, however deep in its host an error is thrown.
+Object.assign(Error, { stackTraceLimit: 1000 })
+
 export const evaluated = (code: string): unknown => evaluate(`${code}\n//# sourceURL=${SOURCE_URL}`)
 
 export function lineOf(thrown: unknown): string | undefined {

@@ -25,7 +25,7 @@ function fittedValue(value: Json, type: Type, row: string, path: string): Json {
   if (Array.isArray(type) && Array.isArray(value)) {
     return value.map((member, at) => fittedValue(member, type[0], row, `${path}[${at}]`))
   }
-  if (isObject(type) && isObject(value)) return fitted(value, type as Schema, row, `${path}.`)
+  if (isObject(type) && isObject(value)) return fitted(value, type, row, `${path}.`)
   const wanted = typeof type === 'string' ? type : Array.isArray(type) ? 'a list' : 'an object'
   throw new Misfit(`${row} has ${shortened(stringify(value), 60)} in "${path}", where the schema has ${wanted}.`)
 }

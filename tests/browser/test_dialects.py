@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 SETUP = "%load_ext celigo_nb\nfrom celigo_nb import samples\norders = samples.orders(40)"
 MAPPER = """%%js_mapper large orders --checkpoint id
 const [order] = inputData
-return order.total > 300 ? [{ id: order.id, total: order.total }] : []"""
+return order.lines.length > 1 ? [{ id: order.id }] : []"""
 RUBY = """%%script_snap checked orders --language ruby
 class Check
   def execute

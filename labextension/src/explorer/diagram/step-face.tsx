@@ -5,7 +5,7 @@ import { type Box, captionOf, showsCounts } from './graph'
 const OUTLINES: Record<StepSummary['kind'], (width: number, height: number) => string> = {
   source: (w, h) => `M18 0H${w}V${h}H18Q0 ${h} 0 ${h - 18}V18Q0 0 18 0z`,
   router: (w, h) => `M12 0H${w - 12}L${w} ${h / 2}L${w - 12} ${h}H12L0 ${h / 2}z`,
-  script: (w, h) => `M0 0H${w - 14}L${w} 14V${h}H0zM${w - 14} 0V14H${w}`,
+  script: (w, h) => `M0 0H${w - 9}L${w} 9V${h}H0zM${w - 9} 0V9H${w}`,
   lookup: (w, h) => `M0 0H${w}V${h}H0zM5 0V${h}M${w - 5} 0V${h}`,
   import: (w, h) => `M0 0H${w - 18}Q${w} 0 ${w} 18V${h - 18}Q${w} ${h} ${w - 18} ${h}H0z`,
 }

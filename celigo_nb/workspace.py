@@ -50,6 +50,7 @@ from celigo_nb.review.description import describe
 from celigo_nb.review.lint import lint
 from celigo_nb.routing.lab import RoutingLab
 from celigo_nb.routing.workbench import Workbench
+from celigo_nb.views.blocks import View
 from celigo_nb.views.changes import Changes
 from celigo_nb.views.description import Description
 from celigo_nb.views.flow import FlowOutline
@@ -57,6 +58,7 @@ from celigo_nb.views.lint import LintReport
 from celigo_nb.views.loaded import LoadReport
 from celigo_nb.views.progress import ProgressBar
 from celigo_nb.views.saved import SaveReport
+from celigo_nb.views.script import script_outline
 
 Responders = Mapping[str, Callable[[Any], Any]]
 
@@ -187,6 +189,10 @@ class Workspace:
         self.add({family: [with_code(earlier, code)]})
         script = self._pool.inspect(name, code)
         return list(script.stack_hooks if stack else script.functions)
+
+    def _script_cell(self, name: str, code: str, *, stack: bool) -> View:
+        functions = self.define_script(name, code, stack=stack)
+        return script_outline(self._store, name, functions, stack=stack)
 
     def define_flow(self, name: str, text: str) -> FlowOutline:
         """Defines or replaces a flow from YAML or JSON with shorthands, and gives its outline."""

@@ -1,19 +1,19 @@
 """The magics themselves. Each docstring is what `%name?` shows."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, needs_local_scope, no_var_expand
 from IPython.display import display
 
-from celigo_nb.documents.sharing import flows_using
+import celigo_nb
 from celigo_nb.errors import CeligoError
 from celigo_nb.hook_points import stub_cell
 from celigo_nb.magics.arguments import Arguments, Usage
-from celigo_nb.results.run import Run
-from celigo_nb.routing.lab import RoutingLab
-from celigo_nb.views.blocks import Cell, View
-from celigo_nb.views.report import listed
-from celigo_nb.workspace import current
+from celigo_nb.magics.deferred import ready_workspace
+
+if TYPE_CHECKING:
+    from celigo_nb.results.run import Run
+    from celigo_nb.routing.lab import RoutingLab
 
 SCRIPT = Usage("%%celigo_script", ("NAME",), {"--stack": None})
 FLOW = Usage("%%celigo_flow", ("NAME",))
@@ -79,17 +79,7 @@ class CeligoMagics(Magics):
         """
         arguments = Arguments(SCRIPT, line)
         name, stack = arguments.positional[0].text, "--stack" in arguments.options
-        functions = current().define_script(name, cell, stack=stack)
-        view = View()
-        view.line(
-            "Stack" if stack else "Script",
-            Cell(name, "strong"),
-            Cell(", ".join(functions) or "has no functions", "quiet"),
-        )
-        family, store = "stacks" if stack else "scripts", current()._store
-        if len(flows := flows_using(store, family, store.find(family, name)["_id"])) > 1:
-            view.line(Cell("Shared:", "warning"), f"this version holds for the flows {listed(flows)}.")
-        display(view)
+        display(ready_workspace()._script_cell(name, cell, stack=stack))
 
     @no_var_expand
     @cell_magic
@@ -108,12 +98,12 @@ class CeligoMagics(Magics):
 
         If the flow is refused, the earlier version stays.
         """
-        display(current().define_flow(Arguments(FLOW, line).positional[0].text, cell))
+        display(ready_workspace().define_flow(Arguments(FLOW, line).positional[0].text, cell))
 
     @no_var_expand
     @needs_local_scope
     @line_magic
-    def celigo_run(self, line: str, local_ns: dict[str, Any]) -> Run:
+    def celigo_run(self, line: str, local_ns: dict[str, Any]) -> "Run":
         """Run a flow, and return its Run.
 
             %celigo_run FLOW [DATA] [STEP=VALUE ...] [--key FIELD] [--test] [--now TIME] [--sources NAMES]
@@ -124,7 +114,7 @@ class CeligoMagics(Magics):
         --test reads one page of one source, and calls no responder.
         --now fixes the clock at an ISO time. --sources names the only ones to read, with commas between.
         """
-        arguments, workspace = Arguments(RUN, line), current()
+        arguments, workspace = Arguments(RUN, line), ready_workspace()
         flow, *alone = arguments.positional
         variables = {**self._variables, **local_ns}
         imports, exports = (workspace.names(family, flow.text) for family in ("imports", "exports"))
@@ -161,12 +151,12 @@ class CeligoMagics(Magics):
         %celigo_reset
         """
         Arguments(RESET, line)
-        current().reset()
+        celigo_nb.current().reset()
 
     @no_var_expand
     @needs_local_scope
     @line_magic
-    def celigo_route(self, line: str, local_ns: dict[str, Any]) -> RoutingLab:
+    def celigo_route(self, line: str, local_ns: dict[str, Any]) -> "RoutingLab":
         """Open the routing lab: edit a router, and see where a run's records would go as you type.
 
             %celigo_route RUN [ROUTER]
@@ -176,11 +166,11 @@ class CeligoMagics(Magics):
         Nothing changes in the workspace until you apply.
         """
         run, *router = Arguments(ROUTE, line).positional
-        return current().route(run.value({**self._variables, **local_ns}), router[0].text if router else None)
+        return ready_workspace().route(run.value({**self._variables, **local_ns}), router[0].text if router else None)
 
     @no_var_expand
     @cell_magic
-    def celigo_hook(self, line: str, cell: str) -> Run:
+    def celigo_hook(self, line: str, cell: str) -> "Run":
         """Run the cell's function at one hook point, with no flow. Returns a Run whose step is named `step`.
 
             %%celigo_hook HOOK DATA [options]
@@ -201,7 +191,7 @@ class CeligoMagics(Magics):
         arguments = Arguments(HOOK, line)
         hook, data = arguments.positional
         keep, branches = arguments.keeper(self._variables), arguments.text("--branches") or "2"
-        run = current().run_hook(
+        run = ready_workspace().run_hook(
             hook.text,
             cell,
             data.value(self._variables),

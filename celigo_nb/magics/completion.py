@@ -3,12 +3,13 @@
 import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult, context_matcher
 from IPython.core.interactiveshell import InteractiveShell
 
-from celigo_nb.dialects.script_snap.snap import LANGUAGES, MODES
+import celigo_nb
+from celigo_nb.dialects.script_snap.choices import LANGUAGES, MODES
 from celigo_nb.downloads.regions import REGIONS
 from celigo_nb.errors import CeligoError
 from celigo_nb.hook_points import HOOK_POINTS
@@ -18,8 +19,9 @@ from celigo_nb.magics.dialects import DIALECT_USAGES
 from celigo_nb.magics.downloads import DOWNLOAD_USAGES, EDIT, LOAD, PULL, SAVE
 from celigo_nb.magics.review import REVIEW_USAGES
 from celigo_nb.magics.script_completion import complete_script
-from celigo_nb.results.run import Run
-from celigo_nb.workspace import current
+
+if TYPE_CHECKING:
+    from celigo_nb.results.run import Run
 
 _USAGES = {each.magic: each for each in (*USAGES, *DOWNLOAD_USAGES, *REVIEW_USAGES, *DIALECT_USAGES)}
 _MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?(?P<magic>%%?\w+)\s(?P<rest>.*)")
@@ -37,7 +39,7 @@ def _quoted(name: str, typed: str) -> str:
 
 def _candidates(usage: Usage, earlier: list[str], typed: str, variables: list[str]) -> list[str]:
     """What the word being typed could become, given the words before it."""
-    workspace = current()
+    workspace = celigo_nb.current()
     if earlier and usage.options.get(earlier[-1]):
         choices = {"VARIABLE": variables, "LANGUAGE": list(LANGUAGES), "MODE": list(MODES)}
         return choices.get(usage.options[earlier[-1]] or "", [])
@@ -61,7 +63,7 @@ def _candidates(usage: Usage, earlier: list[str], typed: str, variables: list[st
     return [f"{_quoted(name, typed)}=" for name in steps] + variables
 
 
-def _route_candidates(earlier: list[str], typed: str, runs: dict[str, Run]) -> list[str]:
+def _route_candidates(earlier: list[str], typed: str, runs: dict[str, "Run"]) -> list[str]:
     if not earlier:
         return list(runs)
     if len(earlier) > 1 or earlier[0] not in runs:
@@ -79,7 +81,7 @@ def _download_candidates(usage: Usage, earlier: list[str], typed: str) -> list[s
     if usage in (LOAD, SAVE):
         return _paths(typed, (".zip", ".json") if usage is LOAD else (".zip",))
     families = {EDIT.magic: ["flows", "scripts"], PULL.magic: ["integrations"]}.get(usage.magic, [])
-    return [_quoted(name, typed) for family in families for name in current().names(family)]
+    return [_quoted(name, typed) for family in families for name in celigo_nb.current().names(family)]
 
 
 def _paths(typed: str, suffixes: tuple[str, ...]) -> list[str]:
@@ -97,15 +99,15 @@ def install_completion(shell: InteractiveShell) -> None:
         match = _MAGIC_LINE.fullmatch(context.text_until_cursor)
         usage = match and _USAGES.get(match["magic"])
         if match is None or usage is None:
-            return complete_script(context, current())
+            return complete_script(context)
         words = _WORDS.findall(match["rest"])
         typed = words.pop() if words and match["rest"].endswith(words[-1]) else ""
         variables = [name for name in shell.user_ns if name[0] != "_" and name not in shell.user_ns_hidden]
         if usage is ROUTE:
-            runs = {name: run for name in variables if isinstance(run := shell.user_ns[name], Run)}
+            runs = {name: run for name in variables if isinstance(run := shell.user_ns[name], celigo_nb.Run)}
             candidates = _route_candidates(words, typed, runs)
         elif usage in REVIEW_USAGES:
-            candidates = [] if words else [_quoted(name, typed) for name in current().names("flows")]
+            candidates = [] if words else [_quoted(name, typed) for name in celigo_nb.current().names("flows")]
         elif usage in DOWNLOAD_USAGES:
             candidates = _download_candidates(usage, words, typed)
         else:

@@ -1,13 +1,15 @@
 """The magics for other platforms' scripts. Each docstring is what `%%name?` shows."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from IPython.core.magic import Magics, cell_magic, line_cell_magic, magics_class, no_var_expand
 
-from celigo_nb.dialects.js_mapper.mapper import JsMapper
-from celigo_nb.dialects.script_snap.snap import ScriptSnap
+import celigo_nb
 from celigo_nb.magics.arguments import Arguments, Usage
-from celigo_nb.results.run import Run
+from celigo_nb.magics.deferred import ready_workspace
+
+if TYPE_CHECKING:
+    from celigo_nb.results.run import Run
 
 JS_MAPPER = Usage(
     "%%js_mapper",
@@ -49,7 +51,7 @@ class DialectMagics(Magics):
 
     @no_var_expand
     @cell_magic
-    def js_mapper(self, line: str, cell: str) -> Run:
+    def js_mapper(self, line: str, cell: str) -> "Run":
         """Run the cell as the statement of an Integray JS Mapper, and return its Run.
 
             %%js_mapper NAME [DATA ...] [options]
@@ -67,7 +69,8 @@ class DialectMagics(Magics):
         arguments, variables = Arguments(JS_MAPPER, line), self._variables
         name, *data = arguments.positional
         keep = arguments.keeper(variables)
-        mapper = JsMapper(
+        ready_workspace()
+        mapper = celigo_nb.JsMapper(
             cell,
             name=name.text,
             mode="bulk" if "--bulk" in arguments.options else "row_by_row",
@@ -81,7 +84,7 @@ class DialectMagics(Magics):
 
     @no_var_expand
     @line_cell_magic
-    def script_snap(self, line: str, cell: str = "") -> Run:
+    def script_snap(self, line: str, cell: str = "") -> "Run":
         """Run the cell as the script of a SnapLogic Script Snap, and return its Run.
 
             %%script_snap NAME [DATA] [options]
@@ -100,7 +103,8 @@ class DialectMagics(Magics):
         arguments, variables = Arguments(SCRIPT_SNAP, line), self._variables
         name, *data = arguments.positional
         keep = arguments.keeper(variables)
-        snap = ScriptSnap(
+        ready_workspace()
+        snap = celigo_nb.ScriptSnap(
             cell if cell.strip() else None,
             name=name.text,
             language=arguments.text("--language"),

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from IPython.core.magic import Magics, line_magic, magics_class, needs_local_scope, no_var_expand
 
-from celigo_nb.downloads.reading import PathLike
+import celigo_nb
 from celigo_nb.errors import CeligoError
 from celigo_nb.magics.arguments import Arguments, Usage, Word
-from celigo_nb.views.changes import Changes
-from celigo_nb.views.loaded import LoadReport
-from celigo_nb.views.saved import SaveReport
-from celigo_nb.workspace import current
+from celigo_nb.magics.deferred import ready_workspace
+
+if TYPE_CHECKING:
+    from celigo_nb.downloads.reading import PathLike
+    from celigo_nb.views.changes import Changes
+    from celigo_nb.views.loaded import LoadReport
+    from celigo_nb.views.saved import SaveReport
 
 LOAD = Usage("%celigo_load", ("PATH",))
 SAVE = Usage("%celigo_save", ("PATH",))
@@ -22,7 +25,7 @@ PULL = Usage("%celigo_pull", ("INTEGRATION",), {"--region": "REGION"})
 DOWNLOAD_USAGES = (LOAD, SAVE, EDIT, CHANGES, PULL)
 
 
-def _path(word: Word, variables: Mapping[str, Any]) -> PathLike:
+def _path(word: Word, variables: Mapping[str, Any]) -> "PathLike":
     value = None if word.quoted else variables.get(word.text)
     return value if isinstance(value, str | Path) else word.text
 
@@ -32,7 +35,7 @@ class DownloadMagics(Magics):
     @no_var_expand
     @needs_local_scope
     @line_magic
-    def celigo_load(self, line: str, local_ns: dict[str, Any]) -> LoadReport:
+    def celigo_load(self, line: str, local_ns: dict[str, Any]) -> "LoadReport":
         """Load flows, steps and scripts, and show what each flow needs in order to run.
 
             %celigo_load PATH
@@ -40,12 +43,12 @@ class DownloadMagics(Magics):
         PATH is a download (zipped or not), a tree from the Celigo CLI, or one JSON document. It can be a
         variable that holds a path. Documents replace those with the same _id, and the others stay.
         """
-        return current().add_from(_path(Arguments(LOAD, line).positional[0], local_ns))
+        return ready_workspace().add_from(_path(Arguments(LOAD, line).positional[0], local_ns))
 
     @no_var_expand
     @needs_local_scope
     @line_magic
-    def celigo_save(self, line: str, local_ns: dict[str, Any]) -> SaveReport:
+    def celigo_save(self, line: str, local_ns: dict[str, Any]) -> "SaveReport":
         """Save every document in a download's layout, and show what is still to do on the platform.
 
             %celigo_save PATH
@@ -53,7 +56,7 @@ class DownloadMagics(Magics):
         PATH is a zip if it ends in .zip, and otherwise a folder. It can be a variable that holds a path.
         Only files from an earlier save are ever replaced.
         """
-        return current().save(_path(Arguments(SAVE, line).positional[0], local_ns))
+        return celigo_nb.current().save(_path(Arguments(SAVE, line).positional[0], local_ns))
 
     @no_var_expand
     @line_magic
@@ -70,11 +73,11 @@ class DownloadMagics(Magics):
             raise CeligoError("Give --flow or --script, not both.")
         family = next((f"{option[2:]}s" for option in arguments.options), None)
         assert self.shell is not None
-        self.shell.set_next_input(current().cell(arguments.positional[0].text, family))
+        self.shell.set_next_input(celigo_nb.current().cell(arguments.positional[0].text, family))
 
     @no_var_expand
     @line_magic
-    def celigo_changes(self, line: str) -> Changes:
+    def celigo_changes(self, line: str) -> "Changes":
         """Show each document changed since loading, as a difference and as JSON to paste into the platform.
 
             %celigo_changes
@@ -82,11 +85,11 @@ class DownloadMagics(Magics):
         Mocks and credentials are left out, because the notebook saves what it shows.
         """
         Arguments(CHANGES, line)
-        return current().changes()
+        return celigo_nb.current().changes()
 
     @no_var_expand
     @line_magic
-    def celigo_pull(self, line: str) -> LoadReport:
+    def celigo_pull(self, line: str) -> "LoadReport":
         """Load one integration, with its flows, steps and scripts, from your account. It only reads.
 
             %celigo_pull INTEGRATION [--region REGION]
@@ -95,4 +98,4 @@ class DownloadMagics(Magics):
         The token comes from the environment variable CELIGO_API_TOKEN.
         """
         arguments = Arguments(PULL, line)
-        return current().pull(arguments.positional[0].text, region=(arguments.text("--region") or "us").lower())
+        return ready_workspace().pull(arguments.positional[0].text, region=(arguments.text("--region") or "us").lower())

@@ -1,11 +1,12 @@
 """Tells which hook points a script's function is written for."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from celigo_nb.documents.store import name_of
 from celigo_nb.hook_points import HOOK_POINTS
-from celigo_nb.workspace import Workspace
+
+if TYPE_CHECKING:
+    from celigo_nb.workspace import Workspace
 
 _HOOK_BY_FIELD = {
     **{name: name for name in HOOK_POINTS},
@@ -15,9 +16,10 @@ _HOOK_BY_FIELD = {
 }
 
 
-def hooks_wired_to(workspace: Workspace, script: str, function: str) -> list[str]:
+def hooks_wired_to(workspace: "Workspace", script: str, function: str) -> list[str]:
     documents = workspace.documents()
-    ids = [each["_id"] for each in documents["scripts"] if script in (name_of(each), each["_id"])]
+    named = zip(workspace.names("scripts"), documents["scripts"], strict=True)
+    ids = [each["_id"] for name, each in named if script in (name, each["_id"])]
     wired = {hook for hook, ref in _references(documents) if ref["_scriptId"] in ids and ref["function"] == function}
     return [hook for hook in HOOK_POINTS if hook in wired]
 

@@ -141,5 +141,5 @@ def test_a_document_that_the_token_cannot_read_is_reported(ws, api):
 
 
 def test_httpx_is_imported_only_to_pull():
-    code = "import sys, celigo_nb.magics; print('httpx' in sys.modules)"
+    code = "import sys, celigo_nb.workspace; print('httpx' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -10,6 +10,7 @@ from celigo_nb.dialects.account import Account, Wording
 from celigo_nb.dialects.job import Job, OwnLimits
 from celigo_nb.dialects.journal import Host
 from celigo_nb.dialects.script_snap.child import ChildHost
+from celigo_nb.dialects.script_snap.choices import LANGUAGES, MODES
 from celigo_nb.dialects.script_snap.script_file import read_script, script_path
 from celigo_nb.dialects.settings import chosen, script_text
 from celigo_nb.dialects.v8 import V8Host
@@ -17,9 +18,6 @@ from celigo_nb.errors import CeligoError, ScriptError, script_refusal
 from celigo_nb.results.run import Run
 from celigo_nb.results.trace import Status
 from celigo_nb.workspace import current
-
-LANGUAGES = {"javascript": "JavaScript", "python": "Python", "ruby": "Ruby"}
-MODES = ("validate_and_execute", "execute_only", "disabled")
 
 _PREVIEW = 50
 _BY_SUFFIX = {".py": "python", ".rb": "ruby"}

@@ -19,6 +19,13 @@ CRASH = "crash"
 
 # Short enough for an interrupt and the progress bar to feel immediate.
 _WAKE_SECONDS = 0.05
+_ENVIRONMENT = {
+    "TZ": "UTC",
+    "LC_ALL": "en_US.UTF-8",
+    # glibc then reuses the memory of one segment for the next, and does not ask the system each time.
+    "MALLOC_MMAP_THRESHOLD_": str(8 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(16 << 20),
+}
 
 
 class WorkerLostError(Exception):
@@ -38,7 +45,7 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._stderr,
-            env=os.environ | {"TZ": "UTC", "LC_ALL": "en_US.UTF-8"},
+            env=os.environ | _ENVIRONMENT,
             # Jupyter interrupts the kernel's whole process group.
             start_new_session=True,
         )

@@ -14,12 +14,24 @@ from typing import Any
 
 import msgspec
 import zstandard
-from py_mini_racer import MiniRacer
+from py_mini_racer import MiniRacer, init_mini_racer
 
 from celigo_nb.engine import protocol
 from celigo_nb.engine.supervisor import Supervisor
 
 _PARENT_CHECK_SECONDS = 0.2
+_V8_FLAGS = (
+    # mini-racer's default, without which it crashes. So V8 stops to optimise, and each run starts cold:
+    # compile simply at once, and optimise only what a long run would gain from.
+    "--single-threaded",
+    "--always-sparkplug",
+    "--no-lazy-feedback-allocation",
+    "--invocation-count-for-maglev=8000",
+    "--invocation-count-for-turbofan=200000",
+    # A page's objects die young, so a small nursery saves memory and costs no time.
+    "--max-semi-space-size=8",
+    "--no-minor-gc-task",
+)
 
 
 @cache
@@ -174,4 +186,5 @@ if __name__ == "__main__":
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     threading.excepthook = lambda failure: _die(failure.exc_value)
     threading.Thread(target=_exit_with, args=(os.getppid(),), daemon=True).start()
+    init_mini_racer(flags=_V8_FLAGS)
     asyncio.run(_main())

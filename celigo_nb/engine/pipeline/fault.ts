@@ -1,4 +1,4 @@
-import { asText, copy, isEmpty, isObject, type Json } from './json'
+import { asText, isEmpty, isObject, type Json, parse, stringify } from './json'
 
 /** An error as the platform stores it against a record. Without a `source` it takes its stage's. */
 export interface RecordError {
@@ -33,8 +33,8 @@ export function invalidResponse(message: string): Fault {
 
 /** The errors that a script or a response reports, in whatever shape it wrote them. */
 export function reportedErrors(reported: unknown): RecordError[] {
-  if (!reported) return []
-  const listed = copy((Array.isArray(reported) ? reported : [reported]) as Json[])
+  if (!reported || (Array.isArray(reported) && reported.length === 0)) return []
+  const listed = parse(stringify(Array.isArray(reported) ? reported : [reported])) as Json[]
   const text = (value: Json | undefined) => (isEmpty(value) ? undefined : shortened(asText(value)))
   return listed.map(error =>
     isObject(error)

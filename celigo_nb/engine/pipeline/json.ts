@@ -6,7 +6,7 @@ export interface JsonObject {
 // Taken before any script can replace them.
 export const parse: (text: string, reviver?: (key: string, value: unknown) => unknown) => unknown = JSON.parse
 export const stringify: (value: unknown) => string = JSON.stringify
-export const hasOwn = Object.hasOwn
+export const { hasOwn, keys } = Object
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
@@ -18,7 +18,11 @@ export function isEmpty(value: unknown): value is undefined | null | '' {
 }
 
 export function copy<T extends Json | undefined>(value: T): T {
-  return typeof value === 'object' && value !== null ? (parse(stringify(value)) as T) : value
+  if (typeof value !== 'object' || value === null) return value
+  if (Array.isArray(value)) return value.map(copy) as T
+  const made: JsonObject = {}
+  for (const key of keys(value)) put(made, key, copy(value[key]))
+  return made as T
 }
 
 export function asText(value: Json): string {

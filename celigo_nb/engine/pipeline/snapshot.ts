@@ -39,9 +39,11 @@ export class Snapshot {
     return value
   }
 
-  /** This snapshot if `text` is no change, else a new one. */
-  revised(text: string): Snapshot {
-    return text === this.text ? this : new Snapshot(text)
+  /** This snapshot if `next` is no change, else `next`. */
+  revised(next: Snapshot): Snapshot {
+    if (next.text !== this.text) return next
+    this.parsed ??= next.parsed
+    return this
   }
 
   get bytes(): number {

@@ -1,6 +1,6 @@
 import { Fault } from '../fault'
 import { setInScript } from '../host'
-import { parse, stringify } from '../json'
+import { copy, stringify } from '../json'
 import type { Script, ScriptCall } from '../plan'
 import type { Run } from '../run'
 import { display, scriptConsole } from './console'
@@ -17,7 +17,6 @@ const SCRIPT_FRAME = new RegExp(`^\\s+at .*${SOURCE_URL}:(\\d+):\\d+`, 'm')
 /** One wiring of a user's function, with its own copy of the script's top-level variables. */
 export class Hook {
   private readonly script: Script
-  private readonly sharedOptions: string
   private readonly api: IntegratorApi
   private entryPoint: EntryPoint | undefined
   private shown = false
@@ -29,12 +28,11 @@ export class Hook {
   ) {
     this.script = run.plan.scripts[plan.script]
     this.api = new IntegratorApi(slot)
-    this.sharedOptions = stringify(plan.options)
   }
 
   /** Fresh options with ids and settings, for the stage to add its data to. */
   options(): Options {
-    const options = parse(this.sharedOptions) as Options
+    const options = copy(this.plan.options) as Options
     for (const name of this.plan.unset) options[name] = undefined
     return options
   }

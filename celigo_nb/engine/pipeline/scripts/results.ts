@@ -1,6 +1,7 @@
 // Checks that several hooks share on what a script returned.
 import { invalidResponse } from '../fault'
-import { kindOf, stringify } from '../json'
+import { type Json, type JsonObject, kindOf, stringify } from '../json'
+import { Snapshot } from '../snapshot'
 
 /** Python could not read a record back that is nested much deeper. */
 const MAX_DEPTH = 500
@@ -21,6 +22,43 @@ export function recordText(value: unknown): string | undefined {
   if (text === undefined || (text[0] !== '{' && text[0] !== '[')) return undefined
   checkDepth(text)
   return text
+}
+
+const { getPrototypeOf, prototype: OBJECT } = Object
+const { prototype: ARRAY } = Array
+/** Deeper than this, `recordText` takes over, and names a cycle. */
+const PLAIN_DEPTH = 20
+
+/** A copy of a value that JSON would give back as it is; undefined for any other. */
+function plainCopy(value: unknown, depth: number): Json | undefined {
+  if (typeof value === 'string' || typeof value === 'boolean' || value === null) return value
+  // Adding 0 turns -0 into 0, as JSON does.
+  if (typeof value === 'number') return value - value === 0 ? value + 0 : undefined
+  if (typeof value !== 'object' || depth === PLAIN_DEPTH || 'toJSON' in value) return undefined
+  const prototype: unknown = getPrototypeOf(value)
+  if (prototype === ARRAY) {
+    const given = value as unknown[]
+    const elements: Json[] = []
+    for (let at = 0; at < given.length; at++) if ((elements[at] = plainCopy(given[at], depth + 1)!) === undefined) return
+    return elements
+  }
+  if (prototype !== OBJECT) return undefined
+  const fields: JsonObject = {}
+  for (const key in value) {
+    if (!OBJECT.hasOwnProperty.call(value, key)) continue
+    const member = (value as Record<string, unknown>)[key]
+    if (member === undefined) continue
+    if (key === '__proto__' || (fields[key] = plainCopy(member, depth + 1)!) === undefined) return undefined
+  }
+  return fields
+}
+
+/** As `recordText`, for a record that the next stage will read: copying it now costs a third of parsing it then. */
+export function recordSnapshot(value: unknown): Snapshot | undefined {
+  const copied = plainCopy(value, 0)
+  if (typeof copied === 'object' && copied !== null) return Snapshot.owning(copied)
+  const text = recordText(value)
+  return text === undefined ? undefined : new Snapshot(text)
 }
 
 export function notARecord(value: unknown) {

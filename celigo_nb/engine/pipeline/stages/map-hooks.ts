@@ -4,12 +4,13 @@ import { kindOf } from '../json'
 import type { StagePlan } from '../plan'
 import type { Environment } from '../environment'
 import { Hook, lazyOption, type Options } from '../scripts/hook'
-import { notARecord, onePerRecord, recordText } from '../scripts/results'
+import { notARecord, onePerRecord, recordSnapshot } from '../scripts/results'
+import type { Snapshot } from '../snapshot'
 import type { Entry } from '../state'
 import type { Stage, Visit } from '../visit'
 
 interface Wrapper {
-  text?: string
+  record?: Snapshot
   errors?: RecordError[]
   /** For an element with neither: what it was. */
   skip?: string
@@ -22,9 +23,9 @@ function unwrap(element: unknown): Wrapper {
   const { data, errors: reported } = element as Record<string, unknown>
   const errors = reportedErrors(reported)
   if (data !== undefined && data !== null) {
-    const text = recordText(data)
-    if (text === undefined) errors.push(notARecord(data).error)
-    return { text, errors: errors.length > 0 ? errors : undefined }
+    const record = recordSnapshot(data)
+    if (record === undefined) errors.push(notARecord(data).error)
+    return { record, errors: errors.length > 0 ? errors : undefined }
   }
   if (errors.length > 0) return { errors }
   return { skip: Object.keys(element).some(key => key !== 'data' && key !== 'errors') ? BARE_RECORD : '{}' }
@@ -33,13 +34,13 @@ function unwrap(element: unknown): Wrapper {
 function callOnPage(hook: Hook, options: Options, visit: Visit): void {
   const wrappers = hook.call(options, result => onePerRecord(result, visit.entries.length, unwrap))
   visit.entries.forEach((entry, at) => {
-    const { text, errors, skip } = wrappers[at]
+    const { record, errors, skip } = wrappers[at]
     if (skip !== undefined) {
       if (skip === BARE_RECORD) visit.finding('bare-record-returned')
       return visit.stop(entry, 'ignored', `${visit.stage.name} returned ${skip}`)
     }
-    if (text === undefined) return visit.fail(entry, errors!)
-    visit.pass(entry, entry.current.revised(text))
+    if (record === undefined) return visit.fail(entry, errors!)
+    visit.pass(entry, entry.current.revised(record))
     if (errors) {
       // The record is both sent and failed, so the failure is a second copy in the stage's account.
       visit.added()

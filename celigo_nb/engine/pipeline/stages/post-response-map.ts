@@ -3,6 +3,7 @@ import type { StagePlan, Step } from '../plan'
 import type { Environment } from '../environment'
 import { Hook, lazyOption } from '../scripts/hook'
 import { notARecord, onePerRecord, recordText } from '../scripts/results'
+import { Snapshot } from '../snapshot'
 import { type Entry, errorsOf, isFailed } from '../state'
 import type { Stage } from '../visit'
 import { takeCurrent } from './map-hooks'
@@ -30,7 +31,7 @@ export function postResponseMap(plan: StagePlan<'postResponseMap'>, { run, step 
       )
       entries.forEach((entry, at) => {
         const record = records[at]
-        if (typeof record === 'string') visit.pass(entry, entry.current.revised(record))
+        if (typeof record === 'string') visit.pass(entry, entry.current.revised(new Snapshot(record)))
         else visit.fail(entry, [record])
       })
     },

@@ -5,7 +5,7 @@ import type { StagePlan } from '../plan'
 import type { Environment } from '../environment'
 import { Hook, lazyOption } from '../scripts/hook'
 import { onePerRecord, recordText } from '../scripts/results'
-import type { Snapshot } from '../snapshot'
+import { Snapshot } from '../snapshot'
 import type { Entry } from '../state'
 import type { Stage, Visit } from '../visit'
 import { mappedAlone, takeUnmapped } from './map-hooks'
@@ -62,7 +62,7 @@ export function postSubmit(plan: StagePlan<'postSubmit'>, { run }: Environment):
       const texts = hook.call(options, result => onePerRecord(result, entries.length, readResponse))
       entries.forEach((entry, at) => {
         const given = entry.response!
-        entry.response = given.revised(texts[at])
+        entry.response = given.revised(new Snapshot(texts[at]))
         if (entry.response === given) visit.event(entry, given, given)
         else overrule(visit, entry, given, entry.response)
       })

@@ -1,5 +1,5 @@
 import type { Environment } from '../environment'
-import { copy, type Json, parse } from '../json'
+import { copy } from '../json'
 import { follow, type Lineage } from '../lineage'
 import type { StagePlan } from '../plan'
 import { Hook } from '../scripts/hook'
@@ -25,9 +25,9 @@ function account(visit: Visit, records: Returned[], lineage: Lineage, removedBec
   const continued = new Set<number>()
   let strays = 0
 
-  const results = records.map(({ text, errors }, at) => {
+  const results = records.map(({ record: returned, errors }, at) => {
     const origin = lineage.origins[at]
-    const record = text === undefined ? null : origin === undefined ? new Snapshot(text) : inputs[origin].revised(text)
+    const record = returned ? (origin === undefined ? returned : inputs[origin].revised(returned)) : null
     const isFirst = origin !== undefined && !continued.has(origin)
     let entry: Entry
     if (origin === undefined) {
@@ -72,8 +72,7 @@ function account(visit: Visit, records: Returned[], lineage: Lineage, removedBec
 
 export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
-  const keyOf = (text: string | undefined) =>
-    text === undefined ? undefined : traceKeyOf(parse(text) as Json, run.plan.keyField)
+  const keyOf = (record: Snapshot | undefined) => record && traceKeyOf(record.read(), run.plan.keyField)
   const files = (count: number) => {
     const { fileMeta } = step.variables
     return fileMeta ? Array.from({ length: count }, () => ({ fileMeta: copy(fileMeta) })) : undefined
@@ -103,8 +102,8 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Envir
       const { records, errors, abort, misshapen } = hook.call(options, readPreSaveResult)
 
       const lineage = follow(
-        entries.map((entry, at) => ({ object: objects[at], key: () => keyOf(entry.current.text) })),
-        records.map(({ object, text }) => ({ object, key: () => keyOf(text) })),
+        entries.map((entry, at) => ({ object: objects[at], key: () => keyOf(entry.current) })),
+        records.map(({ object, record }) => ({ object, key: () => keyOf(record) })),
       )
       work.entries = failed.concat(account(visit, records, lineage, REMOVED[misshapen ?? 'record']))
       for (const error of reviseErrors(failed, errors)) {

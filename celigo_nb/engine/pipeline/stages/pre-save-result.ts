@@ -1,11 +1,12 @@
 // What `preSavePage` returned, copied out of the script's objects.
 import { invalidResponse, type RecordError, reportedErrors } from '../fault'
 import { kindOf } from '../json'
-import { notARecord, recordText } from '../scripts/results'
+import { notARecord, recordSnapshot } from '../scripts/results'
+import type { Snapshot } from '../snapshot'
 
 export interface Returned {
   object: unknown
-  text: string | undefined
+  record: Snapshot | undefined
   /** Set for an element of `newErrorsAndRetryData`, and for one of `data` that is no record. */
   errors?: RecordError[]
 }
@@ -34,13 +35,13 @@ export function readPreSaveResult(result: unknown): PreSaveResult {
   }
   const { data, errors, abort, newErrorsAndRetryData } = result as NonNullable<Fields>
   const records = listed(data, 'data').map((object): Returned => {
-    const text = recordText(object)
-    return text === undefined ? { object, text, errors: [notARecord(object).error] } : { object, text }
+    const record = recordSnapshot(object)
+    return { object, record, errors: record ? undefined : [notARecord(object).error] }
   })
   for (const failure of listed(newErrorsAndRetryData, 'newErrorsAndRetryData') as Fields[]) {
     const reported = reportedErrors(failure?.errors)
     const object = failure?.retryData
-    if (reported.length > 0) records.push({ object, text: recordText(object), errors: reported })
+    if (reported.length > 0) records.push({ object, record: recordSnapshot(object), errors: reported })
   }
   return {
     misshapen: data === undefined || data === null ? 'no data' : undefined,

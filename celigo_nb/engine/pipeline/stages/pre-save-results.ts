@@ -3,7 +3,6 @@ import type { Environment } from '../environment'
 import { Fault, type RecordError } from '../fault'
 import type { StagePlan } from '../plan'
 import { Hook } from '../scripts/hook'
-import { Snapshot } from '../snapshot'
 import type { Entry, Work } from '../state'
 import type { Stage, Visit } from '../visit'
 import { addErrors, reviseErrors } from './page-errors'
@@ -36,8 +35,8 @@ export function preSaveResults(plan: StagePlan<'preSaveResults'>, { run }: Envir
       return []
     }
     visit.added(records.length)
-    return records.map(({ text }) => {
-      const result = owner.derive(new Snapshot(text!), position, owner.entered)
+    return records.map(({ record }) => {
+      const result = owner.derive(record!, position, owner.entered)
       visit.pass(result, result.current, null)
       return result
     })

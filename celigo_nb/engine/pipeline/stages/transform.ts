@@ -2,16 +2,16 @@ import type { Environment } from '../environment'
 import { compileMapper } from '../mappers'
 import type { StagePlan } from '../plan'
 import { Hook } from '../scripts/hook'
-import { notARecord, recordText } from '../scripts/results'
+import { notARecord, recordSnapshot } from '../scripts/results'
 import { Snapshot } from '../snapshot'
 import type { Entry } from '../state'
 import { traceKeyOf } from '../trace-key'
 import type { Stage } from '../visit'
 
-function readRecord(result: unknown): string {
-  const text = recordText(result)
-  if (text === undefined) throw notARecord(result)
-  return text
+function readRecord(result: unknown): Snapshot {
+  const record = recordSnapshot(result)
+  if (record === undefined) throw notARecord(result)
+  return record
 }
 
 /** Reshapes a record by rules or by script. */

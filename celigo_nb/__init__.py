@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from celigo_nb.dialects.js_mapper.mapper import JsMapper
     from celigo_nb.dialects.script_snap.snap import ScriptSnap
     from celigo_nb.integrator.inbound import Reply
+    from celigo_nb.results.memory import trace_memory
     from celigo_nb.results.records import Records
     from celigo_nb.results.run import Run
     from celigo_nb.routing.lab import RoutingLab
@@ -34,6 +35,7 @@ __all__ = [
     "ScriptSnap",
     "Workspace",
     "current",
+    "trace_memory",
 ]
 
 # Imported on first use: the worker process imports this package too, and must not pay for pandas.
@@ -48,6 +50,7 @@ _HOMES = {
     "ScriptSnap": "dialects.script_snap.snap",
     "Workspace": "workspace",
     "current": "workspace",
+    "trace_memory": "results.memory",
 }
 
 

@@ -9,6 +9,7 @@ MASK = "******"
 
 _NAMES = r"authorization|cookie|token|passw(?:or)?d|secret|api[-_ ]?key"
 _SECRET_NAME = re.compile(_NAMES, re.IGNORECASE)
+_LOWER_CASE_SECRET_NAME = re.compile(_NAMES)
 _SHORTEST_SECRET = 4
 # A secret's name, then its value: in JSON (even JSON within JSON, or cut short), a query string or a header.
 _IN_TEXT = re.compile(
@@ -57,6 +58,11 @@ def masked_json(field: str, value: Any, secrets: Iterable[str]) -> str:
     """The JSON of a value that is shown apart from its record, where it had the path `field`."""
     escaped = (json.dumps(secret, ensure_ascii=False)[1:-1] for secret in secrets)
     return masked_text(json.dumps(masked({field: value})[field], ensure_ascii=False), escaped)
+
+
+def may_hold_secrets(json_text: str) -> bool:
+    """Much quicker than parsing it for `secrets_in`."""
+    return bool(_LOWER_CASE_SECRET_NAME.search(json_text.casefold()))
 
 
 def secrets_in(value: Any, *, secret: bool = False) -> Iterator[str]:

@@ -45,7 +45,7 @@ from celigo_nb.retries.intake import take_in
 from celigo_nb.retries.ledger import Ledger
 from celigo_nb.retries.reentry import Reentry
 from celigo_nb.retries.retrying import retry, retry_intermittent
-from celigo_nb.retries.selection import Errors, choose, edit_data
+from celigo_nb.retries.selection import Errors, choose, each_chosen, edit_data
 from celigo_nb.review.description import describe
 from celigo_nb.review.lint import lint
 from celigo_nb.routing.lab import RoutingLab
@@ -336,9 +336,8 @@ class Workspace:
 
     def resolve(self, errors: Errors, *, step: str | None = None, keys: Any = None) -> int:
         """Closes open errors, chosen as for `retry`, and gives how many."""
-        chosen = choose(self._errors, self._store, errors, step, keys)
-        ids = {error.id for each in chosen for error in each.errors}
-        return sum(self._errors.close(job, lambda _, error: error.id in ids) for job in {each.job for each in chosen})
+        chosen = each_chosen(self._errors, self._store, errors, step, keys)
+        return self._errors.close_ids({error.id for each in chosen for error in each.errors})
 
     def retry(
         self,
@@ -451,11 +450,12 @@ class Workspace:
         try:
             driver.drive()
         finally:
-            self.last_run = run = Run(driver.trace(), bindings.values, Origin(shelf, store, plan.used), prober)
+            self.last_run = run = Run(driver.trace(), Origin(shelf, store, plan.used), prober)
             bar.close()
             if shelf is self._shelf and not plan.test:
                 run._workspace = weakref.ref(self)
-                take_in(self._errors, run, flow, reentry)
+                take_in(self._errors, run, flow, bindings.values, reentry)
+        run._trace.index()
         advance(checkpoints, run._trace, sources)
         return run if reentry else retry_intermittent(self, run)
 

@@ -67,7 +67,7 @@ class Outcomes:
 
     def _ids_at(self, *kinds: type) -> set[int]:
         slots = [stage.slot for _, stage in self._trace.slots if isinstance(stage, kinds)]
-        parts = (each.events() for each in self._trace.segments if each.tallies.keys() & slots)
+        parts = (self._trace.segments[part].events() for part in self._trace.outline.parts_at(slots))
         return {each for events in parts for each in events["id"][np.isin(events["slot"], slots)].tolist()}
 
     def sealed(self, fate: Fate, errors: list[dict[str, Any]]) -> Fate:

@@ -124,7 +124,8 @@ class Job:
             rows_given={number: source.total for number, source in sources},
         )
         workspace = current()
-        workspace.last_run = Run(trace, {}, Origin(workspace._shelf, workspace._store, []), _no_probe)
+        workspace.last_run = Run(trace, Origin(workspace._shelf, workspace._store, []), _no_probe)
+        trace.index()
         return workspace.last_run
 
 

@@ -4,29 +4,30 @@ import json
 from typing import Any
 
 from celigo_nb.plan.model import Plan, ScriptCall
-from celigo_nb.results.api_calls import Api, ApiCall, Outcome
+from celigo_nb.results.api_calls import Api, ApiCall, ApiCalls, Outcome
 
 
 class ApiJournal:
     def __init__(self, plan: Plan, api: Api) -> None:
         self._plan, self._api = plan, api
-        self.calls: list[ApiCall] = []
+        self.calls = ApiCalls()
         self._checkpointed = 0
         self._to_replay: list[ApiCall] = []
         _checkpoint_before_calls(plan)
 
     def checkpoint_reached(self) -> None:
-        self._checkpointed, self._to_replay = len(self.calls), []
+        self.calls.pack_if_many()
+        self._checkpointed, self._to_replay = len(self.calls.recent), []
 
     def worker_started(self) -> None:
-        self._to_replay = self.calls[self._checkpointed :]
+        self._to_replay = self.calls.recent[self._checkpointed :]
 
     def answer(self, request: dict[str, Any]) -> bytes:
         asked = ApiCall(request["slot"], request["call"], request["options"], Outcome(error="The run was cut short."))
         if (made := self._replayed(asked)) is None:
             # Listed first, so that a call shows even if an interrupt ends it.
-            self.calls.append(asked)
-            self.calls[-1] = made = asked._replace(outcome=self._api(self._plan, *asked[:3]))
+            self.calls.recent.append(asked)
+            self.calls.recent[-1] = made = asked._replace(outcome=self._api(self._plan, *asked[:3]))
         return json.dumps({"result": made.outcome.result, "error": made.outcome.error}).encode()
 
     def _replayed(self, asked: ApiCall) -> ApiCall | None:

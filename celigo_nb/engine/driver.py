@@ -21,6 +21,7 @@ from celigo_nb.errors import CeligoError
 from celigo_nb.plan.model import Plan
 from celigo_nb.results.answers import Answerer, packed, questions_in
 from celigo_nb.results.api_calls import Api
+from celigo_nb.results.memory import Kept
 from celigo_nb.results.segment import Segment
 from celigo_nb.results.trace import Status, Trace
 
@@ -68,7 +69,7 @@ class Driver:
         self._unfinished: deque[tuple[int, protocol.Feed]] = deque()
         self._batches_cut = 0
         self._segments: list[Segment] = []
-        self._answer_packs: list[bytes] = []
+        self._answer_packs: list[Kept] = []
         self._exchanges: list[tuple[str, bytes]] = []
         """What the present worker has asked since its last checkpoint, with the answers."""
         self._saved = _Saved()

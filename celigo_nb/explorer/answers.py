@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from functools import cached_property
-from itertools import islice
 from typing import Any, NamedTuple
 
 from celigo_nb.explorer.expressions import table_expression
@@ -45,7 +44,7 @@ class Answers:
             question.get("search", ""),
             sort.get("column"),
             sort.get("descending", False),
-            self._groups[group].message if group is not None and question["tab"] == "errors" else None,
+            self._groups[0][group].message if group is not None and question["tab"] == "errors" else None,
         )
         # Kept, so that turning the pages of a search or a sort does not repeat it.
         table = self._last_table
@@ -68,8 +67,9 @@ class Answers:
         }
 
     def _pages(self, slot: int) -> tuple[int, int] | None:
-        seen = [each for segment in self._trace.segments if (each := segment.tallies.get(slot)) and each.last_page >= 0]
-        return (min(each.first_page for each in seen), max(each.last_page for each in seen)) if seen else None
+        tallies = self._trace.outline.tallies[slot]
+        seen = tallies["last_page"] >= 0
+        return (int(tallies["first_page"][seen].min()), int(tallies["last_page"].max())) if seen.any() else None
 
     def record(self, question: Question) -> dict[str, Any]:
         detail = self._detail(question)
@@ -103,11 +103,11 @@ class Answers:
         return _Detail(segment.keys().get(int(event["id"])), outcome, messages, before, after)
 
     @cached_property
-    def _groups(self) -> list[ErrorGroup]:
-        return error_groups(self._trace)
+    def _groups(self) -> tuple[list[ErrorGroup], int]:
+        return error_groups(self._trace, _MOST_GROUPS)
 
     def errors(self, _: Question) -> dict[str, Any]:
-        steps = self._trace.plan.steps
+        steps, (largest, count) = self._trace.plan.steps, self._groups
         groups = [
             {
                 "group": number,
@@ -120,12 +120,12 @@ class Answers:
                 "records": group.records,
                 "keys": group.keys,
             }
-            for number, group in islice(enumerate(self._groups), _MOST_GROUPS)
+            for number, group in enumerate(largest)
         ]
         plan = self._trace.plan
         return {
             "groups": groups,
-            "groupCount": len(self._groups),
+            "groupCount": count,
             "retriable": plan.is_flow and not plan.test and not plan.show_calls,
             "expression": f"{self._variable()}.errors",
         }

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from celigo_nb.errors import CeligoError
 from celigo_nb.explorer.answers import Question
 from celigo_nb.explorer.expressions import trace_expression, variable_for
 from celigo_nb.explorer.values import as_json, shown_change
 from celigo_nb.plan.model import Exit
+from celigo_nb.results.key_search import ids_led_to, near_keys
 from celigo_nb.results.strands import way_from
 from celigo_nb.results.trace import Trace
-from celigo_nb.results.way import Stop, ids_with_key, near_keys, stops_of
+from celigo_nb.results.way import Stop, stops_of
 from celigo_nb.views.blocks import clipped
 from celigo_nb.views.timeline import branch_of, effect_of, timeline
 
@@ -26,9 +26,7 @@ class Following:
 
     def way(self, question: Question) -> dict[str, Any]:
         key = question["key"]
-        try:
-            ids = ids_with_key(self._trace, key)
-        except CeligoError:
+        if not (ids := ids_led_to(self._trace, key)):
             return {"near": near_keys(self._trace, key)}
         stops = list(stops_of(self._trace, ids))
         return {

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Mapping
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -19,7 +20,9 @@ from celigo_nb.explorer.retrying import Retrying
 from celigo_nb.results.trace import Trace
 
 
+@cache
 def static_file(name: str) -> str:
+    """Read once, so that every widget shares the one text."""
     return (files("celigo_nb.explorer") / "static" / name).read_text(encoding="utf-8")
 
 

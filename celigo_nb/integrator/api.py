@@ -24,7 +24,7 @@ from celigo_nb.plan.model import Note, Plan, live_lookup_key
 from celigo_nb.plan.occasion import Occasion
 from celigo_nb.plan.scope import FlowScope
 from celigo_nb.results import tables
-from celigo_nb.results.api_calls import ApiCall, Outcome
+from celigo_nb.results.api_calls import ApiCalls, Outcome
 from celigo_nb.results.probes import Prober
 from celigo_nb.results.run import Run
 
@@ -152,20 +152,22 @@ class ScriptApi:
         driver = Driver(plan, *parts, self.pool, self.limits, lambda _: None, api=api)
         prober = api.prober(driver.api_calls)
         driver.drive()
-        return Run(driver.trace(), bindings.values, Origin(self.shelf, store, plan.used), prober)
+        driver.api_calls.pack()
+        return Run(driver.trace(), Origin(self.shelf, store, plan.used), prober)
 
-    def prober(self, made: list[ApiCall]) -> Prober:
+    def prober(self, made: ApiCalls) -> Prober:
         """Each probe starts from the caches and state as they are now, on a copy, and calls no binding."""
-        store = self.shelf.store
+        # A Run keeps its prober, and must not keep the data that it was given.
+        store, unbound = self.shelf.store, replace(self, bound={}, start_flow=None)
 
         def run_probe(plan: Plan, rows: Any, time_limit: float | None) -> Any:
-            scratch = replace(self, shelf=Shelf(store), bound={}, start_flow=None)
-            return probe(self.pool, self.limits, plan, rows, time_limit, partial(_as_before, made, scratch))
+            scratch = replace(unbound, shelf=Shelf(store))
+            return probe(unbound.pool, unbound.limits, plan, rows, time_limit, partial(_as_before, made, scratch))
 
         return run_probe
 
 
-def _as_before(made: list[ApiCall], scratch: ScriptApi, plan: Plan, slot: int, call: str, options: Any) -> Outcome:
+def _as_before(made: ApiCalls, scratch: ScriptApi, plan: Plan, slot: int, call: str, options: Any) -> Outcome:
     same = (each.outcome for each in made if (each.call, each.options) == (call, options))
     return (call in _RUNS and next(same, None)) or scratch(plan, slot, call, options)
 

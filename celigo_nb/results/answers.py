@@ -4,9 +4,8 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-import zstandard
-
 from celigo_nb.plan.model import Plan, Step
+from celigo_nb.results.memory import Kept
 
 
 class Question(NamedTuple):
@@ -28,13 +27,13 @@ def questions_in(request: dict[str, Any], plan: Plan) -> Iterator[Question]:
         yield Question(step, lookup, key, record)
 
 
-def packed(exchanges: Iterable[tuple[str, bytes]]) -> bytes:
+def packed(exchanges: Iterable[tuple[str, bytes]]) -> Kept:
     """Requests, each with the array of its answers."""
     pairs = (b"[%b,%b]" % (request.encode(errors="surrogatepass"), answers) for request, answers in exchanges)
-    return zstandard.compress(b"[%b]" % b",".join(pairs), 1)
+    return Kept.compressed(b"[%b]" % b",".join(pairs))
 
 
-def unpacked(packs: Iterable[bytes], plan: Plan) -> Iterator[tuple[Question, Any]]:
+def unpacked(packs: Iterable[Kept], plan: Plan) -> Iterator[tuple[Question, Any]]:
     for pack in packs:
-        for request, answers in json.loads(zstandard.decompress(pack)):
+        for request, answers in json.loads(pack.decompressed()):
             yield from zip(questions_in(request, plan), answers, strict=True)

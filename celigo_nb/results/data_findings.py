@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from celigo_nb.plan.model import Route
 from celigo_nb.results.catalogue import Placed, finding_at
@@ -62,21 +63,29 @@ def _idle_branches(trace: Trace) -> Iterator[Placed]:
 
 
 def _duplicate_keys(trace: Trace) -> Iterator[Placed]:
+    suspect = set(trace.outline.parts_holding(trace.key_index.sharing_a_key()))
     for step in trace.plan.steps:
-        if step.kind != "source":
+        slot = step.exit.slot
+        if step.kind != "source" or not (parts := sorted(suspect.intersection(trace.outline.parts_at([slot])))):
             continue
+        ids, hashes, homes = np.concatenate([_keyed_at(trace, part, slot) for part in parts], axis=1)
         # By id, so that the copies that a hook makes of one record are no duplicates.
-        keys: dict[int, str] = {}
-        for segment in trace.segments:
-            if step.exit.slot in segment.tallies:
-                events, known = segment.events(), segment.keys()
-                ids = np.unique(events["id"][events["slot"] == step.exit.slot]).tolist()
-                keys.update((record_id, known[record_id]) for record_id in ids)
-        repeated = {key: count for key, count in Counter(keys.values()).items() if count > 1 and key != "unknown"}
-        if repeated:
-            named = ", ".join(f'"{key[:40]}"' for key in list(repeated)[:_KEYS_NAMED])
-            such_as = "" if step.exit.slot in trace.private_slots else f", such as {named}"
-            yield finding_at(trace, step.intake.slot, "duplicate-trace-keys", sum(repeated.values()), such_as=such_as)
+        once = np.sort(np.unique(ids, return_index=True)[1])
+        once = once[hashes[once] != hash("unknown")]
+        _, firsts, counts = np.unique(hashes[once], return_index=True, return_counts=True)
+        if records := int(counts[counts > 1].sum()):
+            first = once[np.sort(firsts[counts > 1])[:_KEYS_NAMED]]
+            named = ", ".join(f'"{trace.segments[homes[at]].keys()[ids[at]][:40]}"' for at in first)
+            such_as = "" if slot in trace.private_slots else f", such as {named}"
+            yield finding_at(trace, step.intake.slot, "duplicate-trace-keys", records, such_as=such_as)
+
+
+def _keyed_at(trace: Trace, part: int, slot: int) -> NDArray[np.int64]:
+    """A row each for the ids of a segment's records at a stage, the hashes of their keys, and the segment's number."""
+    segment = trace.segments[part]
+    events = segment.events()
+    ids = np.unique(events["id"][events["slot"] == slot])
+    return np.stack([ids, segment.key_hashes(ids), np.full(len(ids), part)])
 
 
 def _repeated_file_names(trace: Trace) -> Iterator[Placed]:

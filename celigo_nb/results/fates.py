@@ -54,7 +54,7 @@ class Fates:
 
     def _read_events(self, segment: Segment) -> None:
         events = segment.events()
-        for slot in segment.tallies:
+        for slot in (tally.slot for tally in segment.tallies()):
             step, stage = self._trace.slots[slot]
             fates, here = self.steps[step.name], events[np.flatnonzero(events["slot"] == slot)]
             fates.reached.update(here["id"].tolist())

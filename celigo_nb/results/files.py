@@ -13,7 +13,7 @@ from celigo_nb.results.trace import Trace
 def written_files(trace: Trace) -> Iterator[tuple[str, WriteFile, int]]:
     """The name, stage and number of each file that got a record, in the order of the flow's steps."""
     stages = [(step, stage) for step, stage in trace.slots if isinstance(stage, WriteFile)]
-    named = [each for segment in trace.segments if stages for each in segment.details("files")]
+    named = list(trace.details("files"))
     for step, stage in stages:
         for number, slot, name in named:
             if trace.slots[slot][0] is step and trace.tallies[stage.slot][number]:

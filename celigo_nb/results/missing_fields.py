@@ -9,10 +9,12 @@ from celigo_nb.errors import nearest
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.plan.model import PostMap, PreMap, ScriptCall, Stage, Step, Submit
 from celigo_nb.plan.reads import FieldRead, reads_of
+from celigo_nb.results.json_text import parsed
 from celigo_nb.results.records import Records, Selection
 from celigo_nb.results.trace import Trace
 
 _SAMPLE = 200
+_FIRST_PART, _LATER_PARTS = slice(1), slice(1, None)
 _MOST_KNOWN_PATHS = 3000
 _OPTION_NAMES = {name for point in HOOK_POINTS.values() if point.in_flow for name in point.own_options} | {"length"}
 _GIVEN_THE_RECORD = ("transform", "filter", "inputFilter", "route", "preMap", "postResponseMap")
@@ -46,15 +48,20 @@ def _reaches(record: Any, read: FieldRead) -> bool:
     return whole or has_path(record, read.path, read.enters_arrays)
 
 
-def _unread(records: Records, reads: list[FieldRead]) -> list[FieldRead]:
+def _unread(trace: Trace, stage: Stage, reads: list[FieldRead], parts: slice) -> list[FieldRead]:
     """Reads on only while a field is still missing, and parses only records that mention its name."""
-    waiting = {read: _needle(read) for read in reads}
-    for text in records.texts() if waiting else []:
-        if candidates := [read for read, needle in waiting.items() if needle in text]:
-            record = json.loads(text)
-            waiting = {read: n for read, n in waiting.items() if read not in candidates or not _reaches(record, read)}
-            if not waiting:
-                break
+    waiting, selection = {read: _needle(read) for read in reads}, Selection(stage.slot, "input")
+    for part in selection.spread(trace).parts[parts].tolist() if waiting else []:
+        if not (segment := trace.segments[part]).mentions(list(waiting.values())):
+            continue
+        texts = selection.texts(segment)
+        waiting = {
+            read: needle
+            for read, needle in waiting.items()
+            if not any(_reaches(parsed(text), read) for text in texts if needle in text)
+        }
+        if not waiting:
+            break
     return list(waiting)
 
 
@@ -128,14 +135,17 @@ def missing_fields(trace: Trace) -> Iterator[MissingField]:
 
 def _missing_at(trace: Trace, stage: Stage, earlier: list[Step]) -> Iterator[MissingField]:
     records, in_script = _records(trace, stage), _script_reads(trace, stage)
-    unread = _unread(records, list(reads_of(stage)))
+    unread = _unread(trace, stage, list(reads_of(stage)), _FIRST_PART)
     if not unread and not in_script:
         return
     not_carried = _set_for_requests(trace, earlier)
     # A script reads much that is no field, so only what an earlier hook set counts against it.
-    unread += _unread(records, [FieldRead((name,)) for name in in_script if (name,) in not_carried])
-    for read in {str(read): read for read in unread}.values():
+    set_earlier = [FieldRead((name,)) for name in in_script if (name,) in not_carried]
+    suspected: dict[FieldRead, MissingField] = {}
+    for read in unread + _unread(trace, stage, set_earlier, _FIRST_PART):
         if read.path in not_carried:
-            yield MissingField(stage.slot, str(read), "", not_carried[read.path])
+            suspected[read] = MissingField(stage.slot, str(read), "", not_carried[read.path])
         elif (advice := _advice(read, records[:_SAMPLE])) or not read.optional:
-            yield MissingField(stage.slot, str(read), advice or "Check the path against the stage's input.")
+            suspected[read] = MissingField(stage.slot, str(read), advice or "Check the path against the stage's input.")
+    # Only what would be reported is worth a search through the rest of the run.
+    yield from {str(read): suspected[read] for read in _unread(trace, stage, list(suspected), _LATER_PARTS)}.values()

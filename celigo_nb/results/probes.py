@@ -1,7 +1,7 @@
 """Puts questions to the engine after a run, so that an explanation comes from the evaluator that decided."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import msgspec
 
@@ -65,10 +65,8 @@ def _probe(
     alone = msgspec.structs.replace(step, kind="source", stages=stages, bound_lookups=[], mock_records=[])
     trace = prober(msgspec.structs.replace(plan, steps=[alone], notes=[], show_calls=False, retry=None), rows, limit)
     found = [Surveyed([], "It was not tried, because the script kept running out of time or memory.")] * len(rows)
-    for segment in trace.segments:
-        answers: list[Any] = segment.details("answers")
-        for number, verdicts in answers:
-            found[number] = Surveyed(verdicts, None)
+    for number, verdicts in trace.details("answers"):
+        found[number] = Surveyed(verdicts, None)
     for verdict in trace.verdicts("failed"):
         error = verdict["errors"][0]
         found[verdict["id"]] = Surveyed([], error["message"], error.get("location"))

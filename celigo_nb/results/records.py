@@ -2,10 +2,10 @@
 
 import json
 import operator
-from bisect import bisect_right
+import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from functools import lru_cache
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from celigo_nb.data.frames import records_frame
 from celigo_nb.errors import CeligoError
 from celigo_nb.plan.model import Step, Submit
+from celigo_nb.results.outline import Rows, Spread
 from celigo_nb.results.segment import Events, Segment
 from celigo_nb.results.trace import SENT, Trace
 
@@ -39,13 +40,31 @@ class Selection:
             chosen &= events["page"] == self.page
         return np.flatnonzero(chosen)
 
-    def count(self, segment: Segment) -> int:
-        tally = segment.tallies.get(self.slot)
-        if tally is None:
-            return 0
+    def spread(self, trace: Trace) -> Spread:
         if self.page is not None:
-            return len(self.events(segment)) if tally.first_page <= self.page <= tally.last_page else 0
-        return int(getattr(tally, self.side)) if self.mark is None else tally.marks.get(self.mark, 0)
+            parts = parts_of_page(trace.outline.tallies[self.slot], self.page)
+            return Spread.of(parts, [len(self.events(trace.segments[part])) for part in parts])
+        if self.mark is not None:
+            marks = trace.outline.marks[self.slot]
+            return Spread.of(marks["part"], marks["count"] * (marks["mark"] == self.mark))
+        tallies = trace.outline.tallies[self.slot]
+        return Spread.of(tallies["part"], tallies[self.side])
+
+    def texts(self, segment: Segment) -> list[bytes]:
+        stored = segment.records()
+        return [stored[line] for line in self.events(segment)[self.side].tolist()]
+
+
+def parts_of_page(tallies: Rows, page: int) -> list[int]:
+    return list(tallies["part"][(tallies["first_page"] <= page) & (page <= tallies["last_page"])].tolist())
+
+
+@lru_cache(maxsize=4)
+def _recent_texts(selection: Selection, reference: weakref.ref[Segment]) -> list[bytes]:
+    """For indexing in a loop. All runs share these few, and none is kept alive by them."""
+    segment = reference()
+    assert segment is not None
+    return selection.texts(segment)
 
 
 class Records(Sequence[Any]):
@@ -53,10 +72,7 @@ class Records(Sequence[Any]):
 
     def __init__(self, trace: Trace, selection: Selection, title: str) -> None:
         self._trace, self._selection, self.title = trace, selection, title
-        counted = [(segment, count) for segment in trace.segments if (count := selection.count(segment))]
-        self._segments = [segment for segment, _ in counted]
-        self._starts = [0, *accumulate(count for _, count in counted)]
-        self._last_read: tuple[int, list[bytes]] = (-1, [])
+        self._spread = selection.spread(trace)
 
     @property
     def df(self) -> pd.DataFrame:
@@ -76,24 +92,18 @@ class Records(Sequence[Any]):
 
     def texts(self) -> Iterator[bytes]:
         """Each record as JSON text."""
-        for part in range(len(self._segments)):
-            yield from self._texts(part)
+        for segment in self._segments():
+            yield from self._selection.texts(segment)
 
-    def _texts(self, part: int) -> list[bytes]:
-        last, texts = self._last_read
-        if last != part:
-            segment = self._segments[part]
-            stored = segment.records()
-            texts = [stored[line] for line in self._selection.events(segment)[self._selection.side].tolist()]
-            self._last_read = (part, texts)
-        return texts
+    def _segments(self) -> Iterator[Segment]:
+        return (self._trace.segments[part] for part in self._spread.parts)
 
     def __len__(self) -> int:
-        return self._starts[-1]
+        return self._spread.total
 
     def __iter__(self) -> Iterator[Any]:
-        for part in range(len(self._segments)):
-            yield from json.loads(b"[" + b",".join(self._texts(part)) + b"]")
+        for segment in self._segments():
+            yield from json.loads(b"[" + b",".join(self._selection.texts(segment)) + b"]")
 
     @overload
     def __getitem__(self, index: int) -> Any: ...
@@ -104,9 +114,8 @@ class Records(Sequence[Any]):
             return [self[position] for position in range(len(self))[index]]
         if not -len(self) <= index < len(self):
             raise IndexError(f"There are {len(self)} records, so there is none at {index}.")
-        position = index % len(self)
-        part = bisect_right(self._starts, position) - 1
-        return json.loads(self._texts(part)[position - self._starts[part]])
+        part, place = self._spread.locate(index % len(self))
+        return json.loads(_recent_texts(self._selection, weakref.ref(self._trace.segments[part]))[place])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Records | list) and len(self) == len(other) and list(self) == list(other)

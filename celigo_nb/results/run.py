@@ -34,11 +34,10 @@ if TYPE_CHECKING:
 class Run:
     """What happened to every record. It never changes, and each table is built anew when asked for."""
 
-    def __init__(self, trace: Trace, bindings: Mapping[str, Any], origin: Origin, prober: Prober) -> None:
+    def __init__(self, trace: Trace, origin: Origin, prober: Prober) -> None:
         self._prober = prober
         self._trace = trace
         self._origin = origin
-        self._bindings = bindings
         self._next: list[Run] = []
         self._retries: tuple[Run, ...] = ()
         self._workspace: Callable[[], Workspace | None] = lambda: None

@@ -1,13 +1,19 @@
 """The part of a trace between two checkpoints. It stays compressed until something reads it."""
 
-import json
-from typing import Any
+from array import array
+from collections import Counter
+from itertools import accumulate
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from celigo_nb.engine.protocol import Checkpoint
+from celigo_nb.engine.protocol import Checkpoint, Tally
+from celigo_nb.results.json_text import parsed
+from celigo_nb.results.key_hashes import Hashes, hashes_of
+from celigo_nb.results.memory import Kept
 
 _ROW = np.dtype([(name, "<i4") for name in ("slot", "page", "id", "input", "output", "mark", "back")])
 EVENT = _ROW[["slot", "page", "id", "input", "output", "mark"]]
@@ -17,45 +23,108 @@ Events = NDArray[Any]
 
 DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families")
 
+_TALLIES, _KEYS, _DETAILS, _EVENTS, _RECORDS = range(5)
+
+
+class Digest(NamedTuple):
+    """What a segment gives to its trace's indexes. Each array is as its bytes, in 64 bits."""
+
+    ids: bytes
+    key_hashes: bytes
+    """For each of `ids`, a key that leads to it."""
+    folded_keys: bytes
+    """A line for each key, without case."""
+    messages: bytes
+    """Pairs of a `message_hash` and how many records failed with it."""
+    details: list[str]
+    """The kinds that it has any of."""
+
+
+def message_hash(slot: int, message: str) -> int:
+    return hash((slot, message))
+
+
+def folded(text: str) -> bytes:
+    return text.casefold().encode(errors="replace")
+
 
 class Segment:
-    __slots__ = ("_details", "_events", "_ids", "_keys", "_records", "tallies")
+    __slots__ = ("__weakref__", "_bounds", "_digest", "_kept", "event_count", "id_range")
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self.tallies = {tally.slot: tally for tally in checkpoint.tallies}
-        self._ids = checkpoint.progress.ids
-        self._keys, self._details = checkpoint.keys, checkpoint.details
-        self._events, self._records = checkpoint.events, checkpoint.records
+        tallies = msgspec.msgpack.encode(checkpoint.tallies)
+        parts = tallies, checkpoint.keys, checkpoint.details, checkpoint.events, checkpoint.records
+        self._bounds = array("q", accumulate(map(len, parts), initial=0))
+        self._kept = Kept(b"".join(parts))
+        self.id_range = checkpoint.progress.ids
+        self.event_count = zstandard.frame_content_size(checkpoint.events) // _ROW.itemsize
+        # Made now, while the engine works on the next segment.
+        self._digest: Kept | None = Kept(msgspec.msgpack.encode(self._make_digest()))
+
+    def _part(self, part: int) -> bytes:
+        return self._kept.read(self._bounds[part], self._bounds[part + 1])
+
+    def _opened(self, part: int) -> bytes:
+        return zstandard.decompress(self._part(part))
+
+    def tallies(self) -> list[Tally]:
+        return msgspec.msgpack.decode(self._part(_TALLIES), type=list[Tally])
 
     def events(self) -> Events:
-        return np.frombuffer(zstandard.decompress(self._events), dtype=EVENT)
-
-    def event_count(self) -> int:
-        return zstandard.frame_content_size(self._events) // _ROW.itemsize
+        return np.frombuffer(self._opened(_EVENTS), dtype=EVENT)
 
     def distances_back(self) -> NDArray[np.int32]:
         """For each event, how many events earlier in the run is the one that it follows from; 0 for none."""
-        return np.frombuffer(zstandard.decompress(self._events), dtype=_ROW)["back"]
+        return np.frombuffer(self._opened(_EVENTS), dtype=_ROW)["back"]
 
     def records(self) -> list[bytes]:
         """Each distinct version of a record, as JSON text."""
-        return zstandard.decompress(self._records).split(b"\n")
+        return self._opened(_RECORDS).split(b"\n")
+
+    def mentions(self, needles: list[bytes]) -> bool:
+        """Whether the JSON text of any record, at any stage, holds one of these."""
+        text = self._opened(_RECORDS)
+        return any(needle in text for needle in needles)
 
     def keys(self) -> dict[int, str]:
         """The trace key of each record here, by id."""
-        flat, _ = json.loads(zstandard.decompress(self._keys))
+        flat, _ = parsed(self._opened(_KEYS))
         return dict(zip(flat[::2], flat[1::2], strict=True))
+
+    def key_hashes(self, ids: NDArray[Any]) -> Hashes:
+        """Of these records' trace keys."""
+        keys = self.keys()
+        return hashes_of([keys.get(each) for each in ids.tolist()])
 
     def ids_with_key(self, key: str) -> list[int]:
         """The records that have this key or once had it, and the groups and children that it leads to."""
-        text = zstandard.decompress(self._keys)
-        if json.dumps(key, ensure_ascii=False).encode(errors="replace") not in text:
-            return []
-        return [flat[at - 1] for flat in json.loads(text) for at in range(1, len(flat), 2) if flat[at] == key]
+        return [each for each, its_key in zip(*self._every_key(), strict=True) if its_key == key]
 
-    def may_hold(self, lowest_id: int, highest_id: int) -> bool:
-        return self._ids[0] <= highest_id and lowest_id <= self._ids[1]
+    def _every_key(self) -> tuple[list[int], list[str]]:
+        own, aliases = parsed(self._opened(_KEYS))
+        return own[::2] + aliases[::2], own[1::2] + aliases[1::2]
 
     def details(self, kind: str) -> list[Any]:
         """`kind` is one of `DETAILS`."""
-        return list(json.loads(zstandard.decompress(self._details))[kind])
+        return list(parsed(self._opened(_DETAILS))[kind])
+
+    def take_digest(self) -> Digest:
+        """The indexes hold it from then on, so the segment lets go of its own."""
+        kept, self._digest = self._digest, None
+        return self._make_digest() if kept is None else msgspec.msgpack.decode(kept.read(), type=Digest)
+
+    def _make_digest(self) -> Digest:
+        (ids, keys), details = self._every_key(), parsed(self._opened(_DETAILS))
+        messages = Counter(
+            message_hash(verdict["slot"], message)
+            for verdict in details["verdicts"]
+            if verdict["outcome"] == "failed"
+            for message in dict.fromkeys(error["message"] for error in verdict["errors"])
+        )
+        return Digest(
+            array("q", ids).tobytes(),
+            hashes_of(keys).tobytes(),
+            folded("\n".join([*keys, ""])),
+            np.array(list(messages.items()), np.int64).tobytes(),
+            [kind for kind in DETAILS if details[kind]],
+        )

@@ -1,24 +1,28 @@
 """One of a stage's tables. Turning its pages opens only the segments that hold them."""
 
 import json
-from bisect import bisect_right
-from collections.abc import Iterator
+from array import array
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import groupby
 from typing import Any, Literal, NamedTuple, get_args
 
+import numpy as np
 import pandas as pd
 
 from celigo_nb.data.frames import as_fields, records_frame
 from celigo_nb.errors import CeligoError, suggest
-from celigo_nb.results.records import Selection
+from celigo_nb.results.memory import Kept
+from celigo_nb.results.outline import Spread
+from celigo_nb.results.records import Selection, parts_of_page
 from celigo_nb.results.tables import log_rows, names_at, record_of
 from celigo_nb.results.trace import Trace
 
 Tab = Literal["input", "output", "ignored", "errors", "dropped", "logs"]
 
 OUTCOMES = {"ignored": "ignored", "errors": "failed", "dropped": "dropped"}
+
+_NUMBER_BYTES = 8
 
 
 class Row(NamedTuple):
@@ -57,88 +61,107 @@ class StageTable:
         self._selection = Selection(query.slot, "input" if query.tab == "input" else "output", page=query.page)
 
     def __len__(self) -> int:
-        return self.unfiltered if self._order is None else len(self._order)
+        return self.unfiltered if self._order is None else len(self._order) // _NUMBER_BYTES
 
     @property
     def unfiltered(self) -> int:
         """How many rows there are before the search."""
-        return self._starts[-1]
+        return self._spread.total
 
     def window(self, offset: int, limit: int) -> list[Row]:
         numbers = range(len(self))[offset : offset + limit]
-        wanted = list(numbers) if self._order is None else [self._order[number] for number in numbers]
-        found: dict[int, Row] = {}
-        opened, rows = -1, list[Row]()
-        for number in sorted(wanted):
-            if (part := bisect_right(self._starts, number) - 1) != opened:
-                opened, rows = part, self._rows_in(part)
-            found[number] = rows[number - self._starts[part]]
-        return [found[number] for number in wanted]
+        wanted = list(numbers)
+        if wanted and self._order is not None:
+            wanted = array("q", self._order.read(numbers.start * _NUMBER_BYTES, numbers.stop * _NUMBER_BYTES)).tolist()
+        located = [self._spread.locate(number) for number in wanted]
+        found: dict[tuple[int, int], Row] = {}
+        for part, group in groupby(sorted(located), lambda each: each[0]):
+            here = list(group)
+            found.update(zip(here, self._rows_in(part, [place for _, place in here]), strict=True))
+        return [found[each] for each in located]
 
     def frame(self) -> pd.DataFrame:
         return records_frame([row.fields for row in self.window(0, len(self))])
 
     @cached_property
-    def _starts(self) -> list[int]:
-        parts = range(1 if self.query.tab == "logs" else len(self._trace.segments))
-        return [0, *accumulate(map(self._count_in, parts))]
+    def _spread(self) -> Spread:
+        query, outline = self.query, self._trace.outline
+        if query.tab == "logs":
+            return Spread.of([0], [len(self._log_lines())])
+        if query.tab not in OUTCOMES:
+            return self._selection.spread(self._trace)
+        tallies = outline.tallies[query.slot]
+        if query.page is not None:
+            parts = self._parts_with_verdicts_of(query.page)
+            return Spread.of(parts, [len(self._verdicts_in(part)) for part in parts])
+        if query.message is None:
+            return Spread.of(tallies["part"], tallies[OUTCOMES[query.tab]])
+        if query.tab != "errors":
+            return Spread.of([], [])
+        saying = outline.failed_with(query.slot, query.message)
+        return Spread.of(saying["part"], saying["count"])
+
+    def _parts_with_verdicts_of(self, page: int) -> list[int]:
+        """A verdict can be segments after its event, but its record is in every segment in between."""
+        trace, slot = self._trace, self.query.slot
+        ids = [np.empty(0, np.int32)]
+        for part in parts_of_page(trace.outline.tallies[slot], page):
+            events = trace.segments[part].events()
+            ids.append(events["id"][(events["slot"] == slot) & (events["page"] == page)])
+        holding = set(trace.outline.parts_holding(np.concatenate(ids)))
+        return sorted(holding.intersection(trace.outline.parts_at([slot], OUTCOMES[self.query.tab])))
 
     @cached_property
-    def _order(self) -> list[int] | None:
+    def _order(self) -> Kept | None:
         """Row numbers after searching and sorting, which have to read every row once."""
         query = self.query
         if not query.search and query.sort is None:
             return None
         needle = query.search.casefold()
-        rows = (row for part in range(len(self._starts) - 1) if self._holds_rows(part) for row in self._rows_in(part))
-        kept = [
-            (number, None if query.sort is None else _rank(row.fields.get(query.sort)))
-            for number, row in enumerate(rows)
-            if not needle or _mentions(row, needle)
-        ]
-        ranked = sorted(((rank, n) for n, rank in kept if rank), key=lambda pair: pair[0], reverse=query.descending)
-        return [number for _, number in ranked] + [number for number, rank in kept if not rank]
+        rows = (row for part in self._spread.parts.tolist() for row in self._rows_in(part))
+        ranked, ranks, unranked = array("q"), [], array("q")
+        for number, row in enumerate(rows):
+            if needle and not _mentions(row, needle):
+                continue
+            if query.sort is not None and (rank := _rank(row.fields.get(query.sort))):
+                ranked.append(number)
+                ranks.append(rank)
+            else:
+                unranked.append(number)
+        order = sorted(range(len(ranks)), key=ranks.__getitem__, reverse=query.descending)
+        return Kept(array("q", map(ranked.__getitem__, order)).tobytes() + unranked.tobytes())
 
-    def _holds_rows(self, part: int) -> bool:
-        return self._starts[part + 1] > self._starts[part]
-
-    def _count_in(self, part: int) -> int:
-        query = self.query
-        if query.tab == "logs":
-            return len(self._log_lines)
-        segment = self._trace.segments[part]
-        if query.tab not in OUTCOMES:
-            return self._selection.count(segment)
-        count: int = getattr(segment.tallies.get(query.slot), OUTCOMES[query.tab], 0)
-        return len(self._rows_in(part)) if count and (query.page, query.message) != (None, None) else count
-
-    def _rows_in(self, part: int) -> list[Row]:
+    def _rows_in(self, part: int, places: list[int] | None = None) -> list[Row]:
+        """All of the part's rows, or those at `places`."""
         if self.query.tab == "logs":
-            return self._log_lines
+            return _picked(self._log_lines(), places)
         if self.query.tab in OUTCOMES:
-            return list(self._verdict_rows(part))
+            verdicts = _picked(self._verdicts_in(part), places)
+            return [Row(part, position, verdict["key"], _verdict_fields(verdict)) for position, verdict in verdicts]
         segment = self._trace.segments[part]
         events, records, keys = segment.events(), segment.records(), segment.keys()
-        positions = self._selection.positions(events)
-        chosen = zip(positions.tolist(), events[positions][["id", self._selection.side]].tolist(), strict=True)
+        positions = _picked(self._selection.positions(events).tolist(), places)
+        chosen = zip(positions, events[positions][["id", self._selection.side]].tolist(), strict=True)
         return [Row(part, position, keys.get(record_id), records[line]) for position, (record_id, line) in chosen]
 
-    def _verdict_rows(self, part: int) -> Iterator[Row]:
+    def _verdicts_in(self, part: int) -> list[tuple[int, dict[str, Any]]]:
         query = self.query
-        for position, verdict in enumerate(self._trace.segments[part].details("verdicts")):
-            errors = verdict.get("errors", [])
-            if (
-                (verdict["slot"], verdict["outcome"]) == (query.slot, OUTCOMES[query.tab])
-                and query.page in (None, verdict["page"])
-                and (query.message is None or any(error["message"] == query.message for error in errors))
-            ):
-                yield Row(part, position, verdict["key"], _verdict_fields(verdict))
+        return [
+            (position, verdict)
+            for position, verdict in enumerate(self._trace.segments[part].details("verdicts"))
+            if (verdict["slot"], verdict["outcome"]) == (query.slot, OUTCOMES[query.tab])
+            if query.page in (None, verdict["page"])
+            if query.message is None or any(error["message"] == query.message for error in verdict.get("errors", []))
+        ]
 
-    @cached_property
     def _log_lines(self) -> list[Row]:
         here = names_at(self._trace, self.query.slot)
         lines = (line for line in log_rows(self._trace) if line[:2] == here)
         return [Row(0, n, None, {"level": line.level, "message": line.message}) for n, line in enumerate(lines)]
+
+
+def _picked(items: list[Any], places: list[int] | None) -> list[Any]:
+    return items if places is None else [items[place] for place in places]
 
 
 def _verdict_fields(verdict: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A trace's contents as rows, and rows as DataFrames."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -77,22 +77,20 @@ def record_of(verdict: dict[str, Any]) -> Any:
     return json.loads(verdict.get("record", "null"))
 
 
-def error_rows(trace: Trace) -> Iterator[ErrorRow]:
+def error_rows(trace: Trace, read: Callable[[dict[str, Any]], Any] = record_of) -> Iterator[ErrorRow]:
     for verdict in trace.verdicts("failed"):
         step, stage = names_at(trace, verdict["slot"])
         for error in verdict["errors"]:
             source, code, message = error["source"], error["code"], error["message"]
-            yield ErrorRow(
-                step, stage, source, code, message, verdict["key"], record_of(verdict), error.get("location")
-            )
+            yield ErrorRow(step, stage, source, code, message, verdict["key"], read(verdict), error.get("location"))
     if failure := trace.source_failure:
         step = trace.plan.steps[failure.step].name
         yield ErrorRow(step, "read", "application", "source_failed", failure.message, None, None, failure.location)
 
 
-def loss_rows(trace: Trace, outcome: str) -> Iterator[LossRow]:
+def loss_rows(trace: Trace, outcome: str, read: Callable[[dict[str, Any]], Any] = record_of) -> Iterator[LossRow]:
     for verdict in trace.verdicts(outcome):
-        yield LossRow(*names_at(trace, verdict["slot"]), verdict["reason"], verdict["key"], record_of(verdict))
+        yield LossRow(*names_at(trace, verdict["slot"]), verdict["reason"], verdict["key"], read(verdict))
 
 
 def route_rows(trace: Trace) -> Iterator[RouteRow]:
@@ -104,9 +102,8 @@ def route_rows(trace: Trace) -> Iterator[RouteRow]:
 
 def log_rows(trace: Trace) -> Iterator[LogRow]:
     logged = trace.state.get("logged", {})
-    for segment in trace.segments if logged else []:
-        for line in segment.details("logs"):
-            yield LogRow(*names_at(trace, line["slot"]), line["level"], line["message"])
+    for line in trace.details("logs"):
+        yield LogRow(*names_at(trace, line["slot"]), line["level"], line["message"])
     for slot, count in logged.items():
         if count > MAX_LOG_LINES:
             message = f"{count - MAX_LOG_LINES:,} more lines were logged; a hook's first {MAX_LOG_LINES:,} are kept."

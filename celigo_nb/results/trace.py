@@ -1,6 +1,6 @@
 """Everything that a run left behind, before any of it is put in a table."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,7 +8,10 @@ from typing import Any, Literal, NamedTuple
 
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.plan.model import Plan, Stage, Step, Submit
-from celigo_nb.results.api_calls import ApiCall
+from celigo_nb.results.api_calls import ApiCalls
+from celigo_nb.results.key_index import KeyIndex
+from celigo_nb.results.memory import Kept
+from celigo_nb.results.outline import COUNTED, Outline
 from celigo_nb.results.segment import Segment
 
 Status = Literal["completed", "failed", "canceled"]
@@ -16,7 +19,6 @@ Status = Literal["completed", "failed", "canceled"]
 SENT = 0
 """The mark on a submit's event, as in pipeline/stages/submit.ts."""
 
-_COUNTED = ("input", "added", "output", "ignored", "failed", "dropped", "unknown")
 _MERGING = ("responseMapping", "postResponseMap")
 
 
@@ -52,13 +54,31 @@ class Trace:
     started: list[tuple[str, Status]] = field(default_factory=list)
     """The flows that ran next, and how each ended."""
     files_read: list[FileRead] = field(default_factory=list)
-    answer_packs: list[bytes] = field(default_factory=list)
+    answer_packs: list[Kept] = field(default_factory=list)
     """What bound functions and tables answered, compressed: see answers.py."""
-    api_calls: list[ApiCall] = field(default_factory=list)
+    api_calls: ApiCalls = field(default_factory=ApiCalls)
     limits: tuple[float, int] | None = None
     """The seconds that a script call had, and the bytes that the engine had."""
     retries: "list[Trace]" = field(default_factory=list)
     """Its automatic retries, which are all there before its Run is returned."""
+
+    def index(self) -> tuple[Outline, KeyIndex]:
+        """Joins what the segments prepared. Done when a run ends, the first question is as quick as the second."""
+        self.api_calls.pack()
+        return self._indexes
+
+    @cached_property
+    def _indexes(self) -> tuple[Outline, KeyIndex]:
+        digests = [segment.take_digest() for segment in self.segments]
+        return Outline(self.segments, digests), KeyIndex(digests)
+
+    @property
+    def outline(self) -> Outline:
+        return self._indexes[0]
+
+    @property
+    def key_index(self) -> KeyIndex:
+        return self._indexes[1]
 
     @cached_property
     def slots(self) -> list[tuple[Step, Stage]]:
@@ -67,14 +87,13 @@ class Trace:
     @cached_property
     def tallies(self) -> dict[int, Counter[str | int]]:
         """By slot: records in, added, out and so on by name, and marked events by their mark."""
-        totals: dict[int, Counter[str | int]] = defaultdict(Counter)
-        for segment in self.segments:
-            for slot, tally in segment.tallies.items():
-                total = totals[slot]
-                for name in _COUNTED:
-                    total[name] += getattr(tally, name)
-                total.update(tally.marks)
-        return {slot: totals[slot] for slot in range(len(self.slots))}
+        totals: dict[int, Counter[str | int]] = {}
+        for slot in range(len(self.slots)):
+            rows = self.outline.tallies[slot]
+            total = totals[slot] = Counter({name: int(rows[name].sum()) for name in COUNTED})
+            for _, mark, count in self.outline.marks[slot].tolist():
+                total[mark] += count
+        return totals
 
     @cached_property
     def private_slots(self) -> frozenset[int]:
@@ -117,9 +136,16 @@ class Trace:
         return totals
 
     def verdicts(self, outcome: str) -> Iterator[dict[str, Any]]:
-        for segment in self.segments:
-            if any(getattr(tally, outcome) for tally in segment.tallies.values()):
-                yield from (each for each in segment.details("verdicts") if each["outcome"] == outcome)
+        for part in self.parts_with_outcome(outcome):
+            yield from (each for each in self.segments[part].details("verdicts") if each["outcome"] == outcome)
+
+    def parts_with_outcome(self, outcome: str) -> list[int]:
+        return self.outline.parts_at(range(len(self.slots)), outcome)
+
+    def details(self, kind: str) -> Iterator[Any]:
+        """`kind` is one of `DETAILS`."""
+        for part in self.outline.parts_with(kind):
+            yield from self.segments[part].details(kind)
 
     def step(self, name: str) -> Step:
         """By the name that it shows under, or its id."""

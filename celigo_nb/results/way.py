@@ -3,19 +3,14 @@
 import json
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from difflib import get_close_matches
-from heapq import nsmallest
-from itertools import accumulate, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.plan.model import Route, Stage, Step, Submit
 from celigo_nb.results.trace import SENT, Trace
 
-_KEYS_TO_SUGGEST_FROM = 20_000
-_MOST_NEAR_KEYS = 6
 _ABSORBED = -2
 """As in pipeline/visit.ts."""
 _ABSORPTIONS = {
@@ -77,37 +72,19 @@ def outcome_at(trace: Trace, part: int, position: int) -> tuple[str, list[str]]:
     skipped = int(np.sum(stopped & (earlier["slot"] == slot) & (earlier["id"] == record_id)))
     verdicts = (
         verdict
-        for segment in trace.segments[part:]
-        if (tally := segment.tallies.get(slot)) and tally.ignored + tally.failed + tally.dropped + tally.unknown
-        for verdict in segment.details("verdicts")
+        for later in trace.outline.parts_holding([record_id])
+        if later >= part
+        for verdict in trace.segments[later].details("verdicts")
         if (verdict["slot"], verdict["page"], verdict["id"]) == (slot, page, record_id)
     )
     verdict = next(islice(verdicts, skipped, None), None)
     return (verdict["outcome"], messages_of(verdict)) if verdict else ("unknown", [])
 
 
-def ids_with_key(trace: Trace, key: str) -> set[int]:
-    ids = {record_id for segment in trace.segments for record_id in segment.ids_with_key(key)}
-    if not ids:
-        others = (each for segment in trace.segments for each in segment.keys().values())
-        raise CeligoError(f'No record has the trace key "{key}". {suggest(key, islice(others, _KEYS_TO_SUGGEST_FROM))}')
-    return ids
-
-
-def near_keys(trace: Trace, key: str) -> list[str]:
-    """Keys that hold this one, in any case, then those that look like it."""
-    keys = dict.fromkeys(each for segment in trace.segments for each in segment.keys().values())
-    wanted = key.casefold()
-    holding = nsmallest(_MOST_NEAR_KEYS, (each for each in keys if wanted in each.casefold()), key=len)
-    alike = get_close_matches(key, list(islice(keys, _KEYS_TO_SUGGEST_FROM)), _MOST_NEAR_KEYS)
-    return list(dict.fromkeys(holding + alike))[:_MOST_NEAR_KEYS]
-
-
 def stops_of(trace: Trace, ids: set[int]) -> Iterator[Stop]:
     """Every event of these records, bookkeeping included, in the order that they happened."""
-    wanted, lowest, highest = list(ids), min(ids), max(ids)
-    starts = list(accumulate((segment.event_count() for segment in trace.segments), initial=0))
-    segments = [(part, each) for part, each in enumerate(trace.segments) if each.may_hold(lowest, highest)]
+    wanted, starts = list(ids), trace.outline.extents()["first_event"]
+    segments = [(part, trace.segments[part]) for part in trace.outline.parts_holding(wanted)]
     # A verdict is written when its record leaves the step, which can be segments after its event.
     verdicts: dict[tuple[int, int], deque[dict[str, Any]]] = defaultdict(deque)
     for _, segment in segments:
@@ -125,7 +102,7 @@ def stops_of(trace: Trace, ids: set[int]) -> Iterator[Stop]:
             elif result < 0:
                 verdict = verdicts[slot, record_id].popleft() if verdicts[slot, record_id] else None
                 outcome, messages = (verdict["outcome"], messages_of(verdict)) if verdict else ("unknown", [])
-            number, back = starts[part] + position, int(distances[position])
+            number, back = int(starts[part]) + position, int(distances[position])
             yield Stop(
                 number=number,
                 previous=number - back if back else None,

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
+from celigo_nb.results.key_search import ids_with_key
 from celigo_nb.results.strands import way_from
 from celigo_nb.results.tables import as_frame
 from celigo_nb.results.trace import Trace
-from celigo_nb.results.way import ids_with_key, stops_of
+from celigo_nb.results.way import stops_of
 
 if TYPE_CHECKING:
     from celigo_nb.views.blocks import View

@@ -10,10 +10,11 @@ import numpy as np
 
 from celigo_nb.masking import masked_text, secrets_in
 from celigo_nb.plan.model import Branch, Filter, ForeignScript, HookStage, Route, Rules, ScriptCall, Stage, Step, Submit
+from celigo_nb.results.key_search import ids_with_key
 from celigo_nb.results.probes import Prober, survey
 from celigo_nb.results.rule_words import decide, reasons, tests_in, value_words
 from celigo_nb.results.trace import Trace
-from celigo_nb.results.way import ids_with_key, outcome_at
+from celigo_nb.results.way import outcome_at
 
 _MOST_VALUES = 6
 _VERBS = {"failed": "Failed", "ignored": "Ignored", "dropped": "Dropped", "unknown": "Lost sight of"}
@@ -76,9 +77,8 @@ def stories(trace: Trace, prober: Prober, key: str) -> list[Story]:
 def _visits(trace: Trace, ids: set[int]) -> tuple[dict[int, list[_Visit]], dict[int, str]]:
     visits: dict[int, list[_Visit]] = defaultdict(list)
     keys: dict[int, str] = {}
-    for part, segment in enumerate(trace.segments):
-        if not segment.may_hold(min(ids), max(ids)):
-            continue
+    for part in trace.outline.parts_holding(list(ids)):
+        segment = trace.segments[part]
         events, records = segment.events(), segment.records()
         keys |= {number: key for number, key in segment.keys().items() if number in ids}
         for position in np.flatnonzero(np.isin(events["id"], list(ids))).tolist():

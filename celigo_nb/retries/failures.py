@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, Literal
 
 import msgspec
+import numpy as np
 
 from celigo_nb.plan.model import FanOut, FileFilter, Group, Plan, PostAggregate, PreParse, PreSavePage, Read, Step
 from celigo_nb.results.trace import Trace
@@ -44,7 +45,7 @@ class OpenError(msgspec.Struct, array_like=True, gc=False):
         return not re.fullmatch(r"#\d+", self.key) or json.dumps(self.key) in (self.data or "")
 
 
-class Failure(msgspec.Struct, array_like=True):
+class Failure(msgspec.Struct, array_like=True, gc=False):
     """One record at one step."""
 
     place: Place
@@ -75,39 +76,63 @@ def path_to_many(step: Step) -> list[str] | None:
     return next((stage.path for stage in step.stages if isinstance(stage, FanOut)), None)
 
 
-def failures_in(trace: Trace, ids: Iterator[int], skipping: Collection[int]) -> list[Failure]:
+def failures_in(trace: Trace, ids: Iterator[int], skipping: Collection[int]) -> Iterator[Failure]:
     """`skipping` numbers the sources whose records keep no retry data."""
     plan = trace.plan
     places = dict(zip((step.name for step in plan.steps), places_in(plan), strict=True))
-    found: dict[tuple[str, object], Failure] = {}
-    families: dict[int, list[Any]] | None = None
-    for verdict in trace.verdicts("failed"):
-        step, stage = trace.slots[verdict["slot"]]
-        unit, child, data = verdict["unit"], verdict.get("child"), verdict.get("record")
-        failure = found.setdefault(
-            (step.name, object() if step.kind == "source" else unit),
-            Failure(places[step.name], step.name, verdict["key"], [], isinstance(stage, PreSavePage)),
-        )
-        is_record = not isinstance(stage, _BEFORE_A_RECORD_IS_WHOLE if step.kind == "source" else PostAggregate)
-        if not is_record or verdict["from"] in skipping or data == "null":
-            data = None
-        if child is not None and data is not None:
-            families = families or {each[0]: each for part in trace.segments for each in part.details("families")}
-            if unit in families:
-                (_, failure.key, failure.parent), failure.path = families[unit], path_to_many(step)
-            else:
-                # The run ended before the children were put back.
+    keeps_data = [
+        not isinstance(stage, _BEFORE_A_RECORD_IS_WHOLE if step.kind == "source" else PostAggregate)
+        for step, stage in trace.slots
+    ]
+    went_on = [step.exit.proceed_on_failure and step.exit.next is not None for step, _ in trace.slots]
+    for verdicts, family in _verdicts_by_record(trace):
+        step, stage = trace.slots[verdicts[0]["slot"]]
+        failure = Failure(places[step.name], step.name, verdicts[0]["key"], [], isinstance(stage, PreSavePage))
+        for verdict in verdicts:
+            slot, child, data = verdict["slot"], verdict.get("child"), verdict.get("record")
+            if not keeps_data[slot] or verdict["from"] in skipping or data == "null":
                 data = None
-        went_on = step.exit.proceed_on_failure and step.exit.next is not None
-        risk: Risk = "written" if verdict.get("written") else "went on" if went_on else None
-        for error in verdict["errors"]:
-            said = error["source"], error["code"], error["message"], verdict["key"], error.get("location")
-            failure.errors.append(OpenError(next(ids), stage.name, *said, _classified(error), data, child, risk))
+            if child is not None and data is not None:
+                if family:
+                    (_, failure.key, failure.parent), failure.path = family, path_to_many(step)
+                else:
+                    # The run ended before the children were put back.
+                    data = None
+            risk: Risk = "written" if verdict.get("written") else "went on" if went_on[slot] else None
+            name = trace.slots[slot][1].name
+            for error in verdict["errors"]:
+                said = error["source"], error["code"], error["message"], verdict["key"], error.get("location")
+                failure.errors.append(OpenError(next(ids), name, *said, _classified(error), data, child, risk))
+        yield failure
     if broken := trace.source_failure:
         name = plan.steps[broken.step].name
         error = OpenError(next(ids), "read", "application", "source_failed", broken.message, None, broken.location)
-        found[name, None] = Failure(places[name], name, None, [error])
-    return list(found.values())
+        yield Failure(places[name], name, None, [error])
+
+
+def _verdicts_by_record(trace: Trace) -> Iterator[tuple[list[dict[str, Any]], list[Any] | None]]:
+    """The failures of one record at one step, and its family. Only records that are still on their way are held."""
+    with_families = set(trace.outline.parts_with("families"))
+    lowest_ids = np.append(trace.outline.extents()["lowest_id"], np.iinfo(np.int64).max)
+    lowest_from = np.minimum.accumulate(lowest_ids[::-1])[::-1].tolist()
+    waiting: dict[tuple[str, object], list[dict[str, Any]]] = {}
+    families: dict[int, list[Any]] = {}
+    for part in sorted(with_families.union(trace.parts_with_outcome("failed"))):
+        segment = trace.segments[part]
+        if part in with_families:
+            families |= {each[0]: each for each in segment.details("families")}
+        for verdict in segment.details("verdicts"):
+            if verdict["outcome"] == "failed":
+                step = trace.slots[verdict["slot"]][0]
+                unit = object() if step.kind == "source" else verdict["unit"]
+                waiting.setdefault((step.name, unit), []).append(verdict)
+        for record, verdicts in list(waiting.items()):
+            # A child's id is never below its parent's, so a parent that is still on its way holds it back too.
+            if verdicts[0]["id"] >= lowest_from[part + 1]:
+                break
+            yield waiting.pop(record), families.pop(verdicts[0]["unit"], None)
+    for verdicts in waiting.values():
+        yield verdicts, families.get(verdicts[0]["unit"])
 
 
 def _classified(error: dict[str, Any]) -> str | None:

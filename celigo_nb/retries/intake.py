@@ -1,6 +1,8 @@
 """What a finished run does to the open errors: it closes some, and opens its own."""
 
 from collections.abc import Mapping
+from functools import partial
+from itertools import compress
 from typing import Any
 
 from celigo_nb.documents.model import Document
@@ -8,10 +10,12 @@ from celigo_nb.documents.store import Store, name_of
 from celigo_nb.plan.export_types import window_of
 from celigo_nb.plan.model import Plan, live_lookup_key
 from celigo_nb.plan.occasion import Occasion, as_time
+from celigo_nb.results.key_hashes import are_among, hashes_of
 from celigo_nb.results.run import Run
 from celigo_nb.results.trace import Trace
-from celigo_nb.retries.failures import failures_in, places_in
+from celigo_nb.retries.failures import Failure, OpenError, Place, failures_in, places_in
 from celigo_nb.retries.ledger import Job, Ledger
+from celigo_nb.retries.packs import packed
 from celigo_nb.retries.reached import keys_decided
 from celigo_nb.retries.reentry import Reentry
 
@@ -20,7 +24,7 @@ def resolves_by_itself(flow: Document) -> bool:
     return flow.get("autoResolveMatchingTraceKeys") is not False
 
 
-def take_in(ledger: Ledger, run: Run, flow: Document, reentry: Reentry | None) -> None:
+def take_in(ledger: Ledger, run: Run, flow: Document, bound: Mapping[str, Any], reentry: Reentry | None) -> None:
     trace, plan = run._trace, run._trace.plan
     with ledger.lock:
         number = ledger.numbers[run] = next(ledger.run_numbers)
@@ -33,12 +37,11 @@ def take_in(ledger: Ledger, run: Run, flow: Document, reentry: Reentry | None) -
             earlier = [job for job in ledger.jobs if job.flow_id == flow["_id"] and not job.lineage & lineage]
             _resolve_matching(ledger, trace, [job for job in earlier if job.key_field == plan.key_field])
         skipping = () if reentry else _skipping_sources(plan, flow, run._origin.store)
-        if failures := failures_in(trace, ledger.error_ids, skipping):
+        if packs := list(packed(failures_in(trace, ledger.error_ids, skipping))):
             windows = {step.id: window_of(step.delta) for step in plan.steps if step.delta}
             occasion = Occasion(now=as_time(plan.now), windows=windows)
-            bindings = _kept_bindings(plan, run._bindings, run._origin.store)
-            job = Job(number, flow["_id"], plan.flow, plan.key_field, *bindings, lineage, occasion)
-            job.hold(failures)
+            bindings = _kept_bindings(plan, bound, run._origin.store)
+            job = Job(number, flow["_id"], plan.flow, plan.key_field, *bindings, lineage, occasion, packs)
             ledger.jobs = [*ledger.jobs, job]
 
 
@@ -48,29 +51,33 @@ def _close_retried(ledger: Ledger, trace: Trace, reentry: Reentry) -> None:
         # A record that the retry did not get to must not be lost with it.
         steps = dict(zip(places_in(trace.plan), trace.plan.steps, strict=True))
         decided = {place: keys_decided(trace, steps[place]) for place in {each.failure.place for each in chosen}}
-        left = [each.failure for each in chosen if each.failure.key not in decided[each.failure.place]]
+        got_to = [are_among(hashes_of([each.failure.key]), decided[each.failure.place])[0] for each in chosen]
+        left = [each.failure for each, is_decided in zip(chosen, got_to, strict=True) if not is_decided]
         sent = {each["key"] for each in trace.verdicts("dropped") if each["reason"].endswith("already sent")}
         doubtful = {error.id for failure in left for error in failure.errors if error.key in sent}
-        chosen = [each for each in chosen if each.failure.key in decided[each.failure.place]]
-    ids = {error.id for each in chosen for error in each.failure.errors}
-    for job in {each.job for each in reentry.chosen}:
-        ledger.close(job, lambda _, error: error.id in ids)
-        if doubtful:
-            failures = list(job.failures())
+        chosen = list(compress(chosen, got_to))
+    ledger.close_ids({error.id for each in chosen for error in each.failure.errors})
+    for job in {each.job for each in reentry.chosen} if doubtful else ():
+        for pack in [each for each in job.packs if each.may_hold(doubtful)]:
+            failures = pack.failures()
             for error in (error for failure in failures for error in failure.errors if error.id in doubtful):
                 error.risk = "cut short"
-            job.hold(failures)
+            job.repack(pack, failures)
 
 
 def _resolve_matching(ledger: Ledger, trace: Trace, jobs: list[Job]) -> None:
-    decided = {
-        place: keys_decided(trace, step)
-        for place, step in zip(places_in(trace.plan), trace.plan.steps, strict=True)
-        if any(place in job.places for job in jobs)
-    }
+    places = {place for job in jobs for pack in job.packs for place in pack.places}
+    steps = dict(zip(places_in(trace.plan), trace.plan.steps, strict=True))
+    decided = {place: keys_decided(trace, steps[place]) for place in places & steps.keys()}
     for job in jobs:
-        if any(decided.get(place) for place in job.places):
-            ledger.close(job, lambda failure, error: error.key in decided.get(failure.place, ()) and error.has_own_key)
+        for pack in job.packs:
+            matching = {place: pack.keys_among(decided[place]) for place in pack.places & decided.keys()}
+            if any(matching.values()):
+                ledger.close(job, pack, partial(_is_matched, matching))
+
+
+def _is_matched(hashes: dict[Place, set[int]], failure: Failure, error: OpenError) -> bool:
+    return hash(error.key) in hashes.get(failure.place, ()) and error.has_own_key
 
 
 def _skipping_sources(plan: Plan, flow: Document, store: Store) -> set[int]:

@@ -3,20 +3,17 @@
 import json
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-import msgspec
 import pandas as pd
-import zstandard
 
 from celigo_nb.plan.occasion import Occasion
 from celigo_nb.results.tables import as_frame
-from celigo_nb.retries.failures import INTERMITTENT, Failure, OpenError, Place
-
-_FAILURES_IN_A_PACK = 2000
+from celigo_nb.retries.failures import Failure, OpenError
+from celigo_nb.retries.packs import Pack, packed
 
 
 class OpenErrorRow(NamedTuple):
@@ -49,22 +46,19 @@ class Job:
     """Its own number, and those of the runs that it retried."""
     occasion: Occasion
     """Its fixed clock and delta windows, which a retry sees again."""
-    places: set[Place] = field(default_factory=set)
-    intermittent: bool = False
-    packs: list[bytes] = field(default_factory=list)
+    packs: list[Pack]
+
+    @property
+    def intermittent(self) -> bool:
+        return any(pack.intermittent for pack in self.packs)
 
     def failures(self) -> Iterator[Failure]:
         for pack in self.packs:
-            yield from msgspec.convert(json.loads(zstandard.decompress(pack)), list[Failure])
+            yield from pack.failures()
 
-    def hold(self, failures: list[Failure]) -> None:
-        starts = range(0, len(failures), _FAILURES_IN_A_PACK)
-        # msgspec's own JSON refuses half of a character, which an exception's message can hold.
-        texts = (json.dumps(msgspec.to_builtins(failures[at : at + _FAILURES_IN_A_PACK])) for at in starts)
-        # Each is copied, because zstandard's result keeps the room that the worst case would need.
-        self.packs = [bytes(memoryview(zstandard.compress(text.encode(), 1))) for text in texts]
-        self.places = {failure.place for failure in failures}
-        self.intermittent = any(error.classification == INTERMITTENT for each in failures for error in each.errors)
+    def repack(self, pack: Pack, failures: list[Failure]) -> None:
+        at = self.packs.index(pack)
+        self.packs = [*self.packs[:at], *packed(each for each in failures if each.errors), *self.packs[at + 1 :]]
 
 
 class Ledger:
@@ -77,17 +71,26 @@ class Ledger:
         """The explorer's questions can arrive on another thread while a cell runs."""
         self.being_retried: set[int] = set()
 
-    def close(self, job: Job, closes: Callable[[Failure, OpenError], bool]) -> int:
-        """Gives how many errors it closed."""
-        with self.lock:
-            failures, closed = list(job.failures()), 0
-            for failure in failures:
-                left = [error for error in failure.errors if not closes(failure, error)]
-                closed += len(failure.errors) - len(left)
-                failure.errors = left
-            job.hold([failure for failure in failures if failure.errors])
+    def close(self, job: Job, pack: Pack, closes: Callable[[Failure, OpenError], bool]) -> int:
+        """Gives how many errors it closed. The caller has held the lock since it took `pack` from `job`."""
+        failures, closed = pack.failures(), 0
+        for failure in failures:
+            left = [error for error in failure.errors if not closes(failure, error)]
+            closed += len(failure.errors) - len(left)
+            failure.errors = left
+        if closed:
+            job.repack(pack, failures)
             self.jobs = [each for each in self.jobs if each.packs]
-            return closed
+        return closed
+
+    def close_ids(self, ids: set[int]) -> int:
+        with self.lock:
+            return sum(
+                self.close(job, pack, lambda _, error: error.id in ids)
+                for job in self.jobs
+                for pack in job.packs
+                if pack.may_hold(ids)
+            )
 
     def frame(self, flow_id: str | None) -> pd.DataFrame:
         rows = (

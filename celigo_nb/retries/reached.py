@@ -1,34 +1,36 @@
 """The trace keys that a run brought to a success or an error at a step."""
 
+import numpy as np
+
 from celigo_nb.plan.model import CollectResults, FindResults, Step, Submit
+from celigo_nb.results.key_hashes import Hashes
 from celigo_nb.results.trace import SENT, Trace
 
 
-def keys_decided(trace: Trace, step: Step) -> set[str]:
+def keys_decided(trace: Trace, step: Step) -> Hashes:
+    """In order, for `are_among`."""
     slots = range(step.stages[0].slot, step.exit.slot + 1)
     submits = [stage.slot for stage in step.stages if isinstance(stage, Submit)]
     # A lookup whose results are filtered out has still succeeded.
     bounds = [stage.slot for stage in step.stages if isinstance(stage, FindResults | CollectResults)]
     of_results = range(bounds[0] + 1, bounds[-1]) if bounds else range(0)
-    keys: dict[int, str] = {}
-    undecided: set[int] = set()
+    count = int(trace.outline.extents()["highest_id"].max(initial=-1)) + 1
+    keys = np.zeros(count, np.int64)
     # Children share an id, so one that is ignored must not hide another's fate.
-    decided: set[int] = set()
-    for segment in trace.segments:
-        tallies = [tally for slot, tally in segment.tallies.items() if slot in slots]
-        if not tallies:
-            continue
-        events, known = segment.events(), segment.keys()
-        here = events[(events["slot"] >= slots.start) & (events["slot"] < slots.stop)]
-        keys |= {each: known[each] for each in here["id"].tolist() if each in known}
+    reached, decided, undecided = np.zeros((3, count), bool)
+    with_verdicts = set(trace.outline.parts_at(slots, "ignored", "dropped", "unknown", "failed"))
+    for part in trace.outline.parts_at(slots):
+        segment = trace.segments[part]
+        events = segment.events()
+        ids = np.unique(events["id"][(events["slot"] >= slots.start) & (events["slot"] < slots.stop)])
+        hashes = segment.key_hashes(ids)
+        known = hashes != hash(None)
+        keys[ids[known]], reached[ids[known]] = hashes[known], True
         for slot in submits:
-            decided.update(here["id"][(here["slot"] == slot) & (here["mark"] == SENT) & (here["output"] >= 0)].tolist())
-        if any(tally.ignored or tally.dropped or tally.unknown or tally.failed for tally in tallies):
-            for verdict in segment.details("verdicts"):
-                if verdict["slot"] in slots and verdict["outcome"] == "failed":
-                    decided.add(verdict["id"])
-                elif verdict["slot"] in slots and (
-                    verdict["slot"] not in of_results or verdict["outcome"] == "dropped"
-                ):
-                    undecided.add(verdict["id"])
-    return {key for each, key in keys.items() if each in decided or each not in undecided}
+            decided[events["id"][(events["slot"] == slot) & (events["mark"] == SENT) & (events["output"] >= 0)]] = True
+        for verdict in segment.details("verdicts") if part in with_verdicts else []:
+            if verdict["slot"] in slots and verdict["outcome"] == "failed":
+                decided[verdict["id"]] = True
+            elif verdict["slot"] in slots and (verdict["slot"] not in of_results or verdict["outcome"] == "dropped"):
+                undecided[verdict["id"]] = True
+    return np.sort(keys[reached & (decided | ~undecided)])

@@ -1,7 +1,7 @@
 """Retries open errors: those that a user chooses, and intermittent ones unasked."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from celigo_nb.data.bindings import Bindings
@@ -13,7 +13,7 @@ from celigo_nb.results.run import Run
 from celigo_nb.retries.failures import INTERMITTENT, Failure
 from celigo_nb.retries.intake import resolves_by_itself
 from celigo_nb.retries.reentry import Reentry
-from celigo_nb.retries.selection import Chosen, choose
+from celigo_nb.retries.selection import Chosen, each_chosen
 from celigo_nb.views.blocks import counted
 
 if TYPE_CHECKING:
@@ -28,31 +28,42 @@ _RISKS = {
 }
 
 
-def risks_in(chosen: list[Chosen]) -> list[str]:
-    """Which records a retry might write twice, in words."""
-    found = Counter((risk, each.failure.step) for each in chosen if (risk := each.failure.risk))
-    return [f"{counted(count, 'record')} {_RISKS[risk].format(step)}" for (risk, step), count in found.items()]
+class Prospect:
+    """What a retry would send, counted in one pass."""
 
+    def __init__(self, chosen: Iterable[Chosen]) -> None:
+        self.by_step: Counter[str] = Counter()
+        self.without_data = 0
+        self._risks: Counter[tuple[str, str]] = Counter()
+        for _, failure, _ in chosen:
+            if not failure.can_retry:
+                self.without_data += 1
+                continue
+            self.by_step[failure.step] += 1
+            if risk := failure.risk:
+                self._risks[risk, failure.step] += 1
+        if self.without_data and not self.by_step:
+            raise CeligoError(
+                "None of these errors has retry data: their source has skipRetries, or no whole record failed. "
+                "Run the flow again, or resolve them."
+            )
 
-def retriable(chosen: list[Chosen]) -> list[Chosen]:
-    if not chosen:
-        raise CeligoError("There is no open error to retry. See open_errors().")
-    if not (able := [each for each in chosen if each.failure.can_retry]):
-        raise CeligoError(
-            "None of these errors has retry data: their source has skipRetries, or no whole record failed. "
-            "Run the flow again, or resolve them."
-        )
-    return able
+    @property
+    def risks(self) -> list[str]:
+        """Which records a retry might write twice, in words."""
+        return [f"{counted(n, 'record')} {_RISKS[risk].format(step)}" for (risk, step), n in self._risks.items()]
 
 
 def retry(workspace: "Workspace", chosen: list[Chosen], responses: Any, *, resend: bool) -> Run:
-    able = retriable(chosen)
-    if not resend and (risks := risks_in(able)):
+    if not chosen:
+        raise CeligoError("There is no open error to retry. See open_errors().")
+    prospect, able = Prospect(chosen), [each for each in chosen if each.failure.can_retry]
+    if not resend and (risks := prospect.risks):
         raise CeligoError(
             f"A retry could write records twice: {'; '.join(risks)}. Nothing was retried. Pass resend=True to "
             "send them again, or retry only the rows of open_errors() where needs_resend is False."
         )
-    run = _run(workspace, able, Retry(records=len(able), without_data=len(chosen) - len(able)), responses)
+    run = _run(workspace, able, Retry(records=len(able), without_data=prospect.without_data), responses)
     return retry_intermittent(workspace, run)
 
 
@@ -65,7 +76,7 @@ def retry_intermittent(workspace: "Workspace", run: Run) -> Run:
             break
         if not resolves_by_itself(latest._origin.store.find("flows", job.flow_id)):
             break
-        if not (due := [each for each in choose(ledger, workspace._store, latest) if _is_due(each.failure)]):
+        if not (due := [each for each in each_chosen(ledger, workspace._store, latest) if _is_due(each.failure)]):
             break
         latest = _run(workspace, due, Retry(records=len(due), attempt=attempt), None)
         run._retries += (latest,)

@@ -1,18 +1,21 @@
 """Which open errors a call means, and the retry data that it gives them."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from numbers import Integral
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from celigo_nb.data.encode import Encoder
 from celigo_nb.documents.store import Store
 from celigo_nb.errors import CeligoError, suggest
+from celigo_nb.results.key_hashes import hashes_of
 from celigo_nb.results.run import Run
 from celigo_nb.retries.failures import Failure, OpenError
 from celigo_nb.retries.ledger import Job, Ledger
+from celigo_nb.retries.packs import Pack
 
 Errors = Run | str | pd.DataFrame | int | Iterable[int]
 
@@ -25,6 +28,13 @@ class Chosen(NamedTuple):
 
 
 def choose(ledger: Ledger, store: Store, errors: Errors, step: str | None = None, keys: Any = None) -> list[Chosen]:
+    return list(each_chosen(ledger, store, errors, step, keys))
+
+
+def each_chosen(
+    ledger: Ledger, store: Store, errors: Errors, step: str | None = None, keys: Any = None
+) -> Iterator[Chosen]:
+    """Holds one pack at a time. What matches nothing is refused at the end, so act on none before that."""
     jobs, ids = ledger.jobs, None
     if isinstance(errors, Run):
         if errors not in ledger.numbers:
@@ -35,20 +45,42 @@ def choose(ledger: Ledger, store: Store, errors: Errors, step: str | None = None
         jobs = [job for job in jobs if job.flow_id == flow_id]
     else:
         ids = _ids_in(errors)
-    chosen = [
-        Chosen(job, failure, wanted)
-        for job in jobs
-        for failure in job.failures()
-        if (wanted := [error for error in failure.errors if ids is None or error.id in ids])
-    ]
-    if ids and (closed := ids - {error.id for each in chosen for error in each.errors}):
+    packs = [(job, pack) for job in jobs for pack in job.packs]
+    names = {name for _, pack in packs for name in pack.steps}
+    if step is not None and not any(_has_step(pack, step) for _, pack in packs):
+        raise _no_such_step(step, names)
+    wanted = None if keys is None else _keys_in(keys)
+    hashes = np.sort(hashes_of(wanted or ()))
+    closed, unknown, at_step = set(ids or ()), set(wanted or ()), wanted is not None and ids is None
+    for job, pack in packs:
+        if not (pack.may_hold(ids) if ids is not None else wanted is None or pack.keys_among(hashes)):
+            continue
+        for failure in pack.failures():
+            asked = failure.errors[:] if ids is None else [error for error in failure.errors if error.id in ids]
+            if closed:
+                closed.difference_update(error.id for error in asked)
+            if not asked or step not in (None, failure.step, failure.place[0]):
+                continue
+            at_step = True
+            if wanted is not None:
+                asked = [error for error in asked if error.key in wanted or failure.key in wanted]
+                unknown.difference_update(key for error in asked for key in (error.key, failure.key))
+            if asked:
+                yield Chosen(job, failure, asked)
+    if closed:
         raise CeligoError(f"Error {min(closed)} is not open: it was resolved or retried. See open_errors().")
-    if step is not None:
-        names = {each.failure.step for each in chosen}
-        chosen = [each for each in chosen if step in (each.failure.step, each.failure.place[0])]
-        if not chosen:
-            raise CeligoError(f'There is no open error at a step "{step}". {suggest(str(step), names)}')
-    return chosen if keys is None else _with_keys(chosen, keys)
+    if step is not None and not at_step:
+        raise _no_such_step(step, names - {step})
+    if unknown:
+        raise CeligoError(f'There is no open error with the trace key "{min(unknown)}".')
+
+
+def _has_step(pack: Pack, step: str) -> bool:
+    return step in pack.steps or any(step == step_id for step_id, _ in pack.places)
+
+
+def _no_such_step(step: str, names: set[str]) -> CeligoError:
+    return CeligoError(f'There is no open error at a step "{step}". {suggest(str(step), names)}')
 
 
 def _ids_in(errors: Any) -> set[int]:
@@ -60,16 +92,8 @@ def _ids_in(errors: Any) -> set[int]:
     return {int(each) for each in given}
 
 
-def _with_keys(chosen: list[Chosen], keys: Any) -> list[Chosen]:
-    wanted = {str(key) for key in (keys if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys])}
-    known = {key for each in chosen for error in each.errors for key in (error.key, each.failure.key) if key}
-    if unknown := wanted - known:
-        raise CeligoError(f'There is no open error with the trace key "{min(unknown)}".')
-    return [
-        Chosen(job, failure, matching)
-        for job, failure, errors in chosen
-        if (matching := [error for error in errors if error.key in wanted or failure.key in wanted])
-    ]
+def _keys_in(keys: Any) -> set[str]:
+    return {str(key) for key in (keys if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys])}
 
 
 def edit_data(chosen: list[Chosen], errors: Errors, edit: Callable[[Any], Any] | None) -> None:

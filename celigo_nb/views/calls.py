@@ -21,7 +21,7 @@ class Call(NamedTuple):
 
 
 def first_call(trace: Trace) -> Call | None:
-    calls = (call for segment in trace.segments for call in segment.details("calls"))
+    calls = trace.details("calls")
     if not trace.plan.show_calls or not (call := next(calls, None)):
         return None
     options = json.loads(call["options"])

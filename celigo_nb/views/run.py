@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
+from typing import Any
 
-from celigo_nb.masking import masked_text, secrets_in
+from celigo_nb.masking import masked_text, may_hold_secrets, secrets_in
 from celigo_nb.plan.model import Route, Step
 from celigo_nb.results import tables
 from celigo_nb.results.catalogue import Finding
@@ -101,9 +103,19 @@ def _first_keys(keys: list[str]) -> str:
     return ", ".join(shown + ["…"] * bool(shown and len(keys) > len(shown)))
 
 
+def _record_if_secret(verdict: dict[str, Any]) -> Any:
+    """A group shows no record, so one is read only to mask what its message may quote."""
+    return tables.record_of(verdict) if may_hold_secrets(verdict.get("record", "")) else None
+
+
 def _masked_row(texts: tuple[str, ...], key: str | None, record: object) -> tuple[tuple[str, ...], str | None]:
-    secrets = set(secrets_in(record))
-    return tuple(masked_text(text, secrets) for text in texts), key and masked_text(key, secrets)
+    secrets = frozenset(secrets_in(record))
+    return _masked_texts(texts, secrets), key and masked_text(key, secrets)
+
+
+@lru_cache(maxsize=_MOST_GROUPS)
+def _masked_texts(texts: tuple[str, ...], secrets: frozenset[str]) -> tuple[str, ...]:
+    return tuple(masked_text(text, secrets) for text in texts)
 
 
 def _logged_secrets(trace: Trace) -> set[str]:
@@ -123,7 +135,7 @@ def _add_errors(view: View, trace: Trace, private: set[tuple[str, str]]) -> None
         else _masked_row(
             (row.step, row.stage, row.code, row.message, row.location or ""), row.trace_key, row.retry_data
         )
-        for row in tables.error_rows(trace)
+        for row in tables.error_rows(trace, _record_if_secret)
     )
     _add_groups(view, ["Step", "Stage", "Code", "Message", "Line"], rows)
 
@@ -136,7 +148,7 @@ def _add_losses(view: View, trace: Trace, outcome: str, private: set[tuple[str, 
         ((row.step, row.stage, WITHHELD), None)
         if (row.step, row.stage) in private
         else _masked_row((row.step, row.stage, row.reason), row.trace_key, row.record)
-        for row in tables.loss_rows(trace, outcome)
+        for row in tables.loss_rows(trace, outcome, _record_if_secret)
     )
     _add_groups(view, ["Step", "Stage", "Reason"], rows)
 

@@ -1,0 +1,46 @@
+"""Open errors in compressed packs, each of which says enough to be passed over unopened."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import msgspec
+import numpy as np
+
+from celigo_nb.results.json_text import encoded, parsed
+from celigo_nb.results.key_hashes import Hashes, are_among, hashes_of
+from celigo_nb.results.memory import Kept
+from celigo_nb.retries.failures import INTERMITTENT, Failure
+
+_FAILURES_IN_A_PACK = 2000
+
+
+class Pack:
+    def __init__(self, failures: list[Failure]) -> None:
+        errors = [error for failure in failures for error in failure.errors]
+        self.places = {failure.place for failure in failures}
+        self.steps = {failure.step for failure in failures}
+        self.intermittent = any(error.classification == INTERMITTENT for error in errors)
+        self._ids = range(errors[0].id, errors[-1].id + 1)
+        self._keys = Kept(hashes_of({each.key for each in failures} | {each.key for each in errors}).tobytes())
+        self._failures = Kept.compressed(encoded(failures))
+
+    def __len__(self) -> int:
+        """In bytes."""
+        return len(self._keys) + len(self._failures)
+
+    def failures(self) -> list[Failure]:
+        return msgspec.convert(parsed(self._failures.decompressed()), list[Failure])
+
+    def may_hold(self, ids: set[int]) -> bool:
+        return not ids.isdisjoint(self._ids)
+
+    def keys_among(self, ordered: Hashes) -> set[int]:
+        """The hashes that are of a trace key here."""
+        own = np.frombuffer(self._keys.read(), np.int64)
+        return set(own[are_among(own, ordered)].tolist())
+
+
+def packed(failures: Iterable[Failure]) -> Iterator[Pack]:
+    rest = iter(failures)
+    while some := list(islice(rest, _FAILURES_IN_A_PACK)):
+        yield Pack(some)

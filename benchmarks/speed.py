@@ -1,59 +1,158 @@
-"""Times the tour's order flow, with every stage kept. Prints the best of several runs."""
+"""Measures celigo-nb against floors taken in the same run: see docs/performance.md.
 
+Usage: speed.py [MEASURE ...]. Each measure has a process of its own. Exits 1 if a ratio is over its limit.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import nbformat
+import pandas as pd
+import psutil
+from flows import HERE, SCRIPT, workspace
 
-from celigo_nb import Workspace, samples
-
-TOUR = Path(__file__).parents[1] / "notebooks" / "01-tour.ipynb"
-
-
-def tour_cell(magic: str) -> str:
-    cells = nbformat.read(TOUR, as_version=4).cells
-    return next(cell.source for cell in cells if cell.source.startswith(magic)).partition("\n")[2]
+from celigo_nb import Run, Workspace, samples
 
 
-def report(label: str, turns: int, work: Callable[[int], object]) -> None:
-    seconds = []
-    for turn in range(turns):
-        start = time.perf_counter()
-        work(turn)
-        seconds.append(time.perf_counter() - start)
-    print(f"{label}: {min(seconds):.3f} s", flush=True)
+class Ratio(NamedTuple):
+    label: str
+    ours: float
+    floor: float
+    limit: float | None = None
+    unit: str = "s"
+
+    def __str__(self) -> str:
+        limit = f" (limit {self.limit}x)" if self.limit else ""
+        figures = f"{self.ours:.3g} {self.unit} against {self.floor:.3g} {self.unit}"
+        return f"{self.label}: {figures}, {self.ours / self.floor:.2f}x{limit}"
 
 
-def main() -> None:
-    script = tour_cell("%%celigo_script")
-    small, large = samples.orders(1000), samples.orders(100_000)
-    with Workspace() as ws:
-        ws.define_script("orders", script)
-        ws.define_flow("order_sync", tour_cell("%%celigo_flow"))
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
 
-        def edit_and_run(turn: int) -> None:
-            ws.define_script("orders", f"{script}\n// edit {turn}")
-            ws.run("order_sync", small)
 
-        report("Edit the script and run 1,000 orders", 7, edit_and_run)
-        report("Run 100,000 orders", 3, lambda _: ws.run("order_sync", large))
-        report("The same with a Python responder", 3, lambda _: ws.run("order_sync", large, {"erp": samples.erp}))
+def written(orders: pd.DataFrame, folder: Path, copies: int = 1) -> Path:
+    path = folder / f"{len(orders) * copies}.jsonl"
+    for copy in range(copies):
+        part = orders.assign(id=orders["id"] + copy * len(orders))
+        part.to_json(path, orient="records", lines=True, date_format="iso", mode="a")
+    return path
 
-        lab = ws.route(ws.run("order_sync", samples.orders(11_000)))
-        records = f"{lab.counts['records'].sum():,} records"
 
-        def edit_condition(turn: int) -> object:
-            lab.set_condition("Wholesale", f'channel == "wholesale" and total >= {turn}')
-            return lab.counts
+def floor(flow: str, path: Path) -> tuple[float, list[str]]:
+    """The seconds in its loop, and what it sent."""
+    seconds, *sent = subprocess.check_output(["node", HERE / "floor.mjs", flow, path], encoding="utf-8").split("\n")
+    return float(seconds), sent
 
-        def edit_script(turn: int) -> object:
-            lab.set_script(f"function branching({{ record }}) {{ return [record.total >= {turn} ? 0 : 1] }}")
-            return lab.counts
 
-        report(f"Edit a condition in the routing lab, on {records}", 9, edit_condition)
-        report("The same for a branching script", 9, edit_script)
+def check(run: Run, sent: list[str]) -> None:
+    if run.sent("erp") != [json.loads(text) for text in sent]:
+        sys.exit("The flow and its floor sent different records.")
+
+
+def against_loop(flow: str, limit: float | None, ws: Workspace, folder: Path) -> Iterator[Ratio]:
+    orders = samples.orders(100_000)
+    path, turns = written(orders, folder), []
+    for _ in range(3):
+        (ours, run), (theirs, sent) = timed(lambda: ws.run(flow, orders)), floor(flow, path)
+        turns.append((ours, theirs))
+    check(run, sent)
+    yield Ratio(f"100,000 orders through {flow}", *map(min, zip(*turns, strict=True)), limit)
+
+
+def edit(ws: Workspace, folder: Path) -> Iterator[Ratio]:
+    def edit_and_run(turn: int) -> Run:
+        ws.define_script("orders", f"{SCRIPT}\n// {turn}")
+        return ws.run("hooks", orders)
+
+    orders = samples.orders(1000)
+    path, turns = written(orders, folder), []
+    for turn in range(9):
+        (theirs, (_, sent)), (ours, run) = timed(lambda: floor("hooks", path)), timed(partial(edit_and_run, turn))
+        turns.append((ours, theirs))
+    check(run, sent)
+    yield Ratio("Edit and run 1,000 orders", *map(min, zip(*turns, strict=True)), 2)
+
+
+def scale(ws: Workspace, folder: Path) -> Iterator[Ratio]:
+    from explorer import measures
+
+    orders = samples.orders(1000)
+    small, medium, large = (written(orders, folder, copies) for copies in (1, 100, 1000))
+    process, done, sizes = psutil.Process(), threading.Event(), []
+
+    def watch() -> None:
+        while not done.wait(0.05):
+            with suppress(psutil.NoSuchProcess):
+                sizes.append(sum(each.memory_info().rss for each in [process, *process.children()]))
+
+    threading.Thread(target=watch, daemon=True).start()
+    few, base = ws.run("hooks", small), timed(lambda: ws.run("hooks", medium))[0]
+    seconds, many = timed(lambda: ws.run("hooks", large))
+    done.set()
+    yield Ratio("A million orders, time", seconds, base, 15)
+    yield Ratio("A million orders, memory", max(sizes) / 1e6, large.stat().st_size / 1e6, 2, "MB")
+    for label, at_few, at_many in measures(few, many):
+        yield Ratio(label, at_many, at_few, 3)
+
+
+def load(*_: object) -> Iterator[Ratio]:
+    program = (
+        "import IPython, timeit; shell = IPython.InteractiveShell.instance();"
+        "theirs = timeit.timeit('import pandas', number=1);"
+        "print(timeit.timeit(lambda: shell.run_line_magic('load_ext', 'celigo_nb'), number=1), theirs)"
+    )
+    turns = [map(float, subprocess.check_output([sys.executable, "-P", "-c", program]).split()) for _ in range(5)]
+    yield Ratio("%load_ext", *map(min, zip(*turns, strict=True)), 1)
+
+
+def responder(ws: Workspace, _: Path) -> Iterator[Ratio]:
+    orders = samples.orders(20_000)
+    ours, theirs = (timed(partial(ws.run, "hooks", orders, each))[0] for each in ({"erp": lambda _: {"id": 1}}, None))
+    yield Ratio("20,000 orders with a Python responder", ours, theirs)
+
+
+def routing(ws: Workspace, _: Path) -> Iterator[Ratio]:
+    def edit_condition(turn: int) -> object:
+        lab.set_condition("Web", f'channel == "web" and cents >= {turn}')
+        return lab.counts
+
+    seconds, run = timed(partial(ws.run, "hooks", samples.orders(10_000)))
+    lab = ws.route(run)
+    yield Ratio("A routing lab edit", min(timed(partial(edit_condition, turn))[0] for turn in range(9)), seconds)
+
+
+MEASURES = {
+    "bulk": partial(against_loop, "hooks", 5),
+    "edit": edit,
+    "scale": scale,
+    "load": load,
+    "templates": partial(against_loop, "templates", None),
+    "responder": responder,
+    "routing": routing,
+}
+
+
+def main(names: list[str]) -> bool:
+    if unknown := set(names) - set(MEASURES):
+        sys.exit(f"There is no measure {unknown.pop()}. Choose from: {', '.join(MEASURES)}.")
+    if len(names) > 1:
+        return sum(subprocess.call([sys.executable, __file__, name]) for name in names) != 0
+    with tempfile.TemporaryDirectory() as folder, workspace() as ws:
+        ratios = list(MEASURES[names[0]](ws, Path(folder)))
+    print(*ratios, sep="\n")
+    return any(each.limit and each.ours > each.limit * each.floor for each in ratios)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main(sys.argv[1:] or list(MEASURES)))

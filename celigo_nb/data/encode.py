@@ -6,11 +6,13 @@ import enum
 import json
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 
+import msgspec
 import numpy as np
 import pandas as pd
 
@@ -79,6 +81,10 @@ _dumps = json.JSONEncoder(
 
 
 def _as_bytes(value: Any) -> bytes:
+    # msgspec is several times faster, but has its own ideas of dates, bytes and infinity, which do not come back equal.
+    with suppress(TypeError, ValueError, OverflowError, msgspec.MsgspecError):
+        if msgspec.json.decode(text := msgspec.json.encode(value)) == value:
+            return text
     # A lone surrogate has no UTF-8 form, and this error handler happens to write its JSON escape.
     return _dumps(value).encode("utf-8", "backslashreplace")
 

@@ -55,12 +55,26 @@ def typed_fields(frame: pd.DataFrame, label: str) -> list[str]:
     return [name for name, column in fields if pd.api.types.infer_dtype(column) in typed and column.notna().any()]
 
 
+def _time_texts(column: "pd.Series[Any]") -> list[Any] | None:
+    """What `iso_text` gives, all at once, for the usual column of times: naive or UTC, in whole milliseconds."""
+    if not isinstance(times := column.array, pd.arrays.DatetimeArray) or str(times.tz) not in ("None", "UTC"):
+        return None
+    exact = column.to_numpy(f"datetime64[{times.unit}]")
+    if not np.array_equal(rounded := exact.astype("datetime64[ms]"), exact, equal_nan=True):
+        return None
+    texts: list[str] = np.datetime_as_string(rounded, timezone="UTC" if times.tz else "naive").tolist()
+    return texts
+
+
 def _values(column: "pd.Series[Any]") -> list[Any]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(object)
-    if column.dtype.kind == "f" and (width := getattr(column.dtype, "itemsize", 8)) < 8:
+    values: list[Any]
+    if texts := _time_texts(column):
+        values = texts
+    elif column.dtype.kind == "f" and (width := getattr(column.dtype, "itemsize", 8)) < 8:
         # tolist() would widen a float32 0.1 to 0.10000000149.
-        values: list[Any] = list(column.to_numpy(f"f{width}", na_value=np.nan))
+        values = list(column.to_numpy(f"f{width}", na_value=np.nan))
     else:
         values = column.tolist()
     if column.dtype != object or any(isinstance(value, float) for value in values):

@@ -141,3 +141,15 @@ def test_any_json_record_survives_a_script():
             assert ws.run_hook("transform", "const same = o => o.record", records).sent() == records
 
         survives()
+
+
+@pytest.mark.parametrize("zone", [None, "UTC", "Asia/Kolkata"])
+@pytest.mark.parametrize(
+    ("unit", "last"),
+    [("s", "0800-01-02T03:04:05"), ("ms", "1969-12-31T23:59:59.999"), ("ns", "2026-01-01T00:00:00.0000001")],
+)
+def test_a_column_of_times_enters_as_each_would_alone(ws, zone, unit, last):
+    times = pd.Series(np.array(["2026-03-02T08:00", "NaT", last], dtype=f"datetime64[{unit}]"))
+    frame = pd.DataFrame({"at": times.dt.tz_localize("UTC").dt.tz_convert(zone)})
+    define(ws, linear({}, into("erp")))
+    assert ws.run("f", frame).sent() == ws.run("f", frame.to_dict("records")).sent()

@@ -9,7 +9,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import pytest
-from flows import codes, define, linear, rows
+from flows import codes, define, into, linear, rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -7,6 +7,7 @@ from celigo_nb.data.bindings import step_ids
 from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import Store, name_of
+from celigo_nb.engine.interrupts import run_left
 from celigo_nb.errors import CeligoError
 from celigo_nb.plan.model import Note
 from celigo_nb.results.run import Run
@@ -36,6 +37,9 @@ def run_chain(first: Run, flow: Document, store: Store, start: Starter) -> None:
                     following = start(follower, sources)
                 except CeligoError as error:
                     _skip(run, f'flow "{name}"', str(error))
+                except BaseException as error:
+                    run._next.extend(filter(None, [run_left(error)]))
+                    raise
                 else:
                     run._next.append(following)
                     run._trace.started.append((name, following.status))

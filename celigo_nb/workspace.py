@@ -28,6 +28,7 @@ from celigo_nb.downloads.changes import changes_in
 from celigo_nb.downloads.reading import Download, PathLike, as_path, read_download
 from celigo_nb.downloads.saving import save_download
 from celigo_nb.engine.driver import Driver
+from celigo_nb.engine.interrupts import held, leave_run
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.recovery import Limits
 from celigo_nb.errors import CeligoError, DocumentError, ScriptError
@@ -110,8 +111,8 @@ class Workspace:
         self._pool.close()
 
     def __repr__(self) -> str:
-        held = [f"{family}: {len(names)}" for family in MODELS if (names := self.names(family))]
-        return f"<Workspace with {', '.join(held) or 'no documents'}>"
+        counts = [f"{family}: {len(names)}" for family in MODELS if (names := self.names(family))]
+        return f"<Workspace with {', '.join(counts) or 'no documents'}>"
 
     def add(self, documents: Mapping[str, Iterable[Document]]) -> None:
         """Adds native documents by REST family, replacing by `_id`. If any is refused, none is added."""
@@ -220,8 +221,8 @@ class Workspace:
         if not isinstance(name, str) or not name:
             raise CeligoError("fill_cache takes the cache's name or id first, and then the data.")
         document = self._store.cache_named(name)
-        held = self._store.caches.get(document["_id"], {})
-        self._shelf.replace(self._store.filling(document, filled_cache(name, held, data, key, value)))
+        entries = self._store.caches.get(document["_id"], {})
+        self._shelf.replace(self._store.filling(document, filled_cache(name, entries, data, key, value)))
 
     def run(
         self,
@@ -262,6 +263,9 @@ class Workspace:
         run = self._run(document, self._shelf, data, responses, key=key, occasion=occasion, resumes=True)
         try:
             run_chain(run, document, self._store, start)
+        except BaseException as error:
+            leave_run(error, run)
+            raise
         finally:
             self.last_run = run
         return run
@@ -447,16 +451,24 @@ class Workspace:
         own, responders = self._script_api(shelf, flow, bindings.values, occasion), bindings.responders(plan)
         driver = Driver(plan, sources, responders, finders, self._pool, limits, bar.update, answerer, api=api or own)
         prober = own.prober(driver.api_calls)
-        try:
-            driver.drive()
-        finally:
+
+        def finish() -> Run:
             self.last_run = run = Run(driver.trace(), Origin(shelf, store, plan.used), prober)
             bar.close()
             if shelf is self._shelf and not plan.test:
                 run._workspace = weakref.ref(self)
                 take_in(self._errors, run, flow, bindings.values, reentry)
+            return run
+
+        with held():
+            try:
+                driver.drive()
+            except BaseException as error:
+                leave_run(error, finish())
+                raise
+            run = finish()
+            advance(checkpoints, run._trace, sources)
         run._trace.index()
-        advance(checkpoints, run._trace, sources)
         return run if reentry else retry_intermittent(self, run)
 
 

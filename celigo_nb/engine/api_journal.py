@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from celigo_nb.engine.interrupts import run_left
 from celigo_nb.plan.model import Plan, ScriptCall
 from celigo_nb.results.api_calls import Api, ApiCall, ApiCalls, Outcome
 
@@ -27,7 +28,11 @@ class ApiJournal:
         if (made := self._replayed(asked)) is None:
             # Listed first, so that a call shows even if an interrupt ends it.
             self.calls.recent.append(asked)
-            self.calls.recent[-1] = made = asked._replace(outcome=self._api(self._plan, *asked[:3]))
+            try:
+                self.calls.recent[-1] = made = asked._replace(outcome=self._api(self._plan, *asked[:3]))
+            except BaseException as error:
+                self.calls.recent[-1] = asked._replace(outcome=asked.outcome._replace(run=run_left(error)))
+                raise
         return json.dumps({"result": made.outcome.result, "error": made.outcome.error}).encode()
 
     def _replayed(self, asked: ApiCall) -> ApiCall | None:

@@ -3,6 +3,7 @@
 import json
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +15,7 @@ from celigo_nb.data.sources import EncodedSource, Source
 from celigo_nb.engine import protocol
 from celigo_nb.engine.api_journal import ApiJournal
 from celigo_nb.engine.feed import Feeder
+from celigo_nb.engine.interrupts import held, interruptible
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.process import WorkerLostError, WorkerProcess
 from celigo_nb.engine.recovery import Limits, Recovery
@@ -27,11 +29,12 @@ from celigo_nb.results.trace import Status, Trace
 
 # The worker always has the next batch at hand while this process encodes the one after.
 _BATCHES_AHEAD = 3
+_TRIES_TO_ABANDON = 3
 
 
 @dataclass
 class _Saved:
-    """All that is certain so far. Replaced in one assignment, so that an interrupt never sees half of it."""
+    """All that is certain so far."""
 
     state: str | None = None
     batch: int = 0
@@ -76,6 +79,7 @@ class Driver:
         self._rows_read: dict[int, int] = {}
         self._status: Status = "canceled"
 
+    @held()
     def drive(self) -> None:
         """Runs to the end. Whatever this raises, `trace` still accounts for every record that was read."""
         try:
@@ -122,18 +126,21 @@ class Driver:
             worker.send(batch)
         while True:
             while len(self._unfinished) < _BATCHES_AHEAD and not self._saved.halted:
-                if not (new := self._feeder.next_batch()):
+                if not (new := interruptible(self._feeder.next_batch)):
                     break
-                self._unfinished.append((self._batches_cut, new))
-                self._batches_cut += 1
+                self._enqueue(new)
                 worker.send(new)
             if not self._unfinished:
                 return self._release(worker)
-            message = worker.receive(self._report_progress)
+            message = interruptible(worker.receive, self._report_progress)
             if isinstance(message, protocol.Ask):
                 worker.send(protocol.Answer(self._answer(message.text)))
             else:
                 self._save(message)
+
+    def _enqueue(self, batch: protocol.Feed) -> None:
+        self._unfinished.append((self._batches_cut, batch))
+        self._batches_cut += 1
 
     def _start_worker(self) -> WorkerProcess:
         # The new worker asks again, and each answer is to be kept once.
@@ -185,7 +192,7 @@ class Driver:
             return self._journal.answer(request)
         answers = self._saved.answers
         if text not in answers:
-            answers[text] = b"[" + b",".join(self._answer_each(request)) + b"]"
+            answers[text] = b"[" + interruptible(b",".join, self._answer_each(request)) + b"]"
         self._exchanges.append((text, answers[text]))
         return answers[text]
 
@@ -202,20 +209,23 @@ class Driver:
             self._report_progress()
 
     def _abandon(self, cause: str) -> None:
-        """The busy worker is killed, and a new one marks what was in flight at the last checkpoint."""
-        if self._worker:
-            self._worker.kill()
-        batch = next((batch for number, batch in self._unfinished if number == self._saved.batch), None)
-        worker = self._start_worker()
-        try:
-            worker.send(protocol.Abandon(batch, cause, self._saved.sent_positions))
-            self._save(worker.receive())
-            self._release(worker)
-        except WorkerLostError:
-            pass
-        finally:
+        """The busy worker is killed, and a new one marks what was in flight at the last checkpoint, or read since."""
+        if self._feeder.unbatched:
+            self._enqueue(self._feeder.unbatched)
+        for _ in range(_TRIES_TO_ABANDON):
             if self._worker:
                 self._worker.kill()
+            with suppress(WorkerLostError):
+                return self._mark_in_flight(cause)
+        return None
+
+    def _mark_in_flight(self, cause: str) -> None:
+        worker = self._start_worker()
+        batches: list[protocol.Feed | None] = [batch for _, batch in self._unfinished]
+        for batch in batches or [None]:
+            worker.send(protocol.Abandon(batch, cause, self._saved.sent_positions))
+            self._save(worker.receive())
+        self._release(worker)
 
 
 def probe(

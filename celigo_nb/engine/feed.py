@@ -8,6 +8,7 @@ from typing import Any
 
 from celigo_nb.data.responders import describe_failure
 from celigo_nb.data.sources import Portion, Source
+from celigo_nb.engine.interrupts import hold_until_return
 from celigo_nb.engine.protocol import Feed
 from celigo_nb.errors import DataError
 from celigo_nb.files.readers.formats import is_text
@@ -31,6 +32,8 @@ class Feeder:
         """A source whose `preSavePage` wants no more pages."""
         self.failure: SourceFailure | None = None
         self.refusal: DataError | None = None
+        self.unbatched: Feed | None = None
+        """The rows that had been read when an interrupt came."""
         self.files_read: list[FileRead] = []
         self._rows_given: Counter[int] = Counter()
 
@@ -57,6 +60,9 @@ class Feeder:
                             yield Feed(step, _drained(rows), last=False, file_meta=meta, ends_file=True)
                     if step == self.aborted_step or source.selection.full:
                         break
+            except KeyboardInterrupt:
+                self.unbatched = Feed(step, _drained(rows), last=False, file_meta=meta)
+                raise
             except DataError as refusal:
                 # Dropping the unfinished batch means that small bad data runs nothing at all.
                 self.refusal, rows = refusal, []
@@ -119,6 +125,7 @@ class Feeder:
 
 
 def _drained(rows: list[bytes]) -> bytes:
+    hold_until_return()
     text = b"\n".join(rows)
     rows.clear()
     return text

@@ -6,6 +6,7 @@ import threading
 import msgspec
 
 from celigo_nb.engine import protocol
+from celigo_nb.engine.interrupts import held, interruptible
 from celigo_nb.engine.process import WorkerLostError, WorkerProcess
 from celigo_nb.errors import CeligoError, ScriptError, script_refusal, suggest
 from celigo_nb.plan.model import Script
@@ -62,11 +63,12 @@ class WorkerPool:
         problem: str | None = json.loads(self._examine(language, source))
         return problem
 
+    @held()
     def _examine(self, language: str, source: str, retries: int = 1) -> str:
         worker = self.take()
         try:
             worker.send(protocol.Inspect(language, json.dumps(source)))
-            reply = worker.receive()
+            reply = interruptible(worker.receive)
         except WorkerLostError as lost:
             if retries:
                 return self._examine(language, source, retries - 1)

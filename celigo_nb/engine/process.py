@@ -14,6 +14,7 @@ from typing import IO
 import msgspec
 
 from celigo_nb.engine import protocol
+from celigo_nb.engine.interrupts import held
 
 CRASH = "crash"
 
@@ -37,6 +38,7 @@ class WorkerLostError(Exception):
 class WorkerProcess:
     """Nothing here blocks on the worker except `receive`, which an interrupt can always break."""
 
+    @held()
     def __init__(self) -> None:
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the process
         self._process = subprocess.Popen(
@@ -53,11 +55,15 @@ class WorkerProcess:
         self._outbox: queue.SimpleQueue[protocol.Message | None] = queue.SimpleQueue()
         threading.Thread(target=_read_all, args=(self._process.stdout, self._inbox), daemon=True).start()
         threading.Thread(target=_write_all, args=(self._process.stdin, self._outbox), daemon=True).start()
-        self.kill = weakref.finalize(self, _kill, self._process, self._outbox, self._stderr, os.getpid())
+        self._end = weakref.finalize(self, _kill, self._process, self._outbox, self._stderr, os.getpid())
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
+
+    @held()
+    def kill(self) -> None:
+        self._end()
 
     def send(self, message: protocol.Message) -> None:
         self._outbox.put(message)

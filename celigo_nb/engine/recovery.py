@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from celigo_nb.engine.process import CRASH
 from celigo_nb.engine.protocol import Trouble
 from celigo_nb.engine.supervisor import MEMORY, TIME
 from celigo_nb.errors import CeligoError
@@ -35,7 +36,7 @@ class Limits:
 
 class Recovery:
     """A timeout names its stage. A crash does not, and may even have come from outside, so the replay is
-    careful: the engine announces each stage, and the blame falls only if the worker is lost again.
+    careful: the engine announces each stage, and the blame falls only on one that loses two workers.
     """
 
     def __init__(self, plan: Plan, limits: Limits) -> None:
@@ -46,6 +47,7 @@ class Recovery:
         self._blame: dict[tuple[int, int], str] = {}
         self._careful = False
         self._announced: tuple[int, int] | None = None
+        self._suspects: set[tuple[int, int]] = set()
         self._fruitless = 0
 
     def setup(self) -> dict[str, Any]:
@@ -58,7 +60,7 @@ class Recovery:
     def checkpoint_reached(self, *, batch_finished: bool) -> None:
         self._announced, self._fruitless = None, 0
         if batch_finished:
-            self._blame, self._careful = {}, False
+            self._blame, self._careful, self._suspects = {}, False, set()
 
     def plan_replay(self, trouble: Trouble) -> bool:
         """Says whether a replay is worth trying."""
@@ -66,6 +68,9 @@ class Recovery:
         self._fruitless += 1
         culprit = (trouble.slot, trouble.first_id) if trouble.slot >= 0 else self._announced
         self._announced = None
+        if culprit and trouble.cause == CRASH and culprit not in self._suspects:
+            self._suspects.add(culprit)
+            culprit = None
         self._careful = culprit is None or culprit[0] in self._blameless
         if culprit and not self._careful:
             self._blame[culprit] = self._limits.message(trouble.cause)

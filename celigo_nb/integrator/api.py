@@ -14,6 +14,7 @@ from celigo_nb.documents.model import Document
 from celigo_nb.documents.shelf import Origin, Shelf
 from celigo_nb.documents.store import FAMILIES, name_of
 from celigo_nb.engine.driver import Driver, probe
+from celigo_nb.engine.interrupts import leave_run
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.recovery import Limits
 from celigo_nb.errors import CeligoError, nearest
@@ -150,10 +151,14 @@ class ScriptApi:
         api = replace(self, manages_documents=manages_documents)
         parts = bindings.sources(plan), bindings.responders(plan), bindings.finders(plan)
         driver = Driver(plan, *parts, self.pool, self.limits, lambda _: None, api=api)
-        prober = api.prober(driver.api_calls)
-        driver.drive()
+        about = Origin(self.shelf, store, plan.used), api.prober(driver.api_calls)
+        try:
+            driver.drive()
+        except BaseException as error:
+            leave_run(error, Run(driver.trace(), *about))
+            raise
         driver.api_calls.pack()
-        return Run(driver.trace(), Origin(self.shelf, store, plan.used), prober)
+        return Run(driver.trace(), *about)
 
     def prober(self, made: ApiCalls) -> Prober:
         """Each probe starts from the caches and state as they are now, on a copy, and calls no binding."""

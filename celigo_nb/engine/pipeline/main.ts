@@ -59,12 +59,14 @@ export function advance(): string {
   return checkpoint(scheduler.advance())
 }
 
-/** Ends a run that was cut short, calling no script. */
+/** Ends a batch of a run that was cut short, calling no script. */
 export function abandon(json: string): string {
   const { cause, sentPositions } = parse(json) as { cause: string; sentPositions: number[] }
   run.noteKeysInFlight()
   reader.queueLeftovers(true)
   markInFlight(run, cause, sentPositions)
+  run.state.batch++
+  run.state.offset = 0
   return checkpoint(true)
 }
 

@@ -1,0 +1,81 @@
+"""Lets an interrupt land only where a run can account for it: in a wait, or in the user's own code."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from celigo_nb.results.run import Run
+
+_Result = TypeVar("_Result")
+
+
+class _Gate(threading.local):
+    """Python handles signals on the main thread, so the others' gates are never looked at."""
+
+    open = True
+    waiting = False
+    handler: Callable[[int, FrameType | None], Any] | None = None
+    """The one that `held` stands in for."""
+
+
+_gate = _Gate()
+
+
+def _on_interrupt(number: int, frame: FrameType | None) -> None:
+    _gate.waiting = not _gate.open
+    if _gate.open and _gate.handler:
+        _gate.handler(number, frame)
+
+
+def _deliver_waiting() -> None:
+    if _gate.waiting:
+        _on_interrupt(signal.SIGINT, None)
+
+
+@contextmanager
+def held() -> Iterator[None]:
+    """An interrupt waits for the end of this block, or for an `interruptible` call within it."""
+    handler = signal.getsignal(signal.SIGINT) if threading.current_thread() is threading.main_thread() else None
+    standing_in = handler is not _on_interrupt and callable(handler)
+    was_open, _gate.open = _gate.open, False
+    try:
+        if standing_in and callable(handler):
+            _gate.handler = handler
+            signal.signal(signal.SIGINT, _on_interrupt)
+        yield
+    finally:
+        try:
+            if standing_in:
+                signal.signal(signal.SIGINT, handler)
+        finally:
+            _gate.open = was_open
+        _deliver_waiting()
+
+
+def interruptible(work: Callable[..., _Result], *arguments: Any) -> _Result:
+    # Not a context manager: a second interrupt could land in its `__exit__`, before the gate had closed.
+    was_open = _gate.open
+    try:
+        _gate.open = True
+        _deliver_waiting()
+        return work(*arguments)
+    finally:
+        _gate.open = was_open
+
+
+def hold_until_return() -> None:
+    """For `interruptible` work that now has a result in hand, which an interrupt would lose."""
+    _gate.open = False
+
+
+def leave_run(error: BaseException, run: "Run") -> None:
+    """A run that is cut short cannot be returned, so the exception takes it to whatever started it."""
+    vars(error)["_celigo_run"] = run
+
+
+def run_left(error: BaseException) -> "Run | None":
+    return vars(error).get("_celigo_run")

@@ -6,8 +6,9 @@ from celigo_nb.errors import CeligoError
 from celigo_nb.explorer.answers import Question
 from celigo_nb.explorer.expressions import variable_for
 from celigo_nb.results.run import Run
+from celigo_nb.retries.packs import Pack
 from celigo_nb.retries.retrying import Prospect
-from celigo_nb.retries.selection import each_chosen
+from celigo_nb.retries.selection import jobs_of
 from celigo_nb.views.blocks import counted
 from celigo_nb.views.summary import remarks, totals
 
@@ -25,9 +26,11 @@ class Retrying:
             return workspace
         raise CeligoError("This run keeps no open errors: it is a test or one hook, or its workspace is gone.")
 
+    def _open_packs(self) -> list[Pack]:
+        return [pack for job in jobs_of(self._workspace._errors, self._run) for pack in job.packs]
+
     def preview(self, _: Question) -> dict[str, Any]:
-        workspace = self._workspace
-        prospect = Prospect(each_chosen(workspace._errors, workspace._store, self._run))
+        prospect = Prospect(each for pack in self._open_packs() for each in pack.kinds.items())
         if not prospect.by_step:
             raise CeligoError("This run has no open errors left: they were retried, or resolved by a later run.")
         return {
@@ -40,13 +43,12 @@ class Retrying:
     def retry(self, question: Question) -> dict[str, Any]:
         workspace = self._workspace
         retried = workspace.retry(self._run, resend=question["resend"] is True)
-        left = (error for each in each_chosen(workspace._errors, workspace._store, self._run) for error in each.errors)
-        first = next(left, None)
+        left = self._open_packs()
         return {
             "status": retried.status,
             "totals": totals(retried._trace),
             "remarks": remarks(retried._trace),
-            "open": (first is not None) + sum(1 for _ in left),
-            "firstError": first and first.message,
+            "open": sum(pack.error_count for pack in left),
+            "firstError": left[0].failures()[0].errors[0].message if left else None,
             "expression": f"{variable_for(workspace, 'celigo_nb.current()')}.last_run",
         }

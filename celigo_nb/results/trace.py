@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.plan.model import Plan, Stage, Step, Submit
 from celigo_nb.results.api_calls import ApiCalls
@@ -141,6 +143,16 @@ class Trace:
 
     def parts_with_outcome(self, outcome: str) -> list[int]:
         return self.outline.parts_at(range(len(self.slots)), outcome)
+
+    def count_within(self, outcome: str, most_verdicts: int) -> int:
+        """How many of the first records with this outcome can be had for reading about so many verdicts of any."""
+        own, every = np.zeros((2, len(self.segments)), np.int64)
+        for slot in range(len(self.slots)):
+            rows = self.outline.tallies[slot]
+            own[rows["part"]] += rows[outcome]
+            every[rows["part"]] += rows["ignored"] + rows["failed"] + rows["dropped"] + rows["unknown"]
+        every *= own > 0
+        return int(own[every.cumsum() - every < most_verdicts].sum())
 
     def details(self, kind: str) -> Iterator[Any]:
         """`kind` is one of `DETAILS`."""

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -45,6 +45,14 @@ class OpenError(msgspec.Struct, array_like=True, gc=False):
         return not re.fullmatch(r"#\d+", self.key) or json.dumps(self.key) in (self.data or "")
 
 
+class Kind(NamedTuple):
+    """What a retry's preview counts failures by."""
+
+    step: str
+    can_retry: bool
+    risk: Risk
+
+
 class Failure(msgspec.Struct, array_like=True, gc=False):
     """One record at one step."""
 
@@ -65,6 +73,13 @@ class Failure(msgspec.Struct, array_like=True, gc=False):
     @property
     def risk(self) -> Risk:
         return next((error.risk for error in self.errors if error.risk), None)
+
+    @property
+    def kind(self) -> Kind:
+        # Nearly always there is one error, and this is asked of every failure.
+        if len(self.errors) == 1:
+            return Kind(self.step, self.errors[0].data is not None, self.errors[0].risk)
+        return Kind(self.step, self.can_retry, self.risk)
 
 
 def places_in(plan: Plan) -> list[Place]:

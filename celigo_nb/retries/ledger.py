@@ -52,10 +52,6 @@ class Job:
     def intermittent(self) -> bool:
         return any(pack.intermittent for pack in self.packs)
 
-    def failures(self) -> Iterator[Failure]:
-        for pack in self.packs:
-            yield from pack.failures()
-
     def repack(self, pack: Pack, failures: list[Failure]) -> None:
         at = self.packs.index(pack)
         self.packs = [*self.packs[:at], *packed(each for each in failures if each.errors), *self.packs[at + 1 :]]
@@ -93,14 +89,17 @@ class Ledger:
             )
 
     def frame(self, flow_id: str | None) -> pd.DataFrame:
-        rows = (
-            OpenErrorRow(
-                *(error.id, job.flow, job.number, failure.step, error.stage, error.source, error.code, error.message),
-                *(error.classification, error.key, json.loads(error.data or "null"), bool(error.risk), error.location),
-            )
-            for job in self.jobs
-            if flow_id in (None, job.flow_id)
-            for failure in job.failures()
-            for error in failure.errors
-        )
+        jobs = [job for job in self.jobs if flow_id in (None, job.flow_id)]
+        rows = (row for job in jobs for pack in job.packs for row in _rows(job, pack))
         return as_frame(OpenErrorRow, rows).astype({"needs_resend": bool})
+
+
+def _rows(job: Job, pack: Pack) -> Iterator[tuple[Any, ...]]:
+    """As `OpenErrorRow`. They share their field names and repeated texts, which halves a large table."""
+    errors = [(failure.step, error) for failure in pack.failures() for error in failure.errors]
+    records = json.loads(f"[{','.join(error.data or 'null' for _, error in errors)}]")
+    texts: dict[tuple[str, ...], tuple[str, ...]] = {}
+    for (step, error), record in zip(errors, records, strict=True):
+        said = step, error.stage, error.source, error.code, error.message
+        rest = error.classification, error.key, record, bool(error.risk), error.location
+        yield error.id, job.flow, job.number, *texts.setdefault(said, said), *rest

@@ -1,5 +1,6 @@
 """Open errors in compressed packs, each of which says enough to be passed over unopened."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -18,7 +19,8 @@ class Pack:
     def __init__(self, failures: list[Failure]) -> None:
         errors = [error for failure in failures for error in failure.errors]
         self.places = {failure.place for failure in failures}
-        self.steps = {failure.step for failure in failures}
+        self.kinds = Counter(failure.kind for failure in failures)
+        self.error_count = len(errors)
         self.intermittent = any(error.classification == INTERMITTENT for error in errors)
         self._ids = range(errors[0].id, errors[-1].id + 1)
         self._keys = Kept(hashes_of({each.key for each in failures} | {each.key for each in errors}).tobytes())
@@ -27,6 +29,10 @@ class Pack:
     def __len__(self) -> int:
         """In bytes."""
         return len(self._keys) + len(self._failures)
+
+    @property
+    def steps(self) -> set[str]:
+        return {kind.step for kind in self.kinds}
 
     def failures(self) -> list[Failure]:
         return msgspec.convert(parsed(self._failures.decompressed()), list[Failure])

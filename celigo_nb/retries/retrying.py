@@ -10,7 +10,7 @@ from celigo_nb.documents.model import Document
 from celigo_nb.errors import CeligoError
 from celigo_nb.plan.model import Retry
 from celigo_nb.results.run import Run
-from celigo_nb.retries.failures import INTERMITTENT, Failure
+from celigo_nb.retries.failures import INTERMITTENT, Failure, Kind
 from celigo_nb.retries.intake import resolves_by_itself
 from celigo_nb.retries.reentry import Reentry
 from celigo_nb.retries.selection import Chosen, each_chosen
@@ -29,19 +29,19 @@ _RISKS = {
 
 
 class Prospect:
-    """What a retry would send, counted in one pass."""
+    """What a retry would send."""
 
-    def __init__(self, chosen: Iterable[Chosen]) -> None:
+    def __init__(self, counts: Iterable[tuple[Kind, int]]) -> None:
         self.by_step: Counter[str] = Counter()
         self.without_data = 0
         self._risks: Counter[tuple[str, str]] = Counter()
-        for _, failure, _ in chosen:
-            if not failure.can_retry:
-                self.without_data += 1
+        for (step, can_retry, risk), count in counts:
+            if not can_retry:
+                self.without_data += count
                 continue
-            self.by_step[failure.step] += 1
-            if risk := failure.risk:
-                self._risks[risk, failure.step] += 1
+            self.by_step[step] += count
+            if risk:
+                self._risks[risk, step] += count
         if self.without_data and not self.by_step:
             raise CeligoError(
                 "None of these errors has retry data: their source has skipRetries, or no whole record failed. "
@@ -57,7 +57,8 @@ class Prospect:
 def retry(workspace: "Workspace", chosen: list[Chosen], responses: Any, *, resend: bool) -> Run:
     if not chosen:
         raise CeligoError("There is no open error to retry. See open_errors().")
-    prospect, able = Prospect(chosen), [each for each in chosen if each.failure.can_retry]
+    prospect = Prospect((each.failure.kind, 1) for each in chosen)
+    able = [each for each in chosen if each.failure.can_retry]
     if not resend and (risks := prospect.risks):
         raise CeligoError(
             f"A retry could write records twice: {'; '.join(risks)}. Nothing was retried. Pass resend=True to "

@@ -27,6 +27,13 @@ class Chosen(NamedTuple):
     """Those of the record's errors that were asked for."""
 
 
+def jobs_of(ledger: Ledger, run: Run) -> list[Job]:
+    """Its own, and those of its retries."""
+    if run not in ledger.numbers:
+        raise CeligoError("That run keeps no open errors here: it is a test, one hook, or another workspace's.")
+    return [job for job in ledger.jobs if ledger.numbers[run] in job.lineage]
+
+
 def choose(ledger: Ledger, store: Store, errors: Errors, step: str | None = None, keys: Any = None) -> list[Chosen]:
     return list(each_chosen(ledger, store, errors, step, keys))
 
@@ -37,9 +44,7 @@ def each_chosen(
     """Holds one pack at a time. What matches nothing is refused at the end, so act on none before that."""
     jobs, ids = ledger.jobs, None
     if isinstance(errors, Run):
-        if errors not in ledger.numbers:
-            raise CeligoError("That run keeps no open errors here: it is a test, one hook, or another workspace's.")
-        jobs = [job for job in jobs if ledger.numbers[errors] in job.lineage]
+        jobs = jobs_of(ledger, errors)
     elif isinstance(errors, str):
         flow_id = store.find("flows", errors)["_id"]
         jobs = [job for job in jobs if job.flow_id == flow_id]

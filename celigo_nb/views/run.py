@@ -21,6 +21,7 @@ from celigo_nb.views.summary import remarks, step_remark, totals
 _STATUS_TONES: dict[str, Tone] = {"completed": "good", "failed": "error", "canceled": "warning"}
 _MOST_GROUPS = 8
 _MOST_ROWS_GROUPED = 20_000
+_MOST_VERDICTS_READ = 50_000
 _MOST_KEYS = 4
 _RECORDS_SEARCHED = 1000
 _MOST_PREVIEWS = 4
@@ -82,18 +83,26 @@ def _add_stages(view: View, trace: Trace) -> None:
     view.table(["Step", "", "Stage", "In", "Added", "Out", "Ignored", "Errors", "Dropped"], rows)
 
 
-def _add_groups(view: View, columns: list[str], rows: Iterable[tuple[tuple[str, ...], str | None]]) -> None:
+def _most_grouped(trace: Trace, outcome: str) -> int | None:
+    """None for all. Fewer where they lie among many other verdicts, which have to be read too."""
+    most = min(_MOST_ROWS_GROUPED, trace.count_within(outcome, _MOST_VERDICTS_READ))
+    return most if most < trace.total(outcome) else None
+
+
+def _add_groups(
+    view: View, columns: list[str], rows: Iterable[tuple[tuple[str, ...], str | None]], most: int | None
+) -> None:
     """Rows that say the same, with how many there are and their first trace keys."""
     groups: dict[tuple[str, ...], list[str]] = {}
-    for fields, key in islice(rows, _MOST_ROWS_GROUPED):
+    for fields, key in islice(rows, most):
         groups.setdefault(fields, []).append(clipped(key or "", 30))
     largest = sorted(groups.items(), key=lambda group: -len(group[1]))[:_MOST_GROUPS]
     body: list[list[str | int]] = [
         [len(keys), *(clipped(text, _MOST_MESSAGE) for text in fields), _first_keys(keys)] for fields, keys in largest
     ]
     view.table(["Records", *columns, "Trace keys"], body)
-    if sum(map(len, groups.values())) == _MOST_ROWS_GROUPED:
-        view.line(Cell(f"Grouped from the first {_MOST_ROWS_GROUPED:,}.", "quiet"))
+    if most:
+        view.line(Cell(f"Grouped from the first {most:,}.", "quiet"))
     if len(groups) > len(largest):
         view.line(Cell(f"Showing {len(largest)} of {len(groups):,} kinds.", "quiet"))
 
@@ -137,7 +146,7 @@ def _add_errors(view: View, trace: Trace, private: set[tuple[str, str]]) -> None
         )
         for row in tables.error_rows(trace, _record_if_secret)
     )
-    _add_groups(view, ["Step", "Stage", "Code", "Message", "Line"], rows)
+    _add_groups(view, ["Step", "Stage", "Code", "Message", "Line"], rows, _most_grouped(trace, "failed"))
 
 
 def _add_losses(view: View, trace: Trace, outcome: str, private: set[tuple[str, str]]) -> None:
@@ -150,7 +159,7 @@ def _add_losses(view: View, trace: Trace, outcome: str, private: set[tuple[str, 
         else _masked_row((row.step, row.stage, row.reason), row.trace_key, row.record)
         for row in tables.loss_rows(trace, outcome, _record_if_secret)
     )
-    _add_groups(view, ["Step", "Stage", "Reason"], rows)
+    _add_groups(view, ["Step", "Stage", "Reason"], rows, _most_grouped(trace, outcome))
 
 
 def _add_logs(view: View, trace: Trace, private: set[tuple[str, str]]) -> None:

@@ -104,3 +104,19 @@ def test_retrying_a_few_of_many_errors_opens_their_pack_alone(ws, monkeypatch):
     assert counts(retried, "dst") == (1, 0, 0) and ws.resolve([4999]) == 1
     assert len(packs) == 3 and opened.isdisjoint(packs[:2])
     assert len(ws.open_errors()) == 4998
+
+
+def test_the_static_view_groups_only_the_first_of_many(run, opened, monkeypatch):
+    monkeypatch.setattr("celigo_nb.views.run._MOST_VERDICTS_READ", 1000)
+    assert repr(run).count("Grouped from the first") == 2
+    assert len(opened) <= 6
+
+
+def test_children_that_fail_all_through_a_run_are_retried_with_their_records(ws):
+    flow = linear(None, into("dst", oneToMany=True, pathToMany="lines"))
+    records = [{"id": n, "lines": [{"sku": "a"}, {"sku": "b"}, {"sku": "c"}]} for n in range(300)]
+    failed = define(ws, flow).run("f", records, {"dst": lambda line: 1 / (line["sku"] == "b")})
+    assert len(failed._trace.segments) > 10
+    retried = ws.retry(failed, responses={"dst": lambda _: {}}, resend=True)
+    assert [line["sku"] for line in retried.sent()] == ["a", "c"] * 300
+    assert [record["id"] for record in retried.output()] == list(range(300))

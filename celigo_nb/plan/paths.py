@@ -9,7 +9,7 @@ EVERY: Final = None
 """The wildcard, as a segment. Any text could be a key, so it is not text."""
 
 _QUOTED = r"""'(?P<single>[^']*)'|"(?P<double>[^"]*)\""""
-_KEY = re.compile(rf"\.?\[\s*(?:{_QUOTED}|(?P<bracketed>[^\]]*))\s*]|\.?(?P<bare>[^.\[]+)")
+_KEY = re.compile(rf"\.?\[\s*+(?:{_QUOTED}|(?P<bracketed>[^\]]*+))\s*]|\.?(?P<bare>[^.\[]+)")
 _MEMBER = r"""\s*(?:\d+|'[^']*'|"[^"]*")\s*"""
 _BOUND = r"-?[0-9]{1,9}"
 _SEGMENT = re.compile(

@@ -1,11 +1,13 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from fuzzing import seeded
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from celigo_nb.documents.condition_text import condition_text, literal_text
-from celigo_nb.documents.conditions import parse_condition
+from celigo_nb.documents.condition_text import condition_text, literal_text, path_text
+from celigo_nb.documents.conditions import ConditionError, parse_condition
+from celigo_nb.plan.paths import keys_of
 
 FIELDS = st.sampled_from(["a", "b.c", "lines[0].sku", "`Order #`", "`a.b`", "`in`", "settings.flow.x", "nº"])
 TEXTS = st.text(max_size=6).map(literal_text)
@@ -42,18 +44,31 @@ def test_a_plain_condition_comes_back_as_typed(condition):
     assert condition_text(parse_condition(condition)) == condition
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@seeded(200)
 @given(CONDITIONS)
 def test_the_rules_of_a_condition_have_a_condition(condition):
     rules = parse_condition(condition)
     assert json.dumps(parse_condition(condition_text(rules))) == json.dumps(rules)
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@seeded(200)
 @given(ANY_RULES)
 def test_other_rules_get_their_own_condition_or_none(rules):
     text = condition_text(rules)
     assert text is None or json.dumps(parse_condition(text)) == json.dumps(rules)
+
+
+@seeded(200)
+@given(st.text(min_size=1, max_size=4), st.lists(st.text(max_size=4) | st.sampled_from(["0", "in", "str"]), max_size=2))
+def test_any_field_can_be_named_or_is_refused(first, rest):
+    assume("`" not in first)
+    try:
+        rules = parse_condition(f"{path_text([first, *rest])} == 1")
+    except ConditionError as error:
+        assert "no way to name" in str(error)
+    else:
+        assert keys_of(rules[1][1][1]) == [first, *rest]
+        assert parse_condition(condition_text(rules)) == rules
 
 
 def test_a_lone_and_has_no_condition():

@@ -1,10 +1,11 @@
 import pytest
-from hypothesis import given, settings
+from fuzzing import seeded
+from hypothesis import given
 from hypothesis import strategies as st
 
 from celigo_nb.plan.paths import EVERY, Descent, Members, Slice, field_path, json_path, keys_of, target_path
 
-QUICK = settings(derandomize=True, deadline=None, max_examples=150)
+QUICK = seeded(150)
 ANY_KEY = st.text("ab1 .#*[]$-é:,(?", max_size=5)
 PLAIN_KEY = st.text("ab1 #-é", min_size=1, max_size=5)
 SPELLINGS = st.one_of(

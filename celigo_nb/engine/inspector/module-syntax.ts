@@ -55,11 +55,11 @@ export function unwrapModule(source: string, program: Program) {
   refuseOtherLoading(program)
   const imports: Import[] = []
   const aliases: (readonly [exported: string, local: string])[] = []
-  let code = source
+  let code = ''
   // The semicolon keeps the statements on either side apart.
   const blank = (start: number, end: number) => {
-    const spaces = code.slice(start + 1, end).replace(/[^\r\n\u2028\u2029]/g, ' ')
-    code = code.slice(0, start) + ';' + spaces + code.slice(end)
+    const spaces = source.slice(start + 1, end).replace(/[^\r\n\u2028\u2029]/g, ' ')
+    code += source.slice(code.length, start) + ';' + spaces
   }
   for (const node of program.body) {
     if (node.type === 'ImportDeclaration') {
@@ -75,5 +75,5 @@ export function unwrapModule(source: string, program: Program) {
       blank(node.start, node.declaration.start)
     }
   }
-  return { code, imports, aliases }
+  return { code: code + source.slice(code.length), imports, aliases }
 }

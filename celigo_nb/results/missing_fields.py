@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from itertools import islice
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 from celigo_nb.errors import nearest
@@ -16,6 +16,8 @@ from celigo_nb.results.trace import Trace
 _SAMPLE = 200
 _FIRST_PART, _LATER_PARTS = slice(1), slice(1, None)
 _MOST_KNOWN_PATHS = 3000
+_MOST_SPELLINGS_COMPARED = 50_000
+"""At one stage. Each missing field is compared with every known path."""
 _OPTION_NAMES = {name for point in HOOK_POINTS.values() if point.in_flow for name in point.own_options} | {"length"}
 _GIVEN_THE_RECORD = ("transform", "filter", "inputFilter", "route", "preMap", "postResponseMap")
 
@@ -78,15 +80,18 @@ def _paths_in(value: Any, path: tuple[str | None, ...] = ()) -> Iterator[tuple[s
             yield from _paths_in(member, (*path, key))
 
 
-def _advice(read: FieldRead, sample: list[Any]) -> str | None:
+def _known_paths(sample: list[Any]) -> dict[str, tuple[str | None, ...]]:
     paths = dict.fromkeys(islice((path for each in sample for path in _paths_in(each)), _MOST_KNOWN_PATHS * 20))
-    known = {str(FieldRead(path)): path for path in islice(paths, _MOST_KNOWN_PATHS)}
+    return {str(FieldRead(path)): path for path in islice(paths, _MOST_KNOWN_PATHS)}
+
+
+def _advice(read: FieldRead, known: dict[str, tuple[str | None, ...]], *, spelling: bool) -> str | None:
     name = str(read)
     if name in known and len(known[name]) < len(read.path):
         return f'The dots are part of one field\'s name: write ["{name}"], or `{name}` in a condition.'
     # The same name at another depth is as likely a slip as a near spelling.
     elsewhere = next((each for each, path in known.items() if path[-1] == read.path[-1] is not None), None)
-    match = nearest(name, known, 0.85) or elsewhere or nearest(name, known, 0.7)
+    match = (nearest(name, known, 0.85) or elsewhere or nearest(name, known, 0.7)) if spelling else elsewhere
     return match and f'Did you mean "{match}"?'
 
 
@@ -142,10 +147,12 @@ def _missing_at(trace: Trace, stage: Stage, earlier: list[Step]) -> Iterator[Mis
     # A script reads much that is no field, so only what an earlier hook set counts against it.
     set_earlier = [FieldRead((name,)) for name in in_script if (name,) in not_carried]
     suspected: dict[FieldRead, MissingField] = {}
+    known = _known_paths(records[:_SAMPLE]) if unread else {}
+    compared = count(step=len(known))
     for read in unread + _unread(trace, stage, set_earlier, _FIRST_PART):
         if read.path in not_carried:
             suspected[read] = MissingField(stage.slot, str(read), "", not_carried[read.path])
-        elif (advice := _advice(read, records[:_SAMPLE])) or not read.optional:
+        elif (advice := _advice(read, known, spelling=next(compared) < _MOST_SPELLINGS_COMPARED)) or not read.optional:
             suspected[read] = MissingField(stage.slot, str(read), advice or "Check the path against the stage's input.")
     # Only what would be reported is worth a search through the rest of the run.
     yield from {str(read): suspected[read] for read in _unread(trace, stage, list(suspected), _LATER_PARTS)}.values()

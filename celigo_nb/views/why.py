@@ -8,6 +8,7 @@ from celigo_nb.views.records import WITHHELD
 
 _MOST_STORIES = 20
 _MOST_LINES = 60
+_LAST_LINES = 5
 
 
 class Why:
@@ -28,8 +29,13 @@ class Why:
         for story in self.stories[:_MOST_STORIES]:
             shown = [line for line in story.lines if line.slot not in self._private_slots]
             view.heading(story.title if shown else "Record")
-            for line in shown[:_MOST_LINES]:
-                view.line(*([Cell("·", "quiet")] * line.is_detail), line.text)
+            # A long story loses its middle, since its end says what became of the record.
+            left_out = range(_MOST_LINES - _LAST_LINES, len(shown) - _LAST_LINES)
+            for number, line in enumerate(shown):
+                if number not in left_out:
+                    view.line(*([Cell("·", "quiet")] * line.is_detail), line.text)
+                elif number == left_out.start:
+                    view.line(Cell("…", "quiet"))
             if len(shown) < len(story.lines):
                 view.line(Cell(f"{WITHHELD} print() shows it all.", "quiet"))
             elif len(shown) > _MOST_LINES:

@@ -33,10 +33,14 @@ def _is_secret(holder: dict[str, Any], name: str) -> bool:
 
 
 def masked(value: Any) -> Any:
+    # A comprehension would double the stack that the deepest record needs.
     if isinstance(value, dict):
-        return {name: MASK if _is_secret(value, name) else masked(each) for name, each in value.items()}
+        fields = {}
+        for name, each in value.items():
+            fields[name] = MASK if _is_secret(value, name) else masked(each)
+        return fields
     if isinstance(value, list):
-        return [masked(each) for each in value]
+        return list(map(masked, value))
     return masked_text(value) if isinstance(value, str) else value
 
 

@@ -43,6 +43,7 @@ _FALSY = ("false", "0", "[]", "{}")
 _SCOPES = ("integration", "flowGrouping", "flow", "connection", "iClient", "export", "import")
 
 _OPERATOR_WORDS = {"and", "or", "not", "in", "is", "if", "else", "None", "True", "False"}
+_TOO_DEEP = f"It is nested more than {MAX_DEPTH} deep"
 _STAND_IN = "__odd_name_"
 
 # Text and numbers stay as they are. A name may be one that Python cannot parse.
@@ -107,12 +108,12 @@ def parse_condition(condition: str) -> Rule:
     except ConditionError as error:
         as_typed = re.sub(rf"{_STAND_IN}\d+", lambda name: f"`{odd_names.get(name[0], name[0])}`", str(error))
         raise ConditionError(as_typed) from None
-    except (SyntaxError, ValueError):
-        raise ConditionError(_syntax_advice(code)) from None
+    except (SyntaxError, ValueError) as error:
+        raise ConditionError(_TOO_DEEP if "too many nested" in str(error) else _syntax_advice(code)) from None
     except (RecursionError, MemoryError):
-        raise ConditionError("It is nested too deeply") from None
+        raise ConditionError(_TOO_DEEP) from None
     if _too_deep(rules):
-        raise ConditionError("It is nested too deeply")
+        raise ConditionError(_TOO_DEEP)
     return rules
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from celigo_nb.documents.model import Document, Export, Flow, Import, Integration, Resource, Script, typed
 from celigo_nb.documents.refusals import check_flow
 from celigo_nb.errors import CeligoError, DocumentError, Place, suggest
+from celigo_nb.nesting import deeper_than
 
 MODELS: dict[str, type[Resource]] = {
     "flows": Flow,
@@ -25,6 +26,9 @@ MODELS: dict[str, type[Resource]] = {
 }
 FAMILIES = (*MODELS, "asynchelpers", "filedefinitions", "ediprofiles", "tools")
 """No run reads those beyond MODELS. They are kept so that a download saves back whole."""
+
+# Room for the deepest mapping, whose rows take up to four levels each.
+_MAX_DEPTH = 250
 
 Families = Mapping[str, Mapping[str, Document]]
 
@@ -61,10 +65,15 @@ def checked(documents: Mapping[str, Iterable[Document]]) -> dict[str, list[Docum
 
 
 def _checked(family: str, number: int, member: Any) -> Document:
+    too_deep = DocumentError(f"{family}[{number}] is nested more than {_MAX_DEPTH} levels deep.")
     try:
         document = json.loads(json.dumps(member, allow_nan=False))
-    except (TypeError, ValueError, RecursionError) as error:
+    except (TypeError, ValueError) as error:
         raise DocumentError(f"{family}[{number}] is not JSON: {error}.") from None
+    except RecursionError:
+        raise too_deep from None
+    if deeper_than(_MAX_DEPTH, document):
+        raise too_deep
     if not isinstance(document, dict) or not (document.get("_id") or document.get("name")):
         raise DocumentError(f"{family}[{number}] must be an object with an _id or a name.")
     document["_id"] = document.get("_id") or stable_id(family, str(document["name"]))

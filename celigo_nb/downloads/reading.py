@@ -12,6 +12,7 @@ from celigo_nb.documents.store import FAMILIES, stable_id
 from celigo_nb.downloads.files import Files, beside, folder_files, zip_files
 from celigo_nb.downloads.layout import INTEGRATION, family_at
 from celigo_nb.errors import CeligoError
+from celigo_nb.nesting import deeper_than
 
 PathLike = str | os.PathLike[str]
 
@@ -61,20 +62,19 @@ def read_download(location: PathLike) -> Download:
 
 def parsed(content: bytes, label: str) -> Any:
     """No message quotes the text, which may hold secrets."""
+    too_deep = CeligoError(f"{label} is nested more than {_MAX_DEPTH} levels deep.")
     try:
         value = json.loads(content, parse_constant=_finite, parse_float=_finite)
     except json.JSONDecodeError as error:
         raise CeligoError(f"{label}, line {error.lineno}, column {error.colno}: bad JSON. {error.msg}.") from None
     except UnicodeDecodeError as error:
         raise CeligoError(f"{label}, byte {error.start}: this is not UTF-8 text.") from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise CeligoError(f"{label}: bad JSON. {error}.") from None
-    level = [value]
-    for _ in range(_MAX_DEPTH):
-        holders = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
-        level = [member for holder in holders for member in holder]
-    if level:
-        raise CeligoError(f"{label} is nested more than {_MAX_DEPTH} levels deep.")
+    except RecursionError:
+        raise too_deep from None
+    if deeper_than(_MAX_DEPTH, value):
+        raise too_deep
     return value
 
 

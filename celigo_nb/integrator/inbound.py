@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from celigo_nb.data.bindings import Bindings, step_ids
-from celigo_nb.data.encode import Encoder
+from celigo_nb.data.encode import MAX_DEPTH, Encoder
 from celigo_nb.documents import hook_flow, model
 from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.store import Store, name_of, place_of
@@ -70,7 +70,9 @@ def _request_options(method: str, headers: Any, query: Any, body: Any) -> dict[s
         return options | {"body": {key: each[0] if len(each) == 1 else each for key, each in form.items()}}
     try:
         return options | {"body": json.loads(raw, parse_constant=int)}
-    except (ValueError, RecursionError):
+    except RecursionError:
+        raise DataError(f"The request's body is nested more than {MAX_DEPTH} deep.") from None
+    except ValueError:
         return options
 
 

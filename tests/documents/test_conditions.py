@@ -1,6 +1,7 @@
 import pytest
 from flows import define, ids, linear
-from hypothesis import given, settings
+from fuzzing import seeded
+from hypothesis import given
 from hypothesis import strategies as st
 
 from celigo_nb.documents.conditions import MAX_LENGTH, ConditionError, parse_condition
@@ -116,7 +117,7 @@ def test_settings_are_read_by_scope(ws):
         ("5", "not a test"),
         ("a > 1e999", "no way"),
         ("a == '\0'", "not a whole condition"),
-        pytest.param("not " * 150 + "a", "deeply", id="deep"),
+        pytest.param("not " * 150 + "a", "100 deep", id="deep"),
         pytest.param("a" * (MAX_LENGTH + 1), "longer", id="long"),
     ],
 )
@@ -173,7 +174,7 @@ EXPRESSIONS = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=500)
+@seeded(500)
 @given(EXPRESSIONS | st.text() | st.text("ab01.`'\"[]()=<\\ \n\ud800"))
 def test_any_text_gives_rules_that_plan_or_a_condition_error(text):
     try:

@@ -1,5 +1,7 @@
 // Reads and evaluates a script so that its errors have their own line numbers.
 import { type Options, parse, type Program } from 'acorn'
+import { full } from 'acorn-walk'
+import { ranOutOfStack, TOO_DEEP } from '../../engine/inspector/nesting'
 import { evaluate } from '../../engine/pipeline/scripts/realm'
 import { tell } from './journal'
 
@@ -9,10 +11,13 @@ const SCRIPT_FRAME = new RegExp(`^\\s+at .*${SOURCE_URL}:(\\d+):\\d+`, 'm')
 /** Undefined, after a refusal, if it has a syntax error. */
 export function parsed(code: string, options: Partial<Options> = {}): Program | undefined {
   try {
-    return parse(code, { ecmaVersion: 'latest', locations: true, allowHashBang: false, ...options })
+    const program = parse(code, { ecmaVersion: 'latest', locations: true, allowHashBang: false, ...options })
+    // A long chain of operators can parse, and yet be too deep to walk.
+    full(program, () => {})
+    return program
   } catch (error) {
     const { message, loc } = error as SyntaxError & { loc?: { line: number } }
-    tell('refused', loc?.line, `SyntaxError: ${message.replace(/ \(\d+:\d+\)$/, '')}`)
+    tell('refused', loc?.line, ranOutOfStack(error) ? TOO_DEEP : `SyntaxError: ${message.replace(/ \(\d+:\d+\)$/, '')}`)
   }
 }
 

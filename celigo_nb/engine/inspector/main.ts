@@ -3,12 +3,13 @@ import { type Node, type Program, parse } from 'acorn'
 import type { Script } from '../pipeline/plan'
 import { templateProblem } from '../templates/syntax'
 import { Problem, unwrapModule } from './module-syntax'
+import { ranOutOfStack, TOO_DEEP } from './nesting'
 import { stackHooks } from './stack-hooks'
 import { keepsState, namesRead, topLevelFunctions } from './top-level'
 
 type Inspection =
   | (Omit<Script, 'name' | 'isStack'> & { stackHooks: string[]; keepsState: boolean; reads: Record<string, string[]> })
-  | { problem: string; line: number; column: number }
+  | { problem: string; line: number | null; column: number | null }
 
 function parseScript(source: string): Program {
   try {
@@ -23,7 +24,8 @@ function parseScript(source: string): Program {
   } catch (error) {
     const { message, loc } = error as SyntaxError & { loc?: { line: number; column: number } }
     const start = loc ?? { line: 1, column: 0 }
-    throw new Problem(`SyntaxError: ${message.replace(/ \(\d+:\d+\)$/, '')}`, { loc: { start } } as Node)
+    const reason = ranOutOfStack(error) ? TOO_DEEP : `SyntaxError: ${message.replace(/ \(\d+:\d+\)$/, '')}`
+    throw new Problem(reason, { loc: { start } } as Node)
   }
 }
 
@@ -42,6 +44,7 @@ function examine(source: string): Inspection {
       reads: namesRead(program),
     }
   } catch (error) {
+    if (ranOutOfStack(error)) return { problem: TOO_DEEP, line: null, column: null }
     if (!(error instanceof Problem)) throw error
     return { problem: error.message, line: error.line, column: error.column }
   }

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from celigo_nb.data.encode import MAX_DEPTH
 from celigo_nb.errors import excerpt
 from celigo_nb.files.readers.source_file import SourceFile
 
@@ -27,7 +28,9 @@ def _parsed(file: SourceFile, text: str, line: int | None = None) -> Any:
         advice = " If it has a record on each line, name it .jsonl." * (error.msg == "Extra data")
         shown = excerpt(text, error.lineno, error.colno - 1)
         raise file.refusal(f"Bad JSON: {error.msg}.{advice}\n{shown}", place) from None
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise file.refusal(f"It is nested more than {MAX_DEPTH} deep.", line) from None
+    except ValueError as error:
         raise file.refusal(f"Bad JSON: {error}.", line) from None
 
 

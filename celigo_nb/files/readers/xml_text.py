@@ -6,6 +6,7 @@ from typing import Any
 
 from lxml import etree
 
+from celigo_nb.data.encode import MAX_DEPTH
 from celigo_nb.files.readers.source_file import SourceFile
 from celigo_nb.plan.file_settings import XmlRules
 
@@ -41,6 +42,8 @@ def _root(file: SourceFile) -> Any:
     try:
         root = etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
+        if error.msg.startswith("Excessive depth"):
+            raise file.refusal(f"It is nested more than {MAX_DEPTH} deep.", error.lineno) from None
         advice = " Set the export's file.encoding." * ("encoding" in error.msg.lower())
         raise file.refusal(f"Bad XML: {error.msg}.{advice}") from None
     declarations = root.getroottree().docinfo.internalDTD

@@ -6,6 +6,7 @@ import type { Run } from '../run'
 import { display, scriptConsole } from './console'
 import { IntegratorApi } from './integrator-api'
 import { evaluate } from './realm'
+import { MAX_DEPTH, tooDeep } from './results'
 import { returning } from './stack'
 
 export type Options = Record<string, unknown>
@@ -55,6 +56,7 @@ export class Hook {
         throw new Fault('script_error', `${this.plan.function} returned a Promise, but hooks cannot be async`)
       }
       if (show) returned = stringify(result) ?? 'undefined'
+      if (returned && tooDeep(returned)) returned = `A value nested more than ${MAX_DEPTH} deep.`
       return read(result)
     } catch (thrown) {
       throw thrown instanceof Fault ? thrown : new Fault('script_error', display(thrown), this.locate(thrown))

@@ -1,5 +1,7 @@
 // The `integrator-api` module. Every call goes to Python, which knows which ones exist: see integrator/api.py.
 import { ask } from '../host'
+import { stringify } from '../json'
+import { MAX_DEPTH, tooDeep } from './results'
 
 /** Time in Python is outside the time limit, which alone would not end a loop of calls. */
 const MAX_CALLS = 10_000
@@ -24,6 +26,7 @@ export class IntegratorApi {
   private call(call: string, options: unknown): unknown {
     if (++this.calls > MAX_CALLS) throw new Error(`A function may call integrator-api at most ${MAX_CALLS} times.`)
     const request = { kind: 'api', slot: this.slot, call, options: typeof options === 'object' ? options : null }
+    if (tooDeep(stringify(request))) throw new Error(`The argument of ${call}() is nested more than ${MAX_DEPTH} deep.`)
     const { result, error } = ask(request) as { result: unknown; error: string | null }
     if (error !== null) throw new Error(error)
     return result ?? undefined

@@ -4,23 +4,24 @@ import { type Json, type JsonObject, kindOf, stringify } from '../json'
 import { Snapshot } from '../snapshot'
 
 /** Python could not read a record back that is nested much deeper. */
-const MAX_DEPTH = 500
+export const MAX_DEPTH = 500
 const STRING_OR_BRACKET = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]/g
 
-function checkDepth(text: string): void {
-  if (text.length < 2 * MAX_DEPTH || text.split(/[[{]/, MAX_DEPTH + 1).length <= MAX_DEPTH) return
+export function tooDeep(text: string): boolean {
+  if (text.length < 2 * MAX_DEPTH || text.split(/[[{]/, MAX_DEPTH + 1).length <= MAX_DEPTH) return false
   let depth = 0
   for (const [token] of text.matchAll(STRING_OR_BRACKET)) {
     depth += token[0] === '"' ? 0 : token === '[' || token === '{' ? 1 : -1
-    if (depth > MAX_DEPTH) throw invalidResponse(`A record is nested more than ${MAX_DEPTH} deep.`)
+    if (depth > MAX_DEPTH) return true
   }
+  return false
 }
 
 /** A record as JSON text, or undefined if the value is no object or array once it is JSON. */
 export function recordText(value: unknown): string | undefined {
   const text = typeof value === 'object' ? (stringify(value) as string | undefined) : undefined
   if (text === undefined || (text[0] !== '{' && text[0] !== '[')) return undefined
-  checkDepth(text)
+  if (tooDeep(text)) throw invalidResponse(`A record is nested more than ${MAX_DEPTH} deep.`)
   return text
 }
 
@@ -39,7 +40,8 @@ function plainCopy(value: unknown, depth: number): Json | undefined {
   if (prototype === ARRAY) {
     const given = value as unknown[]
     const elements: Json[] = []
-    for (let at = 0; at < given.length; at++) if ((elements[at] = plainCopy(given[at], depth + 1)!) === undefined) return
+    for (let at = 0; at < given.length; at++)
+      if ((elements[at] = plainCopy(given[at], depth + 1)!) === undefined) return
     return elements
   }
   if (prototype !== OBJECT) return undefined

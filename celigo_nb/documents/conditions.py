@@ -47,9 +47,9 @@ _TOO_DEEP = f"It is nested more than {MAX_DEPTH} deep"
 _STAND_IN = "__odd_name_"
 
 # Text and numbers stay as they are. A name may be one that Python cannot parse.
-_TOKEN = re.compile(
+_TOKEN = (
     r"""(?P<text>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|`(?P<quoted>[^`]+)`"""
-    r"|(?<=[\w`\]]\.)(?P<member>\w+)|(?P<number>\d\w*(?:\.\d*(?:[eE][+-]?\d+)?)?)|(?P<name>\w+)"
+    r"|(?<=[\w{marks}`\]]\.)(?P<member>[\w{marks}]+)|(?P<number>\d\w*(?:\.\d*(?:[eE][+-]?\d+)?)?)|(?P<name>[\w{marks}]+)"
 )
 
 
@@ -96,9 +96,13 @@ def parse_condition(condition: str) -> Rule:
         if not match["quoted"] and name.isascii() and name.isidentifier() and not keyword.iskeyword(name):
             return name
         odd_names[placeholder := f"{_STAND_IN}{len(odd_names)}"] = name
-        return placeholder
+        # The spaces keep it from joining a name that it touches.
+        return f" {placeholder} "
 
-    source, code = _TOKEN.sub(stand_in, condition), _TOKEN.sub("", condition)
+    # Accents and vowel signs are part of a name, though not of \w.
+    marks = "".join(sorted(each for each in set(condition) if not each.isalnum() and f"a{each}".isidentifier()))
+    token = re.compile(_TOKEN.format(marks=marks))
+    source, code = token.sub(stand_in, condition), token.sub("", condition)
     if "#" in code:
         raise ConditionError("It has a # outside quotes; put an odd field name in `backticks`")
     try:

@@ -48,7 +48,7 @@ STATEMENTS = st.recursive(
 @given(st.lists(STATEMENTS, max_size=3), st.sampled_from([" ", "\n", "/* ) in */", "// (\n"]))
 def test_any_mix_of_loops_and_look_alikes(statements, gap):
     body = "\n".join(code for code, _ in statements).replace("~", gap)
-    source = f"var said = '', each = function (value) {{ said += value }}\n{body}\nthrow new Error('<' + said + '>')"
+    source = f"var said = '', each = function (value) {{ said += value }};\n{body}\nthrow new Error('<' + said + '>')"
     with pytest.raises(ScriptError) as stopped:
         ScriptSnap(source).run([])
     line, said = source.count("\n") + 1, "".join(text for _, text in statements)

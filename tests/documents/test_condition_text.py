@@ -71,5 +71,15 @@ def test_any_field_can_be_named_or_is_refused(first, rest):
         assert parse_condition(condition_text(rules)) == rules
 
 
+@pytest.mark.parametrize("name", ["कीमत", "ราคาสินค้า", "cafe\u0301", "paral·lel"])
+def test_marks_are_part_of_a_name(name):
+    assert parse_condition(f"{name}.{name} == 1")[1] == ["number", ["extract", f"{name}.{name}"]]
+
+
+def test_names_that_touch_are_refused():
+    with pytest.raises(ConditionError):
+        parse_condition("a`b c` == 1")
+
+
 def test_a_lone_and_has_no_condition():
     assert condition_text(["and", parse_condition("a == 1")]) is None

@@ -63,7 +63,7 @@ def check(run: Run, sent: list[str]) -> None:
 def against_loop(flow: str, limit: float | None, ws: Workspace, folder: Path) -> Iterator[Ratio]:
     orders = samples.orders(100_000)
     path, turns = written(orders, folder), []
-    for _ in range(3):
+    for _ in range(5):
         (ours, run), (theirs, sent) = timed(lambda: ws.run(flow, orders)), floor(flow, path)
         turns.append((ours, theirs))
     check(run, sent)
@@ -103,7 +103,7 @@ def scale(ws: Workspace, folder: Path) -> Iterator[Ratio]:
     yield Ratio("A million orders, time", seconds, base, 15)
     yield Ratio("A million orders, memory", max(sizes) / 1e6, large.stat().st_size / 1e6, 2, "MB")
     for label, at_few, at_many in measures(few, many):
-        yield Ratio(label, at_many, at_few, 3)
+        yield Ratio(label.capitalize(), at_many, at_few, 3)
 
 
 def load(*_: object) -> Iterator[Ratio]:

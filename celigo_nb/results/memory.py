@@ -78,7 +78,7 @@ class Kept:
 class TraceMemory:
     """What the runs and open errors of this process hold, in bytes."""
 
-    def __init__(self, budget: int = 256 * _MEGABYTE) -> None:
+    def __init__(self, budget: int = 128 * _MEGABYTE) -> None:
         self._budget = budget
         self._lock = threading.Lock()
         self._resident: OrderedDict[weakref.ref[Kept], int] = OrderedDict()

@@ -137,4 +137,4 @@ def test_threads_read_while_others_spill_and_let_go(held):
 def test_a_budget_is_a_number_of_bytes(budget):
     with pytest.raises(CeligoError, match="number of bytes"):
         celigo_nb.trace_memory.budget = budget
-    assert celigo_nb.trace_memory.budget == 256 * 1024**2
+    assert celigo_nb.trace_memory.budget == 128 * 1024**2

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from celigo_nb.data.response import Response
     from celigo_nb.dialects.js_mapper.mapper import JsMapper
     from celigo_nb.dialects.script_snap.snap import ScriptSnap
+    from celigo_nb.exercises.exercise import Exercise
     from celigo_nb.integrator.inbound import Reply
     from celigo_nb.results.memory import trace_memory
     from celigo_nb.results.records import Records
@@ -23,6 +24,7 @@ __all__ = [
     "CeligoError",
     "DataError",
     "DocumentError",
+    "Exercise",
     "JsMapper",
     "Lookup",
     "NotSimulatedError",
@@ -40,6 +42,7 @@ __all__ = [
 
 # Imported on first use: the worker process imports this package too, and must not pay for pandas.
 _HOMES = {
+    "Exercise": "exercises.exercise",
     "JsMapper": "dialects.js_mapper.mapper",
     "Lookup": "data.lookups",
     "Records": "results.records",

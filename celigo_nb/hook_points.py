@@ -1,4 +1,4 @@
-"""Each hook point, described once. The plan, the stubs and the manual's table all read this."""
+"""Each hook point, described once. The plan, the stubs, `%celigo_hooks` and the manual's table all read this."""
 
 import re
 from dataclasses import dataclass
@@ -30,6 +30,10 @@ class HookPoint:
     name: str
     owner: Owner
     purpose: str
+    called_for: str
+    """It is called once for each of these."""
+    wishes: tuple[str, ...]
+    """What it is the right hook for. Each follows "I want to"."""
     own_options: dict[str, str]
     """What the stage supplies for each call, and what each holds."""
     shared_options: dict[str, str]
@@ -49,6 +53,8 @@ _POINTS = (
         name="preParse",
         owner="export",
         purpose="Repairs a file's text before it is parsed, once for each file.",
+        called_for="file",
+        wishes=("repair a file's text before it is parsed",),
         own_options={"preParseData": "the file's text", "fileMeta": "{ fileName, fileSize, lastModifiedTime }"},
         shared_options={**_PAGE_HOOK, "_exportId": ""},
         returns="{ preParseData, fileMeta }, changed or not",
@@ -60,6 +66,8 @@ _POINTS = (
         name="transform",
         owner="export",
         purpose="Reshapes each record that an export reads.",
+        called_for="record",
+        wishes=("clean or reshape each record as it is read",),
         own_options={"record": "one record"},
         shared_options=_JOB,
         returns="the record",
@@ -71,6 +79,8 @@ _POINTS = (
         name="filter",
         owner="export",
         purpose="Decides which records go on. On an import, false skips that step only.",
+        called_for="record",
+        wishes=("leave records out, and have them counted as ignored",),
         own_options={"record": "one record, after any transform", "pageIndex": "from 0"},
         shared_options={**_JOB, **_DELTA},
         returns="true to keep the record",
@@ -82,6 +92,12 @@ _POINTS = (
         name="preSavePage",
         owner="export",
         purpose="Changes, adds or removes records a page at a time, for every later step to see.",
+        called_for="page",
+        wishes=(
+            "add a field that every later step can see",
+            "split, merge or reject records at the source",
+            "stop reading after this page",
+        ),
         own_options={
             "data": "the page's records",
             "errors": "the page's errors so far: { code, message, source, retryDataKey }",
@@ -103,6 +119,8 @@ _POINTS = (
         name="branching",
         owner="router",
         purpose="Chooses each record's branches.",
+        called_for="record",
+        wishes=("choose a record's branches with more logic than a filter has",),
         own_options={"record": "one record"},
         shared_options={"settings": "custom settings, by scope, without a step's own"},
         returns="an array of branch indices from 0; one at most under first_matching_branch",
@@ -114,6 +132,8 @@ _POINTS = (
         name="inputFilter",
         owner="lookup",
         purpose="Decides which records a lookup is made for. The others go on without its results.",
+        called_for="record",
+        wishes=("look up only some of the records",),
         own_options={"record": "one record", "pageIndex": "from 0"},
         shared_options=_JOB,
         returns="true to look the record up",
@@ -125,6 +145,8 @@ _POINTS = (
         name="preMap",
         owner="import",
         purpose="Prepares records for this import's mapping. Later steps do not see its changes.",
+        called_for="page",
+        wishes=("prepare a value for one import's mapping", "skip or fail a record at one import"),
         own_options={"data": "the page's records"},
         shared_options=_IMPORT_HOOK,
         returns=_WRAPPERS,
@@ -136,6 +158,8 @@ _POINTS = (
         name="postMap",
         owner="import",
         purpose="Changes the mapped records before they are sent. Later steps do not see its changes.",
+        called_for="page",
+        wishes=("change what is sent, after the mapping has built it",),
         own_options={"preMapData": "the records before mapping", "postMapData": "the same records, mapped"},
         shared_options=_IMPORT_HOOK,
         returns=_WRAPPERS,
@@ -147,6 +171,11 @@ _POINTS = (
         name="postSubmit",
         owner="import",
         purpose="Reviews the destination's responses: rewords an error, ignores it, or adds one.",
+        called_for="page",
+        wishes=(
+            "ignore or reword an error from the destination",
+            "fail a record that the destination only seemed to accept",
+        ),
         own_options={
             "preMapData": "the records before mapping",
             "postMapData": "the records as sent",
@@ -162,6 +191,8 @@ _POINTS = (
         name="postResponseMap",
         owner="page processor",
         purpose="Changes records after response mapping, for the steps after this one to see.",
+        called_for="page",
+        wishes=("use a response or a lookup's results in later steps",),
         own_options={
             "postResponseMapData": "the records, with what response mapping merged",
             "responseData": 'one per record; errors is absent, or an object keyed "0", "1"',
@@ -176,6 +207,8 @@ _POINTS = (
         name="postAggregate",
         owner="import",
         purpose="Runs once, after a file import has uploaded its one file.",
+        called_for="run",
+        wishes=("act once a file has been uploaded",),
         own_options={"postAggregateData": "the upload's result: { success, _json }"},
         shared_options=_IMPORT_HOOK,
         returns="nothing",
@@ -187,6 +220,8 @@ _POINTS = (
         name="handleRequest",
         owner="API",
         purpose="Answers a request to a script-mode API.",
+        called_for="request",
+        wishes=("answer an HTTP request myself",),
         own_options={
             "method": "in upper case",
             "headers": "the request's headers, without Authorization",
@@ -204,6 +239,8 @@ _POINTS = (
         name="contentBasedFlowRouter",
         owner="connection",
         purpose="Chooses the flow, and its source, for an AS2 or VAN message.",
+        called_for="message",
+        wishes=("choose the flow for an AS2 or VAN message",),
         own_options={
             "httpHeaders": "such as as2-from and as2-to",
             "mimeHeaders": "the headers of the message's content",
@@ -217,6 +254,17 @@ _POINTS = (
     ),
 )
 HOOK_POINTS = {point.name: point for point in _POINTS}
+
+LANES = {
+    "Export": ("preParse", "read", "transform", "filter", "cut into pages", "preSavePage"),
+    "Router": ("branching",),
+    "Lookup": ("inputFilter", "look up", "response mapping", "postResponseMap"),
+    "Import": (
+        *("filter", "preMap", "mapping", "postMap", "send", "postSubmit"),
+        *("response mapping", "postResponseMap", "postAggregate"),
+    ),
+}
+"""Each kind of step's hooks in the order that they run, among what the platform itself does."""
 
 
 def hook_point(name: str) -> HookPoint:

@@ -393,12 +393,15 @@ class Workspace:
         page_size: int | None = None,
         branches: int | Sequence[str] = 2,
         all_matching: bool = False,
+        mappings: Mapping[str, str] | None = None,
         key: str | None = None,
     ) -> Run:
         """Runs a function of `code` at one hook point, with no flow. The step is named `step`."""
         point = hook_point(hook)
         if settings is not None and not isinstance(settings, Mapping):
             raise CeligoError(f'settings is a dict such as {{"flow": {{"region": "EU"}}}}, not {settings!r}.')
+        if mappings is not None and not isinstance(mappings, Mapping):
+            raise CeligoError(f'mappings is a dict such as {{"externalId": "$.id"}}, not {mappings!r}.')
         names = [f"Branch {number}" for number in range(branches)] if isinstance(branches, int) else branches
         function = function or _entry_point(hook, list(self._pool.inspect(hook_flow.SCRIPT, code).functions))
         documents = hook_flow.hook_flow(
@@ -409,6 +412,7 @@ class Workspace:
             page_size=page_size,
             branches=names,
             all_matching=all_matching,
+            mappings=mappings or {},
         )
         # A copy, so that the function can read caches and leaves no write behind.
         store = self._store.adding(checked(documents), typed_in=True)

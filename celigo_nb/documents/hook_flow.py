@@ -1,6 +1,6 @@
 """The smallest flow that puts one function at one hook point."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from celigo_nb.documents.model import Document
@@ -26,6 +26,7 @@ def hook_flow(
     page_size: int | None,
     branches: Sequence[str],
     all_matching: bool,
+    mappings: Mapping[str, str],
 ) -> dict[str, list[Document]]:
     """`settings` is keyed by scope; without any scope's name in it, it is the flow's."""
     scopes = settings if settings.keys() <= _SCOPES else {"flow": settings}
@@ -39,7 +40,10 @@ def hook_flow(
 
     source = step("exports", STEP if point.owner == "export" else "source") | {"pageSize": page_size}
     names = {"export": ["destination"], "lookup": ["destination"], "router": branches}.get(point.owner, [STEP])
-    imports = [step("imports", name) for name in names]
+    rows = [
+        {"generate": name, "extract": path, "dataType": "string", "status": "Active"} for name, path in mappings.items()
+    ]
+    imports = [step("imports", name) | ({"mappings": rows} if rows else {}) for name in names]
     if point.name == "postAggregate":
         imports[0]["file"] = {"type": "json"}
     entries: list[Document] = [{"type": "import", "_importId": each["_id"]} for each in imports]

@@ -6,9 +6,10 @@ from celigo_nb.magics.commands import CeligoMagics
 from celigo_nb.magics.completion import install_completion
 from celigo_nb.magics.dialects import DialectMagics
 from celigo_nb.magics.downloads import DownloadMagics
+from celigo_nb.magics.learning import LearningMagics
 from celigo_nb.magics.review import ReviewMagics
 
 
 def register(shell: InteractiveShell) -> None:
-    shell.register_magics(CeligoMagics, DownloadMagics, ReviewMagics, DialectMagics)
+    shell.register_magics(CeligoMagics, DownloadMagics, ReviewMagics, DialectMagics, LearningMagics)
     install_completion(shell)

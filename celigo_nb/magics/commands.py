@@ -30,6 +30,7 @@ HOOK = Usage(
         "--function": "NAME",
         "--responses": "VARIABLE",
         "--settings": "VARIABLE",
+        "--mappings": "VARIABLE",
         "--page-size": "NUMBER",
         "--branches": "NAMES",
         "--all-matching": None,
@@ -182,6 +183,7 @@ class CeligoMagics(Magics):
             --function NAME       which function, if there are several and none is named HOOK
             --responses VARIABLE  a Python function that answers each record sent
             --settings VARIABLE   a dict of settings by scope, such as {"flow": {"region": "EU"}}
+            --mappings VARIABLE   a mapping for the import, such as {"externalId": "$.id"}
             --page-size NUMBER    records per page (20)
             --branches NAMES      for branching: names with commas between, or how many (2)
             --all-matching        for branching: let a record take several branches
@@ -201,6 +203,7 @@ class CeligoMagics(Magics):
             all_matching="--all-matching" in arguments.options,
             key=arguments.text("--key"),
             responses=arguments.value("--responses", self._variables),
+            mappings=arguments.value("--mappings", self._variables),
             settings=arguments.value("--settings", self._variables),
         )
         return keep(run)

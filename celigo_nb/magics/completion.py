@@ -17,14 +17,18 @@ from celigo_nb.magics.arguments import Usage
 from celigo_nb.magics.commands import FLOW, ROUTE, RUN, SCRIPT, USAGES
 from celigo_nb.magics.dialects import DIALECT_USAGES
 from celigo_nb.magics.downloads import DOWNLOAD_USAGES, EDIT, LOAD, PULL, SAVE
+from celigo_nb.magics.learning import EXERCISE, HOOKS
 from celigo_nb.magics.review import REVIEW_USAGES
 from celigo_nb.magics.script_completion import complete_script
 
 if TYPE_CHECKING:
     from celigo_nb.results.run import Run
 
-_USAGES = {each.magic: each for each in (*USAGES, *DOWNLOAD_USAGES, *REVIEW_USAGES, *DIALECT_USAGES)}
-_MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?(?P<magic>%%?\w+)\s(?P<rest>.*)")
+_USAGES = {
+    each.magic.lstrip("%"): each
+    for each in (*USAGES, *DOWNLOAD_USAGES, *REVIEW_USAGES, *DIALECT_USAGES, EXERCISE, HOOKS)
+}
+_MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?%%?(?P<magic>\w+)\s(?P<rest>.*)")
 _WORDS = re.compile(r"""(?:"[^"]*"?|'[^']*'?|[^\s"'])+""")
 _BINDING = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'=]+)=""")
 _IDENTIFIER = "celigo_nb.names"
@@ -106,6 +110,10 @@ def install_completion(shell: InteractiveShell) -> None:
         if usage is ROUTE:
             runs = {name: run for name in variables if isinstance(run := shell.user_ns[name], celigo_nb.Run)}
             candidates = _route_candidates(words, typed, runs)
+        elif usage is EXERCISE and not words:
+            from celigo_nb.exercises.course import known_exercises
+
+            candidates = [_quoted(name, typed) for name in known_exercises(shell.user_ns)]
         elif usage in REVIEW_USAGES:
             candidates = [] if words else [_quoted(name, typed) for name in celigo_nb.current().names("flows")]
         elif usage in DOWNLOAD_USAGES:

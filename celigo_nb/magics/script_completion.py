@@ -10,9 +10,10 @@ from celigo_nb.hook_points import HOOK_POINTS, HookPoint, option_meanings, setti
 from celigo_nb.magics.arguments import Arguments
 from celigo_nb.magics.commands import HOOK, SCRIPT
 from celigo_nb.magics.javascript import NAME, bare_code, declarer_of
+from celigo_nb.magics.learning import EXERCISE
 from celigo_nb.magics.wiring import hooks_named_in, hooks_wired_to
 
-_CELL = re.compile(rf"\s*(?P<magic>{SCRIPT.magic}|{HOOK.magic})(?!\S)(?P<line>.*)\n(?P<body>[\s\S]*)")
+_CELL = re.compile(rf"\s*(?P<magic>{SCRIPT.magic}|{HOOK.magic}|{EXERCISE.magic})(?!\S)(?P<line>.*)\n(?P<body>[\s\S]*)")
 _DOT = r"\s*\??\.\s*"
 _MEMBER = re.compile(rf"(?:(?<=\.\.\.)|(?<![\w$.]))(?P<owner>{NAME}){_DOT}(?P<settings>settings{_DOT})?\Z")
 _TYPED = re.compile(r"(?<![\w$])[\w$]*\Z")

@@ -33,6 +33,25 @@ class Cell(NamedTuple):
     tone: Tone = "plain"
 
 
+Row = Sequence[Cell | str | int]
+
+
+class Station(NamedTuple):
+    """A box in a lane or, with no caption, a plain word between boxes."""
+
+    name: str
+    caption: str = ""
+    stands_out: bool = False
+
+    def html(self) -> str:
+        if not self.caption:
+            return _spans([Cell(self.name, "quiet")])
+        border = "2px solid var(--jp-brand-color1,#1976d2)" if self.stands_out else _BORDER
+        name, caption = _spans([Cell(self.name, "strong")]), _spans([Cell(self.caption, "quiet")])
+        style = f"padding:3px 7px;border:{border};border-radius:6px;text-align:center;line-height:1.3"
+        return f'<div style="{style}">{name}<div style="font-size:85%">{caption}</div></div>'
+
+
 def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
@@ -55,7 +74,7 @@ def _spans(cells: Sequence[Cell]) -> str:
     return " ".join(f'<span style="{_TONES[cell.tone]}">{_html(cell.value)}</span>' for cell in cells)
 
 
-def _cells(values: Sequence[Cell | str | int]) -> list[Cell]:
+def _cells(values: Row) -> list[Cell]:
     return [value if isinstance(value, Cell) else Cell(value) for value in values]
 
 
@@ -82,8 +101,20 @@ class View:
         for line in lines:
             self._text.append(textwrap.fill(printable(line), _TEXT_WIDTH, initial_indent="  ", subsequent_indent="  "))
 
-    def code(self, text: str) -> None:
-        self._html.append(f'<pre style="{_CODE}">{_html(text)}</pre>')
+    def lane(self, title: str, stations: Sequence[Station], joint: str) -> None:
+        row = _spans([Cell(joint, "quiet")]).join(each.html() for each in stations)
+        self._html.append(
+            f'<div style="display:flex;align-items:center;padding:6px 0;border-bottom:{_BORDER}">'
+            f'<div style="flex:0 0 5em">{_spans([Cell(title, "strong")])}</div>'
+            f'<div style="display:flex;flex-wrap:wrap;align-items:center;gap:4px">{row}</div></div>'
+        )
+        names = (f"[{each.name}]" if each.caption else each.name for each in stations)
+        self._text.append(
+            textwrap.fill(f"{title:<8} {f' {joint} '.join(names)}", _TEXT_WIDTH, subsequent_indent=" " * 9)
+        )
+
+    def code(self, text: str, *, wraps: bool = False) -> None:
+        self._html.append(f'<pre style="{_CODE}{";white-space:pre-wrap" * wraps}">{_html(text)}</pre>')
         self._text.append(textwrap.indent(printable(text), "  "))
 
     def difference(self, unified: str) -> None:
@@ -115,7 +146,7 @@ class View:
         for left, right in zip_longest([lead + first], rest or [""], fillvalue=lead):
             self._text.append(f"{left:<{_LABEL_WIDTH}}  {right}".rstrip())
 
-    def table(self, columns: Sequence[str], rows: Sequence[Sequence[Cell | str | int]]) -> None:
+    def table(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
         body = [_cells(row) for row in rows]
         numeric = [any(isinstance(row[at].value, int) for row in body) for at in range(len(columns))]
         grid = [[Cell(name, "strong") for name in columns], *body]

@@ -23,6 +23,7 @@ function snapLanguage(line: string): Extension {
 const MAGICS = new Map<string, (body: string, line: string) => Extension>([
   ['celigo_script', () => javascript],
   ['celigo_hook', () => javascript],
+  ['celigo_exercise', () => javascript],
   ['celigo_flow', body => (/^\s*\{/.test(body) ? json : yaml)],
   ['js_mapper', () => javascript],
   ['script_snap', (_, line) => snapLanguage(line)],

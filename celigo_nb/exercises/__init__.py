@@ -1,0 +1,1 @@
+"""Exercises that check themselves, and those of the course."""

@@ -1,6 +1,8 @@
 from unittest.mock import patch
 
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
 from celigo_nb import Workspace, current
 
@@ -27,3 +29,14 @@ def current_ws(ws):
         current()
     yield ws
     current.cache_clear()
+
+
+@pytest.fixture
+def bare_shell(current_ws, tmp_path):
+    """An IPython shell in this process, which has run nothing yet."""
+    config = Config({"HistoryManager": {"enabled": False}})
+    shell = InteractiveShell.instance(config=config, ipython_dir=str(tmp_path))
+    yield shell
+    shell.restore_sys_module_state()
+    shell.cleanup()
+    InteractiveShell.clear_instance()

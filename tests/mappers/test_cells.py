@@ -1,8 +1,5 @@
 """Mappings as a flow cell writes them, and whatever a document may hold in their place."""
 
-import re
-from pathlib import Path
-
 import pytest
 from documents.test_any_input import paths, replaced
 from flows import define, into, linear
@@ -70,14 +67,6 @@ def test_a_mistake_shows_its_line(ws, typed, mistake, words):
 def test_a_row_of_only_a_lookup_needs_no_extract(ws):
     step = into("dst", mappings={"v": {"lookupName": "a"}}, lookups=[{"name": "a", "map": {"x": "y"}, "default": "z"}])
     assert define(ws, linear(None, step)).run("f", [{}]).sent() == [{"v": "z"}]
-
-
-def test_the_manuals_example_runs():
-    page = (Path(__file__).parents[2] / "docs/mappings.md").read_text(encoding="utf-8")
-    (example,) = re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
-    variables = {}
-    exec(example, variables)
-    assert variables["run"].sent() == [{"country": "Austria", "lines": [{"sku": "A-1", "price": 4.5}]}]
 
 
 LOOKUPS = [

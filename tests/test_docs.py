@@ -49,7 +49,7 @@ def links(path):
 
 def entry(path, name):
     """What a page says of a name: the section that it heads, and the table rows and lines that it starts."""
-    word = rf"{re.escape(name)}\b"
+    word = rf"%*{name}\b"
     sections = [each for each in read(path).split("\n## ")[1:] if re.match(rf"(.*[ `])?{word}", each)]
     return "\n".join([*sections, *re.findall(rf"^(?:\| )?`{word}.*", read(path), re.MULTILINE)])
 
@@ -102,8 +102,10 @@ def test_every_magic_is_listed(bare_shell):
 
 @pytest.mark.parametrize("usage", _USAGES.values(), ids=lambda usage: usage.magic)
 def test_every_option_of_a_magic_is_listed(usage):
-    text = entry("docs/magics.md", usage.magic)
-    assert " ".join([usage.magic, *usage.positional]) in text
+    # A magic can have both a line and a cell form.
+    name = usage.magic.lstrip("%")
+    text = entry("docs/magics.md", name)
+    assert " ".join([name, *usage.positional]) in text
     for option, value in usage.options.items():
         assert (f"{option} {value}" if value else option) in text
 

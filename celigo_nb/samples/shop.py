@@ -1,12 +1,9 @@
-"""A made-up shop to practise on. The same call always gives the same data."""
+"""The shop's orders, customers and products."""
 
 import random
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 import pandas as pd
-
-from celigo_nb.data.response import Response
 
 _PRODUCTS = {
     "TEA-ASSAM": "8.50",
@@ -24,7 +21,7 @@ _PLACES = [
     ("Köln", "50667", "DE"),
 ]
 _CUSTOMERS = 40
-_CLOSED_ACCOUNTS = {"C-008", "C-010"}
+_TRADES = ["Cafe", "Hotel", "Grocer", "Tea Room", "Canteen"]
 
 
 def orders(count: int = 120) -> pd.DataFrame:
@@ -54,8 +51,20 @@ def orders(count: int = 120) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def erp(order: dict[str, Any]) -> dict[str, Any] | Response:
-    """A responder: makes a sales order from `externalId`, unless the `customer`'s account is closed."""
-    if order.get("customer") in _CLOSED_ACCOUNTS:
-        return Response(422, errors=[{"code": "ACCOUNT_CLOSED", "message": "The customer's account is closed."}])
-    return {"id": f"SO-{order['externalId']}", "status": "Pending Fulfillment"}
+def customers() -> pd.DataFrame:
+    """The customers that the orders name, with their payment terms."""
+    return pd.DataFrame(
+        {
+            "id": f"C-{number:03}",
+            "name": f"Example {_TRADES[number % len(_TRADES)]} {number}",
+            "terms": "Net 30" if number % 3 else "Prepaid",
+        }
+        for number in range(1, _CUSTOMERS + 1)
+    )
+
+
+def products() -> pd.DataFrame:
+    """What the shop sells, and the warehouse shelf of each."""
+    return pd.DataFrame(
+        {"sku": sku, "price": price, "shelf": f"A{number}"} for number, (sku, price) in enumerate(_PRODUCTS.items(), 1)
+    )

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 import celigo_nb
-from celigo_nb import Run, trace_memory
+from celigo_nb import Run, samples, trace_memory
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.magics.completion import _USAGES
 from celigo_nb.results.catalogue import CATALOGUE
@@ -67,7 +67,8 @@ def test_the_examples_run(path, bare_shell, tmp_path, monkeypatch, capsys):
         assert "Traceback" not in "".join(capsys.readouterr()), source
         for run in (each for each in [result.result, *bare_shell.user_ns.values()] if isinstance(each, Run)):
             assert run.status == "completed", source
-            assert run.counts["success"].iloc[-1] > 0, source
+            first, *later = run.counts["success"]
+            assert any(later or [first]), f"No record gets through:\n{source}"
 
 
 @every_page
@@ -83,8 +84,8 @@ def test_links_lead_somewhere(path):
         assert not link.fragment or link.fragment in anchors(target), link.geturl()
 
 
-def test_the_readme_leads_to_every_page():
-    assert {ROOT / link.path for link in links(README)} >= set(PAGES) - {README}
+def test_the_readme_leads_to_every_page_and_notebook():
+    assert {README, *(ROOT / link.path for link in links(README))} >= {*PAGES, *ROOT.glob("notebooks/*.ipynb")}
 
 
 def test_every_magic_is_listed(bare_shell):
@@ -118,6 +119,10 @@ def test_every_public_name_is_listed_with_its_members(name):
     if kind.__module__.startswith("celigo_nb"):
         members = {each for each in [*vars(kind), *inspect.get_annotations(kind)] if not each.startswith("_")}
         assert members <= set(re.findall(rf"`(?:{name}\.)?(\w+)", text))
+
+
+def test_every_sample_is_listed():
+    assert set(samples.__all__) <= set(re.findall(r"`(\w+)", entry("docs/python-api.md", "Samples")))
 
 
 def test_the_hook_table_is_the_description():

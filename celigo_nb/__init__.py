@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from celigo_nb.exercises.exercise import Exercise
     from celigo_nb.integrator.inbound import Reply
     from celigo_nb.results.memory import trace_memory
-    from celigo_nb.results.records import Records
-    from celigo_nb.results.run import Run
     from celigo_nb.routing.lab import RoutingLab
+    from celigo_nb.run import Run
+    from celigo_nb.views.records import Records
     from celigo_nb.workspace import Workspace, current
 
 __all__ = [
@@ -45,11 +45,11 @@ _HOMES = {
     "Exercise": "exercises.exercise",
     "JsMapper": "dialects.js_mapper.mapper",
     "Lookup": "data.lookups",
-    "Records": "results.records",
+    "Records": "views.records",
     "Reply": "integrator.inbound",
     "Response": "data.response",
     "RoutingLab": "routing.lab",
-    "Run": "results.run",
+    "Run": "run",
     "ScriptSnap": "dialects.script_snap.snap",
     "Workspace": "workspace",
     "current": "workspace",

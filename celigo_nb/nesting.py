@@ -2,6 +2,9 @@
 
 from typing import Any
 
+MAX_DEPTH = 200
+"""Of a record that enters a run."""
+
 
 def deeper_than(levels: int, value: Any) -> bool:
     level = [value]

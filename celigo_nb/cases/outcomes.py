@@ -12,13 +12,13 @@ from celigo_nb.cases.model import Fate, Results
 from celigo_nb.cases.secrecy import Sealer, digest
 from celigo_nb.plan.model import FileFilter, PostAggregate, PreParse, Read, Step
 from celigo_nb.results.fates import Fates, Identity, listed
-from celigo_nb.results.records import Records, Selection
+from celigo_nb.results.records import RecordSequence, Selection
 from celigo_nb.results.trace import Trace
 
 
 def records_read(trace: Trace, source: Step) -> list[Any]:
     read = next(stage for stage in source.stages if isinstance(stage, Read))
-    return list(Records(trace, Selection(read.slot, "input"), ""))
+    return list(RecordSequence(trace, Selection(read.slot, "input")))
 
 
 class Outcomes:

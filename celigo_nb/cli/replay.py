@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 
 from celigo_nb.cases.file import is_case, read_case
-from celigo_nb.cases.replay import replay
 from celigo_nb.cases.report import report
+from celigo_nb.cli.replay_case import replay
 from celigo_nb.cli.terminal import BAD_INPUT, CLEAN, FAILED, complain, say
 from celigo_nb.errors import CeligoError
 from celigo_nb.views.blocks import counted

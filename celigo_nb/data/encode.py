@@ -17,9 +17,9 @@ import numpy as np
 import pandas as pd
 
 from celigo_nb.errors import DataError, Place
+from celigo_nb.nesting import MAX_DEPTH
 
 MAX_SAFE_INTEGER = 2**53 - 1
-MAX_DEPTH = 200
 
 _DIGITS_AND_LEADS = bytes.maketrans(b"0123456789:,[-", b"0000000000::::")
 _LONG_NUMBER = b":" + b"0" * len(str(MAX_SAFE_INTEGER))

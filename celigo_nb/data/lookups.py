@@ -11,8 +11,8 @@ from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_fields, frame_records
 from celigo_nb.data.responders import describe_failure
 from celigo_nb.data.response import Response
+from celigo_nb.documents.field_keys import keys_of
 from celigo_nb.errors import DataError, suggest
-from celigo_nb.plan.paths import keys_of
 
 _LABEL = "The Lookup table"
 

@@ -15,11 +15,11 @@ from celigo_nb.documents.shelf import Origin
 from celigo_nb.engine.recovery import Limits
 from celigo_nb.errors import CeligoError, script_refusal
 from celigo_nb.plan.model import Exit, ForeignScript, Plan, Read, Script, Stage, Step, StepKind
-from celigo_nb.results.records import Records
-from celigo_nb.results.run import Run
 from celigo_nb.results.trace import Status, Trace
+from celigo_nb.run import Run
 from celigo_nb.views.blocks import counted
 from celigo_nb.views.progress import ProgressBar
+from celigo_nb.views.records import Records
 from celigo_nb.workspace import current
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import zstandard
 
-from celigo_nb.engine.protocol import Checkpoint, Progress, Tally
+from celigo_nb.results.packed import PackedSegment, Tally
 from celigo_nb.results.segment import DETAILS, Segment
 
 _SEGMENT_BYTES = 1_000_000
@@ -96,7 +96,6 @@ class Recorder:
             self._events.tobytes(),
             b"\n".join(self._lines),
         )
-        progress = Progress(finished=True, batch=0, step=0, rows=0, aborted=False, halted=False, ids=ids)
         packed = (zstandard.compress(part, 1) for part in parts)
-        self._segments.append(Segment(Checkpoint(progress, "", list(self._tallies.values()), *packed)))
+        self._segments.append(Segment(PackedSegment(ids, list(self._tallies.values()), *packed)))
         self._begin()

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from celigo_nb.documents.conditions import ConditionError, parse_condition
-from celigo_nb.plan.paths import keys_of
+from celigo_nb.documents.field_keys import keys_of
 
 _COMPARISONS = {"equals": "==", "notequals": "!=", "greaterthan": ">", "greaterthanequals": ">="}
 _COMPARISONS |= {"lessthan": "<", "lessthanequals": "<="}

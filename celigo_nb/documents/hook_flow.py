@@ -5,6 +5,7 @@ from typing import Any
 
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import stable_id
+from celigo_nb.errors import CeligoError, ScriptError
 from celigo_nb.hook_points import HookPoint
 
 STEP = "step"
@@ -17,18 +18,32 @@ def _document(family: str, name: str, **fields: Any) -> Document:
     return {"_id": stable_id(SCRIPT, family, name), "name": name, **fields}
 
 
+def entry_point(hook: str, functions: list[str]) -> str:
+    if hook in functions or len(functions) == 1:
+        return hook if hook in functions else functions[0]
+    if not functions:
+        raise ScriptError(f"There is no function to run. Write `function {hook}(options) {{...}}`.")
+    raise ScriptError(f"Name one function {hook}, or choose with --function from: {', '.join(functions)}.")
+
+
 def hook_flow(
     point: HookPoint,
     code: str,
     function: str,
     *,
-    settings: dict[str, Any],
+    settings: Mapping[str, Any] | None,
     page_size: int | None,
-    branches: Sequence[str],
+    branches: int | Sequence[str],
     all_matching: bool,
-    mappings: Mapping[str, str],
+    mappings: Mapping[str, str] | None,
 ) -> dict[str, list[Document]]:
     """`settings` is keyed by scope; without any scope's name in it, it is the flow's."""
+    if settings is not None and not isinstance(settings, Mapping):
+        raise CeligoError(f'settings is a dict such as {{"flow": {{"region": "EU"}}}}, not {settings!r}.')
+    if mappings is not None and not isinstance(mappings, Mapping):
+        raise CeligoError(f'mappings is a dict such as {{"externalId": "$.id"}}, not {mappings!r}.')
+    branches = [f"Branch {number}" for number in range(branches)] if isinstance(branches, int) else branches
+    settings = dict(settings or {})
     scopes = settings if settings.keys() <= _SCOPES else {"flow": settings}
     script = _document("scripts", SCRIPT, content=code)
     ref = {"_scriptId": script["_id"], "function": function}
@@ -41,7 +56,8 @@ def hook_flow(
     source = step("exports", STEP if point.owner == "export" else "source") | {"pageSize": page_size}
     names = {"export": ["destination"], "lookup": ["destination"], "router": branches}.get(point.owner, [STEP])
     rows = [
-        {"generate": name, "extract": path, "dataType": "string", "status": "Active"} for name, path in mappings.items()
+        {"generate": name, "extract": path, "dataType": "string", "status": "Active"}
+        for name, path in (mappings or {}).items()
     ]
     imports = [step("imports", name) | ({"mappings": rows} if rows else {}) for name in names]
     if point.name == "postAggregate":

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator
-from pathlib import PurePosixPath
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.shorthand import MOCKS
@@ -13,13 +14,24 @@ from celigo_nb.downloads.native import native_documents
 from celigo_nb.downloads.reading import PathLike, as_path
 from celigo_nb.downloads.zip_writer import write_zip
 from celigo_nb.errors import CeligoError
-from celigo_nb.views.saved import SaveReport
 
 # Listeners, uploads and the platform's own steps call no application.
 _CONNECTIONLESS = ("Webhook", "Simple", "Tool", "AiAgent", "Guardrail")
 
 
-def save_download(store: Store, location: PathLike) -> SaveReport:
+@dataclass(frozen=True, repr=False)
+class Saved:
+    path: Path
+    counts: dict[str, int]
+    unconnected: list[str]
+    """The steps that still need a connection."""
+    mocks: list[str]
+    """Each as `step (field)`."""
+    caches: list[str]
+    """The lookup caches whose entries stayed behind."""
+
+
+def save_download(store: Store, location: PathLike) -> Saved:
     path, documents = as_path(location), native_documents(store)
     if not documents:
         raise CeligoError("There is nothing to save: the workspace has no documents.")
@@ -34,7 +46,7 @@ def save_download(store: Store, location: PathLike) -> SaveReport:
     except OSError as error:
         raise CeligoError(f"{path} cannot be written: {error.strerror}. Nothing was saved.") from None
     steps = [(store.label(family, step), step) for family in ("exports", "imports") for step in store.all(family)]
-    return SaveReport(
+    return Saved(
         path=path,
         counts={family: len(members) for family, members in documents.items()},
         unconnected=[name for name, step in steps if _lacks_connection(step, store)],

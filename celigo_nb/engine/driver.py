@@ -163,7 +163,7 @@ class Driver:
     def _save(self, checkpoint: protocol.Message) -> None:
         assert isinstance(checkpoint, protocol.Checkpoint)
         progress = checkpoint.progress
-        self._segments[self._saved.segments :] = [Segment(checkpoint)]
+        self._segments[self._saved.segments :] = [Segment(checkpoint.segment)]
         self._answer_packs[self._saved.answer_packs :] = [packed(self._exchanges)] if self._exchanges else []
         kept = len(self._segments), len(self._answer_packs)
         self._saved = _Saved(checkpoint.state, progress.batch, *kept, progress.halted)

@@ -5,10 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
-from typing import TYPE_CHECKING, Any, TypeVar
-
-if TYPE_CHECKING:
-    from celigo_nb.results.run import Run
+from typing import Any, TypeVar
 
 _Result = TypeVar("_Result")
 
@@ -72,10 +69,10 @@ def hold_until_return() -> None:
     _gate.open = False
 
 
-def leave_run(error: BaseException, run: "Run") -> None:
+def leave_run(error: BaseException, run: object) -> None:
     """A run that is cut short cannot be returned, so the exception takes it to whatever started it."""
     vars(error)["_celigo_run"] = run
 
 
-def run_left(error: BaseException) -> "Run | None":
+def run_left(error: BaseException) -> Any:
     return vars(error).get("_celigo_run")

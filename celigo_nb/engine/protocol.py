@@ -5,6 +5,8 @@ from typing import IO, Any
 
 import msgspec
 
+from celigo_nb.results.packed import PackedSegment
+
 
 class Message(msgspec.Struct, tag=True):
     pass
@@ -72,22 +74,6 @@ class Inspected(Message):
     text: str
 
 
-class Tally(msgspec.Struct, rename="camel", gc=False):
-    """What one stage did in one segment."""
-
-    slot: int
-    input: int
-    output: int
-    added: int
-    ignored: int
-    failed: int
-    dropped: int
-    unknown: int
-    marks: dict[int, int]
-    first_page: int
-    last_page: int
-
-
 class Progress(msgspec.Struct):
     finished: bool
     """Whether the batch is."""
@@ -105,11 +91,7 @@ class Checkpoint(Message):
 
     progress: Progress
     state: str
-    tallies: list[Tally]
-    keys: bytes
-    details: bytes
-    events: bytes
-    records: bytes
+    segment: PackedSegment
 
 
 class Ask(Message):

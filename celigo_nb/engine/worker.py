@@ -18,6 +18,7 @@ from py_mini_racer import MiniRacer, init_mini_racer
 
 from celigo_nb.engine import protocol
 from celigo_nb.engine.supervisor import Supervisor
+from celigo_nb.results.packed import PackedSegment, Tally
 
 _PARENT_CHECK_SECONDS = 0.2
 _V8_FLAGS = (
@@ -125,12 +126,9 @@ class _Worker:
 
     def _packed(self, progress: protocol.Progress, text: str, events: bytes) -> protocol.Checkpoint:
         _, state, tallies, keys, details, *records = text.encode().split(b"\n", 5)
-        return protocol.Checkpoint(
-            progress,
-            state.decode(),
-            msgspec.json.decode(tallies, type=list[protocol.Tally]),
-            *map(self._compress, (keys, details, events, b"".join(records))),
-        )
+        counts = msgspec.json.decode(tallies, type=list[Tally])
+        parts = map(self._compress, (keys, details, events, b"".join(records)))
+        return protocol.Checkpoint(progress, state.decode(), PackedSegment(progress.ids, counts, *parts))
 
     def _answer(self, request: str) -> str:
         if request.startswith('{"kind":"bundle"'):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from celigo_nb.plan.model import Step, Submit
-from celigo_nb.results.run import Run
 from celigo_nb.results.stage_table import Query, Row, StageTable, Tab
 from celigo_nb.results.trace import Trace
+from celigo_nb.run import Run
 
 _SHAPE_NO_REQUEST = ("inputFilter", "postSubmit", "postResponseMap")
 

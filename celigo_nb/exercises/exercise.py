@@ -7,7 +7,7 @@ from typing import Any
 from celigo_nb.errors import CeligoError
 from celigo_nb.exercises.marking import Marking
 from celigo_nb.hook_points import HOOK_POINTS, hook_point, stub
-from celigo_nb.results.run import Run
+from celigo_nb.run import Run
 from celigo_nb.views.blocks import Cell, View
 from celigo_nb.workspace import current
 

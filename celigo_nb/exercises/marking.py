@@ -9,7 +9,7 @@ from celigo_nb.exercises.endings import Ending, endings, given, losses
 from celigo_nb.masking import masked
 from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.changes import changes
-from celigo_nb.results.run import Run
+from celigo_nb.run import Run
 from celigo_nb.views.blocks import Cell, Row, View, clipped, counted
 from celigo_nb.views.run import add_findings
 

@@ -1,7 +1,7 @@
 """Answers the explorer's questions about one run: see labextension/src/explorer/protocol.ts."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ from celigo_nb.results.trace import Trace
 from celigo_nb.results.way import messages_of, outcome_at
 
 Question = dict[str, Any]
+Asks = Mapping[str, Callable[[Question], Any]]
+"""What answers each kind of question."""
 
 _MOST_ROWS = 100
 _MOST_COLUMNS = 30

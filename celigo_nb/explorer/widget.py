@@ -2,7 +2,6 @@
 
 import json
 import threading
-from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -12,11 +11,10 @@ import traitlets
 
 from celigo_nb.documents.shelf import Origin
 from celigo_nb.errors import CeligoError
-from celigo_nb.explorer.answers import Answers, Question
+from celigo_nb.explorer.answers import Answers, Asks, Question
 from celigo_nb.explorer.expressions import variable_for
 from celigo_nb.explorer.following import Following
 from celigo_nb.explorer.overview import run_overview
-from celigo_nb.explorer.retrying import Retrying
 from celigo_nb.results.trace import Trace
 
 
@@ -34,7 +32,7 @@ def sendable(value: Any) -> Any:
 class Answering(anywidget.AnyWidget):
     """A widget whose view asks for what it shows, so that none of it is saved with the notebook."""
 
-    def __init__(self, answers: Mapping[str, Callable[[Question], Any]], **traits: Any) -> None:
+    def __init__(self, answers: Asks, **traits: Any) -> None:
         super().__init__(**traits)
         self._answers = answers
         # Questions can arrive on another thread while a cell runs.
@@ -57,18 +55,16 @@ class Explorer(Answering):
     overview = traitlets.Dict().tag(sync=True)
     stale = traitlets.List(traitlets.Unicode()).tag(sync=True)
 
-    def __init__(self, overview: dict[str, Any], answers: Mapping[str, Callable[[Question], Any]]) -> None:
+    def __init__(self, overview: dict[str, Any], answers: Asks) -> None:
         self._esm, self._css = static_file("explorer.js"), static_file("explorer.css")
         super().__init__(answers, overview=sendable(overview))
 
     @classmethod
-    def of_run(cls, run: Any, trace: Trace, origin: Origin) -> "Explorer":
+    def of_run(cls, run: Any, trace: Trace, origin: Origin, more: Asks) -> "Explorer":
         answers = Answers(trace, lambda: variable_for(run))
         asks = {"table": answers.table, "record": answers.record, "value": answers.value, "errors": answers.errors}
         following = Following(run, trace)
-        retrying = Retrying(run)
-        asks |= {"retryPreview": retrying.preview, "retry": retrying.retry}
-        explorer = cls(run_overview(trace), asks | {"way": following.way, "why": following.why})
+        explorer = cls(run_overview(trace), {**asks, "way": following.way, "why": following.why, **more})
         explorer._origin = origin
         origin.shelf.watch(explorer._check_origin)
         explorer._check_origin()

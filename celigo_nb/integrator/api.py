@@ -27,7 +27,7 @@ from celigo_nb.plan.scope import FlowScope
 from celigo_nb.results import tables
 from celigo_nb.results.api_calls import ApiCalls, Outcome
 from celigo_nb.results.probes import Prober
-from celigo_nb.results.run import Run
+from celigo_nb.run import Run
 
 MAX_DEPTH = 4
 TOO_DEEP = f"Runs started by scripts are nested more than {MAX_DEPTH} deep. Does a script run its own step or flow?"

@@ -9,14 +9,15 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from celigo_nb.data.bindings import Bindings, step_ids
-from celigo_nb.data.encode import MAX_DEPTH, Encoder
+from celigo_nb.data.encode import Encoder
 from celigo_nb.documents import hook_flow, model
 from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import CeligoError, DataError, DocumentError, NotSimulatedError, Place
 from celigo_nb.integrator.api import ScriptApi, first_error
+from celigo_nb.nesting import MAX_DEPTH
 from celigo_nb.plan import single
-from celigo_nb.results.run import Run
+from celigo_nb.run import Run
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _FORM = "application/x-www-form-urlencoded"

@@ -12,8 +12,8 @@ from celigo_nb.magics.arguments import Arguments, Usage
 from celigo_nb.magics.deferred import ready_workspace
 
 if TYPE_CHECKING:
-    from celigo_nb.results.run import Run
     from celigo_nb.routing.lab import RoutingLab
+    from celigo_nb.run import Run
 
 SCRIPT = Usage("%%celigo_script", ("NAME",), {"--stack": None})
 FLOW = Usage("%%celigo_flow", ("NAME",))

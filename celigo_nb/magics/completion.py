@@ -22,7 +22,7 @@ from celigo_nb.magics.review import REVIEW_USAGES
 from celigo_nb.magics.script_completion import complete_script
 
 if TYPE_CHECKING:
-    from celigo_nb.results.run import Run
+    from celigo_nb.run import Run
 
 _USAGES = {
     each.magic.lstrip("%"): each

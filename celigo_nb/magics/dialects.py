@@ -9,7 +9,7 @@ from celigo_nb.magics.arguments import Arguments, Usage
 from celigo_nb.magics.deferred import ready_workspace
 
 if TYPE_CHECKING:
-    from celigo_nb.results.run import Run
+    from celigo_nb.run import Run
 
 JS_MAPPER = Usage(
     "%%js_mapper",

@@ -1,10 +1,10 @@
 """How an import tells whether the destination already holds a record."""
 
 from celigo_nb.documents import model
+from celigo_nb.documents.field_keys import keys_of
 from celigo_nb.documents.lookups import lookups_of
 from celigo_nb.errors import DocumentError, Place, suggest
 from celigo_nb.plan.model import Existence, Skip
-from celigo_nb.plan.paths import keys_of
 from celigo_nb.plan.scope import FlowScope
 
 _ADAPTORS = ("http", "rest", "rdbms", "jdbc", "mongodb", "dynamodb", "wrapper", "salesforce", "netsuite_da")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from celigo_nb.documents.field_keys import keys_of
 from celigo_nb.errors import DocumentError, Place, nearest
-from celigo_nb.plan.paths import keys_of
 
 _MAX_DEPTH = 100
 _MAX_QUOTED = 300

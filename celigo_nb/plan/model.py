@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from celigo_nb.plan.file_settings import FileSettings
-from celigo_nb.plan.mappers.model import Mapper, Merge, NamedLookup
+from celigo_nb.plan.mapper_model import Mapper, Merge, NamedLookup
 from celigo_nb.plan.part import Part, kind_tag
 
 Answer = Literal["binding", "mock", "placeholder"]

@@ -3,13 +3,12 @@
 import re
 from typing import Final
 
+from celigo_nb.documents.field_keys import KEY, key_in, keys_of
 from celigo_nb.plan.part import Part, kind_tag
 
 EVERY: Final = None
 """The wildcard, as a segment. Any text could be a key, so it is not text."""
 
-_QUOTED = r"""'(?P<single>[^']*)'|"(?P<double>[^"]*)\""""
-_KEY = re.compile(rf"\.?\[\s*+(?:{_QUOTED}|(?P<bracketed>[^\]]*+))\s*]|\.?(?P<bare>[^.\[]+)")
 _MEMBER = r"""\s*(?:\d+|'[^']*'|"[^"]*")\s*"""
 _BOUND = r"-?[0-9]{1,9}"
 _SEGMENT = re.compile(
@@ -17,7 +16,7 @@ _SEGMENT = re.compile(
     rf"|\.?\[(?P<start>{_BOUND})?(?P<slice>:)(?P<stop>{_BOUND})?(?::(?P<step>[0-9]{{1,9}})?)?]"
     rf"|\.?\[(?P<members>{_MEMBER}(?:,{_MEMBER})+)]"
     r"|(?P<expression>\.?\[\s*\??\()"
-    rf"|{_KEY.pattern}"
+    rf"|{KEY.pattern}"
 )
 
 FieldPath = tuple[str | None, ...]
@@ -44,29 +43,20 @@ class Members(_Selector):
 Segment = str | Descent | Slice | Members | None
 
 
-def _key(match: re.Match[str]) -> str:
-    return next(key for key in match.group("single", "double", "bracketed", "bare") if key is not None)
-
-
 def _key_or_wildcard(match: re.Match[str]) -> str | None:
-    return EVERY if "*" in match.group("bracketed", "bare") else _key(match)
-
-
-def keys_of(path: str) -> list[str]:
-    """`a.b`, `a[0].b`, `a.0.b`, `a.[B C]` and `a['b.c']` all name one value."""
-    return [_key(match) for match in _KEY.finditer(path)]
+    return EVERY if "*" in match.group("bracketed", "bare") else key_in(match)
 
 
 def field_path(path: str) -> FieldPath:
     """As `keys_of`, with `[*]` and `*` as wildcards."""
-    return tuple(_key_or_wildcard(match) for match in _KEY.finditer(path))
+    return tuple(_key_or_wildcard(match) for match in KEY.finditer(path))
 
 
 def target_path(path: str) -> tuple[str | int | None, ...]:
     """As `field_path`, for a path that is written to: `[0]` is a number, since it makes an array."""
     return tuple(
         int(match["bracketed"]) if re.fullmatch("[0-9]{1,9}", match["bracketed"] or "") else _key_or_wildcard(match)
-        for match in _KEY.finditer(path)
+        for match in KEY.finditer(path)
     )
 
 

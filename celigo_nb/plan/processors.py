@@ -1,6 +1,7 @@
 """What imports and lookups share: one-to-many around the step, and the flow's own entry after it."""
 
 from celigo_nb.documents import model
+from celigo_nb.documents.field_keys import keys_of
 from celigo_nb.documents.store import name_of, place_of
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.plan.mappers.build import plan_lookups, plan_merge, plan_step_mapper
@@ -18,7 +19,6 @@ from celigo_nb.plan.model import (
     Submit,
     live_lookup_key,
 )
-from celigo_nb.plan.paths import keys_of
 from celigo_nb.plan.scope import FlowScope
 from celigo_nb.plan.stages import exit_stage, hook_stage, misplaced, trace_key_stage, wired_hooks
 

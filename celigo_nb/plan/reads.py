@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
-from celigo_nb.plan.mappers.model import JsonPath, Reference, Row, Shape, Template, Version1, Version2
+from celigo_nb.documents.field_keys import keys_of
+from celigo_nb.plan.mapper_model import JsonPath, Reference, Row, Shape, Template, Version1, Version2
 from celigo_nb.plan.model import Filter, FindResults, Group, Request, Route, SourceRequest, Stage, TraceKey
-from celigo_nb.plan.paths import keys_of
 
 _RECORD_PATH = re.compile(r"(?P<alone>\{\{\{?)?(?<![\w./\"'])record(?P<path>(?:\.(?:\w+|\[[^\]]+]))+)(?P<end>}})?")
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from celigo_nb.documents import model
+from celigo_nb.documents.field_keys import keys_of
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.plan.filters import plan_rules
@@ -20,7 +21,6 @@ from celigo_nb.plan.model import (
     TraceKey,
     Transform,
 )
-from celigo_nb.plan.paths import keys_of
 from celigo_nb.plan.scope import FlowScope
 
 H = TypeVar("H", bound=HookStage)

@@ -2,13 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from celigo_nb.plan.model import Plan
 from celigo_nb.results.memory import Kept
-
-if TYPE_CHECKING:
-    from celigo_nb.results.run import Run
 
 _CALLS_IN_A_PACK = 100
 
@@ -17,8 +14,8 @@ class Outcome(NamedTuple):
     result: Any = None
     error: str | None = None
     """What the call throws."""
-    run: "Run | None" = None
-    """The run that it started."""
+    run: Any = None
+    """The `Run` that it started."""
 
 
 class ApiCall(NamedTuple):
@@ -33,7 +30,7 @@ class ApiCalls:
 
     def __init__(self) -> None:
         self.recent: list[ApiCall] = []
-        self._packs: list[tuple[Kept, dict[int, Run]]] = []
+        self._packs: list[tuple[Kept, dict[int, Any]]] = []
         """Each with the runs that its calls started, by their place in it."""
 
     def pack_if_many(self) -> None:

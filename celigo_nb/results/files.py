@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from celigo_nb.errors import suggest
 from celigo_nb.files.writers.formats import file_bytes
 from celigo_nb.plan.model import WriteFile
-from celigo_nb.results.records import Records, Selection
+from celigo_nb.results.records import RecordSequence, Selection
 from celigo_nb.results.trace import Trace
 
 
@@ -39,7 +39,9 @@ class Files(Mapping[str, bytes]):
         if name not in self._files:
             raise KeyError(f'The run wrote no file "{name}". {suggest(str(name), self._files)}')
         stage, number = self._files[name]
-        return file_bytes(name, list(Records(self._trace, Selection(stage.slot, "output", number), "")), stage.format)
+        return file_bytes(
+            name, list(RecordSequence(self._trace, Selection(stage.slot, "output", number))), stage.format
+        )
 
     def __contains__(self, name: object) -> bool:
         return name in self._files

@@ -10,7 +10,7 @@ from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.plan.model import PostMap, PreMap, ScriptCall, Stage, Step, Submit
 from celigo_nb.plan.reads import FieldRead, reads_of
 from celigo_nb.results.json_text import parsed
-from celigo_nb.results.records import Records, Selection
+from celigo_nb.results.records import RecordSequence, Selection
 from celigo_nb.results.trace import Trace
 
 _SAMPLE = 200
@@ -117,8 +117,8 @@ def _set_for_requests(trace: Trace, steps: list[Step]) -> dict[tuple[str | None,
     return added
 
 
-def _records(trace: Trace, stage: Stage, side: Any = "input") -> Records:
-    return Records(trace, Selection(stage.slot, side), "")
+def _records(trace: Trace, stage: Stage, side: Any = "input") -> RecordSequence:
+    return RecordSequence(trace, Selection(stage.slot, side))
 
 
 def _script_reads(trace: Trace, stage: Stage) -> list[str]:

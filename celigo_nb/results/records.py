@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, Literal, overload
+from typing import Any, Literal, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -67,10 +67,10 @@ def _recent_texts(selection: Selection, reference: weakref.ref[Segment]) -> list
     return selection.texts(segment)
 
 
-class Records(Sequence[Any]):
-    """Exact JSON records. Each read gives new objects, so changing one changes nothing in the run."""
+class RecordSequence(Sequence[Any]):
+    """All of `Records` but its display."""
 
-    def __init__(self, trace: Trace, selection: Selection, title: str) -> None:
+    def __init__(self, trace: Trace, selection: Selection, title: str = "") -> None:
         self._trace, self._selection, self.title = trace, selection, title
         self._spread = selection.spread(trace)
 
@@ -84,11 +84,11 @@ class Records(Sequence[Any]):
         """Whether they may hold something from a saved mock, and so are not displayed unasked."""
         return self._selection.slot in self._trace.private_slots
 
-    def page(self, number: int) -> "Records":
+    def page(self, number: int) -> Self:
         """The records of one page, numbered from 0 as `pageIndex` is."""
         if operator.index(number) < 0:
             raise CeligoError(f"Pages are numbered from 0, so there is no page {number}.")
-        return Records(self._trace, replace(self._selection, page=number), f"{self.title}, page {number}")
+        return type(self)(self._trace, replace(self._selection, page=number), f"{self.title}, page {number}")
 
     def texts(self) -> Iterator[bytes]:
         """Each record as JSON text."""
@@ -118,21 +118,11 @@ class Records(Sequence[Any]):
         return json.loads(_recent_texts(self._selection, weakref.ref(self._trace.segments[part]))[place])
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Records | list) and len(self) == len(other) and list(self) == list(other)
-
-    def __repr__(self) -> str:
-        from celigo_nb.views.records import records_view
-
-        return records_view(self).text()
-
-    def _repr_html_(self) -> str:
-        from celigo_nb.views.records import records_view
-
-        return records_view(self).html()
+        return isinstance(other, RecordSequence | list) and len(self) == len(other) and list(self) == list(other)
 
 
-def sent_by(trace: Trace, step: Step) -> Records:
+def sent_by(step: Step) -> Selection:
     submit = next((stage for stage in step.stages if isinstance(stage, Submit)), None)
     if submit is None:
         raise CeligoError(f'"{step.name}" is not an import, so it sent nothing. See output("{step.name}").')
-    return Records(trace, Selection(submit.slot, "input", SENT), f"sent by {step.name}")
+    return Selection(submit.slot, "input", SENT)

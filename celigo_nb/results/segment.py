@@ -10,10 +10,10 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from celigo_nb.engine.protocol import Checkpoint, Tally
 from celigo_nb.results.json_text import parsed
 from celigo_nb.results.key_hashes import Hashes, hashes_of
 from celigo_nb.results.memory import Kept
+from celigo_nb.results.packed import PackedSegment, Tally
 
 _ROW = np.dtype([(name, "<i4") for name in ("slot", "page", "id", "input", "output", "mark", "back")])
 EVENT = _ROW[["slot", "page", "id", "input", "output", "mark"]]
@@ -51,13 +51,13 @@ def folded(text: str) -> bytes:
 class Segment:
     __slots__ = ("__weakref__", "_bounds", "_digest", "_kept", "event_count", "id_range")
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        tallies = msgspec.msgpack.encode(checkpoint.tallies)
-        parts = tallies, checkpoint.keys, checkpoint.details, checkpoint.events, checkpoint.records
+    def __init__(self, packed: PackedSegment) -> None:
+        tallies = msgspec.msgpack.encode(packed.tallies)
+        parts = tallies, packed.keys, packed.details, packed.events, packed.records
         self._bounds = array("q", accumulate(map(len, parts), initial=0))
         self._kept = Kept(b"".join(parts))
-        self.id_range = checkpoint.progress.ids
-        self.event_count = zstandard.frame_content_size(checkpoint.events) // _ROW.itemsize
+        self.id_range = packed.ids
+        self.event_count = zstandard.frame_content_size(packed.events) // _ROW.itemsize
         # Made now, while the engine works on the next segment.
         self._digest: Kept | None = Kept(msgspec.msgpack.encode(self._make_digest()))
 

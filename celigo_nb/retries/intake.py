@@ -11,13 +11,13 @@ from celigo_nb.plan.export_types import window_of
 from celigo_nb.plan.model import Plan, live_lookup_key
 from celigo_nb.plan.occasion import Occasion, as_time
 from celigo_nb.results.key_hashes import are_among, hashes_of
-from celigo_nb.results.run import Run
 from celigo_nb.results.trace import Trace
 from celigo_nb.retries.failures import Failure, OpenError, Place, failures_in, places_in
 from celigo_nb.retries.ledger import Job, Ledger
 from celigo_nb.retries.packs import packed
 from celigo_nb.retries.reached import keys_decided
 from celigo_nb.retries.reentry import Reentry
+from celigo_nb.run import Run
 
 
 def resolves_by_itself(flow: Document) -> bool:

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 import pandas as pd
 
+from celigo_nb.errors import CeligoError
 from celigo_nb.plan.occasion import Occasion
 from celigo_nb.results.tables import as_frame
 from celigo_nb.retries.failures import Failure, OpenError
@@ -65,7 +67,20 @@ class Ledger:
         """By Run."""
         self.lock = threading.RLock()
         """The explorer's questions can arrive on another thread while a cell runs."""
-        self.being_retried: set[int] = set()
+        self._being_retried: set[int] = set()
+
+    @contextmanager
+    def retrying(self, ids: set[int]) -> Iterator[None]:
+        """A widget's thread and a cell must not both send the same records."""
+        with self.lock:
+            if ids & self._being_retried:
+                raise CeligoError("These errors are being retried already.")
+            self._being_retried |= ids
+        try:
+            yield
+        finally:
+            with self.lock:
+                self._being_retried -= ids
 
     def close(self, job: Job, pack: Pack, closes: Callable[[Failure, OpenError], bool]) -> int:
         """Gives how many errors it closed. The caller has held the lock since it took `pack` from `job`."""

@@ -1,23 +1,22 @@
-"""Retries open errors: those that a user chooses, and intermittent ones unasked."""
+"""Decides what a retry sends, and with which bindings."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from celigo_nb.data.bindings import Bindings
 from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.model import Document
+from celigo_nb.documents.store import Store
 from celigo_nb.errors import CeligoError
 from celigo_nb.plan.model import Retry
-from celigo_nb.results.run import Run
+from celigo_nb.plan.occasion import Occasion
 from celigo_nb.retries.failures import INTERMITTENT, Failure, Kind
 from celigo_nb.retries.intake import resolves_by_itself
-from celigo_nb.retries.reentry import Reentry
+from celigo_nb.retries.ledger import Ledger
 from celigo_nb.retries.selection import Chosen, each_chosen
+from celigo_nb.run import Run
 from celigo_nb.views.blocks import counted
-
-if TYPE_CHECKING:
-    from celigo_nb.workspace import Workspace
 
 MOST_AUTOMATIC_RETRIES = 4
 
@@ -54,7 +53,8 @@ class Prospect:
         return [f"{counted(n, 'record')} {_RISKS[risk].format(step)}" for (risk, step), n in self._risks.items()]
 
 
-def retry(workspace: "Workspace", chosen: list[Chosen], responses: Any, *, resend: bool) -> Run:
+def checked_retry(chosen: list[Chosen], *, resend: bool) -> tuple[list[Chosen], Retry]:
+    """Those that have retry data."""
     if not chosen:
         raise CeligoError("There is no open error to retry. See open_errors().")
     prospect = Prospect((each.failure.kind, 1) for each in chosen)
@@ -64,26 +64,17 @@ def retry(workspace: "Workspace", chosen: list[Chosen], responses: Any, *, resen
             f"A retry could write records twice: {'; '.join(risks)}. Nothing was retried. Pass resend=True to "
             "send them again, or retry only the rows of open_errors() where needs_resend is False."
         )
-    run = _run(workspace, able, Retry(records=len(able), without_data=prospect.without_data), responses)
-    return retry_intermittent(workspace, run)
+    return able, Retry(records=len(able), without_data=prospect.without_data)
 
 
-def retry_intermittent(workspace: "Workspace", run: Run) -> Run:
-    """Fills `run.retries`, so it comes before the run is returned."""
-    ledger, latest = workspace._errors, run
-    for attempt in range(1, MOST_AUTOMATIC_RETRIES + 1):
-        job = next((each for each in ledger.jobs if each.number == ledger.numbers.get(latest)), None)
-        if not job or not job.intermittent or latest.status != "completed":
-            break
-        if not resolves_by_itself(latest._origin.store.find("flows", job.flow_id)):
-            break
-        if not (due := [each for each in each_chosen(ledger, workspace._store, latest) if _is_due(each.failure)]):
-            break
-        latest = _run(workspace, due, Retry(records=len(due), attempt=attempt), None)
-        run._retries += (latest,)
-        run._trace.retries.append(latest._trace)
-        workspace.last_run = run
-    return run
+def due_again(ledger: Ledger, store: Store, run: Run) -> list[Chosen]:
+    """The run's intermittent errors that the platform would retry unasked."""
+    job = next((each for each in ledger.jobs if each.number == ledger.numbers.get(run)), None)
+    if not job or not job.intermittent or run.status != "completed":
+        return []
+    if not resolves_by_itself(run._origin.store.find("flows", job.flow_id)):
+        return []
+    return [each for each in each_chosen(ledger, store, run) if _is_due(each.failure)]
 
 
 def _is_due(failure: Failure) -> bool:
@@ -91,11 +82,13 @@ def _is_due(failure: Failure) -> bool:
     return passing and failure.can_retry and not failure.risk
 
 
-def _run(workspace: "Workspace", chosen: list[Chosen], summary: Retry, responses: Any) -> Run:
-    ledger, jobs = workspace._errors, list(dict.fromkeys(each.job for each in chosen))
+def shared_bindings(
+    store: Store, chosen: list[Chosen], responses: Any
+) -> tuple[Document, dict[str, Any], dict[str, Any], str | None, Occasion]:
+    """The flow, data, responders, key field and occasion of the runs that these errors are from."""
+    jobs = list(dict.fromkeys(each.job for each in chosen))
     if len(flows := {job.flow_id: job.flow for job in jobs}) > 1:
         raise CeligoError(f"A retry runs one flow, and these errors are from several: {', '.join(flows.values())}.")
-    store = workspace._store
     flow: Document = store.find("flows", jobs[0].flow_id)
     bound = Bindings(*resolved(flow, store), None, responses)
     bindings = [(job.data, job.responses | bound.values, job.key_field) for job in jobs]
@@ -106,18 +99,7 @@ def _run(workspace: "Workspace", chosen: list[Chosen], summary: Retry, responses
             "Retry one run's at a time, or give them all the same responses=."
         )
     data, responders, key = bindings[0]
-    data, responders = bound.still_known(data), bound.still_known(responders)
-    ids = {error.id for each in chosen for error in each.failure.errors}
-    with ledger.lock:
-        if ids & ledger.being_retried:
-            raise CeligoError("These errors are being retried already.")
-        ledger.being_retried |= ids
-    try:
-        reentry, occasion = Reentry(chosen, summary), jobs[-1].occasion
-        return workspace._run(flow, workspace._shelf, data, responders, key=key, occasion=occasion, reentry=reentry)
-    finally:
-        with ledger.lock:
-            ledger.being_retried -= ids
+    return flow, bound.still_known(data), bound.still_known(responders), key, jobs[-1].occasion
 
 
 def _identities(bindings: tuple[Mapping[str, Any], Mapping[str, Any], str | None]) -> object:

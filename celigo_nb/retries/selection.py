@@ -12,10 +12,10 @@ from celigo_nb.data.encode import Encoder
 from celigo_nb.documents.store import Store
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.results.key_hashes import hashes_of
-from celigo_nb.results.run import Run
 from celigo_nb.retries.failures import Failure, OpenError
 from celigo_nb.retries.ledger import Job, Ledger
 from celigo_nb.retries.packs import Pack
+from celigo_nb.run import Run
 
 Errors = Run | str | pd.DataFrame | int | Iterable[int]
 

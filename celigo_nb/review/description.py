@@ -12,7 +12,6 @@ from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import DocumentError
 from celigo_nb.plan.routers import walking_order
 from celigo_nb.review.wording import filter_words, function_words, rule_words
-from celigo_nb.views.description import Description
 
 _NO_ZONE = "the account owner's time zone, or UTC if there is none"
 _READS = {
@@ -23,7 +22,8 @@ _READS = {
 _UNCOUNTED = "with no error and no count"
 
 
-def describe(store: Store, name: str) -> Description:
+def describe(store: Store, name: str) -> tuple[str, dict[str, list[str]]]:
+    """The flow's name, and the sentences under each heading."""
     stored = store.find("flows", name)
     words = _Words(*resolved(stored, store))
     sections = {
@@ -31,7 +31,7 @@ def describe(store: Store, name: str) -> Description:
         "Where records go": list(words.ways()),
         "What is skipped": list(words.skips()) or ["No filter or router skips a record."],
     }
-    return Description(name_of(stored), sections)
+    return name_of(stored), sections
 
 
 def _kinship(flow: model.Document, store: Store) -> Iterator[str]:

@@ -17,11 +17,10 @@ from celigo_nb.review.checklist import checklist
 from celigo_nb.review.planning import Planner, set_aside
 from celigo_nb.review.problems import Level, Problem, refusal
 from celigo_nb.review.unread import unread_mappings
-from celigo_nb.views.lint import LintReport
 
 
-def lint(store: Store, inspector: Inspector, name: str | None) -> LintReport:
-    """One flow or, with no name, every flow and script."""
+def lint(store: Store, inspector: Inspector, name: str | None) -> tuple[dict[str, list[Problem]], list[Problem]]:
+    """One flow or, with no name, every flow and script. Gives the problems by flow, and those of scripts."""
     flows = store.all("flows") if name is None else [store.find("flows", name)]
     found = {store.label("flows", flow): _ordered(flow, store, inspector) for flow in flows}
     said = {problem.message for problems in found.values() for problem in problems}
@@ -30,7 +29,7 @@ def lint(store: Store, inspector: Inspector, name: str | None) -> LintReport:
         for script in (store.all("scripts") if name is None else [])
         if (reason := script_problem(script, store, inspector)) and masked_text(reason) not in said
     ]
-    return LintReport(found, scripts)
+    return found, scripts
 
 
 def _ordered(flow: Document, store: Store, inspector: Inspector) -> list[Problem]:

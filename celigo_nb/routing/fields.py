@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from celigo_nb.documents.condition_text import literal_text, path_text
+from celigo_nb.documents.field_keys import keys_of
 from celigo_nb.errors import nearest
-from celigo_nb.plan.paths import keys_of
 
 Keys = tuple[str, ...]
 

@@ -6,7 +6,7 @@ from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import Store
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.plan.model import Step
-from celigo_nb.results.records import Records, Selection
+from celigo_nb.results.records import RecordSequence, Selection
 from celigo_nb.results.trace import Trace
 
 _NEW_ROUTER, _LEAD_IN, _CATCH_ALL = "router", "start", "Everything else"
@@ -99,5 +99,5 @@ def _new(trace: Trace, flow: Document, name: str | None) -> Site | None:
         routers.insert(0, {"id": _LEAD_IN, "branches": [{"pageProcessors": entries[:at], "nextRouterId": _NEW_ROUTER}]})
     rest = {key: value for key, value in flow.items() if key not in ("pageProcessors", "_importId")}
     slot = step.intake.slot
-    reached = len(Records(trace, Selection(slot, "input"), ""))
+    reached = len(RecordSequence(trace, Selection(slot, "input")))
     return Site(rest | {"routers": routers}, len(routers) - 1, _NEW_ROUTER, slot, step.name, {0: reached})

@@ -8,7 +8,6 @@ from celigo_nb.documents.shelf import Shelf
 from celigo_nb.documents.store import name_of
 from celigo_nb.errors import CeligoError
 from celigo_nb.plan.scope import Inspector
-from celigo_nb.results.run import Run
 from celigo_nb.results.stage_table import Query, StageTable
 from celigo_nb.routing.applied import Applied, applied
 from celigo_nb.routing.draft import Draft
@@ -17,6 +16,7 @@ from celigo_nb.routing.rewrite import Rewriter
 from celigo_nb.routing.site import find_site
 from celigo_nb.routing.surveyor import Surveyor
 from celigo_nb.routing.trial import Tester
+from celigo_nb.run import Run
 
 Save = Callable[[dict[str, list[Document]]], None]
 """Checks a flow with the documents that come with it, and puts them in the workspace."""

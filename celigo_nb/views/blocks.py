@@ -114,7 +114,9 @@ class View:
         )
 
     def code(self, text: str, *, wraps: bool = False) -> None:
-        self._html.append(f'<pre style="{_CODE}{";white-space:pre-wrap;word-break:normal" * wraps}">{_html(text)}</pre>')
+        self._html.append(
+            f'<pre style="{_CODE}{";white-space:pre-wrap;word-break:normal" * wraps}">{_html(text)}</pre>'
+        )
         self._text.append(textwrap.indent(printable(text), "  "))
 
     def difference(self, unified: str) -> None:

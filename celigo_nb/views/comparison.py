@@ -1,22 +1,24 @@
-"""The static view of a `Comparison`."""
+"""What `Run.compare` returns."""
 
 import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from celigo_nb.masking import masked, masked_json, masked_text, secrets_in
 from celigo_nb.plan.model import Submit
-from celigo_nb.results.comparison import Comparison
-from celigo_nb.results.differences import Difference
-from celigo_nb.results.fates import Identity
+from celigo_nb.results.differences import Difference, differences
+from celigo_nb.results.fates import Fates, Identity
+from celigo_nb.results.tables import as_frame
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import Cell, View, clipped, counted
 from celigo_nb.views.records import WITHHELD
+from celigo_nb.views.report import Report
 
 _MOST_GROUPS = 8
 _MOST_ROWS = 15
@@ -24,7 +26,48 @@ _MOST_CHARACTERS = 60
 _HIDDEN = "(not shown)"
 
 
-def comparison_view(comparison: Comparison, traces: Sequence[Trace], found: list[Difference], records: int) -> View:
+class DifferenceRow(NamedTuple):
+    trace_key: str
+    step: str
+    what: str
+    field: str | None
+    before: Any
+    after: Any
+
+
+class Comparison(Report):
+    """The records whose branch, outcome or sent value differs between two runs."""
+
+    def __init__(self, before: Trace, after: Trace) -> None:
+        old, new = Fates(before), Fates(after)
+        steps = before.plan.steps + after.plan.steps
+        routers, sources = ({step.name for step in steps if step.kind == kind} for kind in ("router", "source"))
+        self._traces = before, after
+        self._differences = differences(old, new, routers, sources)
+        self._record_count = len(old.ids.keys() | new.ids.keys())
+        self.removed_steps = [name for name in old.steps if name not in new.steps]
+        self.added_steps = [name for name in new.steps if name not in old.steps]
+        self.uncomparable = max(old.unknown, len(old.lost)), max(new.unknown, len(new.lost))
+        """How many records of each run lost their trace key in preSavePage."""
+
+    @property
+    def df(self) -> pd.DataFrame:
+        """A row for each difference. A field that one side lacks is `pd.NA` there, and a null is None."""
+        rows = (
+            (record.key, step, what, field, _own(before), _own(after))
+            for record, step, what, field, before, after, _ in self._differences
+        )
+        return as_frame(DifferenceRow, rows)
+
+    def _view(self) -> View:
+        return _comparison_view(self, self._traces, self._differences, self._record_count)
+
+
+def _own(value: Any) -> Any:
+    return deepcopy(value) if isinstance(value, dict | list) else value
+
+
+def _comparison_view(comparison: Comparison, traces: Sequence[Trace], found: list[Difference], records: int) -> View:
     view = View()
     differing = len({each.record for each in found})
     verb = "differs" if differing == 1 else "differ"

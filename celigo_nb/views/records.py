@@ -1,12 +1,13 @@
-"""The static view of `Records`."""
+"""`Records`: a run's records, with their static view."""
 
 import json
 from typing import Any
 
 from celigo_nb.data.frames import as_fields
 from celigo_nb.masking import masked
-from celigo_nb.results.records import Records
+from celigo_nb.results.records import RecordSequence
 from celigo_nb.views.blocks import Cell, View, clipped, counted
+from celigo_nb.views.report import Report
 
 WITHHELD = "Not shown, because a saved mock may hold secrets."
 
@@ -15,14 +16,17 @@ _MOST_COLUMNS = 20
 _MOST_CHARACTERS = 60
 
 
-def records_view(records: Records) -> View:
-    view = View()
-    view.line(Cell(counted(len(records), "record"), "strong"), records.title)
-    add_records(view, records, _MOST_ROWS)
-    return view
+class Records(RecordSequence, Report):
+    """Exact JSON records. Each read gives new objects, so changing one changes nothing in the run."""
+
+    def _view(self) -> View:
+        view = View()
+        view.line(Cell(counted(len(self), "record"), "strong"), self.title)
+        add_records(view, self, _MOST_ROWS)
+        return view
 
 
-def add_records(view: View, records: Records, most: int) -> None:
+def add_records(view: View, records: RecordSequence, most: int) -> None:
     if not records:
         return None
     if records.from_private_mock:

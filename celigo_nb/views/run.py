@@ -11,7 +11,7 @@ from celigo_nb.plan.model import Route, Step
 from celigo_nb.results import tables
 from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.findings import findings_of
-from celigo_nb.results.records import Records, Selection, sent_by
+from celigo_nb.results.records import RecordSequence, Selection, sent_by
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import Cell, Tone, View, clipped, counted
 from celigo_nb.views.calls import add_calls
@@ -130,7 +130,7 @@ def _masked_texts(texts: tuple[str, ...], secrets: frozenset[str]) -> tuple[str,
 def _logged_secrets(trace: Trace) -> set[str]:
     """The secrets that the first lines logged could have come from."""
     slots = [int(slot) for slot in trace.state["logged"]]
-    records = [Records(trace, Selection(slot, "input"), "")[:_RECORDS_SEARCHED] for slot in slots]
+    records = [RecordSequence(trace, Selection(slot, "input"))[:_RECORDS_SEARCHED] for slot in slots]
     return set(secrets_in([records, [trace.slots[slot][0].variables for slot in slots]]))
 
 
@@ -175,10 +175,10 @@ def _add_logs(view: View, trace: Trace, private: set[tuple[str, str]]) -> None:
 
 
 def _add_previews(view: View, trace: Trace) -> None:
-    sent = [(step, sent_by(trace, step)) for step in trace.plan.steps if step.kind == "import"]
+    sent = [(step, RecordSequence(trace, sent_by(step))) for step in trace.plan.steps if step.kind == "import"]
     for step, records in [pair for pair in sent if pair[1]][:_MOST_PREVIEWS]:
         view.heading(f"Sent by {step.name}", f"run.sent({json.dumps(step.name, ensure_ascii=False)})")
         add_records(view, records, _PREVIEW_ROWS)
     if (last := trace.plan.steps[-1]).kind == "script":
         view.heading("Output", "run.output()")
-        add_records(view, Records(trace, Selection(last.exit.slot, "output"), ""), _PREVIEW_ROWS)
+        add_records(view, RecordSequence(trace, Selection(last.exit.slot, "output")), _PREVIEW_ROWS)

@@ -1,23 +1,11 @@
 """What a save wrote, and what is still to do on the platform."""
 
-from dataclasses import dataclass
-from pathlib import Path
-
+from celigo_nb.downloads.saving import Saved
 from celigo_nb.views.blocks import Cell, View
 from celigo_nb.views.report import Report, listed, tally
 
 
-@dataclass(frozen=True, repr=False)
-class SaveReport(Report):
-    path: Path
-    counts: dict[str, int]
-    unconnected: list[str]
-    """The steps that still need a connection."""
-    mocks: list[str]
-    """Each as `step (field)`."""
-    caches: list[str]
-    """The lookup caches whose entries stayed behind."""
-
+class SaveReport(Saved, Report):
     def _view(self) -> View:
         view = View()
         view.line("Saved", Cell(str(self.path), "strong"), Cell(tally(self.counts), "quiet"))

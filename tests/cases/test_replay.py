@@ -7,8 +7,8 @@ from flows import define, into, linear, rows
 
 from celigo_nb import CeligoError, Lookup, Response
 from celigo_nb.cases.file import read_case
-from celigo_nb.cases.replay import replay
 from celigo_nb.cases.report import report
+from celigo_nb.cli.replay_case import replay
 
 HOOKED = linear(None, into("dst", {"responseMapping": {"made": "id"}}, hooks={"preMap": "s.preMap"}), "last")
 PLAIN = "const preMap = o => o.data.map(r => ({data: r}))"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from celigo_nb.documents.condition_text import condition_text, literal_text, path_text
 from celigo_nb.documents.conditions import ConditionError, parse_condition
-from celigo_nb.plan.paths import keys_of
+from celigo_nb.documents.field_keys import keys_of
 
 FIELDS = st.sampled_from(["a", "b.c", "lines[0].sku", "`Order #`", "`a.b`", "`in`", "settings.flow.x", "nº"])
 TEXTS = st.text(max_size=6).map(literal_text)

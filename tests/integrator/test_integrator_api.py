@@ -7,7 +7,7 @@ from flows import assert_balanced, codes, define, into, linear, rows
 
 from celigo_nb import CeligoError, Response
 from celigo_nb.cases.file import read_case
-from celigo_nb.cases.replay import replay
+from celigo_nb.cli.replay_case import replay
 from celigo_nb.integrator.api import MAX_DEPTH, TOO_DEEP
 
 CACHE, RATES, AUDIT, OTHER = "c" * 24, "e" * 24, "d" * 24, "f" * 24

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from mappers.mapping import pair, row, run, sent
 
 from celigo_nb import CeligoError
-from celigo_nb.plan.paths import json_path, keys_of
+from celigo_nb.documents.field_keys import keys_of
+from celigo_nb.plan.paths import json_path
 
 KEYS = st.sampled_from(["a", "b c", "a.b", "é😀", "__proto__", "constructor", "length", "$", "#1", "x-y", "0", "a,b"])
 PIECES = [*"$.[]*'\":,-?()@ a0\ud800", "..", "[*]", "[0]", "[-1:]", "[::0]", "[0,1]", "__proto__", "length", "9" * 12]

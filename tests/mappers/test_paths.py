@@ -3,7 +3,8 @@ from fuzzing import seeded
 from hypothesis import given
 from hypothesis import strategies as st
 
-from celigo_nb.plan.paths import EVERY, Descent, Members, Slice, field_path, json_path, keys_of, target_path
+from celigo_nb.documents.field_keys import keys_of
+from celigo_nb.plan.paths import EVERY, Descent, Members, Slice, field_path, json_path, target_path
 
 QUICK = seeded(150)
 ANY_KEY = st.text("ab1 .#*[]$-é:,(?", max_size=5)

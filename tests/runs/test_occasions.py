@@ -5,7 +5,7 @@ from flows import codes, counts, define, ids, into, linear, rows
 
 from celigo_nb import CeligoError
 from celigo_nb.cases.file import read_case
-from celigo_nb.cases.replay import replay
+from celigo_nb.cli.replay_case import replay
 
 NOW = "2020-02-03T04:05:06.000Z"
 MOCK = {"page_of_records": [{"record": {"id": 7}}]}

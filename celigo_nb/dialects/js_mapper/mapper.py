@@ -12,7 +12,7 @@ from celigo_nb.dialects.v8 import V8Host
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.masking import masked_text, secrets_in
 from celigo_nb.plan.model import Note
-from celigo_nb.results.run import Run
+from celigo_nb.run import Run
 from celigo_nb.views.blocks import clipped
 from celigo_nb.workspace import current
 

@@ -15,8 +15,8 @@ from celigo_nb.dialects.script_snap.script_file import read_script, script_path
 from celigo_nb.dialects.settings import chosen, script_text
 from celigo_nb.dialects.v8 import V8Host
 from celigo_nb.errors import CeligoError, ScriptError, script_refusal
-from celigo_nb.results.run import Run
 from celigo_nb.results.trace import Status
+from celigo_nb.run import Run
 from celigo_nb.workspace import current
 
 _PREVIEW = 50

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from celigo_nb.data.encode import MAX_DEPTH
 from celigo_nb.errors import excerpt
 from celigo_nb.files.readers.source_file import SourceFile
+from celigo_nb.nesting import MAX_DEPTH
 
 
 def _refuse_constant(name: str) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 
 from lxml import etree
 
-from celigo_nb.data.encode import MAX_DEPTH
 from celigo_nb.files.readers.source_file import SourceFile
+from celigo_nb.nesting import MAX_DEPTH
 from celigo_nb.plan.file_settings import XmlRules
 
 _TEXT_NODE = "&txt"

@@ -8,8 +8,8 @@ import msgspec
 from celigo_nb.documents import model
 from celigo_nb.documents.lookups import is_live, listed_lookups, lookups_of
 from celigo_nb.errors import DocumentError, Place
+from celigo_nb.plan.mapper_model import Mapper, Merge, NamedLookup, Version1, Version2
 from celigo_nb.plan.mappers.lookups import named_lookups
-from celigo_nb.plan.mappers.model import Mapper, Merge, NamedLookup, Version1, Version2
 from celigo_nb.plan.mappers.stored import chosen, no_destination, note_once, texts_in
 from celigo_nb.plan.mappers.version1 import Rule, ShapePlanner
 from celigo_nb.plan.mappers.version2 import RowPlanner

@@ -7,12 +7,13 @@ from typing import Any
 import msgspec
 from msgspec import UNSET, UnsetType
 
+from celigo_nb.documents.field_keys import keys_of
 from celigo_nb.documents.lookups import is_live
 from celigo_nb.documents.model import Document, Model, typed
 from celigo_nb.errors import DocumentError, Place
-from celigo_nb.plan.mappers.model import CacheRead, LiveRead, NamedLookup
+from celigo_nb.plan.mapper_model import CacheRead, LiveRead, NamedLookup
 from celigo_nb.plan.mappers.stored import note_once, texts_in
-from celigo_nb.plan.paths import json_path, keys_of
+from celigo_nb.plan.paths import json_path
 from celigo_nb.plan.scope import FlowScope
 
 _ALIAS = re.compile(r"""getLookupCacheData\s+(?:"([^"]*)"|'([^']*)')""")

@@ -7,7 +7,7 @@ from msgspec import UNSET, UnsetType
 
 from celigo_nb.documents.model import Model
 from celigo_nb.errors import DocumentError, Place, suggest
-from celigo_nb.plan.mappers.model import Dates
+from celigo_nb.plan.mapper_model import Dates
 from celigo_nb.plan.scope import FlowScope
 
 MAX_DEPTH = 50

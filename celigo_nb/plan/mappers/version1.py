@@ -9,8 +9,8 @@ from msgspec import UNSET
 
 from celigo_nb.documents.model import Document, Model, typed
 from celigo_nb.errors import DocumentError, Place
+from celigo_nb.plan.mapper_model import Constant, Field, Lines, Loop, Reference, Shape, Template
 from celigo_nb.plan.mappers.lookups import note_lookup_per_line
-from celigo_nb.plan.mappers.model import Constant, Field, Lines, Loop, Reference, Shape, Template
 from celigo_nb.plan.mappers.stored import MAX_DEPTH, StoredRow, no_destination, note_once, too_deep
 from celigo_nb.plan.paths import EVERY, FieldPath, field_path, target_path
 from celigo_nb.plan.scope import FlowScope

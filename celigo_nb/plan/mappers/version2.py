@@ -10,8 +10,8 @@ from msgspec import UNSET
 
 from celigo_nb.documents.model import Document, typed
 from celigo_nb.errors import DocumentError, NotSimulatedError, Place, suggest
+from celigo_nb.plan.mapper_model import ArrayEntry, Constant, JsonPath, Row, Template
 from celigo_nb.plan.mappers.lookups import note_lookup_per_line
-from celigo_nb.plan.mappers.model import ArrayEntry, Constant, JsonPath, Row, Template
 from celigo_nb.plan.mappers.stored import MAX_DEPTH, StoredRow, no_destination, too_deep
 from celigo_nb.plan.paths import json_path
 from celigo_nb.plan.scope import FlowScope

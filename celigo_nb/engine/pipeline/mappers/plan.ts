@@ -1,4 +1,4 @@
-// Mappers and lookups as Python sends them: see celigo_nb/plan/mappers/model.py, which documents each field.
+// Mappers and lookups as Python sends them: see celigo_nb/plan/mapper_model.py, which documents each field.
 import type { Json, JsonObject } from '../json'
 import type { Target } from '../rules/paths'
 

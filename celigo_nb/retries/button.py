@@ -1,30 +1,41 @@
 """Answers the explorer's Retry button: what a retry would send, and what came of it."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any, Protocol
 
 from celigo_nb.errors import CeligoError
-from celigo_nb.explorer.answers import Question
+from celigo_nb.explorer.answers import Asks, Question
 from celigo_nb.explorer.expressions import variable_for
-from celigo_nb.results.run import Run
+from celigo_nb.retries.ledger import Ledger
 from celigo_nb.retries.packs import Pack
 from celigo_nb.retries.retrying import Prospect
 from celigo_nb.retries.selection import jobs_of
+from celigo_nb.run import Run
 from celigo_nb.views.blocks import counted
 from celigo_nb.views.summary import remarks, totals
 
-if TYPE_CHECKING:
-    from celigo_nb.workspace import Workspace
+
+class Retrier(Protocol):
+    _errors: Ledger
+
+    def retry(self, errors: Run, *, resend: bool) -> Run: ...
 
 
-class Retrying:
-    def __init__(self, run: Run) -> None:
-        self._run = run
+def retry_answers(keeper: Callable[[], Retrier | None], run: Run) -> Asks:
+    """`keeper` is a weak reference to the workspace that holds the run's open errors."""
+    button = _Button(keeper, run)
+    return {"retryPreview": button.preview, "retry": button.retry}
+
+
+class _Button:
+    def __init__(self, keeper: Callable[[], Retrier | None], run: Run) -> None:
+        self._keeper, self._run = keeper, run
 
     @property
-    def _workspace(self) -> "Workspace":
-        if workspace := self._run._workspace():
+    def _workspace(self) -> Retrier:
+        if workspace := self._keeper():
             return workspace
-        raise CeligoError("This run keeps no open errors: it is a test or one hook, or its workspace is gone.")
+        raise CeligoError("This run keeps no open errors, because its workspace is gone.")
 
     def _open_packs(self) -> list[Pack]:
         return [pack for job in jobs_of(self._workspace._errors, self._run) for pack in job.packs]

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from celigo_nb.results.records import Records, Selection
+from celigo_nb.results.records import Selection
 from celigo_nb.results.stage_table import Query, StageTable, Tab
 from celigo_nb.results.tables import names_at
 from celigo_nb.results.trace import Trace
+from celigo_nb.views.records import Records
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,31 +4,32 @@ import os
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from celigo_nb.cases.pinning import pin
 from celigo_nb.documents.shelf import Origin
 from celigo_nb.errors import CeligoError, suggest
+from celigo_nb.explorer.answers import Asks
 from celigo_nb.plan.model import Step
 from celigo_nb.results import tables
 from celigo_nb.results.api_calls import ApiCallRow, api_call_rows
 from celigo_nb.results.catalogue import Finding
-from celigo_nb.results.comparison import Comparison
 from celigo_nb.results.culprits import culprit_findings
 from celigo_nb.results.files import Files
 from celigo_nb.results.findings import findings_of
 from celigo_nb.results.probes import Prober
-from celigo_nb.results.records import Records, Selection, sent_by
-from celigo_nb.results.stage import StageRecords
+from celigo_nb.results.records import Selection, sent_by
 from celigo_nb.results.trace import Status, Trace
-from celigo_nb.results.way_frame import WayFrame
 from celigo_nb.results.why import stories
-
-if TYPE_CHECKING:
-    from celigo_nb.views.why import Why
-    from celigo_nb.workspace import Workspace
+from celigo_nb.views.bundle import mime_bundle
+from celigo_nb.views.comparison import Comparison
+from celigo_nb.views.records import Records
+from celigo_nb.views.run import run_view
+from celigo_nb.views.stage import StageRecords
+from celigo_nb.views.way_frame import WayFrame
+from celigo_nb.views.why import Why
 
 
 class Run:
@@ -40,8 +41,8 @@ class Run:
         self._origin = origin
         self._next: list[Run] = []
         self._retries: tuple[Run, ...] = ()
-        self._workspace: Callable[[], Workspace | None] = lambda: None
-        """A weak reference to the workspace that holds its open errors."""
+        self._retry_answers: Callable[[Run], Asks] = lambda _: {}
+        """For the explorer's Retry button. Whoever keeps the run's open errors supplies them."""
 
     @property
     def status(self) -> Status:
@@ -116,7 +117,8 @@ class Run:
     def sent(self, step: str | None = None) -> Records:
         """What an import submitted, accepted or not. `step` is optional in a flow with one import."""
         imports = [each for each in self._trace.plan.steps if each.kind == "import"]
-        return sent_by(self._trace, self._choose(step, imports, "imports"))
+        chosen = self._choose(step, imports, "imports")
+        return Records(self._trace, sent_by(chosen), f"sent by {chosen.name}")
 
     def output(self, step: str | None = None) -> Records:
         """What left a step for the next. `step` is optional in a flow with one last step."""
@@ -143,10 +145,8 @@ class Run:
             raise CeligoError(f"compare takes another Run, as in before.compare(after), not {type(after).__name__}.")
         return Comparison(self._trace, after._trace)
 
-    def why(self, key: object) -> "Why":
+    def why(self, key: object) -> Why:
         """In plain words, the rules and scripts that decided the fate of each record with this trace key."""
-        from celigo_nb.views.why import Why
-
         return Why(stories(self._trace, self._prober, str(key)), self._trace.private_slots)
 
     def diagnose(self) -> pd.DataFrame:
@@ -171,23 +171,17 @@ class Run:
         return fitting[0]
 
     def __repr__(self) -> str:
-        from celigo_nb.views.run import run_view
-
         return run_view(self._trace).text()
 
     def _repr_html_(self) -> str:
-        from celigo_nb.views.run import run_view
-
         return run_view(self._trace).html()
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        from celigo_nb.views.bundle import mime_bundle
-        from celigo_nb.views.run import run_view
-
         return mime_bundle(run_view(self._trace), lambda: self._explorer)
 
     @cached_property
     def _explorer(self) -> Any:
+        # Only a notebook pays for importing anywidget.
         from celigo_nb.explorer.widget import Explorer
 
-        return Explorer.of_run(self, self._trace, self._origin)
+        return Explorer.of_run(self, self._trace, self._origin, self._retry_answers(self))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from celigo_nb.explorer.overview import flow_overview
 from celigo_nb.plan.model import Plan, Route, Step
 from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.findings import noted
@@ -26,7 +27,7 @@ class FlowOutline:
         return mime_bundle(self._view, self._diagram)
 
     def _diagram(self) -> Any:
-        from celigo_nb.explorer.overview import flow_overview
+        # Only a notebook pays for importing anywidget.
         from celigo_nb.explorer.widget import Explorer
 
         return Explorer(flow_overview(self._plan, self._findings), {})

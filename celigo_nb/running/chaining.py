@@ -10,7 +10,7 @@ from celigo_nb.documents.store import Store, name_of
 from celigo_nb.engine.interrupts import run_left
 from celigo_nb.errors import CeligoError
 from celigo_nb.plan.model import Note
-from celigo_nb.results.run import Run
+from celigo_nb.run import Run
 
 Starter = Callable[[Document, list[str] | None], Run]
 """Runs a flow: all its sources, or those with these ids."""

@@ -1,0 +1,1 @@
+"""Runs flows for a workspace, and keeps what one run leaves for the next."""

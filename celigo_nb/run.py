@@ -15,7 +15,6 @@ from celigo_nb.explorer.answers import Asks
 from celigo_nb.plan.model import Step
 from celigo_nb.results import tables
 from celigo_nb.results.api_calls import ApiCallRow, api_call_rows
-from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.culprits import culprit_findings
 from celigo_nb.results.files import Files
 from celigo_nb.results.findings import findings_of
@@ -25,10 +24,11 @@ from celigo_nb.results.trace import Status, Trace
 from celigo_nb.results.why import stories
 from celigo_nb.views.bundle import mime_bundle
 from celigo_nb.views.comparison import Comparison
+from celigo_nb.views.findings import findings_frame
 from celigo_nb.views.records import Records
 from celigo_nb.views.run import run_view
 from celigo_nb.views.stage import StageRecords
-from celigo_nb.views.way_frame import WayFrame
+from celigo_nb.views.way_frame import way_frame
 from celigo_nb.views.why import Why
 
 
@@ -107,7 +107,7 @@ class Run:
     @property
     def findings(self) -> pd.DataFrame:
         """What is legal, and almost surely not meant, each with its fix."""
-        return tables.as_frame(Finding, findings_of(self._trace))
+        return findings_frame(findings_of(self._trace))
 
     @property
     def files(self) -> Mapping[str, bytes]:
@@ -137,7 +137,7 @@ class Run:
 
     def trace(self, key: object) -> pd.DataFrame:
         """The way of the record with this trace key: each stage, its outcome there, and what came out."""
-        return WayFrame.of(self._trace, str(key))
+        return way_frame(self._trace, str(key))
 
     def compare(self, after: "Run") -> Comparison:
         """The records whose branch, outcome or sent value differs in another run, field by field."""
@@ -152,7 +152,7 @@ class Run:
     def diagnose(self) -> pd.DataFrame:
         """`findings`, and those that take running your hooks again. No responder or lookup is called."""
         culprits = [each for _, each in culprit_findings(self._trace, self._prober)]
-        return tables.as_frame(Finding, [*findings_of(self._trace), *culprits])
+        return findings_frame([*findings_of(self._trace), *culprits])
 
     def pin(self, path: str | os.PathLike[str], *, allow_secrets: bool = False) -> Path:
         """Writes the inputs, the answers of bindings and the results as a case, for `celigo-nb test` to replay.

@@ -35,7 +35,7 @@ def hook_flow(
     page_size: int | None,
     branches: int | Sequence[str],
     all_matching: bool,
-    mappings: Mapping[str, str] | None,
+    mappings: Mapping[str, Any] | None,
 ) -> dict[str, list[Document]]:
     """`settings` is keyed by scope; without any scope's name in it, it is the flow's."""
     if settings is not None and not isinstance(settings, Mapping):
@@ -56,8 +56,9 @@ def hook_flow(
     source = step("exports", STEP if point.owner == "export" else "source") | {"pageSize": page_size}
     names = {"export": ["destination"], "lookup": ["destination"], "router": branches}.get(point.owner, [STEP])
     rows = [
-        {"generate": name, "extract": path, "dataType": "string", "status": "Active"}
-        for name, path in (mappings or {}).items()
+        {"generate": name, "dataType": "string", "status": "Active"}
+        | (row if isinstance(row, dict) else {"extract": row})
+        for name, row in (mappings or {}).items()
     ]
     imports = [step("imports", name) | ({"mappings": rows} if rows else {}) for name in names]
     if point.name == "postAggregate":

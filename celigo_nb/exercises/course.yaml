@@ -175,7 +175,8 @@ catch-hidden-failure:
   answered: true
   task: |
     Turn the ERP's quiet rejections into errors with the code REJECTED.
-    It answers those with status 200, and "Rejected" in the body's status. Leave other responses as they are.
+    It answers those with status 200, and "Rejected" in the body's status.
+    Leave other responses as they are.
   start: |
     function postSubmit(options) {
       return options.responseData
@@ -260,7 +261,8 @@ one-bad-order:
   hook: preMap
   task: |
     Send each order with a zip field, copied from shipTo.zip.
-    An order whose shipTo is null must fail with the code NO_ADDRESS, and must not take its page with it.
+    An order whose shipTo is null must fail with the code NO_ADDRESS.
+    It must not take the rest of its page with it.
   start: |
     function preMap(options) {
       return options.data.map(order => ({ data: { ...order, zip: order.shipTo.zip } }))

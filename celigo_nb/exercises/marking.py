@@ -11,7 +11,7 @@ from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.changes import changes
 from celigo_nb.run import Run
 from celigo_nb.views.blocks import Cell, Row, View, clipped, counted
-from celigo_nb.views.run import add_findings
+from celigo_nb.views.findings import add_findings
 
 _MOST_ROWS = 6
 _MOST_TEXT = 600
@@ -32,7 +32,8 @@ def _marks(found: Iterable[Ending]) -> list[tuple[str, str | None]]:
 
 def _words(found: list[Ending]) -> str:
     counts = Counter(each.words for each in found)
-    return " and ".join(words + f" {count} times" * (count > 1) for words, count in counts.items()) or "not seen again"
+    said = " and ".join(words + f" {count} times" * (count > 1) for words, count in counts.items())
+    return said.replace("and sent down ", "and ").replace("passed on and ignored", "ignored") or "not seen again"
 
 
 def _shown(value: Any) -> str:

@@ -8,7 +8,7 @@ from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.findings import noted
 from celigo_nb.views.blocks import Cell, View
 from celigo_nb.views.bundle import mime_bundle
-from celigo_nb.views.run import add_findings
+from celigo_nb.views.findings import add_findings
 
 
 class FlowOutline:

@@ -23,6 +23,10 @@ CATALOGUE = {
         "{stage} returned records without their wrapper. The platform counts each as ignored and sends nothing.",
         "Wrap each record: { data: record }.",
     ),
+    "wrapper-returned": (
+        "postResponseMap returned { data: record }, as preMap does. Later steps get each record inside that field.",
+        "Return the records themselves, with no wrapper.",
+    ),
     "data-and-errors": (
         "{stage} returned both data and errors for a record. It is sent and also fails, so a retry sends it again.",
         "Return { errors } alone to hold a record back, or { data } alone and log the warning.",
@@ -107,7 +111,7 @@ CATALOGUE = {
     ),
     "shadowed-branch": (
         'Branch "{branch}" took nothing, because "{by}" comes first and takes the records that it matches.',
-        'Move "{branch}" above "{by}", or narrow the filter of "{by}".',
+        "{advice}",
     ),
     "empty-branch": (
         'No record went down branch "{branch}".',
@@ -121,7 +125,7 @@ CATALOGUE = {
     "text-compared-as-number": ("A rule {problem}.", "{advice}"),
     "duplicate-trace-keys": (
         "Some records share a trace key{such_as}. The platform processes each, and mixes up their errors.",
-        "Remove the repeats or make the write idempotent. If they are different records, choose another key.",
+        "Remove the repeats, or have the destination refuse them. If they are different records, choose another key.",
     ),
     "page-failed-by-one-record": (
         "{stage} throws on {keys} alone. The platform failed the other records of each such page too.",

@@ -56,8 +56,15 @@ def _idle_branches(trace: Trace) -> Iterator[Placed]:
             if taken[number]:
                 continue
             if shadow := trace.state["shadows"].get(f"{stage.slot} {number}"):
-                by = stage.branches[shadow["by"]].name
-                yield finding_at(trace, stage.slot, "shadowed-branch", shadow["records"], branch=branch.name, by=by)
+                earlier = stage.branches[shadow["by"]]
+                by, name = earlier.name, branch.name
+                advice = (
+                    f'Move "{name}" above "{by}", or narrow the filter of "{by}".'
+                    if earlier.rules
+                    else f'Give "{by}" a filter. A branch with none takes everything, so it belongs last.'
+                )
+                records = shadow["records"]
+                yield finding_at(trace, stage.slot, "shadowed-branch", records, branch=name, by=by, advice=advice)
             elif branch.next is not None and (branch.rules or stage.script):
                 yield finding_at(trace, stage.slot, "empty-branch", 0, branch=branch.name)
 

@@ -236,7 +236,7 @@ class Runner:
         page_size: int | None = None,
         branches: int | Sequence[str] = 2,
         all_matching: bool = False,
-        mappings: Mapping[str, str] | None = None,
+        mappings: Mapping[str, Any] | None = None,
         key: str | None = None,
     ) -> Run:
         """Runs a function of `code` at one hook point, with no flow. The step is named `step`."""

@@ -9,12 +9,12 @@ from typing import Any
 from celigo_nb.masking import masked_text, may_hold_secrets, secrets_in
 from celigo_nb.plan.model import Route, Step
 from celigo_nb.results import tables
-from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.findings import findings_of
 from celigo_nb.results.records import RecordSequence, Selection, sent_by
 from celigo_nb.results.trace import Trace
-from celigo_nb.views.blocks import Cell, Tone, View, clipped, counted
+from celigo_nb.views.blocks import Cell, Tone, View, clipped
 from celigo_nb.views.calls import add_calls
+from celigo_nb.views.findings import add_findings
 from celigo_nb.views.records import WITHHELD, add_records
 from celigo_nb.views.summary import remarks, step_remark, totals
 
@@ -49,12 +49,6 @@ def _add_summary(view: View, trace: Trace) -> None:
     view.line(Cell(trace.plan.flow, "strong"), status, "· " + " · ".join(totals(trace)))
     for remark in remarks(trace):
         view.line(remark)
-
-
-def add_findings(view: View, findings: Iterable[Finding]) -> None:
-    for finding in findings:
-        where = f"at {finding.step}" + (f", {counted(finding.records, 'record')}" if finding.records else "")
-        view.notice([Cell(finding.code, "warning"), Cell(where)], masked_text(finding.message), f"Fix: {finding.fix}")
 
 
 def describe_step(step: Step) -> str:

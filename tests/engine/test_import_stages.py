@@ -137,3 +137,25 @@ def test_large_and_non_ascii_records_reach_a_responder_and_come_back(ws):
     define(ws, linear(None, into("dst", {"responseMapping": {"echo": "text"}})))
     run = ws.run("f", records, {"dst": lambda record: record})
     assert [record["echo"] for record in run.output()] == [records[0]["text"]] * 3
+
+
+@pytest.mark.parametrize(("body", "found"), [({"status": "Rejected"}, set()), ({"id": 7}, {"error-after-write"})])
+def test_a_rejection_that_post_submit_uncovers_is_no_write_unless_it_has_an_id(ws, body, found):
+    code = "const f = ({ responseData }) => responseData.map(each => ({ ...each, statusCode: 422 }))"
+    run = ws.run_hook("postSubmit", code, rows(1), responses=lambda _: body)
+    assert (len(run.errors), codes(run)) == (1, found)
+
+
+def test_a_wrapper_from_post_response_map_is_passed_on_with_a_finding(ws):
+    wrap = "const f = options => options.postResponseMapData.map(data => ({ data }))"
+    run = ws.run_hook("postResponseMap", wrap, rows(2))
+    assert (run.output()[0], codes(run)) == ({"data": rows(1)[0]}, {"wrapper-returned"})
+    assert "with no wrapper" in repr(run.findings) and "wrapper" not in repr(run.findings[["records"]])
+    kept = ws.run_hook("postResponseMap", "const f = options => options.postResponseMapData", run.output())
+    assert repr(kept.findings) == "No findings."
+
+
+def test_a_single_hook_can_have_a_mapping(ws):
+    mappings = {"text": "$.id", "number": {"extract": "$.id", "dataType": "number"}}
+    code = "const f = options => options.postMapData.map(data => ({ data }))"
+    assert ws.run_hook("postMap", code, rows(1), mappings=mappings).sent() == [{"text": "1", "number": 1}]

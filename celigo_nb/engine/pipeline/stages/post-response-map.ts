@@ -1,4 +1,4 @@
-import type { JsonObject } from '../json'
+import { type JsonObject, keys } from '../json'
 import type { StagePlan, Step } from '../plan'
 import type { Environment } from '../environment'
 import { Hook, lazyOption } from '../scripts/hook'
@@ -17,6 +17,8 @@ function responseOf(entry: Entry, step: Step): object {
   return { ...response, statusCode: 422, ignored: false, errors: { ...errors } }
 }
 
+const isWrapper = (record: Snapshot) => record.text.startsWith('{"data":{') && keys(record.read()!).length === 1
+
 export function postResponseMap(plan: StagePlan<'postResponseMap'>, { run, step }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return {
@@ -31,8 +33,10 @@ export function postResponseMap(plan: StagePlan<'postResponseMap'>, { run, step 
       )
       entries.forEach((entry, at) => {
         const record = records[at]
-        if (typeof record === 'string') visit.pass(entry, entry.current.revised(new Snapshot(record)))
-        else visit.fail(entry, [record])
+        if (typeof record !== 'string') return visit.fail(entry, [record])
+        const returned = new Snapshot(record)
+        if (isWrapper(returned) && !isWrapper(entry.current)) visit.finding('wrapper-returned')
+        visit.pass(entry, entry.current.revised(returned))
       })
     },
   }

@@ -1,6 +1,6 @@
 // The one hook that can overrule a destination: turn its error into an ignore, reword it, or add one.
 import { invalidResponse } from '../fault'
-import { type JsonObject, kindOf } from '../json'
+import { isEmpty, type JsonObject, kindOf } from '../json'
 import type { StagePlan } from '../plan'
 import type { Environment } from '../environment'
 import { Hook, lazyOption } from '../scripts/hook'
@@ -42,6 +42,9 @@ function overrule(visit: Visit, entry: Entry, given: Snapshot, returned: Snapsho
     entry.verdicts.pop()
     visit.run.recorder.amend(entry, entry.current)
   }
+  // A failing status and no id say that the destination only seemed to accept it.
+  const { statusCode, id } = returned.read() as JsonObject
+  if (Number(statusCode) >= 400 && isEmpty(id)) entry.written = false
   visit.event(entry, given, errors.length > 0 || ignored ? null : returned)
   if (errors.length > 0) visit.charge(entry, errors)
   if (ignored) visit.judge(entry, { outcome: 'ignored', record: entry.current, reason: 'postSubmit set ignored' })

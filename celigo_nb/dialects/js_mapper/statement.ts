@@ -2,7 +2,7 @@
 import type { AnyNode, Program } from 'acorn'
 import { full } from 'acorn-walk'
 import { type Json, parse } from '../../engine/pipeline/json'
-import { display } from '../../engine/pipeline/scripts/console'
+import { display } from '../../engine/pipeline/scripts/display'
 import { tell } from '../v8/journal'
 import { evaluated, lineOf, parsed } from '../v8/source'
 import { Misfit } from './schema'

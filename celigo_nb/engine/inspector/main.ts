@@ -3,7 +3,7 @@ import { type Node, type Program, parse } from 'acorn'
 import type { Script } from '../pipeline/plan'
 import { templateProblem } from '../templates/syntax'
 import { Problem, unwrapModule } from './module-syntax'
-import { ranOutOfStack, TOO_DEEP } from './nesting'
+import { parseProblem, ranOutOfStack, TOO_DEEP } from './parse-errors'
 import { stackHooks } from './stack-hooks'
 import { keepsState, namesRead, topLevelFunctions } from './top-level'
 
@@ -22,10 +22,8 @@ function parseScript(source: string): Program {
       locations: true,
     })
   } catch (error) {
-    const { message, loc } = error as SyntaxError & { loc?: { line: number; column: number } }
-    const start = loc ?? { line: 1, column: 0 }
-    const reason = ranOutOfStack(error) ? TOO_DEEP : `SyntaxError: ${message.replace(/ \(\d+:\d+\)$/, '')}`
-    throw new Problem(reason, { loc: { start } } as Node)
+    const { reason, loc } = parseProblem(error)
+    throw new Problem(reason, { loc: { start: loc ?? { line: 1, column: 0 } } } as Node)
   }
 }
 

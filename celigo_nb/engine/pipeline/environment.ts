@@ -7,7 +7,7 @@ import { valueAt } from './rules/paths'
 import type { Run } from './run'
 import { Snapshot } from './snapshot'
 import type { Entry } from './state'
-import type { CompileTemplate, TemplateCalls, TemplatePlace } from './templates/contract'
+import type { CompileTemplate, TemplateCalls, TemplatePlace } from './template-contract'
 
 export type Render = (fields: object, entry: Entry) => string
 

@@ -1,7 +1,7 @@
 // The plan as Python sends it: see celigo_nb/plan/model.py, which documents each field.
 import type { Json, JsonObject } from './json'
 import type { Mapper, Merge, NamedLookup } from './mappers/plan'
-import type { TemplatePlace } from './templates/contract'
+import type { TemplatePlace } from './template-contract'
 
 export interface Import {
   module: string

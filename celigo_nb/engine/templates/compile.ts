@@ -1,6 +1,6 @@
 import Handlebars from 'handlebars/dist/cjs/handlebars'
 import { shortened } from '../pipeline/fault'
-import type { CompileTemplate, TemplateCalls } from '../pipeline/templates/contract'
+import type { CompileTemplate, TemplateCalls } from '../pipeline/template-contract'
 import { HELPERS } from './helpers'
 import { PARSE_ERROR, type Place, PLACES } from './places'
 import { type Printer, printers } from './printing'

@@ -1,6 +1,6 @@
 // What `{{ }}` prints, and what fails, in each place that a template can stand.
 import Handlebars from 'handlebars/dist/cjs/handlebars'
-import type { TemplatePlace } from '../pipeline/templates/contract'
+import type { TemplatePlace } from '../pipeline/template-contract'
 import { escapeJson, escapeMarkup, escapeUrl, quoteSql } from './escapes'
 
 export const PARSE_ERROR = 'handlebars_template_parse_error'

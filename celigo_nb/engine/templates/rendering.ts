@@ -3,7 +3,7 @@ import type entities from '../modules/entities'
 import type hashes from '../modules/hashes'
 import type moment from '../modules/moment'
 import { hasOwn, isObject, type Json } from '../pipeline/json'
-import type { TemplateCalls } from '../pipeline/templates/contract'
+import type { TemplateCalls } from '../pipeline/template-contract'
 import { requestOptions } from './request'
 
 interface Libraries {

@@ -1,5 +1,5 @@
 // How a Nashorn script reaches Java: packages, imports and `Java.type`, for the few classes that exist here.
-import { display } from '../../../engine/pipeline/scripts/console'
+import { display } from '../../../engine/pipeline/scripts/display'
 import { tell } from '../../v8/journal'
 import { ArrayList, entriesOf, HashMap, javaError, LinkedHashMap } from './collections'
 

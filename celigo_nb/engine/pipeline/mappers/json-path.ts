@@ -10,7 +10,7 @@ export interface Match {
   composite: Json
 }
 
-export const isDefinite = (path: Segment[]): path is string[] => path.every(segment => typeof segment === 'string')
+const isDefinite = (path: Segment[]): path is string[] => path.every(segment => typeof segment === 'string')
 
 /** Python sends null for a path with a filter or a script in it. */
 export function runnable(path: Segment[] | null): Segment[] {

@@ -1,20 +1,10 @@
 import { shortened } from '../fault'
-import { stringify } from '../json'
 import type { Run } from '../run'
+import { display } from './display'
 
 /** Per hook and run. Python reports how many lines were left out. */
 const MAX_LINES = 1000
 const MAX_LINE_LENGTH = 2000
-
-/** Any value as text, whatever it does to resist. */
-export function display(value: unknown): string {
-  try {
-    if (value instanceof Error) return String(value)
-    return String(typeof value === 'object' ? stringify(value) : (value as string))
-  } catch {
-    return Object.prototype.toString.call(value)
-  }
-}
 
 export function scriptConsole(run: Run, slot: number): object {
   const at =

@@ -3,17 +3,17 @@ import { setInScript } from '../host'
 import { copy, stringify } from '../json'
 import type { Script, ScriptCall } from '../plan'
 import type { Run } from '../run'
-import { display, scriptConsole } from './console'
+import { scriptConsole } from './console'
+import { display } from './display'
+import { namedSource } from './frames'
 import { IntegratorApi } from './integrator-api'
-import { evaluate } from './realm'
 import { MAX_DEPTH, tooDeep } from './results'
 import { returning } from './stack'
 
 export type Options = Record<string, unknown>
 type EntryPoint = (options: Options) => unknown
 
-const SOURCE_URL = 'celigo-script'
-const SCRIPT_FRAME = new RegExp(`^\\s+at .*${SOURCE_URL}:(\\d+):\\d+`, 'm')
+const { evaluated, lineOf } = namedSource('celigo-script')
 
 /** One wiring of a user's function, with its own copy of the script's top-level variables. */
 export class Hook {
@@ -71,9 +71,9 @@ export class Hook {
     const named = imports.filter(each => each.local !== null)
     const name = functions[this.plan.function]
     // The script starts on the wrapper's first line, so that stack traces give its own line numbers.
-    const wrapper = evaluate(
+    const wrapper = evaluated(
       `(function (${['console', ...named.map(each => each.local), ...(isStack ? ['module'] : [])].join()}) { return (function () {${code}\n` +
-        `;return typeof ${name} === 'function' && ${name} })() })\n//# sourceURL=${SOURCE_URL}`,
+        `;return typeof ${name} === 'function' && ${name} })() })`,
     ) as (...bindings: unknown[]) => EntryPoint | false
     const modules = named.map(each => this.run.realm.imported(each, this.api))
     const entryPoint = wrapper(scriptConsole(this.run, this.slot), ...modules, { hooks: {} })
@@ -82,7 +82,7 @@ export class Hook {
   }
 
   private locate(thrown: unknown): string {
-    const line = thrown instanceof Error ? SCRIPT_FRAME.exec(String(thrown.stack))?.[1] : undefined
+    const line = lineOf(thrown)
     return line ? `${this.script.name}:${line}` : this.script.name
   }
 }

@@ -3,7 +3,7 @@ import type { RecordError } from '../fault'
 import type { Options } from '../scripts/hook'
 import type { Entry } from '../state'
 import type { Visit } from '../visit'
-import type { PreSaveResult } from './pre-save-result'
+import type { PreSaveResult } from './pre-save-returned'
 
 const retryDataKey = (position: number) => `retry-${position}`
 

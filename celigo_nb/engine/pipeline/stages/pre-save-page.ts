@@ -8,7 +8,7 @@ import { Entry } from '../state'
 import { firstKeyOf, traceKeyOf, UNKNOWN_KEY } from '../trace-key'
 import type { Stage, Visit } from '../visit'
 import { addErrors, reviseErrors } from './page-errors'
-import { readPreSaveResult, type Returned } from './pre-save-result'
+import { readPreSaveResult, type Returned } from './pre-save-returned'
 
 const REMOVED = {
   array: 'preSavePage returned an array, so the platform dropped the page',

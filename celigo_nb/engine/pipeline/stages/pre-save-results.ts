@@ -6,7 +6,7 @@ import { Hook } from '../scripts/hook'
 import type { Entry, Work } from '../state'
 import type { Stage, Visit } from '../visit'
 import { addErrors, reviseErrors } from './page-errors'
-import { readPreSaveResult } from './pre-save-result'
+import { readPreSaveResult } from './pre-save-returned'
 
 const ownersOf = (work: Work) => work.outer.at(-1)!
 

@@ -6,7 +6,8 @@ import { compileOperation } from '../requests'
 import { Snapshot } from '../snapshot'
 import { Entry } from '../state'
 import type { Stage } from '../visit'
-import { eachUnsent, failUnsent, withoutSkipped } from './existence'
+import { withoutSkipped } from './existence'
+import { eachUnsent, failUnsent } from './unsent'
 
 export function request(plan: StagePlan<'request'>, environment: Environment): Stage {
   const operations = plan.operations.map(operation => compileOperation(operation, plan, environment))

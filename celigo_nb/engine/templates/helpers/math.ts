@@ -1,5 +1,5 @@
 import { isArray, isNil, isNumeric, text } from '../values'
-import { type Helpers, MAX_MADE_LENGTH, misuse } from './helper'
+import { checkMadeLength, type Helpers, misuse } from './helper'
 
 const HEX_DIGITS = '0123456789abcdef'
 const ALPHABETS = new Map([
@@ -29,7 +29,7 @@ export const math: Helpers = {
   random(kind, wanted) {
     const alphabet = ALPHABETS.get(text(kind).toLowerCase()) ?? misuse(this, `doesn't support type=${text(kind)}`)
     const length = isNumeric(wanted) ? +wanted : 32
-    if (length > MAX_MADE_LENGTH) misuse(this, `doesn't support a length above ${MAX_MADE_LENGTH}`)
+    checkMadeLength(this, length)
     return Array.from({ length }, () => alphabet[Math.floor(Math.random() * alphabet.length)]).join('')
   },
 }

@@ -1,10 +1,10 @@
 import { isArray, isNil, isNumeric, text } from '../values'
-import { type Helper, type Helpers, MAX_MADE_LENGTH, misuse } from './helper'
+import { checkMadeLength, type Helper, type Helpers } from './helper'
 
 const padding = (side: 'padStart' | 'padEnd'): Helper =>
   function (value, length, fill) {
     const wanted = isNumeric(length) ? Math.floor(+length) : 0
-    if (wanted > MAX_MADE_LENGTH) misuse(this, `doesn't support a length above ${MAX_MADE_LENGTH}`)
+    checkMadeLength(this, wanted)
     return text(value)[side](wanted, text(fill) || ' ')
   }
 

@@ -1,4 +1,4 @@
-// The stages of a step or a function that runs by itself: see plan/single.py.
+// The one stage of a function that is called outside any flow: see plan/single.py.
 import type { Environment } from '../environment'
 import { invalidResponse } from '../fault'
 import { isObject, type Json, type JsonObject, parse, stringify } from '../json'
@@ -7,21 +7,6 @@ import { Hook, type Options } from '../scripts/hook'
 import { recordText } from '../scripts/results'
 import { Snapshot } from '../snapshot'
 import type { Stage } from '../visit'
-
-/** Replaces each record with its response, as `imports.run` returns it. */
-export function respond(): Stage {
-  return {
-    run: visit =>
-      visit.each(entry => {
-        const response = { statusCode: 200, _json: {}, _headers: {}, ...(entry.response?.read() as JsonObject) }
-        const errors = entry.verdicts
-          .flatMap(verdict => verdict.errors ?? [])
-          .map(({ code, message, source }) => ({ code, message, source: source ?? null }))
-        const unsent = errors.length > 0 && !entry.submitted
-        visit.pass(entry, Snapshot.of({ ...response, ...(unsent && { statusCode: 422, ignored: false }), errors }))
-      }),
-  }
-}
 
 interface Contract {
   options(given: JsonObject): Options

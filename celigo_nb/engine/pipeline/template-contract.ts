@@ -1,5 +1,5 @@
 // What the pipeline and the templates bundle know of each other. The bundle is loaded only when needed.
-import type { Json } from '../json'
+import type { Json } from './json'
 
 /** Where a template stands, which decides its escaping and what an absent or null value does. */
 export type TemplatePlace = 'mapping' | 'text' | 'json' | 'xml' | 'form' | 'uri' | 'header' | 'sql'

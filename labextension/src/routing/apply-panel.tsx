@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
+import { CopyButton } from '../explorer/controls/copy-button'
 import { Icon } from '../explorer/controls/icon'
 import { Tabs } from '../explorer/controls/tabs'
 import type { Channel } from '../explorer/kernel/channel'
@@ -72,19 +73,6 @@ function Texts({ applied }: { applied: Applied }) {
   const [chosen, setChosen] = useState('')
   const { name, text } = texts.find(each => each.name === chosen) ?? texts[0]
   const code = useRef<HTMLPreElement>(null)
-  const [label, setLabel] = useState('Copy')
-  useEffect(() => setLabel('Copy'), [text])
-
-  async function copy() {
-    try {
-      await navigator.clipboard.writeText(text)
-      setLabel('Copied')
-    } catch {
-      // A page served over plain HTTP has no clipboard, so the user's own Ctrl+C must do.
-      if (code.current) getSelection()?.selectAllChildren(code.current)
-      setLabel('Selected')
-    }
-  }
 
   return (
     <div class="cx-texts">
@@ -95,9 +83,7 @@ function Texts({ applied }: { applied: Applied }) {
         chosen={name}
         onChoose={setChosen}
       />
-      <button class="cx-button" aria-live="polite" onClick={() => void copy()}>
-        {label}
-      </button>
+      <CopyButton text={text} shownIn={code} />
       <pre ref={code} role="tabpanel" aria-label={name} tabIndex={0}>
         {text}
       </pre>

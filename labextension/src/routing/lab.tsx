@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks'
 import { Icon } from '../explorer/controls/icon'
-import { counted } from '../explorer/controls/wording'
+import { counted, listed } from '../explorer/controls/wording'
 import type { Channel } from '../explorer/kernel/channel'
 import { ApplyPanel } from './apply-panel'
 import { Branches } from './branches'
@@ -79,8 +79,8 @@ export function Lab({ channel, opened }: { channel: Channel<Questions>; opened: 
             <p class="cx-notice cx-warning" key={key}>
               <Icon name="warning" />
               <span>
-                Without <b>{opened.opening.branches[key].name}</b>, nothing here leads to{' '}
-                {new Intl.ListFormat('en').format(steps)}. Apply removes the branch with its steps.{' '}
+                Without <b>{opened.opening.branches[key].name}</b>, nothing here leads to {listed(steps)}. Apply removes
+                the branch with its steps.{' '}
                 <button class="cx-link" onClick={() => restore(key)}>
                   Put it back
                 </button>

@@ -21,7 +21,7 @@ export function Meter({ name, count: { now, inRun }, records, tone, chosen, onCh
         <span class="cx-fill" style={{ width: share(now) }} />
         {moved && <span class="cx-mark" style={{ left: share(inRun) }} />}
       </span>
-      <span class="cx-was cx-caption">{inRun === null ? 'new' : moved ? `was ${figure(inRun)}` : 'as run'}</span>
+      <span class="cx-caption">{inRun === null ? 'new' : moved ? `was ${figure(inRun)}` : 'as run'}</span>
     </button>
   )
 }

@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks'
-import { IconButton } from '../explorer/controls/icon-button'
 import type { Channel } from '../explorer/kernel/channel'
 import { useAnswer } from '../explorer/kernel/use-answer'
 import type { TableQuestion } from '../explorer/protocol'
 import { JsonTree } from '../explorer/record/json-tree'
+import { RecordFrame } from '../explorer/record/record-frame'
 import { Grid } from '../explorer/table/grid'
 import { Pager } from '../explorer/table/pager'
 import type { Draft, Group, Questions } from './protocol'
@@ -70,20 +70,12 @@ interface SampleProps {
 function Sample({ channel, row, name, onClose }: SampleProps) {
   const { answer, error } = useAnswer(channel, 'value', { row, path: [], offset: 0 })
   return (
-    <section class="cx-record" aria-label="Record">
-      <div class="cx-record-head">
-        <b class="cx-cut">{name}</b>
-        <span class="cx-end">
-          <IconButton icon="close" label="Close the record" onClick={onClose} />
-        </span>
-      </div>
-      <div class="cx-record-body">
-        {answer ? (
-          <JsonTree value={answer} fetch={(path, offset) => channel.ask('value', { row, path, offset })} />
-        ) : (
-          error
-        )}
-      </div>
-    </section>
+    <RecordFrame name={name} onClose={onClose}>
+      {answer ? (
+        <JsonTree value={answer} fetch={(path, offset) => channel.ask('value', { row, path, offset })} />
+      ) : (
+        error
+      )}
+    </RecordFrame>
   )
 }

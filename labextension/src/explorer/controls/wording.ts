@@ -9,3 +9,7 @@ export function counted(count: number, noun: string): string {
 export function capitalized(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1)
 }
+
+export function listed(items: string[]): string {
+  return new Intl.ListFormat('en').format(items)
+}

@@ -26,7 +26,7 @@ function Member({ start, path, fetch }: Props) {
   const loaded = 'members' in value && value.members.length > 0
   const [open, setOpen] = useState(loaded && path.length < OPEN_LEVELS)
   const unit = UNITS[value.kind] ?? 'character'
-  const name = path.length > 0 && <span class="cx-name">{path[path.length - 1]}: </span>
+  const name = path.length > 0 && <span>{path[path.length - 1]}: </span>
   const more = missing > 0 && (
     <button
       class="cx-link"

@@ -1,6 +1,5 @@
 import { useState } from 'preact/hooks'
 import { Icon } from '../controls/icon'
-import { IconButton } from '../controls/icon-button'
 import { Tabs } from '../controls/tabs'
 import type { Channel } from '../kernel/channel'
 import { useAnswer } from '../kernel/use-answer'
@@ -8,6 +7,7 @@ import type { Questions, RowQuestion } from '../protocol'
 import { Changes } from './changes'
 import { JsonTree } from './json-tree'
 import { OutcomeBadge } from './outcome-badge'
+import { RecordFrame } from './record-frame'
 
 type Side = 'before' | 'after'
 
@@ -30,45 +30,38 @@ export function RecordPanel({ channel, question, onClose, onFollow }: Props) {
     after: 'After',
   }
 
+  const badge = record && <OutcomeBadge outcome={record.outcome} />
+  const follow = onFollow && key && (
+    <button class="cx-link" title="Show this record's whole way" onClick={() => onFollow(key)}>
+      <Icon name="follow" /> Follow
+    </button>
+  )
+
   return (
-    <section class="cx-record" aria-label="Record" aria-busy={waiting}>
-      <div class="cx-record-head">
-        <b class="cx-cut">{key}</b>
-        {record && <OutcomeBadge outcome={record.outcome} />}
-        <span class="cx-end cx-record-actions">
-          {onFollow && key && (
-            <button class="cx-link" title="Show this record's whole way" onClick={() => onFollow(key)}>
-              <Icon name="follow" /> Follow
-            </button>
-          )}
-          <IconButton icon="close" label="Close the record" onClick={onClose} />
-        </span>
-      </div>
-      <div class="cx-record-body">
-        {!record && <p class="cx-quiet">{error ?? 'Loading…'}</p>}
-        {record?.messages.map(message => (
-          <p class="cx-message">{message}</p>
-        ))}
-        {record?.changes && <Changes changes={record.changes} count={record.changeCount} />}
-        {value && answered && (
-          <>
-            <Tabs
-              label="Version"
-              look="underlined"
-              tabs={sides.map(each => ({ value: each, content: titles[each] }))}
-              chosen={side}
-              onChoose={setPreferred}
+    <RecordFrame name={key} badge={badge} action={follow} busy={waiting} onClose={onClose}>
+      {!record && <p class="cx-quiet">{error ?? 'Loading…'}</p>}
+      {record?.messages.map(message => (
+        <p class="cx-message">{message}</p>
+      ))}
+      {record?.changes && <Changes changes={record.changes} count={record.changeCount} />}
+      {value && answered && (
+        <>
+          <Tabs
+            label="Version"
+            look="underlined"
+            tabs={sides.map(each => ({ value: each, content: titles[each] }))}
+            chosen={side}
+            onChoose={setPreferred}
+          />
+          <div role="tabpanel" aria-label={titles[side]}>
+            <JsonTree
+              key={`${answered.row} ${side}`}
+              value={value}
+              fetch={(path, offset) => channel.ask('value', { ...answered, side, path, offset })}
             />
-            <div role="tabpanel" aria-label={titles[side]}>
-              <JsonTree
-                key={`${answered.row} ${side}`}
-                value={value}
-                fetch={(path, offset) => channel.ask('value', { ...answered, side, path, offset })}
-              />
-            </div>
-          </>
-        )}
-      </div>
-    </section>
+          </div>
+        </>
+      )}
+    </RecordFrame>
   )
 }

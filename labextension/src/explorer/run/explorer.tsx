@@ -9,7 +9,7 @@ export function Explorer({ model, channel }: { model: Model<Traits>; channel: Ch
   const overview = useTrait(model, 'overview')
   const stale = useTrait(model, 'stale')
   return (
-    <section class="cx-explorer" aria-label={`${overview.status ? 'Run of' : 'Flow'} ${overview.flow}`}>
+    <section aria-label={`${overview.status ? 'Run of' : 'Flow'} ${overview.flow}`}>
       <Header overview={overview} stale={stale} />
       {overview.status ? <RunView channel={channel} overview={overview} /> : <FlowOutline overview={overview} />}
     </section>

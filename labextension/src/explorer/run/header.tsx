@@ -1,4 +1,5 @@
 import { Icon } from '../controls/icon'
+import { listed } from '../controls/wording'
 import type { Overview } from '../protocol'
 
 const LOOKS = {
@@ -35,8 +36,7 @@ export function Header({
           <p class="cx-notice cx-info">
             <Icon name="clock" />
             <span>
-              <b>Stale:</b> {new Intl.ListFormat('en').format(stale)} changed after this run. Run it again to see the
-              effect.
+              <b>Stale:</b> {listed(stale)} changed after this run. Run it again to see the effect.
             </span>
           </p>
         )}

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks'
 import { Expression } from '../controls/expression'
 import { Icon } from '../controls/icon'
-import { counted } from '../controls/wording'
+import { counted, listed } from '../controls/wording'
 import type { Channel } from '../kernel/channel'
 import type { Questions, RetryPreview, RetryResult } from '../protocol'
 
@@ -49,16 +49,15 @@ interface PreviewProps {
 }
 
 function Preview({ preview: { steps, records, withoutData, risks }, onSend, onCancel }: PreviewProps) {
-  const list = new Intl.ListFormat('en')
   const risky = risks.length > 0
   return (
     <div class={`cx-notice ${risky ? 'cx-warning' : 'cx-info'}`}>
       <Icon name={risky ? 'warning' : 'clock'} />
       <div>
-        <p>This sends {list.format(steps)} onward again, with the current scripts and this run's bindings.</p>
+        <p>This sends {listed(steps)} onward again, with the current scripts and this run's bindings.</p>
         {risky && (
           <p>
-            <b>May be written twice:</b> {list.format(risks)}.
+            <b>May be written twice:</b> {listed(risks)}.
           </p>
         )}
         {withoutData > 0 && <p>Left open for want of retry data: {counted(withoutData, 'record')}.</p>}

@@ -12,7 +12,6 @@ export function SearchBox({ search, onSearch }: { search: string; onSearch: (sea
   }, [typed, search])
   return (
     <input
-      class="cx-search"
       type="search"
       aria-label="Search"
       placeholder="Search"

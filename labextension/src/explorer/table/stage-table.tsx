@@ -23,7 +23,7 @@ interface Props extends Subject {
   channel: Channel<Questions>
   /** How many rows to make room for, so that the notebook does not jump when they come. */
   expected: number
-  onFollow?: (key: string) => void
+  onFollow: (key: string) => void
 }
 
 /** One of a stage's tables, with its controls and the chosen row. */

@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import psutil
-from flows import assert_balanced, define, ids, into, rows
+from flows import FIRST_MATCH, assert_balanced, define, ids, into, rows
 
 import celigo_nb
 
@@ -30,13 +30,12 @@ BRANCHES = [
     {"name": "Odd", "pageProcessors": [into("odd", {"responseMapping": {"made": "id"}})]},
 ]
 STEPS = [{"export": {"name": "find"}, "responseMapping": {"found": "data[0].n"}}, into("first")]
-BY_FILTER = {"routeRecordsTo": "first_matching_branch", "routeRecordsUsing": "input_filters"}
 FLOW = {
     "settings": {"audit": "audit"},
     "pageGenerators": [{"export": {"name": "src", "pageSize": 6, "filter": "id % 13 != 0"}}],
     "routers": [
         {"id": "all", "branches": [{"name": "All", "pageProcessors": STEPS, "nextRouterId": "split"}]},
-        {"id": "split", **BY_FILTER, "branches": BRANCHES},
+        {"id": "split", **FIRST_MATCH, "branches": BRANCHES},
     ],
 }
 

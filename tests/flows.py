@@ -3,6 +3,8 @@
 import json
 import textwrap
 
+FIRST_MATCH = {"routeRecordsTo": "first_matching_branch", "routeRecordsUsing": "input_filters"}
+
 
 def define(ws, flow, script=None):
     """Defines the flow "f" from a cell's text, and the script "s" that it wires."""
@@ -16,6 +18,17 @@ def linear(source=None, *steps):
     """A cell that reads "src". Each step is an entry, or a name for an import with nothing set."""
     entries = [{"import": {"name": step}} if isinstance(step, str) else step for step in steps or ["dst"]]
     return {"pageGenerators": [{"export": {"name": "src", **(source or {})}}], "pageProcessors": entries}
+
+
+def branched(branches, *later_routers, **fields):
+    """A cell that reads "src" into the router "r". Unless `fields` say otherwise, the first matching filter wins."""
+    router = {"id": "r", **FIRST_MATCH, "branches": branches, **fields}
+    return {"pageGenerators": linear()["pageGenerators"], "routers": [router, *later_routers]}
+
+
+def by_script(function):
+    """The fields that make a router ask a function."""
+    return {"routeRecordsUsing": "script", "script": function}
 
 
 def into(name, entry=None, **fields):

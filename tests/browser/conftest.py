@@ -9,6 +9,8 @@ import time
 
 import pytest
 from browser.chromium import ARGUMENTS, MISSING, find
+from browser.explorer_cells import ORDERS
+from browser.explorer_page import Notebook
 from browser.lab_page import LabPage
 from playwright.sync_api import sync_playwright
 
@@ -71,3 +73,15 @@ def lab(_lab_page):
     yield _lab_page
     errors = _lab_page.reset()
     assert not errors
+
+
+@pytest.fixture(scope="module")
+def notebook(_lab_page):
+    """A run of the order flow, which a module's tests share."""
+    yield Notebook(_lab_page, *ORDERS)
+    assert not _lab_page.reset()
+
+
+@pytest.fixture
+def explorer(notebook):
+    return notebook.show("run")

@@ -1,21 +1,8 @@
 import re
 from itertools import combinations
 
-import pytest
 from browser import explorer_cells as cells
-from browser.explorer_page import Notebook
 from playwright.sync_api import expect
-
-
-@pytest.fixture(scope="module")
-def notebook(_lab_page):
-    yield Notebook(_lab_page, *cells.ORDERS)
-    assert not _lab_page.reset()
-
-
-@pytest.fixture
-def explorer(notebook):
-    return notebook.show("run")
 
 
 def boxes(locator):

@@ -1,18 +1,17 @@
 import json
 
 import pytest
-from flows import define, ids, into, linear, rows
+from flows import FIRST_MATCH, define, ids, into, linear, rows
 
 from celigo_nb import CeligoError, DocumentError
 from celigo_nb.cli import main
 
-ROUTER = {"id": "r", "routeRecordsTo": "first_matching_branch", "routeRecordsUsing": "input_filters"}
 ABSTRACT = {
     "_id": "base",
     "isAbstract": True,
     "schedule": "? 7 6 ? * *",
     "pageGenerators": [{"_exportId": "src"}],
-    "routers": [{**ROUTER, "branches": [{"branchId": "b", "pageProcessors": [{"_importId": "dst"}]}]}],
+    "routers": [{"id": "r", **FIRST_MATCH, "branches": [{"branchId": "b", "pageProcessors": [{"_importId": "dst"}]}]}],
 }
 ABOVE_ONE = {"version": "1", "rules": ["greaterthan", ["number", ["extract", "id"]], 1]}
 CODE = """function tag(o) { return o.data.map(r => ({data: {...r, at: o.settings.connection.at}})) }

@@ -1,13 +1,12 @@
 """Native flows: the structures that the platform refuses, and the odd ones that it stores."""
 
 import pytest
-from flows import codes, ids, rows
+from flows import FIRST_MATCH, codes, ids, rows
 
 from celigo_nb import DocumentError
 
 OVER_ONE = ["greaterthan", ["number", ["extract", "id"]], 1]
 UNDER_TWO = ["lessthan", ["number", ["extract", "id"]], 2]
-ROUTING = {"routeRecordsTo": "first_matching_branch", "routeRecordsUsing": "input_filters"}
 
 
 def to(step, **fields):
@@ -19,7 +18,7 @@ def branch(*steps, **fields):
 
 
 def router(*branches, **fields):
-    return {"id": "r", **ROUTING, "branches": list(branches), **fields}
+    return {"id": "r", **FIRST_MATCH, "branches": list(branches), **fields}
 
 
 def add(ws, export=None, **flow):
@@ -51,7 +50,7 @@ REFUSED = {
             "Either both the routeRecordsTo and routeRecordsUsing fields or none of them should be "
             "defined on the router.",
         )
-        for field, value in ROUTING.items()
+        for field, value in FIRST_MATCH.items()
     },
     "unknown mode": (
         {"routers": [router(branch("a"), routeRecordsUsing="input_filter")]},

@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from flows import define, ids, into, linear, rows
+from flows import branched, define, ids, into, linear, rows
 
 from celigo_nb import CeligoError, DocumentError, Workspace
 
@@ -23,8 +23,7 @@ def refusal(ws, flow):
 
 
 def routed(*branches, **fields):
-    router = {"id": "r", "routeRecordsTo": "first_matching_branch", "routeRecordsUsing": "input_filters"}
-    return {"pageGenerators": linear()["pageGenerators"], "routers": [router | {"branches": branches} | fields]}
+    return branched(branches, **fields)
 
 
 def test_inline_steps_become_resources_and_entries(ws):

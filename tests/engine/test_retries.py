@@ -2,7 +2,7 @@ import gc
 import weakref
 
 import pytest
-from flows import assert_balanced, counts, define, ids, into, linear, rows
+from flows import assert_balanced, branched, by_script, counts, define, ids, into, linear, rows
 
 from celigo_nb import CeligoError, Response
 
@@ -117,9 +117,7 @@ def test_a_group_is_retried_whole(ws):
 
 def test_a_router_routes_again(ws):
     branches = [{"name": name, "pageProcessors": [into(name)]} for name in "ab"]
-    router = {"id": "r", "routeRecordsTo": "first_matching_branch", "routeRecordsUsing": "script", "script": "s.hook"}
-    flow = {"pageGenerators": linear()["pageGenerators"], "routers": [router | {"branches": branches}]}
-    failed = define(ws, flow, THROWS).run("f", rows(2))
+    failed = define(ws, branched(branches, **by_script("s.hook")), THROWS).run("f", rows(2))
     ws.define_script("s", "function hook({ record }) { return [record.id - 1] }")
     run = retried(ws, failed)
     assert (ids(run.sent("a")), ids(run.sent("b"))) == ([1], [2])

@@ -1,16 +1,10 @@
 import pytest
-from flows import assert_balanced, define, ids, into, linear, rows
+from flows import assert_balanced, branched, by_script, define, ids, into, rows
 
 
 def routed(ws, branches, script="", mode="first", more=()):
-    how = {"routeRecordsUsing": "script", "script": "s.route"} if script else {"routeRecordsUsing": "input_filters"}
-    router = {
-        "id": "r",
-        "routeRecordsTo": f"{mode}_matching_branch{'es' * (mode == 'all')}",
-        **how,
-        "branches": branches,
-    }
-    flow = {"pageGenerators": linear()["pageGenerators"], "routers": [router, *more]}
+    how = by_script("s.route") if script else {}
+    flow = branched(branches, *more, routeRecordsTo=f"{mode}_matching_branch{'es' * (mode == 'all')}", **how)
     run = define(ws, flow, f"function route(o) {{ {script} }}").run("f", rows(3))
     assert_balanced(run)
     return run

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from flows import define, into, linear, rows
+from flows import branched, define, into, linear, rows
 
 from celigo_nb import CeligoError, Workspace
 
@@ -10,9 +10,7 @@ from celigo_nb import CeligoError, Workspace
 def routed(ws, limit, names=("Small", "Large")):
     rules = {"Small": f"id <= {limit}", "Large": f"id > {limit}"}
     branches = [{"name": n, "inputFilter": rules[n], "pageProcessors": [into(n.lower())]} for n in names]
-    router = {"id": "size", "routeRecordsTo": "first_matching_branch", "routeRecordsUsing": "input_filters"}
-    flow = {"pageGenerators": [{"export": {"name": "src"}}], "routers": [router | {"branches": branches}]}
-    return define(ws, flow).run("f", rows(4))
+    return define(ws, branched(branches, id="size")).run("f", rows(4))
 
 
 def table(comparison):

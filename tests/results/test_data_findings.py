@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from flows import codes, define, into, linear, rows
+from flows import branched, codes, define, into, linear, rows
 
 from celigo_nb import Lookup
 
@@ -17,8 +17,7 @@ def routed(ws, *conditions, mode="first_matching_branch"):
         {"name": "ABC"[n], "pageProcessors": [into(f"to{n}")], **({"inputFilter": each} if each else {})}
         for n, each in enumerate(conditions)
     ]
-    router = {"id": "r", "routeRecordsTo": mode, "routeRecordsUsing": "input_filters", "branches": branches}
-    return define(ws, {"pageGenerators": linear()["pageGenerators"], "routers": [router]}).run("f", rows(5))
+    return define(ws, branched(branches, routeRecordsTo=mode)).run("f", rows(5))
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-from flows import define, into, linear, rows
+from flows import branched, by_script, define, into, rows
 
 from celigo_nb.results.probes import survey
 
@@ -11,9 +11,8 @@ def surveyed(run, time_limit=None):
 
 def routed(ws, records, script=None, filters=("id > 2", "epochtime(at) > 0")):
     branches = [{"inputFilter": condition, "pageProcessors": [into(f"to{n}")]} for n, condition in enumerate(filters)]
-    how = {"routeRecordsUsing": "script", "script": "s.route"} if script else {"routeRecordsUsing": "input_filters"}
-    router = {"id": "r", "routeRecordsTo": "first_matching_branch", "branches": branches, **how}
-    return define(ws, {"pageGenerators": linear()["pageGenerators"], "routers": [router]}, script).run("f", records)
+    flow = branched(branches, **by_script("s.route")) if script else branched(branches)
+    return define(ws, flow, script).run("f", records)
 
 
 def test_a_survey_tries_every_branch_and_agrees_with_the_run(ws):
@@ -30,5 +29,5 @@ def test_a_survey_runs_a_branching_script(ws):
 
 
 def test_a_survey_has_its_own_time_limit(ws):
-    run = routed(ws, rows(1), "function route() { const end = Date.now() + 400; while (Date.now() < end); return [] }")
+    run = routed(ws, rows(1), "function route() { const end = Date.now() + 999; while (Date.now() < end); return [] }")
     assert (run.errors.empty, surveyed(run, 0.05)[0].error) == (True, "script did not terminate within time limit")

@@ -1,5 +1,5 @@
 import pytest
-from flows import define, into, linear, rows
+from flows import branched, by_script, define, into, linear, rows
 
 from celigo_nb import CeligoError, Response, Workspace
 
@@ -32,8 +32,7 @@ def branching(mode="first_matching_branch", **how):
         {"name": name, "inputFilter": condition, "pageProcessors": [into(name.lower())]}
         for name, condition in {"Big": "id > 5", "Some": "id > 1", "Most": "id > 0"}.items()
     ]
-    router = {"id": "r", "routeRecordsTo": mode, "routeRecordsUsing": "input_filters", "branches": branches}
-    return {"pageGenerators": linear()["pageGenerators"], "routers": [router | how]}
+    return branched(branches, routeRecordsTo=mode, **how)
 
 
 def test_a_router_explains_each_branch(ws):
@@ -49,7 +48,7 @@ def test_a_router_explains_each_branch(ws):
 
 
 def test_a_script_is_named_with_the_values_that_it_reads(ws):
-    flow = branching(routeRecordsUsing="script", script="s.route")
+    flow = branching(**by_script("s.route"))
     lines = why(
         ws, flow, [{"id": 1, "kind": "x", "other": 2}], script="const route = ({ record }) => record.kind ? [] : [0]"
     )

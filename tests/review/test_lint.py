@@ -2,13 +2,12 @@ import json
 from pathlib import Path
 
 import pytest
-from flows import codes, define, into, linear, rows
+from flows import FIRST_MATCH, codes, define, into, linear, rows
 
 from celigo_nb.cli import main
 from celigo_nb.review.problems import CHECKS
 
 BARE = {"version": "1", "rules": ["equals", ["extract", "a"], "b"]}
-FIRST = {"routeRecordsTo": "first_matching_branch", "routeRecordsUsing": "input_filters"}
 
 
 def loaded(ws, **documents):
@@ -29,7 +28,7 @@ def test_every_refusal_comes_at_once_with_its_place(ws):
     hooks = {"preMap": {"_scriptId": "s", "function": "a"}, "postMap": {"_scriptId": "lost", "function": "b"}}
     loaded(
         ws,
-        flows=[{**flow, "routers": [{"id": "r", **FIRST, "branches": branches}]}],
+        flows=[{**flow, "routers": [{"id": "r", **FIRST_MATCH, "branches": branches}]}],
         exports=[{"_id": "src", "filter": BARE, "mockOutput": ["hunter2"]}],
         imports=[{"_id": "dst", "hooks": hooks, "filter": BARE, "mappings": [wrong_row, wrong_row]}],
         scripts=[{"_id": "s", "content": "const password = 'hunter2' +* 1"}],
@@ -67,7 +66,7 @@ def test_every_bad_override_is_listed(ws):
     assert (len(places(ws.lint("eu"), "refusal")), ws.lint("base").clean) == (3, True)
 
 
-def routed(*branches, mode=FIRST, more=()):
+def routed(*branches, mode=FIRST_MATCH, more=()):
     return {"pageProcessors": [], "routers": [{"id": "r", **mode, "branches": list(branches)}, *more]}
 
 
@@ -82,7 +81,7 @@ def routed(*branches, mode=FIRST, more=()):
         (routed({}, {"inputFilter": "id > 1"}), {"catch-all-not-last"}),
         (routed({}, more=[{"id": "far", "branches": [{}]}]), {"router-unreached"}),
         (
-            routed({"inputFilter": "id > 1"}, {}, mode={**FIRST, "routeRecordsTo": "all_matching_branches"}),
+            routed({"inputFilter": "id > 1"}, {}, mode={**FIRST_MATCH, "routeRecordsTo": "all_matching_branches"}),
             {"catch-all-gets-copies"},
         ),
         (

@@ -2,15 +2,14 @@
 
 import pandas as pd
 import pytest
-from flows import assert_balanced, define, ids, into, linear, rows
+from flows import FIRST_MATCH, assert_balanced, define, ids, into, linear, rows
 
 COLUMNS = [f"field_{number}" for number in range(1000)]
 FRAME = pd.DataFrame({name: [number, number + 1] for number, name in enumerate(COLUMNS)})
 
 
 def router(number, *branches):
-    using = {"routeRecordsTo": "first_matching_branch", "routeRecordsUsing": "input_filters"}
-    return {"id": f"r{number}", **using, "branches": list(branches)}
+    return {"id": f"r{number}", **FIRST_MATCH, "branches": list(branches)}
 
 
 def taking(number, following=None):

@@ -1,3 +1,4 @@
+import signal
 from unittest.mock import patch
 
 import pytest
@@ -5,6 +6,14 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from celigo_nb import Workspace, current
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _interrupts_raise():
+    # A test run that was started in the background inherits an ignored SIGINT.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import zipfile
 import pandas as pd
 import pytest
 from flows import define, into, linear, rows
+from timing import SHORT_LIMIT
 
 from celigo_nb import CeligoError, Lookup, Response
 from celigo_nb.cases.file import read_case
@@ -93,7 +94,7 @@ def test_a_script_error_stands_beside_its_record_and_the_report_is_cut(ws, path)
 
 def test_an_answer_is_kept_once_across_a_restart(ws, path):
     script = "function after(o) { while (o.preMapData[0].id == 21); return o.responseData }"
-    ws.time_limit = 0.2
+    ws.time_limit = SHORT_LIMIT
     define(ws, linear(None, into("dst", hooks={"postSubmit": "s.after"})), script)
     run = ws.run("f", rows(60), {"dst": erp})
     assert run._trace.restarts

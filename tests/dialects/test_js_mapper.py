@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 from flows import assert_balanced, codes, define, ids, into, linear, rows
+from timing import SHORT_LIMIT
 
 from celigo_nb import CeligoError, DataError, DocumentError, JsMapper, ScriptError
 
@@ -194,7 +195,9 @@ def test_a_syntax_error_is_named_with_its_line():
 
 def test_a_row_that_hangs_fails_alone_and_keeps_what_came_before():
     result = run(
-        "log.info('at ' + inputData[0].id); while (inputData[0].id == 3); return inputData", rows(4), time_limit=0.2
+        "log.info('at ' + inputData[0].id); while (inputData[0].id == 3); return inputData",
+        rows(4),
+        time_limit=SHORT_LIMIT,
     )
     assert ("time limit" in message(result), ids(result.output())) == (True, [1, 2])
     assert (list(result.errors["trace_key"]), result.logs["message"].iloc[-1]) == (["3"], "at 3")

@@ -1,13 +1,14 @@
 """What holds for a Script Snap in every language."""
 
-import _thread
-import threading
+import signal
 
 import psutil
 import pytest
 from flows import assert_balanced, codes, ids, rows
+from timing import SHORT_LIMIT
 
 from celigo_nb import CeligoError, ScriptError, ScriptSnap
+from celigo_nb.views.progress import ProgressBar
 
 # The body of the loop is on line 3 of each.
 FRAMES = {
@@ -70,7 +71,7 @@ def test_an_uncaught_exception_goes_to_the_error_view_and_cleanup_still_runs(lan
     "output.write(doc, doc); loop {} if doc['id'] == 2",
 )
 def test_the_time_limit_is_for_each_document_and_keeps_what_was_written(language, body):
-    result = run(language, body, rows(3), {"time_limit": 0.5})
+    result = run(language, body, rows(3), {"time_limit": SHORT_LIMIT})
     assert (result.status, ids(result.output()), list(result.dropped["trace_key"])) == ("failed", [1, 2], ["3"])
     assert result.errors[["trace_key", "message"]].values.tolist() == [
         ["2", "script did not terminate within time limit"]
@@ -79,20 +80,28 @@ def test_the_time_limit_is_for_each_document_and_keeps_what_was_written(language
 
 @by_language(
     "for (var all = []; ; ) all.push(new Uint8Array(1e7).fill(1))",
-    "[b'x' * 10**7 for _ in range(100)]; __import__('time').sleep(9)",
-    "all = Array.new(100) { 'x' * 10**7 }; sleep 9",
+    "[b'x' * 10**7 for _ in range(100)]; __import__('time').sleep(60)",
+    "all = Array.new(100) { 'x' * 10**7 }; sleep 60",
 )
 def test_the_memory_limit(language, body):
-    result = run(language, body, rows(1), {"memory_limit": 300 * 1024**2})
+    result = run(language, body, rows(1), {"memory_limit": 300 * 1024**2, "time_limit": 60})
     assert "memory limit of 300 MB" in result.errors["message"].iloc[0]
 
 
-@by_language("while (true);", "while True: pass", "loop {}")
-def test_an_interrupt_accounts_for_every_document_and_leaves_no_process(language, body, current_ws):
+# JavaScript's journal is sent only when it fills, which the long line sees to.
+@by_language("log.info('x'.repeat(3e5)); while (true);", "while True: pass", "loop {}")
+def test_an_interrupt_accounts_for_every_document_and_leaves_no_process(language, body, current_ws, monkeypatch):
+    sent = []
+
+    def interrupt_once_reading(bar, taken):
+        if taken and not sent:
+            sent.append(signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)
+
     before = set(psutil.Process().children())
-    threading.Timer(0.5, _thread.interrupt_main).start()
+    monkeypatch.setattr(ProgressBar, "update", interrupt_once_reading)
     with pytest.raises(KeyboardInterrupt):
-        run(language, body, rows(3))
+        run(language, body, rows(3), {"time_limit": 60})
     assert (current_ws.last_run.status, len(current_ws.last_run.dropped)) == ("canceled", 3)
     assert set(psutil.Process().children()) <= before
 

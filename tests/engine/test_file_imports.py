@@ -4,6 +4,7 @@ import json
 import openpyxl
 import pytest
 from flows import assert_balanced, codes, counts, define, into, linear, rows
+from timing import SHORT_LIMIT
 
 from celigo_nb import DataError, DocumentError, Response
 
@@ -72,7 +73,7 @@ def test_no_records_make_no_file_and_no_call(ws):
 
 @pytest.mark.parametrize("trouble", ["throw 1", "for (;;);"])
 def test_trouble_in_postaggregate_fails_the_run_and_keeps_the_file(ws, trouble):
-    ws.time_limit = 0.1
+    ws.time_limit = SHORT_LIMIT
     run = written(ws, rows(4), f"function after() {{ {trouble} }}", type="json")
     assert (run.status, list(run.errors["source"]), json.loads(run.files["out"])) == (
         "failed",

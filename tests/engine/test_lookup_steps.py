@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 from flows import assert_balanced, codes, counts, define, ids, into, linear, rows
+from timing import SHORT_LIMIT
 
 from celigo_nb import DataError, Lookup, Response
 
@@ -128,7 +129,7 @@ def test_an_unbound_lookup_finds_nothing_and_says_so(ws):
 
 
 def test_a_function_sees_each_record_once_across_a_restart(ws):
-    ws.time_limit, seen = 0.1, []
+    ws.time_limit, seen = SHORT_LIMIT, []
     script = "function f(o) { while (o.data[0].id === 25); return o }"
     run = looked_up(
         ws, lambda record: seen.append(record) or [record], script, records=rows(60), hooks={"preSavePage": "s.f"}

@@ -11,6 +11,7 @@ from _thread import interrupt_main
 import psutil
 import pytest
 from flows import assert_balanced, codes, counts, define, ids, into, linear, rows
+from timing import SHORT_LIMIT, wait_until, wait_until_spinning
 
 from celigo_nb import CeligoError, Workspace
 
@@ -20,6 +21,13 @@ TIMEOUT = "script did not terminate within time limit"
 def workers():
     children = psutil.Process().children()
     return [each for each in children if each.status() != "zombie" and "celigo_nb.engine.worker" in each.cmdline()]
+
+
+def has_ended(process):
+    try:
+        return process.status() == "zombie"
+    except psutil.NoSuchProcess:
+        return True
 
 
 def recording(seen):
@@ -41,7 +49,7 @@ def test_trouble_costs_one_page(ws, trouble, message):
       const wrap = () => [{{ data: o.data[0] }}, {{ data: o.data[1] }}]
       if (o.data[0].id === 3) {{ {trouble} }}
       return wrap() }}"""
-    ws.time_limit, first = 0.3, []
+    ws.time_limit, first = SHORT_LIMIT, []
     define(ws, linear({"pageSize": 2}, "first", into("dst", hooks={"preMap": "s.preMap"})), script)
     run = ws.run("f", rows(6), {"first": recording(first)})
     assert (ids(first), ids(run.sent("dst")), ids(run.errors["retry_data"])) == (
@@ -56,12 +64,14 @@ def test_trouble_costs_one_page(ws, trouble, message):
 def test_the_memory_limit_can_be_set(ws):
     script = """function preMap(o) {
       if (o.data[0].id === 2) {
-        const held = new Uint8Array(3e8).fill(1), end = Date.now() + 300
+        const held = new Uint8Array(3e8).fill(1), end = Date.now() + MILLISECONDS
         while (Date.now() < end) held[0]++ }
       return [{ data: o.data[0] }] }"""
-    define(ws, linear({"pageSize": 1}, into("dst", hooks={"preMap": "s.preMap"})), script)
-    assert ws.run("f", rows(3)).errors.empty
+    flow = linear({"pageSize": 1}, into("dst", hooks={"preMap": "s.preMap"}))
+    ws.time_limit = 60
+    assert define(ws, flow, script.replace("MILLISECONDS", "300")).run("f", rows(3)).errors.empty
     ws.memory_limit = 200 * 1024**2
+    define(ws, flow, script.replace("MILLISECONDS", "Infinity"))
     assert list(ws.run("f", rows(3)).errors["message"]) == ["script exceeded the memory limit of 200 MB"]
 
 
@@ -77,21 +87,21 @@ def test_three_pages_in_a_row_end_the_run(ws, flow, hanging, status, read):
     script = f"""const check = record => {{ while ({hanging}.includes(record.id)); }}
     function transform(o) {{ check(o.record); return o.record }}
     function preSavePage(o) {{ check(o.data[0]); return o }}"""
-    ws.time_limit = 0.1
+    ws.time_limit = SHORT_LIMIT
     run = define(ws, linear({"pageSize": 1, **flow}), script).run("f", rows(8))
     assert (run.status, ids(run.errors["retry_data"]), len(run.stage("src", "read").output)) == (status, hanging, read)
     assert_balanced(run)
 
 
 def test_a_script_that_hangs_while_loading_fails_its_pages(ws):
-    ws.time_limit = 0.1
+    ws.time_limit = SHORT_LIMIT
     run = define(ws, linear({"filter": "s.filter"}), "for (;;) {}\nfunction filter() {}").run("f", rows(2))
     assert list(run.errors["message"]) == [TIMEOUT] * 2
 
 
 @pytest.mark.parametrize(("state", "reported"), [("let seen = 0", True), ("seen = 0", True), ("const A = 1", False)])
 def test_a_restart_is_reported_if_it_resets_variables(ws, state, reported):
-    ws.time_limit = 0.1
+    ws.time_limit = SHORT_LIMIT
     script = f"{state}\nfunction filter(o) {{ while (o.record.id === 2); return true }}"
     run = define(ws, linear({"pageSize": 1, "filter": "s.filter"}), script).run("f", rows(3))
     assert ("script-state-reset" in codes(run)) == reported
@@ -100,7 +110,7 @@ def test_a_restart_is_reported_if_it_resets_variables(ws, state, reported):
 def test_sent_is_what_the_responder_saw_even_if_a_replay_would_differ(ws):
     script = """const preMap = o => o.data.map(r => Math.random() < 0.3 ? {} : { data: { ...r, n: Math.random() } })
     function postSubmit(o) { while (o.preMapData.some(r => r.id > 20 && r.id <= 40)); return o.responseData }"""
-    ws.time_limit, seen = 0.1, []
+    ws.time_limit, seen = SHORT_LIMIT, []
     define(ws, linear(None, into("dst", hooks={"preMap": "s.preMap", "postSubmit": "s.postSubmit"})), script)
     run = ws.run("f", rows(60), {"dst": recording(seen)})
     assert run.sent() == seen
@@ -125,9 +135,9 @@ def test_a_worker_killed_from_outside_costs_nothing(ws):
 
 
 def test_time_in_a_responder_is_outside_the_limit(ws):
-    ws.time_limit = 0.05
+    ws.time_limit = SHORT_LIMIT
     define(ws, linear(None, into("dst", hooks={"postSubmit": "s.after"})), "const after = o => o.responseData")
-    assert counts(ws.run("f", rows(1), {"dst": lambda record: time.sleep(0.3)}), "dst") == (1, 0, 0)
+    assert counts(ws.run("f", rows(1), {"dst": lambda record: time.sleep(2 * SHORT_LIMIT)}), "dst") == (1, 0, 0)
 
 
 def test_an_interrupt_in_a_responder_marks_what_was_in_flight(ws):
@@ -152,9 +162,15 @@ def test_an_interrupt_in_a_responder_marks_what_was_in_flight(ws):
 def test_an_interrupt_stops_a_hanging_script(ws):
     ws.time_limit = 600
     define(ws, linear(None, "first", into("dst", filter="s.hang")), "function hang() { for (;;) {} }")
-    timer = threading.Timer(0.2, interrupt_main)
+
+    def interrupt():
+        try:
+            wait_until_spinning(*workers())
+        finally:
+            interrupt_main()
+
     with pytest.raises(KeyboardInterrupt):
-        ws.run("f", rows(1), {"first": lambda record: timer.start()})
+        ws.run("f", rows(1), {"first": lambda record: threading.Thread(target=interrupt).start()})
     assert (ws.last_run.status, ids(ws.last_run.dropped["record"])) == ("canceled", [1])
     assert ids(ws.last_run.sent("first")) == [1]
 
@@ -184,9 +200,6 @@ def test_a_busy_worker_dies_with_its_parent():
     with subprocess.Popen([sys.executable, "-c", textwrap.dedent(program)], stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()
         (worker,) = psutil.Process(parent.pid).children()
-        time.sleep(0.3)
+        wait_until_spinning(worker)
         os.kill(parent.pid, 9)
-    deadline = time.monotonic() + 30
-    while (alive := worker.is_running() and worker.status() != "zombie") and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert not alive
+    wait_until(lambda: has_ended(worker))

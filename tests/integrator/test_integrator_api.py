@@ -4,6 +4,7 @@ import json
 
 import pytest
 from flows import assert_balanced, codes, define, into, linear, rows
+from timing import SHORT_LIMIT
 
 from celigo_nb import CeligoError, Response
 from celigo_nb.cases.file import read_case
@@ -176,7 +177,7 @@ def test_a_replay_after_a_lost_worker_repeats_no_write(ws):
     ws.define_script("hang", "function forever() { for (;;); }")
     step = into("dst", {"hooks": {"postResponseMap": "hang.forever"}}, hooks={"postSubmit": "s.write"})
     sent = []
-    ws.time_limit = 0.5
+    ws.time_limit = SHORT_LIMIT
     run = define(ws, linear(None, step), code).run("f", rows(1), {"audit": sent.append})
     assert run._trace.restarts == 1 and list(run.errors["stage"]) == ["postResponseMap"]
     assert len(sent) == len(run.api_calls) == 3

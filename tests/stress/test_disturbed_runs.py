@@ -3,24 +3,16 @@
 import gc
 import random
 import signal
-import time
 
 import psutil
 import pytest
 from disturbances import Trial, prepare, workers
 from flows import assert_balanced, define, ids, linear, rows
+from timing import wait_until
 
 from celigo_nb import Workspace
 
 RECORDS = 20
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _interrupts_raise():
-    # A test run that was started in the background inherits an ignored SIGINT.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(scope="module")
@@ -46,10 +38,7 @@ def test_a_blow_at_a_random_moment(bench, kinds, seed):
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     assert len(workers() - others) == 1
     # A dead worker's pipes are closed by its threads.
-    deadline = time.monotonic() + 30
-    while psutil.Process().num_fds() > descriptors:
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+    wait_until(lambda: psutil.Process().num_fds() <= descriptors)
 
 
 @pytest.mark.parametrize("count", [5, 4500])

@@ -116,9 +116,12 @@ class Run:
 
     def sent(self, step: str | None = None) -> Records:
         """What an import submitted, accepted or not. `step` is optional in a flow with one import."""
-        imports = [each for each in self._trace.plan.steps if each.kind == "import"]
-        chosen = self._choose(step, imports, "imports")
+        chosen = self._import(step)
         return Records(self._trace, sent_by(chosen), f"sent by {chosen.name}")
+
+    def responses(self, step: str | None = None) -> pd.DataFrame:
+        """What an import's responder answered to each record, before any hook saw it."""
+        return tables.as_frame(tables.ResponseRow, tables.response_rows(self._trace, self._import(step)))
 
     def output(self, step: str | None = None) -> Records:
         """What left a step for the next. `step` is optional in a flow with one last step."""
@@ -161,6 +164,9 @@ class Run:
         `allow_secrets` is set.
         """
         return pin(self._trace, self._origin, path, allow_secrets=allow_secrets)
+
+    def _import(self, name: str | None) -> Step:
+        return self._choose(name, [each for each in self._trace.plan.steps if each.kind == "import"], "imports")
 
     def _choose(self, name: str | None, fitting: list[Step], what: str) -> Step:
         if name is not None:

@@ -63,7 +63,9 @@ class Sealer:
         options = [call.options for _, stage in trace.slots if (call := getattr(stage, "script", None))]
         self._secrets = Texts(secrets_in([seen, options, [step.variables for step in plan.steps]]))
         self._mock_texts = private_mock_texts(plan)
-        self._hides_keys = any(step.private_mock and step.kind == "source" for step in plan.steps)
+        self._hides_keys = any(
+            step.private_mock for step in plan.steps if step.answer == "mock" and step.kind == "source"
+        )
         self._key_field = plan.key_field or ""
 
     def key(self, key: str) -> str:

@@ -110,6 +110,8 @@ class Bindings:
             if step.answer is None:
                 raise DataError(f'The source "{step.name}" has no data, and no saved mock. Bind a DataFrame to it.')
             data = self.values[step.id] if step.answer == "binding" else step.mock_records
+            # Another run's records may have come from a saved mock.
+            step.private_mock |= getattr(data, "from_private_mock", False) is True
             selection = Selection(step, live=callable(data))
             sources[number] = Source(step.name, data, step.file, partial(note_once, plan, number), selection)
             if selection.live and selection.window and selection.window.start >= selection.window.end:

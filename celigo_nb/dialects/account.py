@@ -86,10 +86,11 @@ class Account:
             case "end":
                 self.ended = True
 
-    def _finding(self, code: str, details: dict[str, str]) -> None:
+    def _finding(self, code: str, details: dict[str, Any]) -> None:
+        records = details.pop("records", 1)
         note = Note(code=code, step=len(self._plan.steps) - 1, details=details)
         if not details:
-            self.findings[code] += 1
+            self.findings[code] += records
         elif note not in self._plan.notes:
             self._plan.notes.append(note)
 

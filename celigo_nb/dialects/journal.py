@@ -5,7 +5,7 @@
 | `next` | a count | | the script takes that many more records, in place of those in hand. Its clock restarts |
 | `output`, `error` | the number of the record that it comes from, or `-` | the document | a write |
 | `log` | the level | the message | |
-| `finding` | the code | the details | |
+| `finding` | the code | the details | it is about one record, or about `records` |
 | `threw`, `misfit` | a line, or `-` | the message | an uncaught exception; a result that cannot be the output |
 | `refused` | a line, or `-` | the message | the script cannot load |
 | `unhooked`, `end` | | | the script has no entry point; the host has finished |

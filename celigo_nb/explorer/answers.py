@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from celigo_nb.explorer.expressions import table_expression
 from celigo_nb.explorer.values import cell, shown_change, tree
+from celigo_nb.plan.model import HookStage, ResponseMapping, Transform
 from celigo_nb.results.changes import changes, reshapes
 from celigo_nb.results.error_groups import ErrorGroup, error_groups
 from celigo_nb.results.stage_table import OUTCOMES, Query, StageTable
@@ -18,6 +19,7 @@ Question = dict[str, Any]
 Asks = Mapping[str, Callable[[Question], Any]]
 """What answers each kind of question."""
 
+_ADDING_FIELDS = HookStage | Transform | ResponseMapping
 _MOST_ROWS = 100
 _MOST_COLUMNS = 30
 _MOST_CHANGES = 200
@@ -36,6 +38,7 @@ class Answers:
     def __init__(self, trace: Trace, variable: Callable[[], str]) -> None:
         self._trace, self._variable = trace, variable
         self._last_table: StageTable | None = None
+        self._fields_by_slot: dict[int, set[str]] = {}
 
     def table(self, question: Question) -> dict[str, Any]:
         sort, group = question.get("sort") or {}, question.get("group")
@@ -54,6 +57,9 @@ class Answers:
             table = self._last_table = StageTable(self._trace, query)
         rows = [(row, row.fields) for row in table.window(question["offset"], min(question["limit"], _MOST_ROWS))]
         names = list(dict.fromkeys(name for _, fields in rows for name in fields))
+        if query.tab == "output" and isinstance(self._trace.slots[query.slot][1], _ADDING_FIELDS):
+            # What the stage added would otherwise be out of sight, on the right.
+            names.sort(key=self._input_fields(query.slot).__contains__)
         columns = names[question.get("columnOffset", 0) :][:_MOST_COLUMNS]
         return {
             "columns": columns,
@@ -67,6 +73,12 @@ class Answers:
             "pages": None if query.tab == "logs" else self._pages(query.slot),
             "expression": table_expression(self._variable(), *names_at(self._trace, query.slot), query),
         }
+
+    def _input_fields(self, slot: int) -> set[str]:
+        if slot not in self._fields_by_slot:
+            first = StageTable(self._trace, Query(slot, "input")).window(0, _MOST_ROWS)
+            self._fields_by_slot[slot] = {name for row in first for name in row.fields}
+        return self._fields_by_slot[slot]
 
     def _pages(self, slot: int) -> tuple[int, int] | None:
         tallies = self._trace.outline.tallies[slot]

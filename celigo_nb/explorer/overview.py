@@ -41,7 +41,9 @@ def run_overview(trace: Trace) -> dict[str, Any]:
 def flow_overview(plan: Plan, findings: Iterable[tuple[int, Finding]]) -> dict[str, Any]:
     overview = run_overview(Trace(plan))
     for step, shown in zip(plan.steps, overview["steps"], strict=True):
-        shown["remark"] = shown["remark"] if step.kind == "router" or step.answer == "mock" else ""
+        if step.kind != "router":
+            hooks = [stage.name for stage in step.stages if getattr(stage, "script", None)]
+            shown["remark"] = ", ".join([shown["remark"]] * (step.answer == "mock") + hooks)
     return overview | {"status": None, "totals": [], "findings": _findings(plan, findings)}
 
 

@@ -33,7 +33,7 @@ CATALOGUE = {
     ),
     "error-after-write": (
         "{stage} failed records that the destination had already accepted. A retry would write them twice.",
-        "Fix {stage} first, then retry only the records that the destination does not hold.",
+        "Mend {stage} first, then retry only the records that the destination does not hold.",
     ),
     "unrouted-records": (
         "No branch took these records. The platform drops them without an error or a count.",
@@ -152,7 +152,7 @@ CATALOGUE = {
     ),
     "script-state-reset": (
         'The JavaScript engine was restarted, which reset the top-level variables of script "{script}".',
-        "Fix the script that ran out of time or memory, then run again before you trust counters or caches.",
+        "Mend the script that ran out of time or memory, then run again before you trust counters or caches.",
     ),
     "return-before-newline": (
         "The return on line {line} ends with its line, so it returns nothing and the value below it is never used.",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from celigo_nb.plan.model import Route
+from celigo_nb.plan.model import Branch, Route
 from celigo_nb.results.catalogue import Placed, finding_at
 from celigo_nb.results.files import written_files
 from celigo_nb.results.missing_fields import missing_fields
@@ -47,6 +47,14 @@ def _mixups(trace: Trace) -> Iterator[Placed]:
         yield finding_at(trace, int(slot), "text-compared-as-number", seen["records"], problem=problem, advice=advice)
 
 
+def _unshadowing(branch: Branch, earlier: Branch) -> str:
+    if earlier.rules:
+        return f'Move "{branch.name}" above "{earlier.name}", or narrow the filter of "{earlier.name}".'
+    # Moving one branch with no filter above another would only swap them.
+    fix = f'Move "{branch.name}" above it' if branch.rules else "Give it one"
+    return f'"{earlier.name}" has no filter, so it takes everything. {fix}.'
+
+
 def _idle_branches(trace: Trace) -> Iterator[Placed]:
     for _, stage in trace.slots:
         taken = trace.tallies[stage.slot]
@@ -57,12 +65,7 @@ def _idle_branches(trace: Trace) -> Iterator[Placed]:
                 continue
             if shadow := trace.state["shadows"].get(f"{stage.slot} {number}"):
                 earlier = stage.branches[shadow["by"]]
-                by, name = earlier.name, branch.name
-                advice = (
-                    f'Move "{name}" above "{by}", or narrow the filter of "{by}".'
-                    if earlier.rules
-                    else f'Give "{by}" a filter. A branch with none takes everything, so it belongs last.'
-                )
+                by, name, advice = earlier.name, branch.name, _unshadowing(branch, earlier)
                 records = shadow["records"]
                 yield finding_at(trace, stage.slot, "shadowed-branch", records, branch=name, by=by, advice=advice)
             elif branch.next is not None and (branch.rules or stage.script):

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from celigo_nb.plan.model import Route
+from celigo_nb.errors import CeligoError
+from celigo_nb.plan.model import Route, Step
+from celigo_nb.results.answers import unpacked
 from celigo_nb.results.trace import Trace
 
 MAX_LOG_LINES = 1000
@@ -30,6 +32,14 @@ class LossRow(NamedTuple):
     reason: str
     trace_key: str
     record: Any
+
+
+class ResponseRow(NamedTuple):
+    trace_key: str
+    status: int
+    id: Any
+    errors: Any
+    body: Any
 
 
 class RouteRow(NamedTuple):
@@ -91,6 +101,19 @@ def error_rows(trace: Trace, read: Callable[[dict[str, Any]], Any] = record_of) 
 def loss_rows(trace: Trace, outcome: str, read: Callable[[dict[str, Any]], Any] = record_of) -> Iterator[LossRow]:
     for verdict in trace.verdicts(outcome):
         yield LossRow(*names_at(trace, verdict["slot"]), verdict["reason"], verdict["key"], read(verdict))
+
+
+def response_rows(trace: Trace, step: Step) -> Iterator[ResponseRow]:
+    if step.kind != "import" or step.answer != "binding":
+        raise CeligoError(
+            f'No responder answered "{step.name}", so it has no responses of its own. Bind one to an import.'
+        )
+    for question, answer in unpacked(trace.answer_packs, trace.plan):
+        if question.step is step and question.lookup is None:
+            response = answer["response"]
+            yield ResponseRow(
+                question.key, response["statusCode"], response.get("id"), response["errors"], response["_json"]
+            )
 
 
 def route_rows(trace: Trace) -> Iterator[RouteRow]:

@@ -11,7 +11,7 @@ def script_outline(store: Store, name: str, functions: list[str], *, stack: bool
     view.line(
         "Stack" if stack else "Script",
         Cell(name, "strong"),
-        Cell(", ".join(functions) or "has no functions", "quiet"),
+        Cell(f"defines {', '.join(functions)}" if functions else "has no functions", "quiet"),
     )
     family = "stacks" if stack else "scripts"
     if len(flows := flows_using(store, family, store.find(family, name)["_id"])) > 1:

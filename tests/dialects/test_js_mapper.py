@@ -235,3 +235,13 @@ def test_outputs_feed_other_runs_and_runs_compare(ws):
     assert "Written to the output" in repr(second.why(2))
     with pytest.raises(CeligoError, match="no flow to route"):
         ws.route(second)
+
+
+def test_a_saved_mock_stays_out_of_sight_through_other_runs(ws):
+    export = {"_id": "a" * 24, "name": "saved", "mockOutput": {"page_of_records": [{"record": {"note": "hush"}}]}}
+    ws.add({"exports": [export]})
+    ws.define_flow("mocked", "pageGenerators: [export: saved]\npageProcessors: [import: {name: erp}]")
+    mapped = run("return inputData", ws.run("mocked").output())
+    again = define(ws, linear()).run("f", mapped.output())
+    assert again.sent() == [{"note": "hush"}]
+    assert "hush" not in repr(mapped) + repr(again)

@@ -133,3 +133,9 @@ def test_a_run_is_stale_while_its_documents_differ(ws, run):
     assert run.stale == ['script "s"']
     define(ws, linear({"filter": "id > 20"}, "new"), SCRIPT)
     assert run.stale == ['flow "f"', 'import "dst"']
+
+
+def test_the_fields_that_a_hook_adds_come_first_in_its_output(ws):
+    run = ws.run_hook("transform", "const f = ({ record }) => ({ ...record, added: 1 })", [{"id": 1, "a": 2}])
+    page = Answers(run._trace, lambda: "run").table({"slot": 1, "tab": "output", "offset": 0, "limit": 10})
+    assert page["columns"] == ["added", "id", "a"]

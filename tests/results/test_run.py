@@ -1,7 +1,7 @@
 import pytest
 from flows import define, ids, into, linear, rows
 
-from celigo_nb import CeligoError
+from celigo_nb import CeligoError, Response
 
 
 @pytest.fixture
@@ -86,3 +86,11 @@ def test_mistakes_say_what_there_is(run, ask, words):
 def test_what_the_platform_drops_on_saving_never_runs_and_is_found(ws, flow, code):
     run = define(ws, flow, "function f() { throw 1 }").run("f", rows(2))
     assert (len(run.sent()), run.findings[["code", "records"]].values.tolist()) == (2, [[code, 2]])
+
+
+def test_responses_are_the_responders_own(ws):
+    define(ws, linear({"pageSize": 1}, into("erp"), into("other")))
+    run = ws.run("f", rows(2), {"erp": lambda record: {"id": "A"} if record["id"] == 1 else Response(503, "busy")})
+    assert run.responses("erp").values.tolist() == [["1", 200, "A", [], {"id": "A"}], ["2", 503, None, [], "busy"]]
+    with pytest.raises(CeligoError, match='No responder answered "other"'):
+        run.responses("other")

@@ -81,7 +81,7 @@ export function compile(code: string, variables: Map<string, string>): Statement
       const result = body(inputData, log, (read: () => unknown) => (exposed = read), ...copies)
       if (failure) return failure
       if (result !== undefined && result !== null) write(result)
-      else if (cut.length === 0) tell('finding', 'mapper-returned-nothing', {})
+      else if (cut.length === 0) tell('finding', 'mapper-returned-nothing', { records: inputData?.length || 1 })
     } catch (thrown) {
       if (thrown instanceof Misfit) fail('misfit', thrown.message, null)
       else fail('threw', display(thrown), thrown)

@@ -10,7 +10,7 @@ import pytest
 import celigo_nb
 from celigo_nb import Run, samples, trace_memory
 from celigo_nb.hook_points import HOOK_POINTS
-from celigo_nb.magics.completion import _USAGES
+from celigo_nb.magics.usages import USAGES
 from celigo_nb.results.catalogue import CATALOGUE
 from celigo_nb.review.problems import CHECKS
 
@@ -98,10 +98,10 @@ def test_every_magic_is_listed(bare_shell):
         if magic.__module__.startswith("celigo_nb")
     }
     assert set(re.findall(r"^\| `%+(\w+)", read("docs/magics.md"), re.MULTILINE)) == ours
-    assert {magic.lstrip("%") for magic in _USAGES} == ours
+    assert {usage.magic.lstrip("%") for usage in USAGES} == ours
 
 
-@pytest.mark.parametrize("usage", _USAGES.values(), ids=lambda usage: usage.magic)
+@pytest.mark.parametrize("usage", USAGES, ids=lambda usage: usage.magic)
 def test_every_option_of_a_magic_is_listed(usage):
     # A magic can have both a line and a cell form.
     name = usage.magic.lstrip("%")

@@ -1,47 +1,22 @@
-"""The magics themselves. Each docstring is what `%name?` shows."""
+"""The magics that define scripts and flows, and run them. Each docstring is what `%name?` shows."""
 
 from typing import TYPE_CHECKING, Any
 
-from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, needs_local_scope, no_var_expand
+from IPython.core.magic import cell_magic, line_magic, magics_class, needs_local_scope, no_var_expand
 from IPython.display import display
 
 import celigo_nb
 from celigo_nb.errors import CeligoError
 from celigo_nb.hook_points import stub_cell
-from celigo_nb.magics.arguments import Arguments, Usage
+from celigo_nb.magics.arguments import Arguments
+from celigo_nb.magics.base import NotebookMagics
 from celigo_nb.magics.deferred import ready_workspace
+from celigo_nb.magics.usages import FLOW, HOOK, RESET, ROUTE, RUN, SCRIPT, STUB
 
 if TYPE_CHECKING:
     from celigo_nb.routing.lab import RoutingLab
     from celigo_nb.run import Run
 
-SCRIPT = Usage("%%celigo_script", ("NAME",), {"--stack": None})
-FLOW = Usage("%%celigo_flow", ("NAME",))
-RUN = Usage(
-    "%celigo_run",
-    ("FLOW", "[DATA]"),
-    {"--key": "FIELD", "--test": None, "--now": "TIME", "--sources": "NAMES"},
-    bindings=True,
-)
-HOOK = Usage(
-    "%%celigo_hook",
-    ("HOOK", "DATA"),
-    {
-        "--function": "NAME",
-        "--responses": "VARIABLE",
-        "--settings": "VARIABLE",
-        "--mappings": "VARIABLE",
-        "--page-size": "NUMBER",
-        "--branches": "NAMES",
-        "--all-matching": None,
-        "--key": "FIELD",
-        "--to": "VARIABLE",
-    },
-)
-STUB = Usage("%celigo_stub", ("HOOK",))
-ROUTE = Usage("%celigo_route", ("RUN", "[ROUTER]"))
-RESET = Usage("%celigo_reset", ())
-USAGES = (SCRIPT, FLOW, RUN, RESET, HOOK, STUB, ROUTE)
 
 _MAX_PAGE_SIZE = 1_000_000
 _MAX_BRANCHES = 1000
@@ -61,13 +36,7 @@ def _names(branches: str) -> list[str]:
 
 
 @magics_class
-class CeligoMagics(Magics):
-    @property
-    def _variables(self) -> dict[str, Any]:
-        assert self.shell is not None
-        variables: dict[str, Any] = self.shell.user_ns
-        return variables
-
+class CeligoMagics(NotebookMagics):
     @no_var_expand
     @cell_magic
     def celigo_script(self, line: str, cell: str) -> None:
@@ -119,7 +88,7 @@ class CeligoMagics(Magics):
         flow, *alone = arguments.positional
         variables = {**self._variables, **local_ns}
         imports, exports = (workspace.names(family, flow.text) for family in ("imports", "exports"))
-        # A step of another flow may be bound too, for when this one starts it.
+        # A step of another flow may be bound too, for when this one, or one of its scripts, starts it.
         own = {*imports, *exports}
         imports += [name for name in workspace.names("imports") if name not in own]
         exports += [name for name in workspace.names("exports") if name not in own]
@@ -128,8 +97,6 @@ class CeligoMagics(Magics):
         for name, word in arguments.bindings.items():
             value = word.value(variables)
             is_import = name in imports and (name not in exports or callable(value))
-            # A script can run another flow's import.
-            is_import |= callable(value) and name in workspace.names("imports") and name not in exports
             (responses if is_import else data)[name] = value
         if alone:
             data[None] = alone[0].value(variables)
@@ -218,6 +185,4 @@ class CeligoMagics(Magics):
         HOOK is transform, filter, preSavePage, branching, inputFilter, preMap, postMap, postSubmit,
         postResponseMap, postAggregate, preParse, handleRequest or contentBasedFlowRouter.
         """
-        hook = Arguments(STUB, line).positional[0].text
-        assert self.shell is not None
-        self.shell.set_next_input(stub_cell(hook))
+        self._write_next_cell(stub_cell(Arguments(STUB, line).positional[0].text))

@@ -1,54 +1,21 @@
 """The magics for other platforms' scripts. Each docstring is what `%%name?` shows."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from IPython.core.magic import Magics, cell_magic, line_cell_magic, magics_class, no_var_expand
+from IPython.core.magic import cell_magic, line_cell_magic, magics_class, no_var_expand
 
 import celigo_nb
-from celigo_nb.magics.arguments import Arguments, Usage
+from celigo_nb.magics.arguments import Arguments
+from celigo_nb.magics.base import NotebookMagics
 from celigo_nb.magics.deferred import ready_workspace
+from celigo_nb.magics.usages import JS_MAPPER, SCRIPT_SNAP
 
 if TYPE_CHECKING:
     from celigo_nb.run import Run
 
-JS_MAPPER = Usage(
-    "%%js_mapper",
-    ("NAME", "[DATA ...]"),
-    {
-        "--bulk": None,
-        "--schema": "VARIABLE",
-        "--checkpoint": "COLUMN",
-        "--reset": None,
-        "--token": "VARIABLE",
-        "--key": "FIELD",
-        "--to": "VARIABLE",
-    },
-)
-SCRIPT_SNAP = Usage(
-    "%%script_snap",
-    ("NAME", "[DATA]"),
-    {
-        "--language": "LANGUAGE",
-        "--mode": "MODE",
-        "--validate": None,
-        "--ultra": None,
-        "--parameters": "VARIABLE",
-        "--file": "PATH",
-        "--key": "FIELD",
-        "--to": "VARIABLE",
-    },
-)
-DIALECT_USAGES = (JS_MAPPER, SCRIPT_SNAP)
-
 
 @magics_class
-class DialectMagics(Magics):
-    @property
-    def _variables(self) -> dict[str, Any]:
-        assert self.shell is not None
-        variables: dict[str, Any] = self.shell.user_ns
-        return variables
-
+class DialectMagics(NotebookMagics):
     @no_var_expand
     @cell_magic
     def js_mapper(self, line: str, cell: str) -> "Run":

@@ -4,25 +4,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from IPython.core.magic import Magics, line_magic, magics_class, needs_local_scope, no_var_expand
+from IPython.core.magic import line_magic, magics_class, needs_local_scope, no_var_expand
 
 import celigo_nb
 from celigo_nb.errors import CeligoError
-from celigo_nb.magics.arguments import Arguments, Usage, Word
+from celigo_nb.magics.arguments import Arguments, Word
+from celigo_nb.magics.base import NotebookMagics
 from celigo_nb.magics.deferred import ready_workspace
+from celigo_nb.magics.usages import CHANGES, EDIT, LOAD, PULL, SAVE
 
 if TYPE_CHECKING:
     from celigo_nb.downloads.reading import PathLike
     from celigo_nb.views.changes import Changes
     from celigo_nb.views.loaded import LoadReport
     from celigo_nb.views.saved import SaveReport
-
-LOAD = Usage("%celigo_load", ("PATH",))
-SAVE = Usage("%celigo_save", ("PATH",))
-EDIT = Usage("%celigo_edit", ("NAME",), {"--flow": None, "--script": None})
-CHANGES = Usage("%celigo_changes", ())
-PULL = Usage("%celigo_pull", ("INTEGRATION",), {"--region": "REGION"})
-DOWNLOAD_USAGES = (LOAD, SAVE, EDIT, CHANGES, PULL)
 
 
 def _path(word: Word, variables: Mapping[str, Any]) -> "PathLike":
@@ -31,7 +26,7 @@ def _path(word: Word, variables: Mapping[str, Any]) -> "PathLike":
 
 
 @magics_class
-class DownloadMagics(Magics):
+class DownloadMagics(NotebookMagics):
     @no_var_expand
     @needs_local_scope
     @line_magic
@@ -72,8 +67,7 @@ class DownloadMagics(Magics):
         if len(arguments.options) > 1:
             raise CeligoError("Give --flow or --script, not both.")
         family = next((f"{option[2:]}s" for option in arguments.options), None)
-        assert self.shell is not None
-        self.shell.set_next_input(celigo_nb.current().cell(arguments.positional[0].text, family))
+        self._write_next_cell(celigo_nb.current().cell(arguments.positional[0].text, family))
 
     @no_var_expand
     @line_magic

@@ -2,26 +2,27 @@
 
 from typing import TYPE_CHECKING
 
-from IPython.core.magic import Magics, line_cell_magic, line_magic, magics_class, no_var_expand
+from IPython.core.magic import line_cell_magic, line_magic, magics_class, no_var_expand
 
 from celigo_nb.errors import CeligoError
-from celigo_nb.magics.arguments import Arguments, Usage
+from celigo_nb.magics.arguments import Arguments
+from celigo_nb.magics.base import NotebookMagics
 from celigo_nb.magics.deferred import ready_workspace
+from celigo_nb.magics.usages import EXERCISE, HOOKS
 
 if TYPE_CHECKING:
     from celigo_nb.exercises.marking import Marking
     from celigo_nb.views.blocks import View
 
-EXERCISE = Usage("%%celigo_exercise", ("[NAME]",), {"--solution": None})
-HOOKS = Usage("%celigo_hooks", ("[HOOK]",))
-
 
 @magics_class
-class LearningMagics(Magics):
+class LearningMagics(NotebookMagics):
     @no_var_expand
     @line_cell_magic
     def celigo_exercise(self, line: str, cell: str | None = None) -> "Marking | View | None":
         """Check the cell's function on records that you have not seen.
+
+            %%celigo_exercise [NAME] [--solution]
 
             %%celigo_exercise NAME            checks the function below it
             %celigo_exercise NAME --solution  shows a solution
@@ -34,17 +35,16 @@ class LearningMagics(Magics):
         ready_workspace()
         from celigo_nb.exercises.course import exercise_list, find_exercise
 
-        assert self.shell is not None
         if not arguments.positional:
             if cell is not None or arguments.options:
                 raise CeligoError("NAME is missing. %celigo_exercise by itself lists the exercises.")
-            return exercise_list(self.shell.user_ns)
-        exercise = find_exercise(arguments.positional[0].text, self.shell.user_ns)
+            return exercise_list(self._variables)
+        exercise = find_exercise(arguments.positional[0].text, self._variables)
         if "--solution" in arguments.options:
             return exercise.show_solution()
         if cell is not None:
             return exercise.check(cell)
-        self.shell.set_next_input(exercise.cell)
+        self._write_next_cell(exercise.cell)
         return None
 
     @no_var_expand

@@ -5,16 +5,13 @@ from typing import TYPE_CHECKING
 from IPython.core.magic import Magics, line_magic, magics_class, no_var_expand
 
 import celigo_nb
-from celigo_nb.magics.arguments import Arguments, Usage
+from celigo_nb.magics.arguments import Arguments
 from celigo_nb.magics.deferred import ready_workspace
+from celigo_nb.magics.usages import DESCRIBE, LINT
 
 if TYPE_CHECKING:
     from celigo_nb.views.description import Description
     from celigo_nb.views.lint import LintReport
-
-DESCRIBE = Usage("%celigo_describe", ("FLOW",))
-LINT = Usage("%celigo_lint", ("[FLOW]",))
-REVIEW_USAGES = (DESCRIBE, LINT)
 
 
 @magics_class

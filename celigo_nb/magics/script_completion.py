@@ -8,9 +8,8 @@ import celigo_nb
 from celigo_nb.errors import CeligoError
 from celigo_nb.hook_points import HOOK_POINTS, HookPoint, option_meanings, settings_scopes
 from celigo_nb.magics.arguments import Arguments
-from celigo_nb.magics.commands import HOOK, SCRIPT
 from celigo_nb.magics.javascript import NAME, bare_code, declarer_of
-from celigo_nb.magics.learning import EXERCISE
+from celigo_nb.magics.usages import EXERCISE, HOOK, SCRIPT
 from celigo_nb.magics.wiring import hooks_named_in, hooks_wired_to
 
 _CELL = re.compile(rf"\s*(?P<magic>{SCRIPT.magic}|{HOOK.magic}|{EXERCISE.magic})(?!\S)(?P<line>.*)\n(?P<body>[\s\S]*)")

@@ -9,7 +9,7 @@ from IPython.core.completer import provisionalcompleter
 
 from celigo_nb import CeligoError
 from celigo_nb.magics.arguments import Arguments, Word
-from celigo_nb.magics.commands import HOOK, RUN
+from celigo_nb.magics.usages import HOOK, RUN
 
 TEXTS = st.text("ab -=#'é\\$\t{", max_size=5)
 PIECES = [*RUN.options, *HOOK.options, *"\"'=#-, ", " ", " ", "f", "src", "dst", "orders", "filter", "0", "²", "\ud800"]

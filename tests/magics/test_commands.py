@@ -3,7 +3,7 @@ from flows import counts, ids
 
 from celigo_nb import CeligoError
 from celigo_nb.hook_points import HOOK_POINTS
-from celigo_nb.magics.commands import USAGES
+from celigo_nb.magics.usages import USAGES
 
 FLOW = """%%celigo_flow "my flow"
 pageGenerators: [{export: {name: web shop}}]

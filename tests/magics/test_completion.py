@@ -45,6 +45,10 @@ def kernel():
         ("%%celigo_hook preMap orders_df ", "--page-", {"--page-size"}),
         ("%%celigo_hook preMap orders_df --settings ", "or", {"orders_df"}),
         ("%%celigo_hook preMap orders_df --responses=", "or", {"orders_df"}),
+        ("%%celigo_hook --key id preMap ", "or", {"orders_df"}),
+        ("%%js_mapper m orders_df ", "or", {"orders_df"}),
+        ("%%script_snap s --validate ", "or", {"orders_df"}),
+        ("%%script_snap s --language ", "py", {"python"}),
         ("len(", "orders_", {"orders_df"}),
     ],
 )

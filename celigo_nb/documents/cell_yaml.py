@@ -21,7 +21,7 @@ _UNREPORTED = (ValueError, OverflowError, AssertionError)
 _CUT_AT_HASH = "YAML cuts the value at #. If that starts a comment, put a space after it."
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,300})(\.\d+)?([eE][+-]?\d{1,2})?", re.ASCII)
-_JSON_PIECE = re.compile(r'(?P<text>"(?:\\.|[^"\\])*")(?:(?P<gap>\s*):)?|\t')
+_JSON_PIECE = re.compile(r'(?P<text>"(?:\\.|[^"\\])*")(?P<is_key>(?=\s*:))?|\t')
 # Control characters, and those that the YAML library takes for line breaks though no editor shows one.
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`""")
@@ -193,11 +193,11 @@ def _whole_characters(text: str) -> str:
 
 
 def _json_as_yaml(piece: re.Match[str]) -> str:
-    """JSON allows tabs, raw characters and line breaks before a colon that the YAML library does not."""
+    """JSON allows tabs and raw characters that YAML does not. Only a key after `?` may be long, or end its line."""
     if piece["text"] is None:
         return " "
     text = _INVISIBLE.sub(lambda odd: f"\\u{ord(odd[0]):04x}", piece["text"])
-    return text if piece["gap"] is None else text + ": " + "\n" * piece["gap"].count("\n")
+    return text if piece["is_key"] is None else f"? {text}"
 
 
 def _left_open(text: str, path: Path) -> bool:

@@ -116,3 +116,9 @@ def test_refusals_name_the_line(text, line, words):
 def test_aliases_cannot_multiply_without_end():
     lines = ["k0: &a0 [1, 1]", *(f"k{n}: &a{n} [*a{n - 1}, *a{n - 1}]" for n in range(1, 40))]
     assert "values at most" in refusal("\n".join(lines))
+
+
+@pytest.mark.parametrize("separators", [(",", ":"), (", ", "\n\t:\t")])
+def test_a_json_key_can_be_longer_than_yaml_allows(separators):
+    value = {"settings": {"k" * 1800: [{"é" * 300: 1, "b": "x"}, "y"], "": None}}
+    assert read(json.dumps(value, separators=separators)) == value

@@ -46,7 +46,8 @@ def masked(value: Any) -> Any:
 
 def masked_text(text: str, secrets: Iterable[str] = ()) -> str:
     """`secrets` are values known to be such, for a message that quotes one without its name."""
-    for secret in secrets:
+    # Longest first, or one that holds another would be left in part.
+    for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, MASK)
     if not _SECRET_NAME.search(text) and "earer" not in text:
         return text

@@ -46,3 +46,7 @@ def test_no_display_holds_a_secret_and_the_records_still_do(ws):
     for shown in (run, run.sent(), hook):
         assert SECRET not in repr(shown) + shown._repr_html_()
     assert run.sent() == records[:1]
+
+
+def test_a_secret_that_starts_with_another_is_masked_whole():
+    assert masked_text("refused abcd-rest-of-it", ["abcd", "abcd-rest-of-it"]) == "refused ******"

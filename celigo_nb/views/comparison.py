@@ -138,7 +138,7 @@ def _add_groups(view: View, title: str, columns: list[str], rows: Iterable[tuple
 def _row(difference: Difference, key_fields: list[str] | None, is_private: bool) -> list[Cell | str]:
     """`key_fields` is None where the keys themselves come from a saved mock."""
     record, step, what, field, before, after, sent = difference
-    secrets = sorted({secret for text in sent for secret in secrets_in(json.loads(text))}, key=len, reverse=True)
+    secrets = {secret for text in sent for secret in secrets_in(json.loads(text))}
     key = _HIDDEN
     if key_fields is not None:
         name = " ".join(key_fields)
@@ -152,7 +152,7 @@ def _row(difference: Difference, key_fields: list[str] | None, is_private: bool)
     return [key, step, what, path, _value(field, before, secrets), _value(field, after, secrets)]
 
 
-def _value(field: str, value: Any, secrets: list[str]) -> Cell:
+def _value(field: str, value: Any, secrets: set[str]) -> Cell:
     if value is pd.NA:
         return Cell("absent", "quiet")
     return Cell(clipped(masked_json(field, value, secrets), _MOST_CHARACTERS))

@@ -50,7 +50,7 @@ def _withheld(row: tables.ErrorRow) -> dict[str, Any]:
 
 
 def _masked(row: tables.ErrorRow, settings: set[str], key_field: str) -> dict[str, Any]:
-    secrets = sorted({*secrets_in(row.retry_data), *settings}, key=len, reverse=True)
+    secrets = {*secrets_in(row.retry_data), *settings}
     key = masked({key_field: row.trace_key})[key_field]
     return row._asdict() | {
         "code": masked_text(row.code, secrets),
@@ -60,7 +60,7 @@ def _masked(row: tables.ErrorRow, settings: set[str], key_field: str) -> dict[st
     }
 
 
-def _without(value: Any, secrets: list[str]) -> Any:
+def _without(value: Any, secrets: set[str]) -> Any:
     """A secret may also have been copied to a field with a harmless name."""
     if isinstance(value, dict):
         return {name: _without(each, secrets) for name, each in value.items()}

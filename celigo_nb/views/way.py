@@ -22,7 +22,7 @@ _OUTCOME_TONES: dict[str, Tone] = {"passed": "quiet", "failed": "error", "droppe
 def way_view(trace: Trace, key: str, way: Strand) -> View:
     lines = timeline(way, _MOST_STOPS)
     texts = {text for line in lines if line.stop for text in (line.stop.before, line.stop.after) if text}
-    secrets = sorted({secret for text in texts for secret in secrets_in(json.loads(text))}, key=len, reverse=True)
+    secrets = {secret for text in texts for secret in secrets_in(json.loads(text))}
     view = View()
     view.line("The way of", Cell(masked_text(key, secrets), "strong"), "through", Cell(trace.plan.flow, "strong"))
     for depth, stop, title, note in lines:
@@ -39,7 +39,7 @@ def way_view(trace: Trace, key: str, way: Strand) -> View:
     return view
 
 
-def _details(stop: Stop, secrets: list[str]) -> Iterator[list[Cell]]:
+def _details(stop: Stop, secrets: set[str]) -> Iterator[list[Cell]]:
     for message in stop.messages[:_MOST_CHANGES]:
         yield [Cell(clipped(masked_text(message, secrets), _MOST_MESSAGE))]
     effect = effect_of(stop)
@@ -52,7 +52,7 @@ def _details(stop: Stop, secrets: list[str]) -> Iterator[list[Cell]]:
             yield [Cell(f"Showing {_MOST_CHANGES} of {count:,} {noun}.", "quiet")]
 
 
-def _change_cells(change: Change, secrets: list[str]) -> list[Cell]:
+def _change_cells(change: Change, secrets: set[str]) -> list[Cell]:
     values = [change.before] * (change.kind != "added") + [change.after] * (change.kind != "removed")
     shown = " → ".join(clipped(masked_json(change.field, value, secrets), _MOST_VALUE) for value in values)
     field = clipped(masked_text(change.field, secrets), _MOST_VALUE) or "the record"

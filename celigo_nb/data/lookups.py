@@ -47,12 +47,12 @@ class Lookup:
                 index[key].append(row)
         self._index = dict(index)
 
-    def rows_for(self, record: Any) -> list[bytes]:
+    def _rows_for(self, record: Any) -> list[bytes]:
         """The matching rows as JSON text."""
         return self._index.get(tuple(_key_text(_field(record, *path)) for path in self._paths), [])
 
     def __call__(self, record: Any) -> list[Any]:
-        return [json.loads(row) for row in self.rows_for(record)]
+        return [json.loads(row) for row in self._rows_for(record)]
 
     def __repr__(self) -> str:
         return f"<Lookup of {len(self._index):,} keys on {self.on}>"
@@ -98,7 +98,7 @@ class Finder:
         """An exception fails that record."""
         try:
             if isinstance(self._binding, Lookup):
-                rows = self._binding.rows_for(json.loads(record))
+                rows = self._binding._rows_for(json.loads(record))
             else:
                 returned = self._binding(json.loads(record))
                 if isinstance(returned, Response) and (returned.errors or not 200 <= returned.status < 300):

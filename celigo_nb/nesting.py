@@ -1,4 +1,4 @@
-"""Measures nesting without recursion, which is what too much of it would break."""
+"""Looks into nested values without recursion, which is what too much nesting would break."""
 
 from typing import Any
 
@@ -13,3 +13,10 @@ def deeper_than(levels: int, value: Any) -> bool:
         if not (level := [member for holder in holders for member in holder]):
             return False
     return True
+
+
+def value_at(value: Any, *keys: str) -> Any:
+    """None where the keys lead through anything but objects."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

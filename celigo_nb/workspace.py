@@ -9,16 +9,16 @@ from typing import Any, Self
 
 import pandas as pd
 
-from celigo_nb.data.bindings import step_ids
 from celigo_nb.data.caches import filled_cache
 from celigo_nb.documents.cell_text import cell_for, with_code
+from celigo_nb.documents.entries import step_ids
 from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.references import references
 from celigo_nb.documents.sharing import used_by
-from celigo_nb.documents.shorthand import FlowCell, inline_id
+from celigo_nb.documents.shorthand import FlowCell
 from celigo_nb.documents.starts import due_frame
-from celigo_nb.documents.store import MODELS, Store, checked, name_of, stable_id
+from celigo_nb.documents.store import MODELS, Store, checked, inline_id, name_of, stable_id
 from celigo_nb.downloads.changes import changes_in
 from celigo_nb.downloads.reading import Download, PathLike, as_path, read_download
 from celigo_nb.downloads.saving import save_download
@@ -113,8 +113,8 @@ class Workspace(Runner):
         """The names of a family's documents or, with `flow`, of those that are steps of it."""
         members = self._store.all(family)
         if flow is not None:
-            sources, others = step_ids(resolved(self._store.find("flows", flow), self._store)[0])
-            members = [each for each in members if each["_id"] in (*sources, *others)]
+            steps = step_ids(resolved(self._store.find("flows", flow), self._store)[0]).all
+            members = [each for each in members if each["_id"] in steps]
         return [name_of(each) for each in members]
 
     def used_by(self, name: str) -> list[str]:

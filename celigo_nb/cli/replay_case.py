@@ -11,10 +11,10 @@ from celigo_nb.cases.mismatches import Mismatch, mismatches
 from celigo_nb.cases.model import Case, PinnedStep
 from celigo_nb.cases.recorded import RecordedAnswers
 from celigo_nb.cases.recorded_calls import RecordedCalls
-from celigo_nb.data.bindings import step_ids
 from celigo_nb.data.sources import ParsedFile, ParsedFiles
+from celigo_nb.documents.entries import step_ids
 from celigo_nb.documents.instances import resolved
-from celigo_nb.documents.lookups import is_live, lookups_of
+from celigo_nb.documents.lookups import live_lookup_names
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.shelf import Shelf
 from celigo_nb.documents.store import Store, name_of, place_of
@@ -37,9 +37,7 @@ def replay(case: Case, workspace: Workspace) -> list[Mismatch]:
     ids = {name: step_id for step_id, name in shown.items()}
 
     answers = RecordedAnswers(case.answers)
-    live = {
-        name for each in steps for name, (it, _) in lookups_of(each, place_of("steps", each)).items() if is_live(it)
-    }
+    live = {name for each in steps for name in live_lookup_names(each, place_of("steps", each))}
     data: dict[str, Any] = {name: answers for step in case.steps for name in step.lookups if name in live}
     responses = {}
     for step in case.steps:
@@ -95,7 +93,7 @@ def _with_caches(store: Store, case: Case) -> Store:
 
 
 def _steps_of(flow: Document, store: Store) -> list[Document]:
-    used = dict.fromkeys(each for ids in step_ids(flow) for each in ids)
+    used = dict.fromkeys(step_ids(flow).all)
     return [found for each in used if (found := store.get("exports", each) or store.get("imports", each))]
 
 

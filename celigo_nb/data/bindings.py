@@ -9,27 +9,18 @@ from celigo_nb.data.responders import Responder
 from celigo_nb.data.selection import Selection
 from celigo_nb.data.sources import Source
 from celigo_nb.documents import model
-from celigo_nb.documents.lookups import is_live, lookups_of
-from celigo_nb.documents.refusals import processors_of
+from celigo_nb.documents.entries import step_ids
+from celigo_nb.documents.lookups import live_lookup_names
 from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import DataError, suggest
 from celigo_nb.plan.model import FindResults, Note, Plan, live_lookup_key
 
 
-def step_ids(document: model.Document) -> tuple[list[str], list[str]]:
-    """The ids of a flow's sources, and of its other steps."""
-    place = place_of("flows", document)
-    flow = model.typed(model.Flow, document, place)
-    sources = [entry.export_id for entry in flow.page_generators or []] or [flow.export_id]
-    others = [entry.import_id or entry.export_id for entry, _ in processors_of(flow, place)] or [flow.import_id]
-    return list(filter(None, sources)), list(filter(None, others))
-
-
 def _only_source(flow: model.Document, store: Store) -> str:
     """The id of the source that data without a name is for."""
-    sources, _ = step_ids(flow)
+    sources = step_ids(flow).sources
     if len(sources) > 1:
-        names = ", ".join(name_of(store.get("exports", each) or {"_id": each}) for each in sources)
+        names = ", ".join(store.name_or_id("exports", each) for each in sources)
         raise DataError(f"The flow has several sources, so say which data is for which: {names}.")
     return sources[0] if sources else ""
 
@@ -45,8 +36,7 @@ class Bindings:
 
     def __init__(self, flow: model.Document, store: Store, data: Any, responses: Any) -> None:
         self._store = store
-        sources, others = step_ids(flow)
-        self._in_flow = {*sources, *others}
+        self._in_flow = set(step_ids(flow).all)
         self.values: dict[str, Any] = {}
         if data is not None and not isinstance(data, Mapping):
             data = {None: data}
@@ -73,8 +63,7 @@ class Bindings:
         return {name: value for name, value in bound.items() if name in steps or self._is_live_lookup(name)}
 
     def _live_lookups(self, steps: Iterable[model.Document]) -> list[str]:
-        found = (lookups_of(step, place_of("steps", step)) for step in steps)
-        return [name for lookups in found for name, (lookup, _) in lookups.items() if is_live(lookup)]
+        return [name for step in steps for name in live_lookup_names(step, place_of("steps", step))]
 
     def _is_live_lookup(self, name: str) -> bool:
         own = [step for step in self._steps() if step["_id"] in self._in_flow]

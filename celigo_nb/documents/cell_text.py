@@ -7,14 +7,12 @@ from contextlib import suppress
 from typing import Any
 
 from celigo_nb.documents.condition_text import condition_text
-from celigo_nb.documents.model import Document, Flow, Script, typed
-from celigo_nb.documents.shorthand import MOCKS, FlowCell, inline_id
-from celigo_nb.documents.store import Store, name_of, place_of, stable_id
+from celigo_nb.documents.model import MOCKS, Document, Flow, Script, typed
+from celigo_nb.documents.shorthand import STEP_WORDS, FlowCell
+from celigo_nb.documents.store import Store, inline_id, name_of, place_of, stable_id
 from celigo_nb.documents.yaml_text import yaml_text
 from celigo_nb.errors import CeligoError, DocumentError, suggest
 from celigo_nb.masking import masked
-
-_STEP_WORDS = {"export": "exports", "lookup": "exports", "import": "imports"}
 
 
 def cell_for(name: str, family: str | None, store: Store) -> str:
@@ -139,7 +137,7 @@ class _Writer:
 
     def _entry(self, key: str, entry: Document) -> Document:
         word = "export" if key == "pageGenerators" else "import" if entry.get("_importId") else "lookup"
-        family, id_key = _STEP_WORDS[word], "_importId" if word == "import" else "_exportId"
+        family, id_key = STEP_WORDS[word], "_importId" if word == "import" else "_exportId"
         step = self._store.get(family, entry.get(id_key))
         if step is None or step["_id"] in self._inline:
             return entry

@@ -8,8 +8,9 @@ from typing import Any, NoReturn
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
+from celigo_nb.documents.model import Path
 from celigo_nb.documents.quoting import requoted
-from celigo_nb.documents.text_slots import Path, holds_condition, holds_text, is_free_form, takes_list
+from celigo_nb.documents.text_slots import holds_condition, holds_text, is_free_form, takes_list
 from celigo_nb.errors import DocumentError, excerpt
 
 MAX_DEPTH = 100

@@ -56,6 +56,10 @@ _TOKEN = (
 class ConditionError(ValueError):
     """A condition that cannot be put as filter rules."""
 
+    @property
+    def sentence(self) -> str:
+        return f"{self}{'' if str(self).endswith('?') else '.'}"
+
 
 @dataclass
 class _Operand:

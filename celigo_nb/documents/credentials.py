@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from celigo_nb.documents.text_slots import Path
+from celigo_nb.documents.model import Path
 from celigo_nb.masking import MASK, masked
 
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from celigo_nb.documents.model import Document
-
-Path = tuple[str | int, ...]
+from celigo_nb.documents.model import Document, Flow, Path, typed
+from celigo_nb.documents.refusals import processors_of
+from celigo_nb.documents.store import place_of
 
 
 class Entry(NamedTuple):
@@ -59,3 +59,21 @@ def routers_from(flow: Document, router_id: str | None) -> list[int]:
             found.append(ids.index(each))
             waiting += [branch.get("nextRouterId") for branch in routers[found[-1]].get("branches") or []]
     return found
+
+
+class StepIds(NamedTuple):
+    sources: list[str]
+    others: list[str]
+
+    @property
+    def all(self) -> list[str]:
+        return [*self.sources, *self.others]
+
+
+def step_ids(document: Document) -> StepIds:
+    """Refuses a flow with a field of the wrong kind, which a loaded one may have."""
+    place = place_of("flows", document)
+    flow = typed(Flow, document, place)
+    sources = [entry.export_id for entry in flow.page_generators or []] or [flow.export_id]
+    others = [entry.import_id or entry.export_id for entry, _ in processors_of(flow, place)] or [flow.import_id]
+    return StepIds(list(filter(None, sources)), list(filter(None, others)))

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from celigo_nb.documents.entries import Entry, entries_of
 from celigo_nb.documents.model import Document, Flow, typed
-from celigo_nb.documents.refusals import flow_refusals
+from celigo_nb.documents.refusals import check_flow, flow_refusals
 from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import DocumentError, Place, suggest
 
@@ -52,18 +52,13 @@ def resolved(flow: Document, store: Store, refuse: Refuse = _raise) -> tuple[Doc
 
 
 def _abstract_of(flow: Document, store: Store, place: Place) -> Document:
-    abstract, place = store.get("flows", flow["_abstractFlowId"]), place.at("_abstractFlowId")
-    if abstract is None:
-        named = [each["_id"] for each in store.named("flows", flow["_abstractFlowId"])]
-        advice = f"That is the name of {named[0]}; use the id." if named else "Add that flow first."
-        reason = f"Invalid reference: there is no flow with _id {flow['_abstractFlowId']}. {advice}"
-        raise DocumentError(reason, place, "invalid_ref")
+    place = place.at("_abstractFlowId")
+    abstract = store.referred_to("flows", flow["_abstractFlowId"], place)
     if not abstract.get("isAbstract"):
         reason = f'"{name_of(abstract)}" is not abstract. A flow keeps isAbstract: true while it has instances.'
         raise DocumentError(reason, place, "invalid_ref")
     where = place_of("flows", abstract)
-    for error in flow_refusals(typed(Flow, abstract, where), where):
-        raise error
+    check_flow(typed(Flow, abstract, where), where)
     return abstract
 
 

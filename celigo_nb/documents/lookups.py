@@ -32,3 +32,7 @@ def is_live(lookup: Document) -> bool:
         return False
     has_query = any(lookup.get(field) for field in _QUERY_FIELDS)
     return lookup.get("map") is None or bool(lookup.get("recordType")) or (has_query and not lookup["map"])
+
+
+def live_lookup_names(step: Document, place: Place) -> list[str]:
+    return [name for name, (lookup, _) in lookups_of(step, place).items() if is_live(lookup)]

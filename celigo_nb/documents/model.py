@@ -8,6 +8,11 @@ import msgspec
 from celigo_nb.errors import DocumentError, Place
 
 Document = dict[str, Any]
+Path = tuple[str | int, ...]
+"""The keys that lead to a field of a document."""
+
+MOCKS = ("mockOutput", "mockResponse", "sampleData", "sampleResponseData")
+"""The fields of a step that hold saved data, which may be secret."""
 
 
 class Model(msgspec.Struct, rename="camel", kw_only=True):
@@ -112,6 +117,16 @@ class Branch(Model):
     page_processors: list[Processor] | None = None
     next_router_id: str | None = None
     branch_id: str | None = None
+
+    @property
+    def rules(self) -> list[Any] | None:
+        """A branch stores `rules` alone, whatever wrapper stands beside them."""
+        rules = self.input_filter.rules if self.input_filter else None
+        return rules if any(rules or []) else None
+
+
+def branch_name(name: str | None, position: int) -> str:
+    return name or f"Branch {position + 1}"
 
 
 class Router(Model):

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from celigo_nb.documents.model import Document
-from celigo_nb.documents.shorthand import MOCKS
+from celigo_nb.documents.model import MOCKS, Document
 from celigo_nb.documents.store import FAMILIES
 
 # These hold the user's own data, where a field may look like a reference and be none.

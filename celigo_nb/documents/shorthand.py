@@ -9,20 +9,13 @@ from celigo_nb.documents.cell_yaml import CellYaml
 from celigo_nb.documents.conditions import ConditionError, parse_condition
 from celigo_nb.documents.credentials import restored, stray_masks
 from celigo_nb.documents.lookups import ADAPTORS_WITH_LOOKUPS
-from celigo_nb.documents.model import Document
-from celigo_nb.documents.store import Store, is_id, name_of, stable_id
-from celigo_nb.documents.text_slots import Path
+from celigo_nb.documents.model import MOCKS, Document, Path
+from celigo_nb.documents.store import Store, inline_id, is_id, name_of, stable_id
 from celigo_nb.errors import CeligoError, DocumentError, excerpt, nearest
 from celigo_nb.masking import MASK, masked
 
 _SCRIPT_FUNCTION = re.compile(r"(?P<script>.+)\.(?P<function>[A-Za-z_$][\w$]*)")
-_STEP_WORDS = {"export": "exports", "lookup": "exports", "import": "imports"}
-
-MOCKS = ("mockOutput", "mockResponse", "sampleData", "sampleResponseData")
-
-
-def inline_id(flow_name: str, family: str, step_name: str) -> str:
-    return stable_id(flow_name, family, step_name)
+STEP_WORDS = {"export": "exports", "lookup": "exports", "import": "imports"}
 
 
 def _inside(word: str) -> str:
@@ -85,7 +78,7 @@ class FlowCell:
 
     def _flow(self, value: Any) -> Document:
         flow = self._fields(value, (), known_keys.FLOW, "a flow with pageGenerators")
-        self._misplaced(flow, (), _STEP_WORDS, "in an entry of pageGenerators or pageProcessors")
+        self._misplaced(flow, (), STEP_WORDS, "in an entry of pageGenerators or pageProcessors")
         self._misplaced(flow, (), ["branches"], "in an entry of routers")
         earlier = self._store.named("flows", self._name)
         if len(earlier) > 1 and not flow.get("_id"):
@@ -121,7 +114,7 @@ class FlowCell:
 
     def _processor(self, value: Any, path: Path) -> Document:
         entry = self._fields(value, path, known_keys.PROCESSOR, "a step such as `import: {name: erp}`")
-        words = [word for word in _STEP_WORDS if word in entry]
+        words = [word for word in STEP_WORDS if word in entry]
         if len(words) > 1:
             self._refuse((*path, words[1]), "One entry holds one step. Start the next with a dash.")
         for word in words:
@@ -171,7 +164,7 @@ class FlowCell:
         branch = self._fields(value, path, known_keys.BRANCH, "a branch with a name and pageProcessors")
         if "filter" in branch:
             self._refuse((*path, "filter"), 'A branch has no field "filter". Did you mean "inputFilter"?')
-        self._misplaced(branch, path, _STEP_WORDS, "in an entry of the branch's pageProcessors")
+        self._misplaced(branch, path, STEP_WORDS, "in an entry of the branch's pageProcessors")
         condition, where = branch.get("inputFilter"), (*path, "inputFilter")
         if isinstance(condition, dict):
             self._fields(condition, where, known_keys.LOGIC, "rules")
@@ -184,7 +177,7 @@ class FlowCell:
 
     def _step(self, word: str, value: Any, path: Path) -> str:
         """The id of the step that `value` names or holds."""
-        family = _STEP_WORDS[word]
+        family = STEP_WORDS[word]
         if isinstance(value, str):
             in_cell = [each for each in self.documents[family] if each["name"] == value]
             return str((in_cell[0] if in_cell else self._find(family, value, path))["_id"])
@@ -298,7 +291,7 @@ class FlowCell:
         try:
             return parse_condition(condition)
         except ConditionError as error:
-            self._refuse(path, f"Cannot read this condition. {error}{'' if str(error).endswith('?') else '.'}")
+            self._refuse(path, f"Cannot read this condition. {error.sentence}")
 
     def _mappings(self, owner: Document, path: Path) -> None:
         rows, path = owner.get("mappings"), (*path, "mappings")

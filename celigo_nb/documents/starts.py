@@ -11,6 +11,7 @@ from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.model import Document, Flow, typed
 from celigo_nb.documents.refusals import check_flow
 from celigo_nb.documents.schedules import due_times, stored_schedule, zone_named
+from celigo_nb.documents.step_kinds import is_listener
 from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import CeligoError, DocumentError
 
@@ -24,13 +25,6 @@ class Start(NamedTuple):
     """As stored."""
     is_own: bool
     """Whether the schedule is the page generator's, not the flow's."""
-
-
-def is_listener(export: Document) -> bool:
-    return export.get("type") in ("webhook", "distributed") or export.get("adaptorType") in (
-        "WebhookExport",
-        "AS2Export",
-    )
 
 
 def starts_of(flow: Document, store: Store) -> list[Start]:

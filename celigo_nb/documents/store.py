@@ -38,6 +38,11 @@ def stable_id(*names: str) -> str:
     return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:24]
 
 
+def inline_id(flow_name: str, family: str, step_name: str) -> str:
+    """That of a step written in a flow's cell."""
+    return stable_id(flow_name, family, step_name)
+
+
 def is_id(text: str) -> bool:
     return bool(re.fullmatch("[0-9a-f]{24}", text))
 
@@ -82,6 +87,10 @@ def _checked(family: str, number: int, member: Any) -> Document:
     if isinstance(model, Flow):
         check_flow(model, place)
     return document
+
+
+def _by_id(documents: Mapping[str, list[Document]]) -> Families:
+    return {family: {each["_id"]: each for each in members} for family, members in documents.items()}
 
 
 def _merged(earlier: Families, added: Families) -> Families:
@@ -132,15 +141,31 @@ class Store:
             raise CeligoError(f'{len(matches)} {family} are named "{name}". Use one of their ids: {ids}.')
         return matches[0]
 
+    def referred_to(self, family: str, document_id: str, place: Place) -> Document:
+        """The document whose id stands at `place`."""
+        if (document := self.get(family, document_id)) is not None:
+            return document
+        kind, named = family.removesuffix("s"), self.named(family, document_id)
+        advice = f"That is the name of {named[0]['_id']}; use the id." if named else f"Add that {kind} first."
+        raise DocumentError(
+            f"Invalid reference: there is no {kind} with _id {document_id}. {advice}", place, "invalid_ref"
+        )
+
+    def name_or_id(self, family: str, document_id: str) -> str:
+        return name_of(self.get(family, document_id) or {"_id": document_id})
+
+    def integration_of(self, flow: Document) -> str | None:
+        return flow.get("_integrationId") or self.homes.get(flow["_id"])
+
     def adding(self, documents: Mapping[str, list[Document]], *, typed_in: bool = False) -> "Store":
-        added = {family: {each["_id"]: each for each in members} for family, members in documents.items()}
+        added = _by_id(documents)
         families = _merged(self.families, added)
         ids = {document_id for members in added.values() for document_id in members}
         return replace(self, families=families, typed_in=self.typed_in | ids if typed_in else self.typed_in - ids)
 
     def loading(self, documents: Mapping[str, list[Document]], homes: Mapping[str, str]) -> "Store":
-        added = {family: {each["_id"]: each for each in members} for family, members in documents.items()}
-        return replace(self.adding(documents), loaded=_merged(self.loaded, added), homes={**self.homes, **homes})
+        loaded = _merged(self.loaded, _by_id(documents))
+        return replace(self.adding(documents), loaded=loaded, homes={**self.homes, **homes})
 
     def overlaid(self, versions: Families) -> "Store":
         """For one instance flow's use, never for the shelf."""

@@ -1,6 +1,6 @@
 """Which places in a flow cell hold text, so that `00501` or `true` stays there as it was typed."""
 
-Path = tuple[str | int, ...]
+from celigo_nb.documents.model import MOCKS, Path
 
 TEXT_KEYS = {"name", "id", "description", "function", "nextRouterId", "version", "schedule", "timezone"}
 TEXT_KEYS |= {"extract", "generate", "hardCodedValue", "default", "lookupName", "pathToMany"}
@@ -12,7 +12,7 @@ _TABLES = {"mappings", "responseMapping", "map"}
 """Their keys are the user's own field names."""
 _TEXT_LISTS = {"groupByFields", "relativeURI", "body"}
 _MAY_BE_LISTS = {"default", "hardCodedValue", "value"}
-_FREE_FORM = {"settings", "configuration", "mockOutput", "mockResponse", "sampleData", "sampleResponseData"}
+_FREE_FORM = {"settings", "configuration", *MOCKS}
 
 
 def _in_table(path: Path) -> bool:

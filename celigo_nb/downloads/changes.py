@@ -5,8 +5,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from celigo_nb.documents.model import Document
-from celigo_nb.documents.shorthand import MOCKS
+from celigo_nb.documents.model import MOCKS, Document
 from celigo_nb.documents.store import Store, name_of
 from celigo_nb.downloads.native import native_documents, platform_id, with_platform_ids
 from celigo_nb.masking import MASK, masked, masked_code

@@ -40,5 +40,5 @@ def _placed(flow: Document, store: Store, integrations: list[str]) -> Document:
         # A new flow must not start running on its schedule before anyone has looked at it.
         disabled = flow.get("disabled") is not False
         return flow | {"disabled": disabled, "_integrationId": flow.get("_integrationId") or integrations[-1]}
-    home = flow.get("_integrationId") or store.homes.get(flow["_id"])
+    home = store.integration_of(flow)
     return flow if not home or integrations[:1] == [home] else flow | {"_integrationId": home}

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from celigo_nb.documents.model import Document
-from celigo_nb.documents.shorthand import MOCKS
+from celigo_nb.documents.model import MOCKS, Document
+from celigo_nb.documents.step_kinds import needs_connection
 from celigo_nb.documents.store import Store, is_id, name_of
 from celigo_nb.downloads.folder_writer import write_folder
 from celigo_nb.downloads.layout import INTEGRATION, path_for
@@ -14,9 +14,6 @@ from celigo_nb.downloads.native import native_documents
 from celigo_nb.downloads.reading import PathLike, as_path
 from celigo_nb.downloads.zip_writer import write_zip
 from celigo_nb.errors import CeligoError
-
-# Listeners, uploads and the platform's own steps call no application.
-_CONNECTIONLESS = ("Webhook", "Simple", "Tool", "AiAgent", "Guardrail")
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,9 +53,8 @@ def save_download(store: Store, location: PathLike) -> Saved:
 
 
 def _lacks_connection(step: Document, store: Store) -> bool:
-    exempt = step.get("type") in ("webhook", "simple") or str(step.get("adaptorType")).startswith(_CONNECTIONLESS)
     connection = str(step.get("_connectionId"))
-    return not (exempt or is_id(connection) or store.get("connections", connection))
+    return needs_connection(step) and not (is_id(connection) or store.get("connections", connection))
 
 
 def _contents(documents: dict[str, list[Document]]) -> Iterator[tuple[PurePosixPath, bytes]]:

@@ -8,7 +8,8 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from celigo_nb.data.bindings import Bindings, step_ids
+from celigo_nb.data.bindings import Bindings
+from celigo_nb.documents.entries import step_ids
 from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.shelf import Origin, Shelf
@@ -19,7 +20,7 @@ from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.recovery import Limits
 from celigo_nb.errors import CeligoError, nearest
 from celigo_nb.integrator import resources, storage
-from celigo_nb.integrator.reach import integration_of, reached
+from celigo_nb.integrator.reach import reached
 from celigo_nb.plan import single
 from celigo_nb.plan.model import Note, Plan, live_lookup_key
 from celigo_nb.plan.occasion import Occasion
@@ -123,7 +124,7 @@ class ScriptApi:
     def _flow(self, flow: Document, _: dict[str, Any]) -> Outcome:
         if flow.get("disabled"):
             raise CeligoError(f'The flow "{name_of(flow)}" is disabled, so a script cannot start it.')
-        self._check_rereadable(step_ids(resolved(flow, self.shelf.store)[0])[0])
+        self._check_rereadable(step_ids(resolved(flow, self.shelf.store)[0]).sources)
         responses = {key: each for key, each in self.bound.items() if self.shelf.store.get("imports", key)}
         data = {key.removeprefix(live_lookup_key("")): each for key, each in self.bound.items() if key not in responses}
         run = self.start_flow(flow, data, responses) if self.start_flow else None
@@ -132,13 +133,13 @@ class ScriptApi:
     def _check_rereadable(self, source_ids: list[str]) -> None:
         for each in source_ids:
             if isinstance(self.bound.get(each), Iterator):
-                name = name_of(self.shelf.store.get("exports", each) or {"_id": each})
+                name = self.shelf.store.name_or_id("exports", each)
                 raise CeligoError(f'"{name}" is bound to an iterator, which reads once. Bind a list or a function.')
 
     def _scope(self) -> FlowScope:
         """A step that runs by itself gets the calling flow's ids, settings and clock."""
         store, flow = self.shelf.store, self.flow or single.NO_FLOW
-        flow = flow | {"_integrationId": integration_of(flow, store)}
+        flow = flow | {"_integrationId": store.integration_of(flow)}
         # As in the test run itself, no responder is called.
         bound = [each for each in self.bound if not (self.test and store.get("imports", each))]
         return single.scope_of(flow, store, self.pool, bound, Occasion(now=self.now))

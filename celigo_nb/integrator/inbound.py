@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import parse_qs
 
-from celigo_nb.data.bindings import Bindings, step_ids
+from celigo_nb.data.bindings import Bindings
 from celigo_nb.data.encode import Encoder
 from celigo_nb.documents import hook_flow, model
+from celigo_nb.documents.entries import step_ids
 from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import CeligoError, DataError, DocumentError, NotSimulatedError, Place
@@ -139,7 +140,7 @@ def _chosen(store: Store, connection: model.Document, choice: Any) -> tuple[mode
     export = store.get("exports", choice["_exportId"])
     if flow is None:
         reason = f"there is no flow with _id {choice['_flowId']}"
-    elif export is None or export["_id"] not in step_ids(plain)[0]:
+    elif export is None or export["_id"] not in step_ids(plain).sources:
         reason = f'the flow "{name_of(flow)}" has no source with _id {choice["_exportId"]}'
     elif export.get("_connectionId") not in (None, connection["_id"]):
         reason = f'"{name_of(export)}" listens on another connection'

@@ -8,16 +8,12 @@ from celigo_nb.documents.store import Store
 from celigo_nb.errors import CeligoError
 
 
-def integration_of(flow: Document, store: Store) -> str | None:
-    return flow.get("_integrationId") or store.homes.get(flow["_id"])
-
-
 def reached(store: Store, flow: Document | None, family: str, document_id: Any) -> Document:
     """A flow's scripts reach its integration. A script outside any flow reaches the whole workspace."""
     kind = family.removesuffix("s")
     if not isinstance(document_id, str) or not document_id:
         raise CeligoError(f"_id must be the {kind}'s id.")
-    home = integration_of(flow, store) if flow else None
+    home = store.integration_of(flow) if flow else None
     # A flow runs without its integration's document, and its scripts can still keep state there.
     if family == "integrations" and document_id == home:
         return store.get(family, home) or {"_id": home}
@@ -36,9 +32,9 @@ def _homes(store: Store, family: str, document: Document) -> set[str | None]:
     if family == "integrations":
         return {document["_id"]}
     if family == "flows":
-        return {integration_of(document, store)}
+        return {store.integration_of(document)}
     flows = store.all("flows")
     using = {each["_id"] for each in flows if (family, document["_id"]) in references(each)}
     users = [each for each in flows if each["_id"] in using or each.get("_abstractFlowId") in using]
     own = {document["_integrationId"]} if document.get("_integrationId") else set()
-    return {integration_of(each, store) for each in users} | own or {None}
+    return {store.integration_of(each) for each in users} | own or {None}

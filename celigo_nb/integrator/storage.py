@@ -131,7 +131,7 @@ def cache_frame(store: Store, name: str) -> pd.DataFrame:
 
 def state_frame(store: Store) -> pd.DataFrame:
     rows = [
-        (family, name_of(store.get(family, owner) or {"_id": owner}), key, json.loads(text))
+        (family, store.name_or_id(family, owner), key, json.loads(text))
         for (family, owner), values in store.state.items()
         for key, text in values.items()
     ]

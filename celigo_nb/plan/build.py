@@ -1,13 +1,12 @@
 """Plans a whole flow: its steps, and which leads to which."""
 
-import re
 from collections import Counter
 from collections.abc import Collection
 
 from celigo_nb.documents import model
 from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.refusals import check_flow
-from celigo_nb.documents.store import Store, place_of
+from celigo_nb.documents.store import Store, is_id, place_of
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.plan.export_types import choose_sources
 from celigo_nb.plan.imports import plan_import
@@ -35,7 +34,7 @@ def build_plan(
     flow = model.typed(model.Flow, document, place)
     # A loaded flow has not been checked yet.
     check_flow(flow, place)
-    flow.integration_id = flow.integration_id or store.homes.get(flow.id)
+    flow.integration_id = store.integration_of(document)
     scope = FlowScope(flow, store, inspector, bound, occasion)
     _check_references(scope, place)
     outlets = _add_sources(scope, place)
@@ -75,7 +74,7 @@ def _check_references(scope: FlowScope, place: Place) -> None:
     if abstract_id := (store.as_stored("flows", flow.id) or {}).get("_abstractFlowId"):
         scope.used.append(("flows", abstract_id))
     integration = flow.integration_id
-    if integration and not store.get("integrations", integration) and not re.fullmatch("[0-9a-f]{24}", integration):
+    if integration and not store.get("integrations", integration) and not is_id(integration):
         raise DocumentError("Please provide a valid _integrationId.", place.at("_integrationId"), "invalid_ref")
     for number, flow_id in enumerate(flow.run_next_flow_ids or []):
         if (store.get("flows", flow_id) or {}).get("isAbstract"):

@@ -26,10 +26,6 @@ class _Test(model.Model):
     limit: int | None = None
 
 
-def is_listener(document: model.Document) -> bool:
-    return document.get("type") in ("webhook", "distributed") or document.get("adaptorType") == "WebhookExport"
-
-
 def apply_export_type(scope: FlowScope, step: Step, document: model.Document, place: Place) -> None:
     kind = document.get("type")
     if kind == "delta":

@@ -1,9 +1,9 @@
 """Plans an import that writes files: which records share one, what it is called, and its format."""
 
-from typing import Any
-
 from celigo_nb.documents import model
+from celigo_nb.documents.step_kinds import ignores_file_settings
 from celigo_nb.errors import DocumentError, Place, suggest
+from celigo_nb.nesting import value_at
 from celigo_nb.plan.file_settings import CODECS
 from celigo_nb.plan.model import FileFormat, NameFile, WriteFile
 from celigo_nb.plan.scope import FlowScope
@@ -29,16 +29,11 @@ class _File(model.Model):
     json: model.Document | None = None
 
 
-def _field(document: model.Document, holder: str, key: str) -> Any:
-    return document[holder].get(key) if isinstance(document.get(holder), dict) else None
-
-
 def file_stages(scope: FlowScope, document: model.Document, place: Place) -> tuple[NameFile, WriteFile] | None:
     """The stages before and after `submit`, if the import writes files."""
     place = place.at("file")
     file = model.typed(_File, document.get("file") or {}, place)
-    # An HTTP import can keep file settings from an earlier life.
-    sends_records = document.get("adaptorType") == "HTTPImport" and _field(document, "http", "type") != "file"
+    sends_records = ignores_file_settings(document)
     if sends_records or file.type not in _WRITTEN:
         if file.type == "xml" and not sends_records:
             scope.note("not-simulated", feature="An XML file", effect="it is not among the run's files")
@@ -55,7 +50,7 @@ def file_stages(scope: FlowScope, document: model.Document, place: Place) -> tup
     ):
         if applies:
             scope.note("not-simulated", feature=feature, effect=effect)
-    names = [file.file_name, _field(document, "ftp", "fileName"), _field(document, "s3", "fileKey")]
+    names = [file.file_name, value_at(document, "ftp", "fileName"), value_at(document, "s3", "fileKey")]
     template = next((name for name in names if name and isinstance(name, str)), f"file.{file.type}")
     by_page = aggregation == "page"
     return (

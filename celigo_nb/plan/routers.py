@@ -44,7 +44,7 @@ def plan_router(scope: FlowScope, router: model.Router, place: Place) -> Step:
         script = scope.call("branching", router.script, None, place.at("script"))
     branches = []
     for number, branch in enumerate(router.branches):
-        name = branch.name or f"Branch {number + 1}"
+        name = model.branch_name(branch.name, number)
         rules = None if script else _rules(scope, router, number, name, place.at("branches", number, "inputFilter"))
         branches.append(Branch(name=name, rules=rules))
     route = Route(
@@ -64,10 +64,8 @@ def plan_router(scope: FlowScope, router: model.Router, place: Place) -> Step:
 
 
 def _rules(scope: FlowScope, router: model.Router, number: int, name: str, place: Place) -> Rules | None:
-    logic = (router.branches or [])[number].input_filter
-    # A branch stores `rules` alone, whatever wrapper stands beside them.
-    rules = logic.rules if logic and any(logic.rules or []) else None
-    if not rules and not is_set(logic):
+    branch = (router.branches or [])[number]
+    if not (rules := branch.rules) and not is_set(branch.input_filter):
         return None
     if not router.route_records_using:
         scope.note("branch-filter-unused", number, branch_name=name)

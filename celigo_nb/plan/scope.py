@@ -57,16 +57,7 @@ class FlowScope:
         self.notes.append(Note(code=code, step=len(self.steps), details=details, branch=branch))
 
     def resolve(self, family: str, document_id: str, place: Place) -> model.Document:
-        document = self.store.get(family, document_id)
-        if document is None:
-            kind = family.removesuffix("s")
-            named = [each["_id"] for each in self.store.named(family, document_id)]
-            advice = f"That is the name of {named[0]}; use the id." if named else f"Add that {kind} first."
-            raise DocumentError(
-                f"Invalid reference: there is no {kind} with _id {document_id}. {advice}",
-                place,
-                "invalid_ref",
-            )
+        document = self.store.referred_to(family, document_id, place)
         self.used.append((family, document_id))
         return document
 

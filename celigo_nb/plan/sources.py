@@ -1,10 +1,11 @@
 """Plans a page generator."""
 
 from celigo_nb.documents import model
+from celigo_nb.documents.step_kinds import reads_events
 from celigo_nb.documents.store import name_of, place_of
 from celigo_nb.errors import Place
 from celigo_nb.hook_points import HOOK_POINTS
-from celigo_nb.plan.export_types import apply_export_type, is_listener
+from celigo_nb.plan.export_types import apply_export_type
 from celigo_nb.plan.file_settings import file_settings
 from celigo_nb.plan.mappers.build import plan_lookups
 from celigo_nb.plan.mocks import mock_records
@@ -36,7 +37,7 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
         misplaced(scope, "inputFilter", "source export", "on a lookup; a source has `filter`")
     note_unsimulated(scope, document, hooks, is_source=True)
     page_size = export.page_size if export.page_size and export.page_size > 0 else DEFAULT_PAGE_SIZE
-    if is_listener(document):
+    if reads_events(document):
         # Each event arrives by itself.
         page_size = 1
     transform = transform_stage(scope, Transform, export.transform, export, place.at("transform"))

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import Any
 
 from celigo_nb.documents.model import Document
+from celigo_nb.nesting import value_at
 from celigo_nb.plan.scope import FlowScope
 
 WITHOUT_A_FILE = "the bound data is taken as already parsed"
@@ -13,12 +13,6 @@ _STANDS_IN = "the step's binding, mock or placeholder answers for it"
 _REMOTE_STEPS = {"Tool": "A Tool step", "AiAgent": "An AI agent step", "Guardrail": "An AI guardrail step"}
 _REMOTE_KEYS = {"tool": "Tool", "aiAgent": "AiAgent", "guardrail": "Guardrail"}
 _SUITESCRIPT_HOOKS = (("netsuite_da",), ("netsuite", "restlet"), ("netsuite", "distributed"), ("distributed",))
-
-
-def _at(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def note_unsimulated(scope: FlowScope, step: Document, hooks: Collection[str], *, is_source: bool = False) -> None:
@@ -40,13 +34,15 @@ def _features(step: Document, hooks: Collection[str], is_source: bool) -> Iterat
         if adaptor.lower().startswith(kind.lower()):
             yield f"{feature} ({adaptor})", _STANDS_IN
     for holder in _SUITESCRIPT_HOOKS:
-        stored = _at(step, *holder, "hooks")
+        stored = value_at(step, *holder, "hooks")
         for name in stored if isinstance(stored, dict) else []:
-            if _at(stored, name, "function") or _at(stored, name, "fileInternalId"):
+            if value_at(stored, name, "function") or value_at(stored, name, "fileInternalId"):
                 yield f"The SuiteScript hook {name}", "it was not called"
-    if _at(step, "file", "type") == "filedefinition" or _at(step, "file", "fileDefinition", "_fileDefinitionId"):
+    if value_at(step, "file", "type") == "filedefinition" or value_at(
+        step, "file", "fileDefinition", "_fileDefinitionId"
+    ):
         yield "An EDI or fixed-width file definition", "the step's records are neither parsed from it nor written in it"
-    if _at(step, "file", "output") == "blobKeys":
+    if value_at(step, "file", "output") == "blobKeys":
         yield "A file's transfer as a blob", "each bound file gave one record, with its fileMeta and no blobKey"
     if not is_source:
         yield from ((feature, WITHOUT_A_FILE) for feature in file_features(step, hooks))

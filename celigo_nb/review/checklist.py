@@ -8,7 +8,8 @@ from celigo_nb.documents.entries import entries_of, routers_from, sources_of
 from celigo_nb.documents.model import Document, Logic, typed
 from celigo_nb.documents.schedules import stored_schedule, zone_named
 from celigo_nb.documents.sharing import flows_using
-from celigo_nb.documents.store import Store, name_of, place_of
+from celigo_nb.documents.step_kinds import needs_connection
+from celigo_nb.documents.store import Store, place_of
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.plan.stages import is_set
 from celigo_nb.review.problems import Problem, item, refusal
@@ -21,7 +22,7 @@ def checklist(flow: Document, store: Store) -> Iterator[Problem]:
 
 
 def _flow(flow: Document, store: Store, place: Place) -> Iterator[Problem]:
-    if not (integration := flow.get("_integrationId") or store.homes.get(flow["_id"])):
+    if not (integration := store.integration_of(flow)):
         yield item("no-integration", place)
     elif not store.get("integrations", integration):
         yield item("integration-missing", place.at("_integrationId"), id=integration)
@@ -35,7 +36,7 @@ def _flow(flow: Document, store: Store, place: Place) -> Iterator[Problem]:
     earlier = store.loaded.get("flows", {}).get(flow["_id"], {}).get("_runNextFlowIds")
     for flow_id in earlier if isinstance(earlier, list) else []:
         if isinstance(flow_id, str) and flow_id not in following:
-            name = name_of(store.get("flows", flow_id) or {"_id": flow_id})
+            name = store.name_or_id("flows", flow_id)
             yield item("next-flow-dropped", place.at("_runNextFlowIds"), id=f'"{name}"')
     if flow.get("runPageGeneratorsInParallel") and len(sources_of(flow)) > 1:
         yield item("parallel-sources", place.at("runPageGeneratorsInParallel"))
@@ -93,7 +94,7 @@ def _steps(flow: Document, store: Store, _: Place) -> Iterator[Problem]:
         place, connection = place_of(entry.family, step), step.get("_connectionId")
         if connection and not store.get("connections", str(connection)):
             yield item("connection-missing", place.at("_connectionId"), id=str(connection))
-        elif not connection and _needs_connection(step):
+        elif not connection and needs_connection(step):
             yield item("no-connection", place)
         if entry.is_source and step.get("type") != "delta":
             for key in ("http", "rest", "rdbms", "jdbc"):
@@ -103,9 +104,3 @@ def _steps(flow: Document, store: Store, _: Place) -> Iterator[Problem]:
         edited = loaded not in (None, store.as_stored(entry.family, entry.step_id))
         if edited and (others := flows_using(store, entry.family, entry.step_id, but=flow["_id"])):
             yield item("shared-step-edited", place, flows=", ".join(f'"{name}"' for name in others))
-
-
-def _needs_connection(step: Document) -> bool:
-    adaptor = str(step.get("adaptorType"))
-    without = ("Webhook", "Simple", "Tool", "AiAgent", "Guardrail")
-    return step.get("type") not in ("webhook", "simple") and not adaptor.startswith(without)

@@ -145,11 +145,11 @@ class _Words:
                 takes = f"index {number}"
             elif shadowed:
                 takes = "no record, as an earlier branch takes them all"
-            elif rules := _rules(branch):
+            elif rules := branch.rules:
                 takes = f"where {rule_words(rules)}"
             else:
                 takes, shadowed = "every record" if _all(router) or not number else "all the rest", not _all(router)
-            yield f'• "{_branch_name(branch, number)}", {takes}: {way}.'
+            yield f'• "{model.branch_name(branch.name, number)}", {takes}: {way}.'
 
     def skips(self) -> Iterator[str]:
         for entry in entries_of(self._flow):
@@ -157,11 +157,14 @@ class _Words:
                 yield from self._step_skips(entry, document)
         for router in (self._routers[number] for number in sorted(self._reached)):
             branches, at = router.branches or [], self._router(router.id)
-            if router.route_records_using == "script" or (router.route_records_to and all(map(_rules, branches))):
+            if router.route_records_using == "script" or (
+                router.route_records_to and all(each.rules for each in branches)
+            ):
                 yield f"At {at}, a record that no branch takes leaves {_UNCOUNTED}."
             for number, branch in enumerate(branches):
                 if not branch.page_processors and not branch.next_router_id:
-                    yield f'At {at}, "{_branch_name(branch, number)}" has no steps, so its records leave {_UNCOUNTED}.'
+                    name = model.branch_name(branch.name, number)
+                    yield f'At {at}, "{name}" has no steps, so its records leave {_UNCOUNTED}.'
 
     def _step_skips(self, entry: Entry, document: model.Document) -> Iterator[str]:
         name, place = f'"{name_of(document)}"', place_of(entry.family, document)
@@ -187,13 +190,3 @@ class _Words:
 
 def _all(router: model.Router) -> bool:
     return router.route_records_to == "all_matching_branches"
-
-
-def _rules(branch: model.Branch) -> list[object]:
-    """A branch stores `rules` alone, so a wrapped filter is none."""
-    rules = (branch.input_filter.rules if branch.input_filter else None) or []
-    return rules if any(rules) else []
-
-
-def _branch_name(branch: model.Branch, number: int) -> str:
-    return branch.name or f"Branch {number + 1}"

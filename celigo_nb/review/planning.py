@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from celigo_nb.documents import model
-from celigo_nb.documents.entries import Entry, Path, entries_of
+from celigo_nb.documents.entries import Entry, entries_of
+from celigo_nb.documents.model import Path
 from celigo_nb.documents.store import Store, place_of
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.masking import masked_text

@@ -7,13 +7,13 @@ from typing import Any
 
 from celigo_nb.documents.entries import Entry, branches_of, routers_from, steps_in
 from celigo_nb.documents.field_keys import keys_of
-from celigo_nb.documents.model import Document
+from celigo_nb.documents.model import MOCKS, Document
 from celigo_nb.documents.references import references
 from celigo_nb.documents.store import Store, place_of
 from celigo_nb.review.problems import Problem, item
 
 _WHOLE_RECORD = re.compile(r'"\$(?:\.?\.\*)?"|\{\{[^}]*\b(?:record|data|rows|this)\s*[)}\s]')
-_NO_READERS = ("mockOutput", "mockResponse", "sampleData", "sampleResponseData", "name", "description", "aiDescription")
+_NO_READERS = (*MOCKS, "name", "description", "aiDescription")
 
 
 def unread_mappings(flow: Document, store: Store) -> Iterator[Problem]:

@@ -47,7 +47,7 @@ def read_rules(text: str) -> list[Any] | None:
     try:
         return parse_condition(text)
     except ConditionError as error:
-        raise CeligoError(f"{error}{'' if str(error).endswith('?') else '.'}") from None
+        raise CeligoError(error.sentence) from None
 
 
 def _json_rules(text: str) -> list[Any] | None:

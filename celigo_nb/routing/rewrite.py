@@ -4,10 +4,9 @@ from collections.abc import Collection
 from itertools import count
 from typing import Any
 
-from celigo_nb.data.bindings import step_ids
+from celigo_nb.documents.entries import step_ids
 from celigo_nb.documents.model import Document
-from celigo_nb.documents.shorthand import inline_id
-from celigo_nb.documents.store import Store, name_of, stable_id
+from celigo_nb.documents.store import Store, inline_id, name_of, stable_id
 from celigo_nb.hook_points import stub
 from celigo_nb.routing.draft import Branch, Draft, read_rules, rules_text
 from celigo_nb.routing.site import Site, branch_names
@@ -58,7 +57,7 @@ class Rewriter:
     def new_imports(self, draft: Draft) -> dict[int, Document]:
         """Somewhere to go for each added branch, by its key."""
         flow = self._site.flow
-        used = {each for ids in step_ids(flow) for each in ids}
+        used = step_ids(flow).all
         taken = {
             name_of(each)
             for family in ("exports", "imports")
@@ -99,7 +98,7 @@ class Rewriter:
         flow = self._site.flow | {"routers": routers}
         # An earlier Apply may have removed the steps of a branch that is now back.
         known = self._store.adding({"imports": list(imports.values())})
-        used = [each for ids in step_ids(flow) for each in ids]
+        used = step_ids(flow).all
         steps = {
             family: [step for each in used if not now.get(family, each) and (step := known.get(family, each))]
             for family in ("exports", "imports")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from celigo_nb.documents.model import Document
+from celigo_nb.documents.model import Document, branch_name
 from celigo_nb.documents.store import Store
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.plan.model import Step
@@ -52,7 +52,7 @@ def find_site(trace: Trace, ran: Store, now: Store, name: str | None) -> Site:
 
 
 def branch_names(router: Document) -> list[str]:
-    return [each.get("name") or f"Branch {number}" for number, each in enumerate(router.get("branches") or [], 1)]
+    return [branch_name(each.get("name"), at) for at, each in enumerate(router.get("branches") or [])]
 
 
 def _named(steps: list[Step], name: str, what: str) -> Step:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 
-from celigo_nb.data.bindings import step_ids
+from celigo_nb.documents.entries import step_ids
 from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import Store, name_of
@@ -69,7 +69,7 @@ def _followers(run: Run, own: Document, store: Store) -> Iterator[tuple[Document
 
 def _sources(flow: Document, store: Store) -> list[str]:
     try:
-        return [] if flow.get("isAbstract") else step_ids(resolved(flow, store)[0])[0]
+        return [] if flow.get("isAbstract") else step_ids(resolved(flow, store)[0]).sources
     except CeligoError:
         # A malformed flow loads, and says what is wrong when it is run itself.
         return []

@@ -6,7 +6,7 @@ from typing import Any
 
 from celigo_nb.errors import excerpt
 from celigo_nb.files.readers.source_file import SourceFile
-from celigo_nb.nesting import MAX_DEPTH
+from celigo_nb.nesting import MAX_DEPTH, value_at
 
 
 def _refuse_constant(name: str) -> None:
@@ -47,10 +47,9 @@ def read_lines(file: SourceFile) -> Iterator[Any]:
 def read(file: SourceFile) -> Iterator[Any]:
     """Whole, because on the platform bad JSON anywhere fails the file."""
     settings = file.settings
-    root = found = _parsed(file, file.whole_text())
+    root = _parsed(file, file.whole_text())
     path = (settings.json and settings.json.resource_path) or ""
-    for key in path.split(".") if path else []:
-        found = found.get(key) if isinstance(found, dict) else None
+    found = value_at(root, *path.split(".")) if path else root
     if isinstance(found, list):
         yield from found
         return

@@ -7,6 +7,7 @@ from typing import Any
 
 from celigo_nb.errors import suggest
 from celigo_nb.files.readers.source_file import SourceFile
+from celigo_nb.nesting import value_at
 
 
 def sorted_records(file: SourceFile, records: Iterable[Any]) -> list[Any]:
@@ -28,9 +29,7 @@ def sorted_records(file: SourceFile, records: Iterable[Any]) -> list[Any]:
 def _value(record: Any, field: str) -> Any:
     if isinstance(record, dict) and field in record:
         return record[field]
-    for key in field.split("."):
-        record = record.get(key) if isinstance(record, dict) else None
-    return record
+    return value_at(record, *field.split("."))
 
 
 def _rank(value: Any) -> tuple[Any, ...]:

@@ -6,7 +6,8 @@ from typing import Any
 import msgspec
 
 from celigo_nb.documents import model
-from celigo_nb.documents.lookups import is_live, listed_lookups, lookups_of
+from celigo_nb.documents.lookups import is_live, listed_lookups, live_lookup_names, lookups_of
+from celigo_nb.documents.step_kinds import ignores_file_settings
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.plan.mapper_model import Mapper, Merge, NamedLookup, Version1, Version2
 from celigo_nb.plan.mappers.lookups import named_lookups
@@ -33,12 +34,7 @@ class _Step(model.Model):
     netsuite_da: _Adaptor | None = msgspec.field(default=None, name="netsuite_da")
     file: _Adaptor | None = None
     http: _Adaptor | None = None
-
-    @property
-    def writes_a_table(self) -> bool:
-        sends_records = self.adaptor_type == "HTTPImport" and not (self.http and self.http.type == "file")
-        is_table_file = bool(self.file and self.file.type in ("csv", "xlsx")) and not sends_records
-        return is_table_file or self.adaptor_type in ("RDBMSImport", "JDBCImport")
+    """Here to be checked: `ignores_file_settings` reads its type."""
 
 
 class _Transformation(model.Model):
@@ -50,9 +46,9 @@ class _Transformation(model.Model):
 def plan_step_mapper(scope: FlowScope, step: model.Document, place: Place) -> Mapper | None:
     """The mapping of an import or a lookup, if it has one."""
     stored = model.typed(_Step, step, place)
-    live = {name for name, (lookup, _) in lookups_of(step, place).items() if is_live(lookup)}
+    live = live_lookup_names(step, place)
     if stored.mappings:
-        rows = RowPlanner(scope, live, stored.writes_a_table).rows(stored.mappings, place.at("mappings"))
+        rows = RowPlanner(scope, live, _writes_a_table(stored, step)).rows(stored.mappings, place.at("mappings"))
         return Version2(rows=rows, envelope=_is_envelope(stored.input_context, place))
     homes = [
         (stored.netsuite_da and stored.netsuite_da.mapping, place.at("netsuite_da", "mapping"), True),
@@ -64,6 +60,11 @@ def plan_step_mapper(scope: FlowScope, step: model.Document, place: Place) -> Ma
         if fields or lines:
             return Version1(shape=planner.shape([*fields, *lines]))
     return None
+
+
+def _writes_a_table(stored: _Step, step: model.Document) -> bool:
+    is_table_file = bool(stored.file and stored.file.type in ("csv", "xlsx")) and not ignores_file_settings(step)
+    return is_table_file or stored.adaptor_type in ("RDBMSImport", "JDBCImport")
 
 
 def _is_envelope(input_context: str | None, owner: Place) -> bool:

@@ -16,7 +16,6 @@ from celigo_nb.cases.secrecy import Sealer, digest, leaves, private_mock_texts
 from celigo_nb.documents.shelf import Origin
 from celigo_nb.downloads.reading import as_path
 from celigo_nb.errors import CeligoError
-from celigo_nb.plan.export_types import window_of
 from celigo_nb.plan.model import FileFilter, PreParse
 from celigo_nb.plan.occasion import as_time
 from celigo_nb.results.answers import Question, unpacked
@@ -74,7 +73,7 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
     case = Case(
         format=FORMAT,
         version=VERSION,
-        flow=Named(name=plan.flow, id=next(each for family, each in plan.used if family == "flows")),
+        flow=Named(name=plan.flow, id=plan.flow_id),
         documents=Path(os.path.relpath(home, path.resolve().parent)).as_posix() if home else None,
         key=plan.key_field,
         test=plan.test,
@@ -89,7 +88,7 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
                 lookups=step.bound_lookups,
                 fails=failure is not None and failure.step == number,
                 idle=step.idle,
-                window=window_of(step.delta) if step.delta else None,
+                window=step.window,
             )
             for number, step in enumerate(plan.steps)
         ],

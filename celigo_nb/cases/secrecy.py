@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from celigo_nb.masking import masked, masked_text, secrets_in
-from celigo_nb.plan.model import FindResults, Plan, Submit
+from celigo_nb.plan.model import FindResults, Plan, Submit, script_of
 from celigo_nb.results.changes import field_path
 from celigo_nb.results.trace import Trace
 
@@ -60,7 +60,7 @@ class Sealer:
     def __init__(self, trace: Trace, seen: Any) -> None:
         """`seen` is the run's data, in which credentials are known by the names of their fields."""
         plan = trace.plan
-        options = [call.options for _, stage in trace.slots if (call := getattr(stage, "script", None))]
+        options = [call.options for _, stage in trace.slots if (call := script_of(stage))]
         self._secrets = Texts(secrets_in([seen, options, [step.variables for step in plan.steps]]))
         self._mock_texts = private_mock_texts(plan)
         self._hides_keys = any(

@@ -13,7 +13,7 @@ from celigo_nb.documents.entries import step_ids
 from celigo_nb.documents.lookups import live_lookup_names
 from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import DataError, suggest
-from celigo_nb.plan.model import FindResults, Note, Plan, live_lookup_key
+from celigo_nb.plan.model import FindResults, Plan, live_lookup_key
 
 
 def _only_source(flow: model.Document, store: Store) -> str:
@@ -102,9 +102,9 @@ class Bindings:
             # Another run's records may have come from a saved mock.
             step.private_mock |= getattr(data, "from_private_mock", False) is True
             selection = Selection(step, live=callable(data))
-            sources[number] = Source(step.name, data, step.file, partial(note_once, plan, number), selection)
+            sources[number] = Source(step.name, data, step.file, partial(plan.note_once, number), selection)
             if selection.live and selection.window and selection.window.start >= selection.window.end:
-                note_once(plan, number, "delta-window-empty")
+                plan.note_once(number, "delta-window-empty")
         check_key(plan, sources)
         return sources
 
@@ -129,13 +129,6 @@ class Bindings:
             for name in step.bound_lookups:
                 finders[number, name] = Finder(name, self.values[live_lookup_key(name)])
         return finders
-
-
-def note_once(plan: Plan, step: int, code: str, **details: str) -> None:
-    """The many files of a zip tend to have one fault, which the first of them shows."""
-    said = [{**each.details, "file": ""} for each in plan.notes if (each.step, each.code) == (step, code)]
-    if {**details, "file": ""} not in said:
-        plan.notes.append(Note(code=code, step=step, details=details))
 
 
 def check_key(plan: Plan, sources: dict[int, Source]) -> None:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from celigo_nb.plan.export_types import window_of
 from celigo_nb.plan.model import Step
 
 _TRUE = ("true", "t", "1")
@@ -21,7 +20,7 @@ def _is_set(flag: Any) -> bool:
 class Selection:
     def __init__(self, step: Step | None = None, *, live: bool = False) -> None:
         """`live` is for a function, which stands for the application. Other data is never changed."""
-        self.window = window_of(step.delta) if step and step.delta else None
+        self.window = step.window if step else None
         self.live = live
         self.passed_over = 0
         """Records that a once export found marked already."""

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from celigo_nb.data.bindings import check_key, note_once
+from celigo_nb.data.bindings import check_key
 from celigo_nb.data.sources import Source
 from celigo_nb.dialects.account import Account, Wording
 from celigo_nb.dialects.journal import Host, Journal
@@ -51,8 +51,7 @@ def _plan(name: str, stage: ForeignScript, inputs: Mapping[str, Any], key: str |
     steps.append(step(name, "script", stage, None))
     plan = Plan(flow=name, steps=steps, scripts=[], notes=[], timezone=None, used=[], is_flow=False)
     plan.key_field = None if key is None else str(key)
-    for slot, (_, each) in enumerate(plan.slots()):
-        each.slot = slot
+    plan.number_stages()
     return plan
 
 
@@ -64,7 +63,7 @@ class Job:
         self.stage = ForeignScript(name="script", error_source="script", caption=caption)
         self.plan = _plan(name, self.stage, inputs, key)
         self._sources = {
-            number: Source(title, [] if data is None else data, notice=partial(note_once, self.plan, number))
+            number: Source(title, [] if data is None else data, notice=partial(self.plan.note_once, number))
             for number, (title, data) in enumerate(inputs.items())
         }
         check_key(self.plan, {0: self._sources[0]})

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from celigo_nb.engine.interrupts import run_left
-from celigo_nb.plan.model import Plan, ScriptCall
+from celigo_nb.plan.model import Plan, script_of
 from celigo_nb.results.api_calls import Api, ApiCall, ApiCalls, Outcome
 
 
@@ -53,10 +53,9 @@ def _target(call: ApiCall) -> tuple[int, str, Any]:
 
 def _checkpoint_before_calls(plan: Plan) -> None:
     """A replay could otherwise reach a checkpoint short of a call, and lose its answer."""
-    callers = [any(each.module == "integrator-api" for each in script.imports) for script in plan.scripts]
     for step in plan.steps:
         head = step.stages[0]
         for stage in step.stages:
             head = head if stage.joined else stage
-            if isinstance(call := getattr(stage, "script", None), ScriptCall) and callers[call.script]:
+            if (call := script_of(stage)) and plan.scripts[call.script].calls_api:
                 head.asks_python = True

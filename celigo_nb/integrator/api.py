@@ -22,7 +22,7 @@ from celigo_nb.errors import CeligoError, nearest
 from celigo_nb.integrator import resources, storage
 from celigo_nb.integrator.reach import reached
 from celigo_nb.plan import single
-from celigo_nb.plan.model import Note, Plan, live_lookup_key
+from celigo_nb.plan.model import Plan, live_lookup_key
 from celigo_nb.plan.occasion import Occasion
 from celigo_nb.plan.scope import FlowScope
 from celigo_nb.results import tables
@@ -81,7 +81,8 @@ class ScriptApi:
         if call in _RUNS:
             if self.test and family != "exports":
                 feature = f"The real writes of {call}() in a test run"
-                _note(plan, _step_of(plan, slot), feature, "no responder was called, though the platform would send")
+                effect = "no responder was called, though the platform would send"
+                plan.note_once(_step_of(plan, slot), "not-simulated", feature=feature, effect=effect)
             return self._nested(family, target, options)
         store, result = storage.OPERATIONS[call](self.shelf.store, target, options)
         if store is not self.shelf.store:
@@ -190,10 +191,4 @@ def _note_stale_lookups(plan: Plan, cache: Document) -> None:
     feature = f'A lookup of the cache "{name_of(cache)}" after a script wrote to it in the same run'
     for number, step in enumerate(plan.steps):
         if any(each.cache and each.cache.id == cache["_id"] for each in step.lookups):
-            _note(plan, number, feature, "it saw the entries from before the run")
-
-
-def _note(plan: Plan, step: int, feature: str, effect: str) -> None:
-    note = Note(code="not-simulated", step=step, details={"feature": feature, "effect": effect})
-    if note not in plan.notes:
-        plan.notes.append(note)
+            plan.note_once(number, "not-simulated", feature=feature, effect="it saw the entries from before the run")

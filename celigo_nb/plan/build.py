@@ -8,11 +8,12 @@ from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.refusals import check_flow
 from celigo_nb.documents.store import Store, is_id, place_of
 from celigo_nb.errors import DocumentError, Place
+from celigo_nb.plan import unrunnable
 from celigo_nb.plan.export_types import choose_sources
 from celigo_nb.plan.imports import plan_import
 from celigo_nb.plan.lookup_steps import plan_lookup
 from celigo_nb.plan.model import Branch, Exit, Note, Plan, Route, Step
-from celigo_nb.plan.occasion import ORDINARY, Occasion, iso
+from celigo_nb.plan.occasion import ORDINARY, Occasion
 from celigo_nb.plan.routers import plan_router, walking_order
 from celigo_nb.plan.scope import FlowScope, Inspector
 from celigo_nb.plan.sources import plan_source
@@ -43,7 +44,7 @@ def build_plan(
     else:
         legacy = [model.Processor(import_id=flow.import_id)] if flow.import_id else []
         if not (processors := flow.page_processors or legacy):
-            raise DocumentError("The flow is unfinished: it needs pageProcessors or routers.", place)
+            raise unrunnable.no_steps(place)
         _add_processors(scope, processors, outlets, place)
 
     _name_uniquely(scope.steps)
@@ -51,21 +52,9 @@ def build_plan(
     for number, step in enumerate(scope.steps):
         if step.kind != "import" and step.answer == "mock" and step.id in bound:
             scope.notes.append(Note(code="mock-replaced-data", step=number, details={}))
-    plan = Plan(
-        flow=flow.name or flow.id,
-        steps=scope.steps,
-        scripts=scope.scripts,
-        notes=scope.notes,
-        timezone=flow.timezone,
-        test=occasion.test,
-        now=iso(occasion.now) if occasion.now else None,
-        next_flows=list(dict.fromkeys(flow.run_next_flow_ids or [])),
-        next_exports=list(dict.fromkeys(flow.run_next_export_ids or [])),
-        used=list(dict.fromkeys(scope.used)),
-    )
-    for slot, (step, stage) in enumerate(plan.slots()):
-        stage.slot = slot
-        step.private_mock = step.answer == "mock" and step.id not in store.typed_in
+    plan = scope.plan(flow.name or flow.id)
+    plan.next_flows = list(dict.fromkeys(flow.run_next_flow_ids or []))
+    plan.next_exports = list(dict.fromkeys(flow.run_next_export_ids or []))
     return plan
 
 
@@ -78,7 +67,7 @@ def _check_references(scope: FlowScope, place: Place) -> None:
         raise DocumentError("Please provide a valid _integrationId.", place.at("_integrationId"), "invalid_ref")
     for number, flow_id in enumerate(flow.run_next_flow_ids or []):
         if (store.get("flows", flow_id) or {}).get("isAbstract"):
-            raise DocumentError("An abstract flow cannot be run next.", place.at("_runNextFlowIds", number))
+            raise unrunnable.abstract_next(place.at("_runNextFlowIds", number))
 
 
 def _append(scope: FlowScope, step: Step, outlets: list[_Outlet]) -> None:
@@ -91,13 +80,13 @@ def _add_sources(scope: FlowScope, place: Place) -> list[_Outlet]:
     flow = scope.flow
     generators = flow.page_generators or ([model.Generator(export_id=flow.export_id)] if flow.export_id else [])
     if not generators:
-        raise DocumentError("The flow is unfinished: it needs a source under pageGenerators.", place)
+        raise unrunnable.no_source(place)
     for number, entry in enumerate(generators):
         where = place.at("pageGenerators", number)
         if entry.setup_in_progress or not entry.export_id:
-            raise DocumentError("This source is unfinished: it names no export.", where)
+            raise unrunnable.unfinished_source(where)
         if any(step.id == entry.export_id for step in scope.steps):
-            raise DocumentError("This export is already included as a pageGenerator.", where, "invalid_flow")
+            raise unrunnable.repeated_source(where)
         _append(scope, plan_source(scope, entry, scope.resolve("exports", entry.export_id, where), where), [])
     return [step.exit for step in scope.steps]
 
@@ -108,11 +97,11 @@ def _add_processors(
     for number, entry in enumerate(processors):
         where = place.at("pageProcessors", number)
         if entry.type not in (None, "import", "export"):
-            raise DocumentError(f'A step\'s type is "import" or "export", not "{entry.type}".', where.at("type"))
+            raise unrunnable.wrong_type(entry.type, where)
         is_lookup = entry.type == "export" or (entry.type is None and not entry.import_id)
         step_id = entry.export_id if is_lookup else entry.import_id
         if entry.setup_in_progress or not step_id:
-            raise DocumentError("This step is unfinished: it names no import or lookup.", where)
+            raise unrunnable.unfinished_step(where)
         plan_step, family = (plan_lookup, "exports") if is_lookup else (plan_import, "imports")
         step = plan_step(scope, entry, scope.resolve(family, step_id, where), where)
         _append(scope, step, outlets)

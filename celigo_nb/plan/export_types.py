@@ -1,6 +1,6 @@
 """Plans how much a source reads: by its export's `type`, and by the occasion of the run."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from celigo_nb.documents import model
 from celigo_nb.errors import CeligoError, DocumentError, Place, suggest
@@ -69,10 +69,6 @@ def _window(scope: FlowScope, export_id: str, stored: _Delta, place: Place) -> W
             raise DocumentError("delta.lagOffset is out of range.", place.at("lagOffset")) from None
     end = occasion.until or scope.started
     return Window(occasion.since or start or end, end)
-
-
-def window_of(delta: Delta) -> Window:
-    return Window(datetime.fromisoformat(delta.start), datetime.fromisoformat(delta.end))
 
 
 def choose_sources(scope: FlowScope) -> None:

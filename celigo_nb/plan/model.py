@@ -3,12 +3,14 @@
 `engine/pipeline/plan.ts` declares the same shapes for the engine.
 """
 
+from datetime import datetime
 from typing import Any, Literal
 
 import msgspec
 
 from celigo_nb.plan.file_settings import FileSettings
 from celigo_nb.plan.mapper_model import Mapper, Merge, NamedLookup
+from celigo_nb.plan.occasion import Window
 from celigo_nb.plan.part import Part, kind_tag
 
 Answer = Literal["binding", "mock", "placeholder"]
@@ -38,6 +40,10 @@ class Script(Part, kw_only=True):
     keeps_state: bool
     reads: dict[str, list[str]]
     """By variable: the property names that its function reads."""
+
+    @property
+    def calls_api(self) -> bool:
+        return any(each.module == "integrator-api" for each in self.imports)
 
 
 class ScriptCall(Part):
@@ -70,6 +76,10 @@ class Stage(Part, tag_field="kind", tag=kind_tag, kw_only=True):
     """No checkpoint may come between this stage and the one before."""
     asks_python: bool = False
     """It may call a user's function, so a checkpoint comes first."""
+
+
+def script_of(stage: Stage) -> ScriptCall | None:
+    return stage.script if isinstance(stage, HookStage | Transform | Filter | Route) else None
 
 
 class Read(Stage):
@@ -329,6 +339,17 @@ class Step(Part):
         return last
 
     @property
+    def window(self) -> Window | None:
+        delta = self.delta
+        return Window(datetime.fromisoformat(delta.start), datetime.fromisoformat(delta.end)) if delta else None
+
+    @property
+    def result_slots(self) -> range:
+        """The stages of a lookup that work on its results, and not on the record."""
+        bounds = [stage.slot for stage in self.stages if isinstance(stage, FindResults | CollectResults)]
+        return range(bounds[0] + 1, bounds[-1]) if bounds else range(0)
+
+    @property
     def shown_stages(self) -> list[Stage]:
         return [stage for stage in self.stages if stage.error_source is not None]
 
@@ -389,6 +410,20 @@ class Plan(Part):
 
     def slots(self) -> list[tuple[Step, Stage]]:
         return [(step, stage) for step in self.steps for stage in step.stages]
+
+    def number_stages(self) -> None:
+        for slot, (_, stage) in enumerate(self.slots()):
+            stage.slot = slot
+
+    @property
+    def flow_id(self) -> str:
+        return next(document_id for family, document_id in self.used if family == "flows")
+
+    def note_once(self, step: int, code: str, **details: str) -> None:
+        """The many files of a zip tend to have one fault, which the first of them shows."""
+        said = [{**each.details, "file": ""} for each in self.notes if (each.step, each.code) == (step, code)]
+        if {**details, "file": ""} not in said:
+            self.notes.append(Note(code=code, step=step, details=details))
 
     def names_read_by(self, call: ScriptCall) -> list[str]:
         script = self.scripts[call.script]

@@ -1,16 +1,14 @@
 """Plans the `request` stage: the templates of an HTTP, REST or database step."""
 
 import json
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
 from celigo_nb.documents import model
 from celigo_nb.errors import Place
-from celigo_nb.plan.model import Operation, Request, SourceRequest
+from celigo_nb.plan.model import Operation, Request, SourceRequest, StepKind
 from celigo_nb.plan.scope import FlowScope
-
-StepKind = Literal["source", "lookup", "import"]
 
 _BODY_PLACES = {"json": "json", "xml": "xml", "urlencoded": "form"}
 _Texts = str | list[str | None] | None

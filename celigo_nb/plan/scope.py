@@ -12,7 +12,7 @@ from celigo_nb.documents.store import Store, name_of, place_of, stable_id
 from celigo_nb.errors import DocumentError, Place, ScriptError, suggest
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.plan.mocks import mock_records
-from celigo_nb.plan.model import Note, Script, ScriptCall, Step
+from celigo_nb.plan.model import Note, Plan, Script, ScriptCall, Step
 from celigo_nb.plan.occasion import ORDINARY, Occasion, iso
 
 
@@ -55,6 +55,27 @@ class FlowScope:
     def note(self, code: str, branch: int | None = None, **details: str) -> None:
         """Notes a finding on the step being planned."""
         self.notes.append(Note(code=code, step=len(self.steps), details=details, branch=branch))
+
+    def note_once(self, code: str, **details: str) -> None:
+        if not any((note.code, note.step, note.details) == (code, len(self.steps), details) for note in self.notes):
+            self.note(code, None, **details)
+
+    def plan(self, name: str) -> Plan:
+        """Of the steps so far."""
+        for step in self.steps:
+            step.private_mock = step.answer == "mock" and step.id not in self.store.typed_in
+        plan = Plan(
+            flow=name,
+            steps=self.steps,
+            scripts=self.scripts,
+            notes=self.notes,
+            timezone=self.flow.timezone,
+            used=list(dict.fromkeys(self.used)),
+            test=self.occasion.test,
+            now=iso(self.occasion.now) if self.occasion.now else None,
+        )
+        plan.number_stages()
+        return plan
 
     def resolve(self, family: str, document_id: str, place: Place) -> model.Document:
         document = self.store.referred_to(family, document_id, place)

@@ -9,7 +9,7 @@ from celigo_nb.errors import DocumentError, Place
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.plan.imports import plan_import
 from celigo_nb.plan.model import Handle, Plan, Respond, Step
-from celigo_nb.plan.occasion import ORDINARY, Occasion, iso
+from celigo_nb.plan.occasion import ORDINARY, Occasion
 from celigo_nb.plan.scope import FlowScope, Inspector
 from celigo_nb.plan.sources import plan_source
 
@@ -31,19 +31,8 @@ def _add_source(scope: FlowScope, export: model.Document) -> Step:
 
 
 def _plan(scope: FlowScope) -> Plan:
-    plan = Plan(
-        flow=scope.steps[-1].name,
-        steps=scope.steps,
-        scripts=scope.scripts,
-        notes=scope.notes,
-        timezone=scope.flow.timezone,
-        used=list(dict.fromkeys(scope.used)),
-        now=iso(scope.occasion.now) if scope.occasion.now else None,
-        is_flow=False,
-    )
-    for slot, (step, stage) in enumerate(plan.slots()):
-        stage.slot = slot
-        step.private_mock = step.answer == "mock" and step.id not in scope.store.typed_in
+    plan = scope.plan(scope.steps[-1].name)
+    plan.is_flow = False
     return plan
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from celigo_nb.plan.model import CollectResults, FindResults, ForeignScript, Group, Route, Stage, Step, Submit, TraceKey
+from celigo_nb.plan.model import ForeignScript, Group, Route, Stage, Step, Submit, TraceKey
 from celigo_nb.results.segment import Segment
 from celigo_nb.results.trace import SENT, Trace
 
@@ -86,8 +86,7 @@ class Fates:
 
 
 def _place(step: Step, stage: Stage) -> str:
-    bounds = [each.slot for each in step.stages if isinstance(each, FindResults | CollectResults)]
-    return f"the results' {stage.name}" if bounds and bounds[0] < stage.slot < bounds[-1] else stage.name
+    return f"the results' {stage.name}" if stage.slot in step.result_slots else stage.name
 
 
 def listed(names: list[str]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from celigo_nb.plan.model import Note, Plan, ScriptCall
+from celigo_nb.plan.model import Note, Plan, script_of
 from celigo_nb.results.catalogue import Finding, Placed, finding, finding_at
 from celigo_nb.results.data_findings import data_findings
 from celigo_nb.results.trace import Trace
@@ -42,8 +42,7 @@ def _reported(trace: Trace) -> Iterator[Placed]:
 def _reset_scripts(trace: Trace) -> Iterator[Placed]:
     seen = set()
     for _, stage in trace.slots if trace.restarts else []:
-        call = getattr(stage, "script", None)
-        if isinstance(call, ScriptCall) and call.script not in seen:
+        if (call := script_of(stage)) and call.script not in seen:
             seen.add(call.script)
             script, records = trace.plan.scripts[call.script], trace.tallies[stage.slot]["input"]
             if script.keeps_state:

@@ -7,7 +7,6 @@ from typing import Any
 
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import Store, name_of
-from celigo_nb.plan.export_types import window_of
 from celigo_nb.plan.model import Plan, live_lookup_key
 from celigo_nb.plan.occasion import Occasion, as_time
 from celigo_nb.results.key_hashes import are_among, hashes_of
@@ -38,7 +37,7 @@ def take_in(ledger: Ledger, run: Run, flow: Document, bound: Mapping[str, Any], 
             _resolve_matching(ledger, trace, [job for job in earlier if job.key_field == plan.key_field])
         skipping = () if reentry else _skipping_sources(plan, flow, run._origin.store)
         if packs := list(packed(failures_in(trace, ledger.error_ids, skipping))):
-            windows = {step.id: window_of(step.delta) for step in plan.steps if step.delta}
+            windows = {step.id: step.window for step in plan.steps if step.window}
             occasion = Occasion(now=as_time(plan.now), windows=windows)
             bindings = _kept_bindings(plan, bound, run._origin.store)
             job = Job(number, flow["_id"], plan.flow, plan.key_field, *bindings, lineage, occasion, packs)
@@ -92,7 +91,7 @@ def _skipping_sources(plan: Plan, flow: Document, store: Store) -> set[int]:
 
 def _kept_bindings(plan: Plan, values: Mapping[str, Any], store: Store) -> tuple[dict[str, Any], dict[str, Any]]:
     """As `data` and `responses`. A retry reads no source, so their data is let go, unless a script may run them."""
-    runs_steps = any(each.module == "integrator-api" for script in plan.scripts for each in script.imports)
+    runs_steps = any(script.calls_api for script in plan.scripts)
     unread = set() if runs_steps else {step.id for step in plan.steps if step.kind == "source"}
     prefix = live_lookup_key("")
     live = {name.removeprefix(prefix): value for name, value in values.items() if name.startswith(prefix)}

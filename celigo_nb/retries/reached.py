@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from celigo_nb.plan.model import CollectResults, FindResults, Step, Submit
+from celigo_nb.plan.model import Step, Submit
 from celigo_nb.results.key_hashes import Hashes
 from celigo_nb.results.trace import SENT, Trace
 
@@ -12,8 +12,7 @@ def keys_decided(trace: Trace, step: Step) -> Hashes:
     slots = range(step.stages[0].slot, step.exit.slot + 1)
     submits = [stage.slot for stage in step.stages if isinstance(stage, Submit)]
     # A lookup whose results are filtered out has still succeeded.
-    bounds = [stage.slot for stage in step.stages if isinstance(stage, FindResults | CollectResults)]
-    of_results = range(bounds[0] + 1, bounds[-1]) if bounds else range(0)
+    of_results = step.result_slots
     count = int(trace.outline.extents()["highest_id"].max(initial=-1)) + 1
     keys = np.zeros(count, np.int64)
     # Children share an id, so one that is ignored must not hide another's fate.

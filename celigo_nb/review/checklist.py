@@ -11,6 +11,7 @@ from celigo_nb.documents.sharing import flows_using
 from celigo_nb.documents.step_kinds import needs_connection
 from celigo_nb.documents.store import Store, place_of
 from celigo_nb.errors import DocumentError, Place
+from celigo_nb.plan import unrunnable
 from celigo_nb.plan.stages import is_set
 from celigo_nb.review.problems import Problem, item, refusal
 
@@ -32,7 +33,7 @@ def _flow(flow: Document, store: Store, place: Place) -> Iterator[Problem]:
         if not (other := store.get("flows", flow_id)):
             yield item("next-flow-missing", where, id=flow_id)
         elif other.get("isAbstract"):
-            yield refusal(DocumentError("An abstract flow cannot be run next."), where)
+            yield refusal(unrunnable.abstract_next(where), where)
     earlier = store.loaded.get("flows", {}).get(flow["_id"], {}).get("_runNextFlowIds")
     for flow_id in earlier if isinstance(earlier, list) else []:
         if isinstance(flow_id, str) and flow_id not in following:

@@ -8,12 +8,12 @@ from celigo_nb.documents.instances import resolved
 from celigo_nb.documents.model import Document, Flow, typed
 from celigo_nb.documents.refusals import flow_refusals
 from celigo_nb.documents.store import Store, place_of
-from celigo_nb.downloads.needs import script_problem
 from celigo_nb.errors import DocumentError
 from celigo_nb.masking import masked_text
 from celigo_nb.plan.build import build_plan
 from celigo_nb.plan.scope import Inspector
 from celigo_nb.review.checklist import checklist
+from celigo_nb.review.needs import script_problem
 from celigo_nb.review.planning import Planner, set_aside
 from celigo_nb.review.problems import Level, Problem, refusal
 from celigo_nb.review.unread import unread_mappings

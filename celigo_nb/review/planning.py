@@ -11,6 +11,7 @@ from celigo_nb.documents.model import Path
 from celigo_nb.documents.store import Store, place_of
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.masking import masked_text
+from celigo_nb.plan import unrunnable
 from celigo_nb.plan.imports import plan_import
 from celigo_nb.plan.lookup_steps import plan_lookup
 from celigo_nb.plan.model import ScriptCall
@@ -67,34 +68,32 @@ class Planner:
         entries = entries_of(self._flow)
         sources = [entry.step_id for entry in entries if entry.is_source]
         if not sources:
-            self._refuse("The flow is unfinished: it needs a source under pageGenerators.", self._place)
+            self._refuse(unrunnable.no_source(self._place))
         if len(sources) == len(entries) and not self._flow.get("routers"):
-            self._refuse("The flow is unfinished: it needs pageProcessors or routers.", self._place)
+            self._refuse(unrunnable.no_steps(self._place))
         for number, entry in enumerate(entries):
             if entry.is_source and entry.step_id and entry.step_id in sources[:number]:
-                reason = "This export is already included as a pageGenerator."
-                self._refuse(reason, self._place.at(*entry.path), "invalid_flow")
+                self._refuse(unrunnable.repeated_source(self._place.at(*entry.path)))
             self._step(entry)
         for number, router in enumerate(self._flow.get("routers") or []):
             where = self._place.at("routers", number)
             self._attempt(partial(self._plan_router, router, where), where, None)
         return self._found
 
-    def _refuse(self, reason: str, place: Place, code: str | None = None) -> None:
-        self._found.append(refusal(DocumentError(reason, place, code), place))
+    def _refuse(self, error: DocumentError) -> None:
+        self._found.append(refusal(error, self._place))
 
     def _step(self, entry: Entry) -> None:
         where = self._place.at(*entry.path)
         if not entry.is_source and (kind := entry.fields.get("type")) not in (None, "import", "export"):
-            self._refuse(f'A step\'s type is "import" or "export", not "{kind}".', where.at("type"))
+            self._refuse(unrunnable.wrong_type(kind, where))
         elif entry.fields.get("setupInProgress") or not entry.step_id:
-            noun, kinds = ("source", "export") if entry.is_source else ("step", "import or lookup")
-            self._refuse(f"This {noun} is unfinished: it names no {kinds}.", where)
+            self._refuse(unrunnable.unfinished_source(where) if entry.is_source else unrunnable.unfinished_step(where))
         else:
             try:
                 step = copy.deepcopy(self._scope.resolve(entry.family, entry.step_id, where))
             except DocumentError as error:
-                self._found.append(refusal(error, where))
+                self._refuse(error)
             else:
                 self._attempt(partial(self._plan_step, entry, step, where), where, (entry.family, step))
 

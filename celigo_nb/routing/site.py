@@ -38,8 +38,7 @@ def find_site(trace: Trace, ran: Store, now: Store, name: str | None) -> Site:
     """Takes the flow as it is `now`, so that applying undoes no edit made since the run."""
     if not trace.plan.is_flow:
         raise CeligoError("This run is of one step or script, and has no flow to route. Give the run of a flow.")
-    flow_id = next(document_id for family, document_id in trace.plan.used if family == "flows")
-    then, flow = ran.get("flows", flow_id) or {}, now.get("flows", flow_id) or {}
+    then, flow = (store.get("flows", trace.plan.flow_id) or {} for store in (ran, now))
     if flow.get("_abstractFlowId"):
         raise CeligoError(
             f'"{trace.plan.flow}" is an instance, with no routers of its own for the lab to edit. '

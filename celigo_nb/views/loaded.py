@@ -1,10 +1,10 @@
 """What was loaded, and what each flow needs in order to run."""
 
 from celigo_nb.documents.store import FAMILIES, Store
-from celigo_nb.downloads.needs import Needs, needs_of, script_problem
 from celigo_nb.downloads.reading import Download
 from celigo_nb.masking import masked_text
 from celigo_nb.plan.scope import Inspector
+from celigo_nb.review.needs import Needs, needs_of, script_problem
 from celigo_nb.views.blocks import Cell, View
 from celigo_nb.views.report import Report, listed, tally
 

@@ -11,7 +11,7 @@ from celigo_nb.documents.step_kinds import ignores_file_settings
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.plan.mapper_model import Mapper, Merge, NamedLookup, Version1, Version2
 from celigo_nb.plan.mappers.lookups import named_lookups
-from celigo_nb.plan.mappers.stored import chosen, no_destination, note_once, texts_in
+from celigo_nb.plan.mappers.stored import chosen, no_destination, texts_in
 from celigo_nb.plan.mappers.version1 import Rule, ShapePlanner
 from celigo_nb.plan.mappers.version2 import RowPlanner
 from celigo_nb.plan.paths import EVERY
@@ -98,7 +98,7 @@ def _transformation_2(scope: FlowScope, document: model.Document, place: Place) 
     envelope = _is_envelope(stored.input_context, place)
     for _, text in texts_in(stored.mappings):
         if (envelope or "{{" in text) and (part := _REQUEST_PART.search(text)):
-            note_once(scope, "not-simulated", feature=f"`{part[1]}` in a transformation", effect="it held nothing")
+            scope.note_once("not-simulated", feature=f"`{part[1]}` in a transformation", effect="it held nothing")
     return Version2(
         rows=RowPlanner(scope).rows(stored.mappings or [], place.at("mappings")),
         lookups=named_lookups(scope, lookups, stored.mappings),

@@ -12,7 +12,7 @@ from celigo_nb.documents.lookups import is_live
 from celigo_nb.documents.model import Document, Model, typed
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.plan.mapper_model import CacheRead, LiveRead, NamedLookup
-from celigo_nb.plan.mappers.stored import note_once, texts_in
+from celigo_nb.plan.mappers.stored import texts_in
 from celigo_nb.plan.paths import json_path
 from celigo_nb.plan.scope import FlowScope
 
@@ -46,7 +46,7 @@ def named_lookups(scope: FlowScope, stored: Iterable[tuple[Document, Place]], re
             continue
         entries = scope.store.caches.get(lookup.cache.id, {})
         if not entries and (lookup.name in named or any(lookup.name in text for text in templates)):
-            note_once(scope, "lookup-unbound", lookup=lookup.name)
+            scope.note_once("lookup-unbound", lookup=lookup.name)
         if lookup.cache.id not in carried:
             carried.add(lookup.cache.id)
             lookup.cache.entries = dict(entries)
@@ -95,8 +95,7 @@ def _alias(scope: FlowScope, alias: str) -> NamedLookup:
 
 
 def note_lookup_per_line(scope: FlowScope, name: str) -> None:
-    note_once(
-        scope,
+    scope.note_once(
         "not-simulated",
         feature=f'A search for each line by the live lookup "{name}"',
         effect="every line of a record got the same answer",

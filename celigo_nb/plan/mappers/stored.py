@@ -8,7 +8,6 @@ from msgspec import UNSET, UnsetType
 from celigo_nb.documents.model import Model
 from celigo_nb.errors import DocumentError, Place, suggest
 from celigo_nb.plan.mapper_model import Dates
-from celigo_nb.plan.scope import FlowScope
 
 MAX_DEPTH = 50
 
@@ -83,8 +82,3 @@ def texts_in(document: Any) -> Iterator[tuple[str, str]]:
             pending += value.items()
         elif isinstance(value, list):
             pending += ((key, each) for each in value)
-
-
-def note_once(scope: FlowScope, code: str, **details: str) -> None:
-    if not any((note.code, note.step, note.details) == (code, len(scope.steps), details) for note in scope.notes):
-        scope.note(code, None, **details)

@@ -11,7 +11,7 @@ from celigo_nb.documents.model import Document, Model, typed
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.plan.mapper_model import Constant, Field, Lines, Loop, Reference, Shape, Template
 from celigo_nb.plan.mappers.lookups import note_lookup_per_line
-from celigo_nb.plan.mappers.stored import MAX_DEPTH, StoredRow, no_destination, note_once, too_deep
+from celigo_nb.plan.mappers.stored import MAX_DEPTH, StoredRow, no_destination, too_deep
 from celigo_nb.plan.paths import EVERY, FieldPath, field_path, target_path
 from celigo_nb.plan.scope import FlowScope
 
@@ -197,7 +197,7 @@ class ShapePlanner:
             self._not_simulated("The condition ignore_if_set", "its rows were mapped as if NetSuite held no value")
 
     def _not_simulated(self, feature: str, effect: str) -> None:
-        note_once(self._scope, "not-simulated", feature=feature, effect=effect)
+        self._scope.note_once("not-simulated", feature=feature, effect=effect)
 
 
 def _without_wildcards(target: Target) -> tuple[str | int, ...]:

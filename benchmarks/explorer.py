@@ -6,8 +6,9 @@ from functools import partial
 from statistics import median
 
 from celigo_nb import Run
-from celigo_nb.explorer.answers import Answers, Question
+from celigo_nb.explorer.answers import Answers
 from celigo_nb.explorer.following import Following
+from celigo_nb.views.bundle import Question
 
 _ROWS = 25
 _PLACES = [n / 20 for n in range(21)]

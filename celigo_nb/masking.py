@@ -29,7 +29,7 @@ _IN_CODE = re.compile(
 def _is_secret(holder: dict[str, Any], name: str) -> bool:
     # Headers are stored as {name, value}.
     label = holder.get("name") if name == "value" else name
-    return isinstance(label, str) and bool(_SECRET_NAME.search(label)) and holder[name] not in (None, "")
+    return isinstance(label, str) and is_secret_name(label) and holder[name] not in (None, "")
 
 
 def masked(value: Any) -> Any:
@@ -42,6 +42,15 @@ def masked(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(masked, value))
     return masked_text(value) if isinstance(value, str) else value
+
+
+def masked_field(name: str, value: Any) -> Any:
+    """A value that is shown apart from its record, where it had this name or path."""
+    return masked({name: value})[name]
+
+
+def is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
 
 
 def masked_text(text: str, secrets: Iterable[str] = ()) -> str:
@@ -60,9 +69,8 @@ def masked_code(code: str) -> str:
 
 
 def masked_json(field: str, value: Any, secrets: Iterable[str]) -> str:
-    """The JSON of a value that is shown apart from its record, where it had the path `field`."""
     escaped = (json.dumps(secret, ensure_ascii=False)[1:-1] for secret in secrets)
-    return masked_text(json.dumps(masked({field: value})[field], ensure_ascii=False), escaped)
+    return masked_text(json.dumps(masked_field(field, value), ensure_ascii=False), escaped)
 
 
 def may_hold_secrets(json_text: str) -> bool:

@@ -11,7 +11,6 @@ import pandas as pd
 from celigo_nb.cases.pinning import pin
 from celigo_nb.documents.shelf import Origin
 from celigo_nb.errors import CeligoError, suggest
-from celigo_nb.explorer.answers import Asks
 from celigo_nb.plan.model import Step
 from celigo_nb.results import tables
 from celigo_nb.results.api_calls import ApiCallRow, api_call_rows
@@ -22,7 +21,7 @@ from celigo_nb.results.probes import Prober
 from celigo_nb.results.records import Selection, sent_by
 from celigo_nb.results.trace import Status, Trace
 from celigo_nb.results.why import stories
-from celigo_nb.views.bundle import mime_bundle
+from celigo_nb.views.bundle import Asks, mime_bundle
 from celigo_nb.views.comparison import Comparison
 from celigo_nb.views.findings import findings_frame
 from celigo_nb.views.records import Records

@@ -12,6 +12,7 @@ from celigo_nb.plan.model import Plan
 from celigo_nb.results.answers import Question
 from celigo_nb.results.changes import ABSENT, field_path
 from celigo_nb.results.differences import NOT_REACHED
+from celigo_nb.results.fates import Identity
 from celigo_nb.results.trace import Trace
 
 _HIDDEN = "(not shown)"
@@ -49,18 +50,18 @@ def mismatches(case: Case, trace: Trace, unanswered: list[Question]) -> list[Mis
 
 
 def _records(case: Case, got: Outcomes, plan: Plan) -> Iterator[Mismatch]:
-    expected: dict[tuple[str, str, int], dict[str, Fate]] = {}
+    expected: dict[Identity, dict[str, Fate]] = {}
     for fate in case.expected.records:
-        expected.setdefault((fate.key, fate.kind, fate.repeat), {})[fate.step] = fate
-    actual: dict[tuple[str, str, int], dict[str, tuple[Fate, list[dict[str, Any]]]]] = {}
+        expected.setdefault(Identity(fate.key, fate.kind, fate.repeat), {})[fate.step] = fate
+    actual: dict[Identity, dict[str, tuple[Fate, list[dict[str, Any]]]]] = {}
     keys = {key for key, _, _ in expected}
     for fate, errors in got.fates:
         key = fate.key if fate.key in keys else digest(fate.key)
         key = key if key in keys else got.sealer.key(fate.key)
-        actual.setdefault((key, fate.kind, fate.repeat), {})[fate.step] = fate, errors
+        actual.setdefault(Identity(key, fate.kind, fate.repeat), {})[fate.step] = fate, errors
     for record in dict.fromkeys([*expected, *actual]):
-        key, kind, repeat = record
-        label = _plain(key) + f" ({kind})" * (kind != "record") + f" (no. {repeat + 1})" * bool(repeat)
+        key = record.key
+        label = _plain(key) + record.qualifier
         before, after = expected.get(record, {}), actual.get(record, {})
         for step in dict.fromkeys([*before, *after]):
             unreached = Fate(key=key, step=step, outcome=NOT_REACHED)

@@ -13,10 +13,11 @@ from celigo_nb.cases.secrecy import Sealer, digest
 from celigo_nb.plan.model import FileFilter, PostAggregate, PreParse, Read, Step
 from celigo_nb.results.fates import Fates, Identity, listed
 from celigo_nb.results.records import RecordSequence, Selection
-from celigo_nb.results.trace import Trace
+from celigo_nb.results.tables import record_of
+from celigo_nb.results.trace import UNKNOWN_KEY, Trace
 
 
-def records_read(trace: Trace, source: Step) -> list[Any]:
+def _records_read(trace: Trace, source: Step) -> list[Any]:
     read = next(stage for stage in source.stages if isinstance(stage, Read))
     return list(RecordSequence(trace, Selection(read.slot, "input")))
 
@@ -26,15 +27,15 @@ class Outcomes:
         """`more_data` is what else the run was given, to be searched for credentials."""
         self._trace = trace
         steps = trace.plan.steps
-        self.inputs = {step.name: records_read(trace, step) for step in steps if step.kind == "source"}
-        self.counts = {step.name: trace.step_totals(n) for n, step in enumerate(steps) if step.kind != "router"}
+        self.inputs = {step.name: _records_read(trace, step) for step in steps if step.kind == "source"}
+        self.counts = trace.counts()
         self._errors: dict[tuple[int, str], list[dict[str, Any]]] = defaultdict(list)
         for verdict in trace.verdicts("failed"):
             name = trace.slots[verdict["slot"]][0].name
             self._errors[verdict["id"], name] += [error | {"slot": verdict["slot"]} for error in verdict["errors"]]
         self.fates = list(self._fates())
         """Each with its errors in full."""
-        failed = [json.loads(verdict.get("record", "null")) for verdict in trace.verdicts("failed")]
+        failed = [record_of(verdict) for verdict in trace.verdicts("failed")]
         self.sealer = Sealer(trace, [list(self.inputs.values()), more_data, failed, [f.sent for f, _ in self.fates]])
         self._private_senders = {step.name for step in steps if trace.gets_private_records(step)}
 
@@ -42,7 +43,7 @@ class Outcomes:
         fates = Fates(self._trace)
         # Records that lost their key still send something, and are told apart by their order.
         keyless = {each for step in fates.steps.values() for each in step.reached if each >= 0} - {*fates.ids.values()}
-        ids = fates.ids | {Identity("unknown", "record", n): each for n, each in enumerate(sorted(keyless))}
+        ids = fates.ids | {Identity(UNKNOWN_KEY, "record", n): each for n, each in enumerate(sorted(keyless))}
         # A replay starts from parsed records, so the files that they came in are no part of it.
         uploads, source_files = self._ids_at(PostAggregate), self._ids_at(FileFilter, PreParse)
         for identity, record_id in ids.items():

@@ -10,6 +10,7 @@ from celigo_nb.dialects.recorder import Recorder, Subject
 from celigo_nb.plan.model import Note, Plan
 from celigo_nb.results.segment import Segment
 from celigo_nb.results.tables import MAX_LOG_LINES
+from celigo_nb.results.trace import UNKNOWN_KEY
 
 _MOST_LOGGED, _MOST_MESSAGE = 2000, 10_000
 _MESSAGE_FIELDS = ("error", "message", "errorMessage", "reason", "errorMsg")
@@ -126,7 +127,7 @@ class Account:
         """An error that is tied to no record counts against the one in hand."""
         if number is None and self._in_hand:
             number = self._in_hand[-1]
-        subject, before = (self._admit("unknown"), None) if number is None else self._settle(number)
+        subject, before = (self._admit(UNKNOWN_KEY), None) if number is None else self._settle(number)
         name = self._plan.scripts[0].name
         error = {"code": code, "message": _shortened(message, _MOST_MESSAGE), "source": self._stage.error_source}
         verdict: dict[str, Any] = {"errors": [error | {"location": f"{name}:{line}" if line else None}]}

@@ -84,9 +84,8 @@ class Account:
                 raise self._refusal(label, response.status_code, content)
             else:
                 link = response.links.get("next")
-                return parsed(content, label) if content else None, self._within_origin(
-                    url, link["url"]
-                ) if link else None
+                body = parsed(content, label) if content else None
+                return body, self._within_origin(url, link["url"]) if link else None
         raise CeligoError(f"{label} is redirected too many times.")
 
     def _send(self, url: httpx.URL) -> tuple[httpx.Response, bytes]:

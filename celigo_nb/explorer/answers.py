@@ -1,7 +1,7 @@
 """Answers the explorer's questions about one run: see labextension/src/explorer/protocol.ts."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,10 +14,7 @@ from celigo_nb.results.stage_table import OUTCOMES, Query, StageTable
 from celigo_nb.results.tables import names_at, record_of
 from celigo_nb.results.trace import Trace
 from celigo_nb.results.way import messages_of, outcome_at
-
-Question = dict[str, Any]
-Asks = Mapping[str, Callable[[Question], Any]]
-"""What answers each kind of question."""
+from celigo_nb.views.bundle import Question
 
 _ADDING_FIELDS = HookStage | Transform | ResponseMapping
 _MOST_ROWS = 100

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from celigo_nb.explorer.answers import Question
 from celigo_nb.explorer.expressions import trace_expression, variable_for
 from celigo_nb.explorer.values import as_json, shown_change
 from celigo_nb.plan.model import Exit
@@ -12,6 +11,7 @@ from celigo_nb.results.strands import way_from
 from celigo_nb.results.trace import Trace
 from celigo_nb.results.way import Stop, stops_of
 from celigo_nb.views.blocks import clipped
+from celigo_nb.views.bundle import Question
 from celigo_nb.views.timeline import branch_of, effect_of, timeline
 
 _MOST_STOPS = 300

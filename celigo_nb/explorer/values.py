@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from celigo_nb.results.changes import Change
-from celigo_nb.views.blocks import clipped
+from celigo_nb.views.blocks import clipped, clipped_json
 
 _CELL_CHARACTERS = 200
 _TEXT_CHARACTERS = 1000
@@ -20,8 +20,8 @@ def kind_of(value: Any) -> str:
     return _KINDS.get(type(value), "null")
 
 
-def as_json(value: Any, most: int = _CELL_CHARACTERS) -> str:
-    return clipped(json.dumps(value, ensure_ascii=False), most)
+def as_json(value: Any) -> str:
+    return clipped_json(value, _CELL_CHARACTERS)
 
 
 def shown_change(change: Change) -> dict[str, str | None]:

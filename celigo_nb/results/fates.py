@@ -8,10 +8,7 @@ import numpy as np
 
 from celigo_nb.plan.model import ForeignScript, Group, Route, Stage, Step, Submit, TraceKey
 from celigo_nb.results.segment import Segment
-from celigo_nb.results.trace import SENT, Trace
-
-_UNKNOWN_KEY = "unknown"
-"""As in pipeline/trace-key.ts."""
+from celigo_nb.results.trace import SENT, UNKNOWN_KEY, Trace
 
 
 class Identity(NamedTuple):
@@ -19,6 +16,11 @@ class Identity(NamedTuple):
     kind: str
     """A group has its first row's key, and a child's key may be some record's too."""
     repeat: int
+
+    @property
+    def qualifier(self) -> str:
+        """What follows the key, where that alone would not tell which record it is."""
+        return f" ({self.kind})" * (self.kind != "record") + f" (no. {self.repeat + 1})" * bool(self.repeat)
 
 
 @dataclass
@@ -43,11 +45,11 @@ class Fates:
             keys |= segment.keys()
             self._read_events(segment)
             self._read_verdicts(segment)
-        self.unknown = sum(key == _UNKNOWN_KEY for key in keys.values())
+        self.unknown = sum(key == UNKNOWN_KEY for key in keys.values())
         self.ids: dict[Identity, int] = {}
         repeats: dict[tuple[str, str], int] = {}
         for record_id, key in sorted(keys.items()):
-            if key != _UNKNOWN_KEY:
+            if key != UNKNOWN_KEY:
                 name = key, self._kinds.get(record_id, "record")
                 repeats[name] = repeat = repeats.get(name, -1) + 1
                 self.ids[Identity(*name, repeat)] = record_id

@@ -25,18 +25,6 @@ class Surveyed(NamedTuple):
     """Why the script failed the record, which then has no verdicts."""
     location: str | None = None
 
-    def outcome(self, *, all_matching: bool) -> list[int] | str:
-        """The branches that it goes down, or the error that fails it."""
-        taken = []
-        for number, verdict in enumerate(self.verdicts):
-            if isinstance(verdict, str):
-                return verdict
-            if verdict:
-                taken.append(number)
-                if not all_matching:
-                    break
-        return taken if self.error is None else self.error
-
 
 def survey(
     prober: Prober, plan: Plan, step: Step, route: Route, rows: Sequence[bytes], time_limit: float | None = None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from celigo_nb.masking import masked
+from celigo_nb.masking import is_secret_name, masked_field
 from celigo_nb.plan.reads import rule_reads
 
 _MOST_CHARACTERS = 120
@@ -71,7 +71,7 @@ def reasons(groups: list[list[tuple[Any, bool]]], record: Any, settings: Any) ->
 def value_words(name: str, value: Any) -> str:
     if value is _ABSENT:
         return f"{name} is missing"
-    text = json.dumps(masked({name: value})[name], ensure_ascii=False)
+    text = json.dumps(masked_field(name, value), ensure_ascii=False)
     return f"{name} is {text if len(text) <= _MOST_CHARACTERS else text[:_MOST_CHARACTERS] + '…'}"
 
 
@@ -109,7 +109,7 @@ def _needed(test: list[Any], wanted: bool, *, named: bool) -> str:
     right = _words(rest[0]) if rest else ""
     if isinstance(left, list) and left[0] == "epochtime" and rest and isinstance(rest[0], int) and 0 <= rest[0] < 2e14:
         right = datetime.fromtimestamp(rest[0] / 1000, UTC).isoformat().replace("+00:00", "Z")
-    if masked({_words(left): "?"}) != {_words(left): "?"}:
+    if is_secret_name(_words(left)):
         right = "a masked value"
     need = _NEEDS[operator][not wanted].replace("{}", right)
     if _is_field(left) and not named:

@@ -21,6 +21,8 @@ Status = Literal["completed", "failed", "canceled"]
 SENT = 0
 """The mark on a submit's event, as in pipeline/stages/submit.ts."""
 
+UNKNOWN_KEY = "unknown"
+"""That of a record which could not be followed, as in pipeline/trace-key.ts."""
 _MERGING = ("responseMapping", "postResponseMap")
 
 
@@ -65,7 +67,7 @@ class Trace:
     """Its automatic retries, which are all there before its Run is returned."""
 
     def index(self) -> tuple[Outline, KeyIndex]:
-        """Joins what the segments prepared. Done when a run ends, the first question is as quick as the second."""
+        """Joins what the segments prepared. If that is done as a run ends, its first question is as quick as any."""
         self.api_calls.pack()
         return self._indexes
 
@@ -115,6 +117,11 @@ class Trace:
                 private.remove(step.exit.slot)
         return frozenset(private)
 
+    @property
+    def private_stages(self) -> set[tuple[str, str]]:
+        """`private_slots` by the names of step and stage, as rows have them."""
+        return {(step.name, stage.name) for step, stage in self.slots if stage.slot in self.private_slots}
+
     def gets_private_records(self, step: Step) -> bool:
         """Whether records may hold something from a saved mock before the step's own mock has answered."""
         steps = self.plan.steps
@@ -136,6 +143,10 @@ class Trace:
         totals = dict(self.state["totals"][number]) if self.state else zero
         totals["errors"] += bool(self.source_failure and self.source_failure.step == number)
         return totals
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        """`step_totals` by name. The platform counts nothing for a router."""
+        return {step.name: self.step_totals(n) for n, step in enumerate(self.plan.steps) if step.kind != "router"}
 
     def verdicts(self, outcome: str) -> Iterator[dict[str, Any]]:
         for part in self.parts_with_outcome(outcome):

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from celigo_nb.errors import CeligoError
-from celigo_nb.explorer.answers import Asks, Question
 from celigo_nb.explorer.expressions import variable_for
 from celigo_nb.retries.ledger import Ledger
 from celigo_nb.retries.packs import Pack
@@ -12,6 +11,7 @@ from celigo_nb.retries.retrying import Prospect
 from celigo_nb.retries.selection import jobs_of
 from celigo_nb.run import Run
 from celigo_nb.views.blocks import counted
+from celigo_nb.views.bundle import Asks, Question
 from celigo_nb.views.summary import remarks, totals
 
 

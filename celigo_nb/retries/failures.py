@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from celigo_nb.plan.model import FanOut, FileFilter, Group, Plan, PostAggregate, PreParse, PreSavePage, Read, Step
-from celigo_nb.results.trace import Trace
+from celigo_nb.results.trace import UNKNOWN_KEY, Trace
 
 Place = tuple[str, int]
 """A step's id, and which use of that id in the flow it is. It outlasts a renaming, and new steps before it."""
@@ -40,7 +40,7 @@ class OpenError(msgspec.Struct, array_like=True, gc=False):
     @property
     def has_own_key(self) -> bool:
         """A row number says nothing about which record it is in another run."""
-        if self.key is None or self.key == "unknown":
+        if self.key is None or self.key == UNKNOWN_KEY:
             return False
         return not re.fullmatch(r"#\d+", self.key) or json.dumps(self.key) in (self.data or "")
 

@@ -7,7 +7,7 @@ from typing import Any
 from celigo_nb.documents.condition_text import condition_text
 from celigo_nb.documents.model import Logic, ScriptRef
 from celigo_nb.documents.store import Store, name_of
-from celigo_nb.masking import MASK, masked, masked_text
+from celigo_nb.masking import MASK, is_secret_name, masked_text
 from celigo_nb.plan.stages import is_set
 
 
@@ -43,5 +43,5 @@ def _without_secrets(rule: Any) -> Any:
     """Masks what a secret's field is compared with."""
     if not isinstance(rule, list) or rule[:1] in ([], ["extract"], ["settings"]):
         return rule
-    secret = any(masked({field: "?"})[field] == MASK for field in _fields(rule))
+    secret = any(map(is_secret_name, _fields(rule)))
     return [rule[0], *(MASK if secret and not any(_fields(each)) else _without_secrets(each) for each in rule[1:])]

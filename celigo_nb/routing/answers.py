@@ -9,13 +9,13 @@ import numpy as np
 
 from celigo_nb.documents.condition_text import path_text
 from celigo_nb.documents.store import name_of
-from celigo_nb.explorer.answers import Question
 from celigo_nb.explorer.values import cell, tree
 from celigo_nb.routing.draft import Branch, Draft
 from celigo_nb.routing.fields import Keys, paths_in
 from celigo_nb.routing.surveyor import Mask
 from celigo_nb.routing.view import count_rows
 from celigo_nb.routing.workbench import Workbench
+from celigo_nb.views.bundle import Question
 
 _SAMPLE_ROWS = 6
 _MOST_COLUMNS = 30

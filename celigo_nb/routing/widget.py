@@ -1,12 +1,10 @@
 """The routing lab as an anywidget."""
 
-from importlib.resources import files
-
 import traitlets
 
-from celigo_nb.explorer.widget import Answering
 from celigo_nb.routing.answers import Answers
 from celigo_nb.routing.workbench import Workbench
+from celigo_nb.views.answering import Answering, static_file
 
 
 class LabWidget(Answering):
@@ -14,8 +12,7 @@ class LabWidget(Answering):
     """Rises when Python edits the draft, so that views ask for it again."""
 
     def __init__(self, bench: Workbench) -> None:
-        static = files("celigo_nb.routing") / "static"
-        self._esm, self._css = ((static / name).read_text(encoding="utf-8") for name in ("routing.js", "routing.css"))
+        self._esm, self._css = (static_file("celigo_nb.routing", name) for name in ("routing.js", "routing.css"))
         answers = Answers(bench)
         asks = (answers.open, answers.edit, answers.apply, answers.complete, answers.sample, answers.value)
         super().__init__({ask.__name__: ask for ask in asks})

@@ -1,5 +1,6 @@
 """A static view, built once and rendered as HTML or plain text. All that it is given stays text."""
 
+import json
 import re
 import textwrap
 from collections.abc import Sequence
@@ -54,6 +55,10 @@ class Station(NamedTuple):
 
 def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def clipped_json(value: object, most: int) -> str:
+    return clipped(json.dumps(value, ensure_ascii=False), most)
 
 
 def counted(count: int, noun: str) -> str:

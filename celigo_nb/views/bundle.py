@@ -1,11 +1,16 @@
 """The MIME bundle of something that has both a static view and a widget."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 from uuid import uuid4
 
 from celigo_nb.views.blocks import View
+
+Question = dict[str, Any]
+"""From the view of a widget."""
+Asks = Mapping[str, Callable[[Question], Any]]
+"""What answers each kind of question."""
 
 MARKER = "application/vnd.celigo-nb.view+json"
 """The JupyterLab extension renders this as the static view until the widget is live."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from celigo_nb.hook_points import HOOK_POINTS
 from celigo_nb.masking import masked, masked_text, secrets_in
 from celigo_nb.results.trace import Trace
-from celigo_nb.views.blocks import View, clipped
+from celigo_nb.views.blocks import View, clipped, clipped_json
 
 _MOST_ELEMENTS = 3
 _MOST_FIELDS = 60
@@ -55,4 +55,4 @@ def _readable(value: Any, indent: str = "") -> str:
 
 
 def _one_line(value: Any) -> str:
-    return clipped(json.dumps(value, ensure_ascii=False), _MOST_CHARACTERS)
+    return clipped_json(value, _MOST_CHARACTERS)

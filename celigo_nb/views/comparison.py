@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from celigo_nb.masking import masked, masked_json, masked_text, secrets_in
+from celigo_nb.masking import masked_field, masked_json, masked_text, secrets_in
 from celigo_nb.plan.model import Submit
 from celigo_nb.results.differences import Difference, differences
 from celigo_nb.results.fates import Fates, Identity
@@ -141,9 +141,8 @@ def _row(difference: Difference, key_fields: list[str] | None, is_private: bool)
     secrets = {secret for text in sent for secret in secrets_in(json.loads(text))}
     key = _HIDDEN
     if key_fields is not None:
-        name = " ".join(key_fields)
-        key = clipped(masked_text(masked({name: record.key})[name], secrets), _MOST_CHARACTERS)
-        key += f" ({record.kind})" * (record.kind != "record") + f" (no. {record.repeat + 1})" * bool(record.repeat)
+        key = clipped(masked_text(masked_field(" ".join(key_fields), record.key), secrets), _MOST_CHARACTERS)
+        key += record.qualifier
     if field is None:
         return [key, step, what, "", before, after]
     if is_private:

@@ -1,12 +1,11 @@
 """`Records`: a run's records, with their static view."""
 
-import json
 from typing import Any
 
 from celigo_nb.data.frames import as_fields
 from celigo_nb.masking import masked
 from celigo_nb.results.records import RecordSequence
-from celigo_nb.views.blocks import Cell, View, clipped, counted
+from celigo_nb.views.blocks import Cell, View, clipped, clipped_json, counted
 from celigo_nb.views.report import Report
 
 WITHHELD = "Not shown, because a saved mock may hold secrets."
@@ -28,9 +27,10 @@ class Records(RecordSequence, Report):
 
 def add_records(view: View, records: RecordSequence, most: int) -> None:
     if not records:
-        return None
+        return
     if records.from_private_mock:
-        return view.line(Cell(f"{WITHHELD} Ask for them with .df.", "quiet"))
+        view.line(Cell(f"{WITHHELD} Ask for them with .df.", "quiet"))
+        return
     rows = [as_fields(masked(record)) for record in records[:most]]
     fields = list(dict.fromkeys(name for row in rows for name in row))
     shown = fields[:_MOST_COLUMNS]
@@ -41,11 +41,10 @@ def add_records(view: View, records: RecordSequence, most: int) -> None:
     limits += [f"{len(shown)} of {len(fields):,} fields"] if len(shown) < len(fields) else []
     if limits:
         view.line(Cell(f"Showing {' and '.join(limits)}; .df has them all.", "quiet"))
-    return None
 
 
 def _cell(value: Any) -> Cell:
     if isinstance(value, str) and value:
         return Cell(clipped(value, _MOST_CHARACTERS))
-    text = clipped(json.dumps(value, ensure_ascii=False), _MOST_CHARACTERS)
+    text = clipped_json(value, _MOST_CHARACTERS)
     return Cell(text, "quiet" if value in (None, "") else "plain")

@@ -3,7 +3,7 @@
 from html import escape
 from typing import Any
 
-from celigo_nb.masking import masked, masked_text, secrets_in
+from celigo_nb.masking import masked, masked_field, masked_text, secrets_in
 from celigo_nb.results import tables
 from celigo_nb.results.findings import findings_of
 from celigo_nb.results.trace import Trace
@@ -30,13 +30,12 @@ def run_page(trace: Trace) -> str:
 
 
 def run_json(trace: Trace) -> dict[str, Any]:
-    steps = enumerate(trace.plan.steps)
-    private = {tables.names_at(trace, slot) for slot in trace.private_slots}
+    private = trace.private_stages
     settings = set(secrets_in([step.variables for step in trace.plan.steps]))
     return {
         "flow": trace.plan.flow,
         "status": trace.status,
-        "counts": {step.name: trace.step_totals(number) for number, step in steps if step.kind != "router"},
+        "counts": trace.counts(),
         "errors": [
             _withheld(row) if (row.step, row.stage) in private else _masked(row, settings, trace.plan.key_field or "")
             for row in tables.error_rows(trace)
@@ -51,7 +50,7 @@ def _withheld(row: tables.ErrorRow) -> dict[str, Any]:
 
 def _masked(row: tables.ErrorRow, settings: set[str], key_field: str) -> dict[str, Any]:
     secrets = {*secrets_in(row.retry_data), *settings}
-    key = masked({key_field: row.trace_key})[key_field]
+    key = masked_field(key_field, row.trace_key)
     return row._asdict() | {
         "code": masked_text(row.code, secrets),
         "message": masked_text(row.message, secrets),

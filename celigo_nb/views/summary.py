@@ -1,10 +1,11 @@
 """What both the static view and the explorer say of a run as a whole."""
 
+from collections.abc import Iterator
+
 from celigo_nb.plan.model import ForeignScript, Route, Step
 from celigo_nb.results.files import Files
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import counted
-from celigo_nb.views.occasion import occasion_remarks
 
 _MOST_STRIKES = 3
 """As in pipeline/scheduler.ts."""
@@ -30,7 +31,7 @@ def totals(trace: Trace) -> list[str]:
 def remarks(trace: Trace) -> list[str]:
     if isinstance(script := trace.plan.steps[-1].stages[0], ForeignScript):
         return list(script.remarks)
-    said = list(occasion_remarks(trace))
+    said = list(_occasion_remarks(trace))
     if trace.state.get("halted") and trace.state["strikes"]["count"] >= _MOST_STRIKES:
         said.append("The run ended early: three pages in a row ran out of time or memory.")
     if files := Files(trace):
@@ -68,3 +69,24 @@ def step_remark(step: Step) -> str:
             return "pass-through"
         return ("all matching" if route.all_matching else "first match") + ", by script" * bool(route.script)
     return "not read" if step.idle else _ANSWERS.get(step.answer or "", "unbound")
+
+
+def _occasion_remarks(trace: Trace) -> Iterator[str]:
+    """How much was read, by which clock, and what ran next."""
+    plan = trace.plan
+    if plan.test:
+        yield "A test run: it read one page of one source, and no responder was called."
+    if plan.now:
+        yield f"The clock was fixed at {plan.now}."
+    for number, step in enumerate(plan.steps):
+        if step.idle:
+            continue
+        if step.delta:
+            whole = "" if number in trace.live_sources else " Only a function gets it, so this data was not windowed."
+            yield f'The window of "{step.name}" was {step.delta.start} to {step.delta.end}.{whole}'
+        if marked := trace.passed_over.get(number):
+            yield f'"{step.name}" did not read {counted(marked, "record")} with {step.once_field} set.'
+        if step.most_rows and not plan.test:
+            yield f'"{step.name}" is a test export, which reads {counted(step.most_rows, "record")} at most.'
+    if trace.started:
+        yield f"It started {', '.join(f'{name} ({status})' for name, status in trace.started)}: see run.next."

@@ -5,13 +5,14 @@ from collections.abc import Collection
 from celigo_nb.results.why import Story
 from celigo_nb.views.blocks import Cell, View
 from celigo_nb.views.records import WITHHELD
+from celigo_nb.views.report import Report
 
 _MOST_STORIES = 20
 _MOST_LINES = 60
 _LAST_LINES = 5
 
 
-class Why:
+class Why(Report):
     """`str()` gives all of it as text. A display shows the first records, and nothing from a saved mock."""
 
     def __init__(self, stories: list[Story], private_slots: Collection[int]) -> None:
@@ -45,9 +46,3 @@ class Why:
                 Cell(f"Showing {_MOST_STORIES} of {len(self.stories):,} records; print() shows them all.", "quiet")
             )
         return view
-
-    def __repr__(self) -> str:
-        return self._view().text()
-
-    def _repr_html_(self) -> str:
-        return self._view().html()

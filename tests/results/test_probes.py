@@ -19,8 +19,8 @@ def test_a_survey_tries_every_branch_and_agrees_with_the_run(ws):
     run = routed(ws, [{"id": 3, "at": ""}, {"id": 1, "at": 5}, {"id": 1, "at": ""}, {"id": 1}] * 1500)
     found = surveyed(run)
     assert [each.verdicts[0] for each in found[-4:]] == [True, False, False, False]
-    first, second, failed, unrouted = (each.outcome(all_matching=False) for each in found[-4:])
-    assert (first, second, failed, unrouted) == ([0], [1], run.errors["message"][0], [])
+    assert [each.verdicts[1] for each in found[-3:]] == [True, run.errors["message"][0], False]
+    assert [each.error for each in found[-4:]] == [None] * 4
 
 
 def test_a_survey_runs_a_branching_script(ws):

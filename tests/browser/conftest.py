@@ -24,13 +24,8 @@ SETTINGS = {
 }
 
 
-@pytest.fixture(scope="session")
-def chromium():
-    return find() or pytest.fail(MISSING, pytrace=False)
-
-
-@pytest.fixture(scope="session")
-def lab_server(chromium, tmp_path_factory):
+@pytest.fixture(scope="package")
+def lab_server(tmp_path_factory):
     """The server's own description of itself, with its `url`, `token` and `root_dir`."""
     home = tmp_path_factory.mktemp("jupyter")
     folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
@@ -59,8 +54,9 @@ def lab_server(chromium, tmp_path_factory):
 
 
 # Playwright's event loop runs until it is stopped, and would break later tests that start their own.
-@pytest.fixture(scope="module")
-def _lab_page(chromium, lab_server):
+@pytest.fixture(scope="package")
+def _lab_page(lab_server):
+    chromium = find() or pytest.fail(MISSING, pytrace=False)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=ARGUMENTS)
         yield LabPage(browser.new_page(viewport={"width": 1280, "height": 1000}), lab_server)

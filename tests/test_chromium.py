@@ -32,6 +32,11 @@ class Machine:
                 self.add_browser()
 
 
+@pytest.fixture(scope="module")
+def chromium():
+    return getter.find() or pytest.fail(getter.MISSING, pytrace=False)
+
+
 @pytest.fixture
 def machine(chromium, tmp_path, monkeypatch):
     machine = Machine(tmp_path, chromium)

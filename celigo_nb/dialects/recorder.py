@@ -57,7 +57,7 @@ class Recorder:
         return Subject(subject.id, subject.key, self._count - 1)
 
     def stop(self, slot: int, subject: Subject, before: bytes | None, outcome: str, **verdict: Any) -> None:
-        """An event with nothing after it, and the verdict that says why: see pipeline/state.ts."""
+        """An event with nothing after it, and the verdict that says why: see pipeline/entry.ts."""
         self.event(slot, subject, before, None)
         tally = self._tally(slot)
         setattr(tally, outcome, getattr(tally, outcome) + 1)

@@ -1,6 +1,7 @@
+import type { Entry } from './entry'
 import type { Run } from './run'
 import { SENT } from './stages/submit'
-import type { Entry, Work } from './state'
+import type { Work } from './state'
 import { Visit } from './visit'
 
 /** Marks every queued record as in flight. Those at `sentPositions` of the first page had reached a responder. */

@@ -1,12 +1,12 @@
+import type { Entry } from './entry'
 import { Fault } from './fault'
 import { isEmpty, type Json, type JsonObject } from './json'
 import { Lookups } from './mappers/lookups'
+import { valueAt } from './paths'
 import type { Step } from './plan'
 import { askLookup } from './questions'
-import { valueAt } from './rules/paths'
 import type { Run } from './run'
 import { Snapshot } from './snapshot'
-import type { Entry } from './state'
 import type { CompileTemplate, TemplateCalls, TemplatePlace } from './template-contract'
 
 export type Render = (fields: object, entry: Entry) => string
@@ -66,7 +66,7 @@ export class Environment {
     const { existence } = this.step
     if (existence.lookup !== null) return !isEmpty(this.lookups.value(existence.lookup, undefined, entry))
     if (existence.path === null) return existence.otherwise
-    const record = (entry.unmapped ?? entry.entered).read()
+    const record = entry.source.read()
     return !isEmpty(valueAt(record, existence.path) ?? valueAt(record, ['0', ...existence.path]))
   }
 }

@@ -1,12 +1,13 @@
 // What the worker calls. Each run has a V8 context of its own, and only JSON text crosses.
 import { abandon as markInFlight } from './abandon'
+import { revive } from './entry'
 import { enterStage } from './host'
 import { parse, stringify } from './json'
 import type { Plan } from './plan'
 import { type Batch, Reader } from './reader'
 import { Run } from './run'
 import { type Blame, Scheduler } from './scheduler'
-import { initialState, revive, type State } from './state'
+import { initialState, type State } from './state'
 import { setTimes } from './time'
 
 export { memory } from './host'

@@ -1,11 +1,12 @@
 // Takes a source's rows into the run, a page's worth at a time.
+import type { Entry } from './entry'
 import { type JsonObject, parse } from './json'
 import type { StagePlan, Step } from './plan'
 import { reenter } from './reentry'
 import type { Run } from './run'
 import { Snapshot } from './snapshot'
 import type { Offer } from './stages/source-file'
-import { type Entry, newWork, startReading } from './state'
+import { newWork, startReading } from './state'
 import { firstKeyOf } from './trace-key'
 
 export interface Batch {

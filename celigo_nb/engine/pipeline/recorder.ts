@@ -1,7 +1,8 @@
 // Collects the trace between two checkpoints: a segment, as celigo_nb/results/segment.py reads it.
+import type { Entry } from './entry'
 import { stringify } from './json'
 import type { Snapshot } from './snapshot'
-import type { Entry, State } from './state'
+import type { State } from './state'
 
 /** An event is a row of whole numbers: one record at one stage. */
 const [SLOT, PAGE, ID, INPUT, OUTPUT, MARK, BACK, WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7]

@@ -1,8 +1,9 @@
 // In a retry, each row says where its record goes back in: see celigo_nb/retries/reentry.py.
+import type { Entry } from './entry'
 import { parse } from './json'
 import type { Run } from './run'
 import { Snapshot } from './snapshot'
-import { type Entry, newWork } from './state'
+import { newWork } from './state'
 
 type Row = [step: number, stage: number, key: string, record: string, children: Entry['retriedChildren']]
 

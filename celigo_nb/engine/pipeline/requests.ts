@@ -1,13 +1,13 @@
 // Compiles one HTTP operation or SQL statement of a step, and gives each template the record that it sees.
+import type { Entry } from './entry'
 import { type Environment, rootOf } from './environment'
 import { asText, isObject, type Json, type JsonObject, put, stringify } from './json'
 import type { Operation, RequestShape } from './plan'
-import type { Entry } from './state'
 
 /** Renders the request for a batch of records; for a source, for none. */
 type Render = (entries: Entry[]) => JsonObject
 
-const sourceOf = (entry: Entry) => (entry.unmapped ?? entry.entered).read()
+const sourceOf = (entry: Entry) => entry.source.read()
 const mappedOf = (entry: Entry) => entry.current.read()
 
 function fieldsFor(records: Json[], shape: RequestShape, { step }: Environment): JsonObject {

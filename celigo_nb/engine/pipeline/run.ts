@@ -1,3 +1,4 @@
+import { Entry, hasOutcome, isFailed } from './entry'
 import { shortened } from './fault'
 import type { Plan } from './plan'
 import { Recorder } from './recorder'
@@ -5,7 +6,7 @@ import type { Notice } from './rules/mixups'
 import { Realm } from './scripts/realm'
 import type { Snapshot } from './snapshot'
 import type { Offer } from './stages/source-file'
-import { Entry, hasOutcome, isFailed, type State, type Work } from './state'
+import type { State, Work } from './state'
 
 /** What the stages of one run share. */
 export class Run {

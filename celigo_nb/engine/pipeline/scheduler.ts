@@ -1,5 +1,6 @@
 // Moves pages through stages, one stage at a time, and decides when to stop for a checkpoint.
 import { abandon } from './abandon'
+import type { Entry } from './entry'
 import { Environment } from './environment'
 import { Fault, type RecordError } from './fault'
 import { ask, enterStage } from './host'
@@ -8,7 +9,7 @@ import type { StagePlan } from './plan'
 import { type Reader, stageOf } from './reader'
 import type { Run } from './run'
 import { buildStage } from './stages'
-import type { Entry, Work } from './state'
+import type { Work } from './state'
 import { type Stage, Visit } from './visit'
 
 /** A stage and page that cost a worker, and fail at once when replayed. */

@@ -1,9 +1,10 @@
+import type { Entry, Verdict } from './entry'
 import { Fault, type RecordError } from './fault'
 import { heartbeat } from './host'
 import type { StageBase } from './plan'
 import type { Run } from './run'
 import { MAX_BYTES, type Snapshot } from './snapshot'
-import type { Entry, Verdict, Work } from './state'
+import type { Work } from './state'
 
 export interface Stage {
   /** Which of the page's records the stage works on. By default, those not stopped. */
@@ -73,6 +74,13 @@ export class Visit {
     this.event(entry, input, null)
     this.charge(entry, errors)
     entry.stopped = true
+  }
+
+  /** Fails the file that a stage works on in place of records, and with it the run. */
+  halt(error: RecordError): void {
+    this.fail(this.entries[0], [error])
+    this.run.settle(this.work.step, this.entries[0])
+    this.run.state.halted = true
   }
 
   stop(entry: Entry, outcome: 'ignored' | 'dropped' | 'unknown', reason: string, mark?: number): void {

@@ -1,6 +1,6 @@
 // The request that a step has rendered so far, as the signing helpers need it.
 import { isObject, type Json, type JsonObject } from '../pipeline/json'
-import { valueAt } from '../pipeline/rules/paths'
+import { valueAt } from '../pipeline/paths'
 import { text } from './values'
 
 export interface Request {

@@ -1,6 +1,6 @@
 // How templates read the JSON values that they are given.
 import type { Json } from '../pipeline/json'
-import { valueAt } from '../pipeline/rules/paths'
+import { valueAt } from '../pipeline/paths'
 
 export const isNil = (value: unknown): value is null | undefined => value === undefined || value === null
 

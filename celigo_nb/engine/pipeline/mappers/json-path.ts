@@ -1,7 +1,7 @@
 // Evaluates the JSONPaths that Python has split into segments.
 import { Fault } from '../fault'
 import type { Json, JsonObject } from '../json'
-import { valueAt } from '../rules/paths'
+import { valueAt } from '../paths'
 import type { Segment } from './plan'
 
 /** A value that a path finds, and the root with each array on the way replaced by its element on the way. */

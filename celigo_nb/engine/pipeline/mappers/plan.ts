@@ -1,6 +1,6 @@
 // Mappers and lookups as Python sends them: see celigo_nb/plan/mapper_model.py, which documents each field.
 import type { Json, JsonObject } from '../json'
-import type { Target } from '../rules/paths'
+import type { Target } from '../paths'
 
 /** Null is the wildcard. */
 export type Segment =

@@ -1,6 +1,6 @@
 // Reads version 1 paths, and walks the arrays that their wildcards name.
 import { hasOwn, isEmpty, isObject, type Json } from '../json'
-import { valueAt } from '../rules/paths'
+import { valueAt } from '../paths'
 import type { Loop, Reference } from './plan'
 
 /** The current element of each loop, by its number. */

@@ -1,7 +1,7 @@
 // What rows of both versions do with a value: look it up, rewrite its date, and convert it.
+import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { isEmpty, type Json } from '../json'
-import type { Entry } from '../state'
 import { type Conversion, fixed } from './conversions'
 import { compileDates } from './dates'
 import type { Lookups } from './lookups'

@@ -1,7 +1,7 @@
 // Compiles version 1 rows to a closure: Mapper 1.0, Transformation 1.0 and response mappings.
+import type { Entry } from '../entry'
 import { isEmpty, isObject, type Json } from '../json'
-import { merged, type Target } from '../rules/paths'
-import type { Entry } from '../state'
+import { merged, type Target } from '../paths'
 import { fixed, fromText } from './conversions'
 import type { Field, Lines, Shape, Template } from './plan'
 import { type Elements, turnsOf, valuesOf } from './references'

@@ -1,8 +1,8 @@
 // Compiles Mapper 2.0 and Transformation 2.0 rows to a closure.
+import type { Entry } from '../entry'
 import { Fault } from '../fault'
 import { copy, isEmpty, isObject, type Json, type JsonObject, put } from '../json'
-import { merged } from '../rules/paths'
-import type { Entry } from '../state'
+import { merged } from '../paths'
 import { ELEMENTS, elementTypeOf, fixed, fromText, isElement, parsed } from './conversions'
 import { compilePath, matchesOf, runnable, valuesOf } from './json-path'
 import type { ArrayEntry, ElementType, JsonPath, Row, Version2 } from './plan'

@@ -1,6 +1,6 @@
 // Notices comparisons in which text and numbers are confused. The rule is still evaluated as written.
+import type { Entry } from '../entry'
 import type { Json } from '../json'
-import type { Entry } from '../state'
 
 export type Mixup = { field: string; value: string; other?: string }
 export type Notice = (entry: Entry, mixup: Mixup) => void

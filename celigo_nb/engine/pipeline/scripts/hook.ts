@@ -4,10 +4,10 @@ import { copy, stringify } from '../json'
 import type { Script, ScriptCall } from '../plan'
 import type { Run } from '../run'
 import { scriptConsole } from './console'
+import { MAX_DEPTH, tooDeep } from './depth'
 import { display } from './display'
 import { namedSource } from './frames'
 import { IntegratorApi } from './integrator-api'
-import { MAX_DEPTH, tooDeep } from './results'
 import { returning } from './stack'
 
 export type Options = Record<string, unknown>

@@ -1,7 +1,7 @@
 // The `integrator-api` module. Every call goes to Python, which knows which ones exist: see integrator/api.py.
 import { ask } from '../host'
 import { stringify } from '../json'
-import { MAX_DEPTH, tooDeep } from './results'
+import { MAX_DEPTH, tooDeep } from './depth'
 
 /** Time in Python is outside the time limit, which alone would not end a loop of calls. */
 const MAX_CALLS = 10_000

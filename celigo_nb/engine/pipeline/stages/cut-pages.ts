@@ -1,8 +1,9 @@
 // Collects what transform and filter let through, and hands it on a page at a time.
-import type { StagePlan } from '../plan'
+import { type Entry, hasOutcome } from '../entry'
 import type { Environment } from '../environment'
+import type { StagePlan } from '../plan'
 import { MAX_BYTES } from '../snapshot'
-import { type Entry, hasOutcome, newWork } from '../state'
+import { newWork } from '../state'
 import type { Stage } from '../visit'
 
 /** Failed records wait with their page for `preSavePage` to see; past this many they are final at once. */

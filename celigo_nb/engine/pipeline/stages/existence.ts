@@ -1,7 +1,7 @@
 // `ignoreExisting` and `ignoreMissing`, tested just before a request is made.
+import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import type { Skip } from '../plan'
-import type { Entry } from '../state'
 import type { Visit } from '../visit'
 import { skippedResponse } from './resume'
 import { eachUnsent } from './unsent'

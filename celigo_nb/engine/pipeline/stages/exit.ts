@@ -1,7 +1,8 @@
 // The end of every step: counts its records and hands the survivors to the next.
-import type { StagePlan } from '../plan'
+import { Entry, isFailed } from '../entry'
 import type { Environment } from '../environment'
-import { Entry, isFailed, newWork } from '../state'
+import type { StagePlan } from '../plan'
+import { newWork } from '../state'
 import type { Stage } from '../visit'
 
 export function exit(plan: StagePlan<'exit'>, { run }: Environment): Stage {

@@ -1,8 +1,8 @@
+import type { Entry } from '../entry'
+import type { Environment } from '../environment'
 import type { StagePlan } from '../plan'
 import { compileFilter } from '../rules/filter'
-import type { Environment } from '../environment'
 import { Hook } from '../scripts/hook'
-import type { Entry } from '../state'
 import type { Stage } from '../visit'
 
 function compileTest(plan: StagePlan<'filter'>, environment: Environment): (entry: Entry, page: number) => boolean {

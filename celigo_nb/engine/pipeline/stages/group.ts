@@ -1,10 +1,11 @@
 // `groupByFields`: adjacent rows with equal keys become one record, a bare array of them.
+import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { hasOwn, isEmpty, isObject, stringify } from '../json'
+import { valueAt } from '../paths'
 import type { StagePlan } from '../plan'
-import { valueAt } from '../rules/paths'
 import { MAX_BYTES, Snapshot } from '../snapshot'
-import { emptyGroup, type Entry, type OpenGroup } from '../state'
+import { emptyGroup, type OpenGroup } from '../state'
 import { type Stage, tooLargeError, type Visit } from '../visit'
 
 /** What neighbours must share, or null for a row that stands alone. */

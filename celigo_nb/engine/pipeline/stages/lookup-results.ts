@@ -1,12 +1,13 @@
 // A lookup's results stand in for their record through group, transform and filter, and are then collected
 // as its response.
+import { errorsOf, isFailed } from '../entry'
 import type { Environment } from '../environment'
 import type { RecordError } from '../fault'
 import type { Json } from '../json'
 import type { StagePlan } from '../plan'
 import { askLookup, type Found } from '../questions'
 import { MAX_BYTES, Snapshot } from '../snapshot'
-import { descend, errorsOf, isFailed, resurface } from '../state'
+import { descend, positionsIn, resurface } from '../state'
 import { type Stage, tooLargeError, type Visit } from '../visit'
 
 function find(plan: StagePlan<'findResults'>, visit: Visit, { step, number }: Environment): Found[] {
@@ -28,7 +29,7 @@ export function findResults(plan: StagePlan<'findResults'>, environment: Environ
     runsEmpty: true,
     run(visit) {
       const answers = visit.entries.length > 0 ? find(plan, visit, environment) : []
-      const positions = new Map(visit.work.entries.map((entry, at) => [entry, at]))
+      const positions = positionsIn(visit.work)
       const found = visit.entries.flatMap((owner, at) => {
         const results = (answers[at].results ?? []).map((result: Json) => Snapshot.of(result))
         const error = answers[at].error ?? refusal(plan, results)

@@ -1,12 +1,12 @@
 // `preMap` and `postMap`, which share one contract: a wrapper for each record.
+import type { Entry } from '../entry'
+import type { Environment } from '../environment'
 import { type RecordError, reportedErrors } from '../fault'
 import { kindOf } from '../json'
 import type { StagePlan } from '../plan'
-import type { Environment } from '../environment'
 import { Hook, lazyOption, type Options } from '../scripts/hook'
 import { notARecord, onePerRecord, recordSnapshot } from '../scripts/results'
 import type { Snapshot } from '../snapshot'
-import type { Entry } from '../state'
 import type { Stage, Visit } from '../visit'
 
 interface Wrapper {
@@ -52,7 +52,7 @@ function callOnPage(hook: Hook, options: Options, visit: Visit): void {
 }
 
 export const takeCurrent = (entries: Entry[]) => entries.map(entry => entry.current.take())
-export const takeUnmapped = (entries: Entry[]) => entries.map(entry => (entry.unmapped ?? entry.entered).take())
+export const takeUnmapped = (entries: Entry[]) => entries.map(entry => entry.source.take())
 
 export const mappedAlone = (entry: Entry) => ({ preMapData: takeUnmapped([entry]), postMapData: takeCurrent([entry]) })
 

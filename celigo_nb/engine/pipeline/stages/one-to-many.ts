@@ -1,11 +1,12 @@
 // For one step, each record's children stand in for it. Then they go back where they came from.
+import { type Entry, errorsOf, isFailed } from '../entry'
 import type { Environment } from '../environment'
 import { Fault } from '../fault'
 import { isEmpty, isObject, type Json, type JsonObject, kindOf, parse, put } from '../json'
+import { valueAt } from '../paths'
 import type { StagePlan } from '../plan'
-import { valueAt } from '../rules/paths'
 import { Snapshot } from '../snapshot'
-import { descend, type Entry, errorsOf, isFailed, resurface } from '../state'
+import { descend, positionsIn, resurface } from '../state'
 import type { Stage, Visit } from '../visit'
 import { carryOn } from './resume'
 
@@ -32,7 +33,7 @@ export function fanOut({ path }: StagePlan<'fanOut'>): Stage {
     runsEmpty: true,
     run(visit) {
       const children: Entry[] = []
-      const positions = new Map(visit.work.entries.map((entry, at) => [entry, at]))
+      const positions = positionsIn(visit.work)
       visit.each(parent => {
         const retried = parent.retriedChildren
         const records = retried?.map(([, text]) => parse(text) as Json) ?? childrenOf(visit, parent, path)

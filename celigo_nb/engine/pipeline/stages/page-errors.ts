@@ -1,7 +1,7 @@
 // The errors that earlier stages raised on a page, as `preSavePage` sees and returns them.
+import type { Entry } from '../entry'
 import type { RecordError } from '../fault'
 import type { Options } from '../scripts/hook'
-import type { Entry } from '../state'
 import type { Visit } from '../visit'
 import type { PreSaveResult } from './pre-save-returned'
 

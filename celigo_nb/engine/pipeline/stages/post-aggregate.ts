@@ -20,10 +20,6 @@ export function postAggregate(plan: StagePlan<'postAggregate'>, { run, step, num
       hook.call({ ...hook.options(), postAggregateData: upload.current.take() }, () => undefined)
       visit.pass(upload)
     },
-    failPage(visit, error) {
-      visit.fail(visit.entries[0], [error])
-      run.settle(number, visit.entries[0])
-      run.state.halted = true
-    },
+    failPage: (visit, error) => visit.halt(error),
   }
 }

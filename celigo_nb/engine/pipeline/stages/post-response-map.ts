@@ -1,10 +1,10 @@
+import { type Entry, errorsOf, isFailed } from '../entry'
+import type { Environment } from '../environment'
 import { type JsonObject, keys } from '../json'
 import type { StagePlan, Step } from '../plan'
-import type { Environment } from '../environment'
 import { Hook, lazyOption } from '../scripts/hook'
 import { notARecord, onePerRecord, recordText } from '../scripts/results'
 import { Snapshot } from '../snapshot'
-import { type Entry, errorsOf, isFailed } from '../state'
 import type { Stage } from '../visit'
 import { takeCurrent } from './map-hooks'
 

@@ -1,9 +1,10 @@
 // `preSavePage` on a lookup: once for each incoming record, over its results, even when there are none.
+import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { Fault, type RecordError } from '../fault'
 import type { StagePlan } from '../plan'
 import { Hook } from '../scripts/hook'
-import type { Entry, Work } from '../state'
+import type { Work } from '../state'
 import type { Stage, Visit } from '../visit'
 import { addErrors, reviseErrors } from './page-errors'
 import { readPreSaveResult } from './pre-save-returned'

@@ -1,10 +1,10 @@
 // Questions put to the engine after a run, on records from its trace. They store no records and call no binding.
+import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { Fault } from '../fault'
 import type { StagePlan } from '../plan'
 import { compileFilter } from '../rules/filter'
 import { Hook } from '../scripts/hook'
-import type { Entry } from '../state'
 import type { Stage, Visit } from '../visit'
 import { byScript } from './route'
 

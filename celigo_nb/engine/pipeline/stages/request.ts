@@ -1,10 +1,10 @@
 // Renders what a step would send. It is shown, and never sent.
+import { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { Fault } from '../fault'
 import type { StagePlan } from '../plan'
 import { compileOperation } from '../requests'
 import { Snapshot } from '../snapshot'
-import { Entry } from '../state'
 import type { Stage } from '../visit'
 import { withoutSkipped } from './existence'
 import { eachUnsent, failUnsent } from './unsent'

@@ -1,9 +1,9 @@
+import { isFailed } from '../entry'
 import type { Environment } from '../environment'
 import { isObject, type JsonObject } from '../json'
-import type { StagePlan } from '../plan'
 import { compileMerge } from '../mappers'
+import type { StagePlan } from '../plan'
 import { Snapshot } from '../snapshot'
-import { isFailed } from '../state'
 import type { Stage } from '../visit'
 
 export function responseMapping(plan: StagePlan<'responseMapping'>, environment: Environment): Stage {

@@ -1,8 +1,8 @@
 // Once the request is answered, each record is again what entered the step, whatever the hooks made of it.
+import { type Entry, isFailed } from '../entry'
 import type { Environment } from '../environment'
 import type { StagePlan, Step } from '../plan'
 import { Snapshot } from '../snapshot'
-import { type Entry, isFailed } from '../state'
 import type { Stage } from '../visit'
 
 export const skippedResponse = (step: Step) =>

@@ -1,3 +1,4 @@
+import { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { Fault } from '../fault'
 import { kindOf } from '../json'
@@ -5,7 +6,7 @@ import type { StagePlan } from '../plan'
 import { compileFilter } from '../rules/filter'
 import { display } from '../scripts/display'
 import { Hook } from '../scripts/hook'
-import { Entry, newWork } from '../state'
+import { newWork } from '../state'
 import type { Stage } from '../visit'
 
 type Choose = (entry: Entry) => number[]

@@ -1,5 +1,6 @@
 // The stages that see a source's file before Python parses it. The file passes through them as one record, which is
 // in none of the step's counts unless it fails.
+import { isFailed } from '../entry'
 import type { Environment } from '../environment'
 import { invalidResponse, shortened } from '../fault'
 import { ask } from '../host'
@@ -7,7 +8,7 @@ import { isObject, type Json, type JsonObject, parse, stringify } from '../json'
 import type { StagePlan } from '../plan'
 import { Hook } from '../scripts/hook'
 import { Snapshot } from '../snapshot'
-import { isFailed, type Work } from '../state'
+import type { Work } from '../state'
 import type { Stage } from '../visit'
 import { filter } from './filter'
 
@@ -64,7 +65,7 @@ function readResult(result: unknown): Parsable {
 }
 
 export function preParse(plan: StagePlan<'preParse'>, environment: Environment): Stage {
-  const { run, number } = environment
+  const { run } = environment
   const hook = new Hook(run, plan.script, plan.slot)
   return {
     select: selectFile(environment, excerpt),
@@ -74,10 +75,6 @@ export function preParse(plan: StagePlan<'preParse'>, environment: Environment):
       visit.pass(visit.entries[0], Snapshot.of(excerpt(file)))
       reply(environment, file)
     },
-    failPage(visit, error) {
-      visit.fail(visit.entries[0], [error])
-      run.settle(number, visit.entries[0])
-      run.state.halted = true
-    },
+    failPage: (visit, error) => visit.halt(error),
   }
 }

@@ -1,11 +1,11 @@
 // Nothing is sent anywhere: a Python function, a saved mock or the platform's placeholder answers.
+import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { type RecordError, reportedErrors } from '../fault'
 import { asText, isObject, type JsonObject } from '../json'
 import type { StagePlan } from '../plan'
 import { type Answered, askResponder } from '../questions'
 import { Snapshot } from '../snapshot'
-import type { Entry } from '../state'
 import type { Stage, Visit } from '../visit'
 import { withoutSkipped } from './existence'
 

@@ -1,10 +1,10 @@
+import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { compileMapper } from '../mappers'
 import type { StagePlan } from '../plan'
 import { Hook } from '../scripts/hook'
 import { notARecord, recordSnapshot } from '../scripts/results'
 import { Snapshot } from '../snapshot'
-import type { Entry } from '../state'
 import { traceKeyOf } from '../trace-key'
 import type { Stage } from '../visit'
 

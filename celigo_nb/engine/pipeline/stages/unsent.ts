@@ -1,7 +1,7 @@
 // Failures between mapping and the destination.
+import type { Entry } from '../entry'
 import { Fault, type RecordError } from '../fault'
 import { Snapshot } from '../snapshot'
-import type { Entry } from '../state'
 import type { Visit } from '../visit'
 
 /** Fails a record on the brink of being sent, with the response that `postSubmit` will see for it. */

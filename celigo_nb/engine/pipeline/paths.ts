@@ -1,5 +1,5 @@
 // Reads and writes along paths that Python has already split into keys.
-import { hasOwn, isObject, type Json, type JsonObject, put } from '../json'
+import { hasOwn, isObject, type Json, type JsonObject, put } from './json'
 
 /** Only a value's own fields, so that no path reaches a prototype. An array's `length` is one. */
 export function valueAt(root: Json | undefined, path: string[]): Json | undefined {

@@ -8,11 +8,12 @@ import sys
 import time
 
 import pytest
+from playwright.sync_api import sync_playwright
+
 from browser.chromium import ARGUMENTS, MISSING, find
 from browser.explorer_cells import ORDERS
 from browser.explorer_page import Notebook
 from browser.lab_page import LabPage
-from playwright.sync_api import sync_playwright
 
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},

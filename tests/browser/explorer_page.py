@@ -2,8 +2,9 @@
 
 import re
 
-from browser.lab_page import LabPage
 from playwright.sync_api import Locator, expect
+
+from browser.lab_page import LabPage
 
 
 class ExplorerPage:

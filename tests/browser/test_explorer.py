@@ -1,8 +1,9 @@
 import re
 from itertools import combinations
 
-from browser import explorer_cells as cells
 from playwright.sync_api import expect
+
+from browser import explorer_cells as cells
 
 
 def boxes(locator):

@@ -1,9 +1,10 @@
 """The explorer when its kernel is slow, or gone."""
 
 import pytest
+from playwright.sync_api import expect
+
 from browser import explorer_cells as cells
 from browser.explorer_page import Notebook
-from playwright.sync_api import expect
 
 # Keeps the kernel's replies from the page until `release()`, which delivers the newest first.
 HOLD_REPLIES = """() => {

@@ -1,6 +1,7 @@
 import pytest
-from browser.explorer_page import Notebook
 from playwright.sync_api import expect
+
+from browser.explorer_page import Notebook
 
 SETUP = """%load_ext celigo_nb
 orders = [

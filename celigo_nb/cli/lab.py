@@ -11,7 +11,7 @@ from celigo_nb.errors import CeligoError
 FIRST_NOTEBOOK = "01-tour.ipynb"
 
 
-def copy_notebooks(folder: Path) -> list[Path]:
+def _copy_notebooks(folder: Path) -> list[Path]:
     """Copies the shipped notebooks that `folder` lacks, and gives those that it copied."""
     shipped = next((path for path in map(Path, jupyter_path("celigo-nb", "notebooks")) if path.is_dir()), None)
     if shipped is None:
@@ -22,7 +22,7 @@ def copy_notebooks(folder: Path) -> list[Path]:
 
 
 def open_lab(folder: Path, jupyter_options: list[str]) -> None:
-    copied = copy_notebooks(folder)
+    copied = _copy_notebooks(folder)
     print(f"Copied {len(copied)} notebook(s) to {folder}. Those already there are untouched.", flush=True)
     from jupyterlab.labapp import LabApp
 

@@ -19,8 +19,10 @@ def _document(family: str, name: str, **fields: Any) -> Document:
 
 
 def entry_point(hook: str, functions: list[str]) -> str:
-    if hook in functions or len(functions) == 1:
-        return hook if hook in functions else functions[0]
+    if hook in functions:
+        return hook
+    if len(functions) == 1:
+        return functions[0]
     if not functions:
         raise ScriptError(f"There is no function to run. Write `function {hook}(options) {{...}}`.")
     raise ScriptError(f"Name one function {hook}, or choose with --function from: {', '.join(functions)}.")

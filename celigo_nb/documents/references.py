@@ -24,12 +24,10 @@ def with_references(value: Any, rewrite: Callable[[str, str], str], family: str 
     if isinstance(value, dict):
         # In an override, these two belong to the family that lists it.
         own = ("_abstractId", "_id") if "_abstractId" in value else ()
-        return {
-            key: each
-            if key in _OPAQUE
-            else with_references(each, rewrite, family if key in own else _family_of(key, each))
-            for key, each in value.items()
-        }
+        copy = dict(value)
+        for key in (each for each in value if each not in _OPAQUE):
+            copy[key] = with_references(value[key], rewrite, family if key in own else _family_of(key, value[key]))
+        return copy
     if isinstance(value, list):
         return [with_references(each, rewrite, family) for each in value]
     return rewrite(family, value) if family and value and isinstance(value, str) else value

@@ -27,8 +27,7 @@ class Ending(NamedTuple):
 
 
 def _rows(trace: Trace, slot: int, tab: Tab) -> list[Row]:
-    table = StageTable(trace, Query(slot, tab))
-    return table.window(0, len(table))
+    return StageTable(trace, Query(slot, tab)).rows()
 
 
 def _record(row: Row) -> Any:

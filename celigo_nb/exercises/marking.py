@@ -1,6 +1,5 @@
 """What checking an answer gives: whether it passed and, if not, one record that shows why."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -10,8 +9,9 @@ from celigo_nb.masking import masked
 from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.changes import changes
 from celigo_nb.run import Run
-from celigo_nb.views.blocks import Cell, Row, View, clipped, counted
+from celigo_nb.views.blocks import Cell, Row, View, clipped, clipped_json, counted
 from celigo_nb.views.findings import add_findings
+from celigo_nb.views.report import Report
 
 _MOST_ROWS = 6
 _MOST_TEXT = 600
@@ -37,10 +37,10 @@ def _words(found: list[Ending]) -> str:
 
 
 def _shown(value: Any) -> str:
-    return clipped(json.dumps(value, ensure_ascii=False), _MOST_TEXT)
+    return clipped_json(value, _MOST_TEXT)
 
 
-class Marking:
+class Marking(Report):
     """`passed` says whether the answer is right. `run` is its Run, and `differing` the trace keys that it got wrong."""
 
     def __init__(self, name: str, hook: str, hint: str, expected: Run, run: Run) -> None:
@@ -113,9 +113,3 @@ class Marking:
 
     def __bool__(self) -> bool:
         return self.passed
-
-    def __repr__(self) -> str:
-        return self._view().text()
-
-    def _repr_html_(self) -> str:
-        return self._view().html()

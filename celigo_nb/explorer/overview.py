@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from celigo_nb.masking import masked_text
-from celigo_nb.plan.model import Plan, Route, Step
+from celigo_nb.plan.model import Plan, Route, Step, script_of
 from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.findings import placed_findings
 from celigo_nb.results.trace import Trace
@@ -42,7 +42,7 @@ def flow_overview(plan: Plan, findings: Iterable[tuple[int, Finding]]) -> dict[s
     overview = run_overview(Trace(plan))
     for step, shown in zip(plan.steps, overview["steps"], strict=True):
         if step.kind != "router":
-            hooks = [stage.name for stage in step.stages if getattr(stage, "script", None)]
+            hooks = [stage.name for stage in step.stages if script_of(stage)]
             shown["remark"] = ", ".join([shown["remark"]] * (step.answer == "mock") + hooks)
     return overview | {"status": None, "totals": [], "findings": _findings(plan, findings)}
 

@@ -16,7 +16,7 @@ _MOST_DEPTH = 12
 _KINDS = {str: "string", int: "number", float: "number", bool: "boolean", dict: "object", list: "array"}
 
 
-def kind_of(value: Any) -> str:
+def _kind_of(value: Any) -> str:
     return _KINDS.get(type(value), "null")
 
 
@@ -37,7 +37,7 @@ def cell(fields: dict[str, Any], name: str) -> tuple[str, str]:
     if name not in fields:
         return "", "absent"
     value = fields[name]
-    return clipped(value, _CELL_CHARACTERS) if isinstance(value, str) else as_json(value), kind_of(value)
+    return clipped(value, _CELL_CHARACTERS) if isinstance(value, str) else as_json(value), _kind_of(value)
 
 
 def tree(value: Any, offset: int = 0) -> dict[str, Any]:
@@ -60,6 +60,6 @@ def tree(value: Any, offset: int = 0) -> dict[str, Any]:
 
 def _node(value: Any) -> dict[str, Any]:
     if isinstance(value, dict | list):
-        return {"kind": kind_of(value), "size": len(value), "members": []}
+        return {"kind": _kind_of(value), "size": len(value), "members": []}
     text = value if isinstance(value, str) else json.dumps(value)
-    return {"kind": kind_of(value), "size": len(text), "text": text[:_TEXT_CHARACTERS]}
+    return {"kind": _kind_of(value), "size": len(text), "text": text[:_TEXT_CHARACTERS]}

@@ -41,9 +41,9 @@ def reads_of(stage: Stage) -> Iterator[FieldRead]:
         names = [field.name for field in stage.fields] if isinstance(stage, Group) else stage.key_fields
         yield from (FieldRead(tuple(keys_of(name)), enters_arrays=True, whole_name=name) for name in names)
     elif isinstance(stage, TraceKey) and not stage.bare_names:
-        yield from template_reads(stage.template)
+        yield from _template_reads(stage.template)
     elif isinstance(stage, Request) and not isinstance(stage, SourceRequest) and stage.sends_mapped:
-        yield from (read for operation in stage.operations for read in template_reads(operation.body or ""))
+        yield from (read for operation in stage.operations for read in _template_reads(operation.body or ""))
 
 
 def rule_reads(rule: Any, *, optional: bool = False) -> Iterator[FieldRead]:
@@ -52,13 +52,13 @@ def rule_reads(rule: Any, *, optional: bool = False) -> Iterator[FieldRead]:
     if rule[0] == "extract":
         yield FieldRead(tuple(rule[1:]), optional, enters_arrays=True)
     elif rule[0] == "template":
-        yield from template_reads(rule[1])
+        yield from _template_reads(rule[1])
     else:
         for operand in rule[1:]:
             yield from rule_reads(operand, optional=optional or rule[0] == "empty")
 
 
-def template_reads(template: str, *, optional: bool = False) -> Iterator[FieldRead]:
+def _template_reads(template: str, *, optional: bool = False) -> Iterator[FieldRead]:
     for tag in re.findall(r"\{\{.*?}}", template, re.DOTALL):
         for match in _RECORD_PATH.finditer(tag):
             printed = match["alone"] and match["end"] and "{{#" not in template
@@ -76,7 +76,7 @@ def _row_reads(rows: list[Row], *, in_array: bool) -> Iterator[FieldRead]:
         optional = row.default is not UNSET or row.when == "extract_not_empty"
         for source in [row.source, *(entry.source for entry in row.entries or [])]:
             if isinstance(source, Template):
-                yield from template_reads(source.text, optional=optional)
+                yield from _template_reads(source.text, optional=optional)
             elif isinstance(source, JsonPath) and (path := _path(source.path or [])):
                 yield FieldRead(path, optional, in_array)
         yield from _row_reads(row.rows or [], in_array=in_array)

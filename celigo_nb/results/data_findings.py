@@ -10,7 +10,7 @@ from celigo_nb.plan.model import Branch, Route
 from celigo_nb.results.catalogue import Placed, finding_at
 from celigo_nb.results.files import written_files
 from celigo_nb.results.missing_fields import missing_fields
-from celigo_nb.results.trace import Trace
+from celigo_nb.results.trace import UNKNOWN_KEY, Trace
 
 _KEYS_NAMED = 3
 
@@ -81,7 +81,7 @@ def _duplicate_keys(trace: Trace) -> Iterator[Placed]:
         ids, hashes, homes = np.concatenate([_keyed_at(trace, part, slot) for part in parts], axis=1)
         # By id, so that the copies that a hook makes of one record are no duplicates.
         once = np.sort(np.unique(ids, return_index=True)[1])
-        once = once[hashes[once] != hash("unknown")]
+        once = once[hashes[once] != hash(UNKNOWN_KEY)]
         _, firsts, counts = np.unique(hashes[once], return_index=True, return_counts=True)
         if records := int(counts[counts > 1].sum()):
             first = once[np.sort(firsts[counts > 1])[:_KEYS_NAMED]]

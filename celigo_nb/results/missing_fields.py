@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from celigo_nb.errors import nearest
 from celigo_nb.hook_points import HOOK_POINTS
-from celigo_nb.plan.model import PostMap, PreMap, ScriptCall, Stage, Step, Submit
+from celigo_nb.plan.model import PostMap, PreMap, Stage, Step, Submit, script_of
 from celigo_nb.plan.reads import FieldRead, reads_of
 from celigo_nb.results.json_text import parsed
-from celigo_nb.results.records import RecordSequence, Selection
+from celigo_nb.results.records import RecordSequence, Selection, Side
 from celigo_nb.results.trace import Trace
 
 _SAMPLE = 200
@@ -30,7 +30,7 @@ class MissingField(NamedTuple):
     """The earlier step and hook that set it, for its own request only."""
 
 
-def has_path(value: Any, path: tuple[str | None, ...], enters_arrays: bool) -> bool:
+def _has_path(value: Any, path: tuple[str | None, ...], enters_arrays: bool) -> bool:
     if not path:
         return True
     key, rest = path[0], path[1:]
@@ -41,13 +41,13 @@ def has_path(value: Any, path: tuple[str | None, ...], enters_arrays: bool) -> b
     elif key is None or key.lstrip("-").isdecimal():
         members = value
     else:
-        return key == "length" or (enters_arrays and any(has_path(each, path, True) for each in value))
-    return any(has_path(member, rest, enters_arrays) for member in members)
+        return key == "length" or (enters_arrays and any(_has_path(each, path, True) for each in value))
+    return any(_has_path(member, rest, enters_arrays) for member in members)
 
 
 def _reaches(record: Any, read: FieldRead) -> bool:
-    whole = read.whole_name is not None and has_path(record, (read.whole_name,), True)
-    return whole or has_path(record, read.path, read.enters_arrays)
+    whole = read.whole_name is not None and _has_path(record, (read.whole_name,), True)
+    return whole or _has_path(record, read.path, read.enters_arrays)
 
 
 def _unread(trace: Trace, stage: Stage, reads: list[FieldRead], parts: slice) -> list[FieldRead]:
@@ -117,13 +117,13 @@ def _set_for_requests(trace: Trace, steps: list[Step]) -> dict[tuple[str | None,
     return added
 
 
-def _records(trace: Trace, stage: Stage, side: Any = "input") -> RecordSequence:
+def _records(trace: Trace, stage: Stage, side: Side = "input") -> RecordSequence:
     return RecordSequence(trace, Selection(stage.slot, side))
 
 
 def _script_reads(trace: Trace, stage: Stage) -> list[str]:
-    call = getattr(stage, "script", None)
-    if not isinstance(call, ScriptCall) or stage.name not in _GIVEN_THE_RECORD:
+    call = script_of(stage)
+    if call is None or stage.name not in _GIVEN_THE_RECORD:
         return []
     return [name for name in trace.plan.names_read_by(call) if name not in _OPTION_NAMES]
 

@@ -19,11 +19,13 @@ from celigo_nb.results.outline import Rows, Spread
 from celigo_nb.results.segment import Events, Segment
 from celigo_nb.results.trace import SENT, Trace
 
+Side = Literal["input", "output"]
+
 
 @dataclass(frozen=True)
 class Selection:
     slot: int
-    side: Literal["input", "output"]
+    side: Side
     mark: int | None = None
     page: int | None = None
 

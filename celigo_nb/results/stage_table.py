@@ -80,8 +80,11 @@ class StageTable:
             found.update(zip(here, self._rows_in(part, [place for _, place in here]), strict=True))
         return [found[each] for each in located]
 
+    def rows(self) -> list[Row]:
+        return self.window(0, len(self))
+
     def frame(self) -> pd.DataFrame:
-        return records_frame([row.fields for row in self.window(0, len(self))])
+        return records_frame([row.fields for row in self.rows()])
 
     @cached_property
     def _spread(self) -> Spread:

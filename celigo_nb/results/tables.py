@@ -142,5 +142,4 @@ def stage_rows(trace: Trace) -> Iterator[StageRow]:
 
 
 def counts_frame(trace: Trace) -> pd.DataFrame:
-    steps = {step.name: trace.step_totals(n) for n, step in enumerate(trace.plan.steps) if step.kind != "router"}
-    return pd.DataFrame.from_dict(steps, orient="index").rename_axis("step")
+    return pd.DataFrame.from_dict(trace.counts(), orient="index").rename_axis("step")

@@ -9,7 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from celigo_nb.masking import masked_text, secrets_in
-from celigo_nb.plan.model import Branch, Filter, ForeignScript, HookStage, Route, Rules, ScriptCall, Stage, Step, Submit
+from celigo_nb.plan.model import (
+    Branch,
+    Filter,
+    ForeignScript,
+    HookStage,
+    Route,
+    Rules,
+    Stage,
+    Step,
+    Submit,
+    script_of,
+)
 from celigo_nb.results.key_search import ids_with_key
 from celigo_nb.results.probes import Prober, survey
 from celigo_nb.results.rule_words import decide, reasons, tests_in, value_words
@@ -96,7 +107,9 @@ def _visits(trace: Trace, ids: set[int]) -> tuple[dict[int, list[_Visit]], dict[
 
 
 def _rules_of(stage: Stage) -> list[Rules | None]:
-    return [each.rules for each in stage.branches] if isinstance(stage, Route) else [getattr(stage, "rules", None)]
+    if isinstance(stage, Route):
+        return [each.rules for each in stage.branches]
+    return [stage.rules] if isinstance(stage, Filter) else []
 
 
 def _test_rules(trace: Trace, prober: Prober, visits: list[_Visit]) -> None:
@@ -164,8 +177,7 @@ def _because(rules: Rules, results: Iterator[bool | str], visit: _Visit, step: S
 
 def _script_saw(trace: Trace, stage: Stage, visit: _Visit) -> str:
     """The function, and the record's values for the fields that it mentions."""
-    call = getattr(stage, "script", None)
-    if not isinstance(call, ScriptCall):
+    if (call := script_of(stage)) is None:
         return ""
     record = visit.record if isinstance(visit.record, dict) else {}
     names = [name for name in trace.plan.names_read_by(call) if name in record][:_MOST_VALUES]

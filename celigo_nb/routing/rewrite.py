@@ -12,7 +12,7 @@ from celigo_nb.routing.draft import Branch, Draft, read_rules, rules_text
 from celigo_nb.routing.site import Site, branch_names
 
 
-def unused_name(wanted: str, taken: Collection[str]) -> str:
+def _unused_name(wanted: str, taken: Collection[str]) -> str:
     names = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
     return next(name for name in names if name not in taken)
 
@@ -30,7 +30,7 @@ class Rewriter:
         branches: list[Branch] = []
         for key, name in enumerate(branch_names(site.router)):
             rules = (self._branches[key].get("inputFilter") or {}).get("rules") or []
-            name = unused_name(name, [each.name for each in branches])
+            name = _unused_name(name, [each.name for each in branches])
             branches.append(Branch(key, name, rules_text(rules if any(rules) else None)))
         self.opening = Draft(
             tuple(branches),
@@ -41,7 +41,7 @@ class Rewriter:
 
     def _new_script(self) -> Document:
         taken = [name_of(each) for each in self._store.all("scripts")]
-        name = unused_name(f"{self._site.router['id']}_branching", taken)
+        name = _unused_name(f"{self._site.router['id']}_branching", taken)
         return {"_id": stable_id("scripts", name), "name": name, "content": stub("branching") + "\n"}
 
     def leads_to(self, key: int) -> list[str]:
@@ -69,7 +69,7 @@ class Rewriter:
             if branch.key in self._applied_imports:
                 imports[branch.key] = self._applied_imports[branch.key]
             elif branch.key >= len(self._branches):
-                taken.add(name := unused_name(branch.name.strip(), taken))
+                taken.add(name := _unused_name(branch.name.strip(), taken))
                 imports[branch.key] = {"_id": inline_id(name_of(flow), "imports", name), "name": name}
         return imports
 

@@ -55,8 +55,8 @@ def branch_names(router: Document) -> list[str]:
 
 
 def _named(steps: list[Step], name: str, what: str) -> Step:
-    for step in [each for each in steps if each.name == name] or [each for each in steps if each.id == name]:
-        return step
+    if found := [each for each in steps if each.name == name] or [each for each in steps if each.id == name]:
+        return found[0]
     raise CeligoError(f'The flow has no {what} "{name}". {suggest(name, (step.name for step in steps))}')
 
 

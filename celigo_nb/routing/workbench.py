@@ -32,8 +32,7 @@ class Workbench:
         self._shelf, self._save, self._seen = shelf, save, store
         self.site = find_site(trace, run._origin.store, store, None if router is None else str(router))
         self.flow_name = name_of(self.site.flow)
-        table = StageTable(trace, Query(self.site.slot, "input"))
-        self.rows = table.window(0, len(table))
+        self.rows = StageTable(trace, Query(self.site.slot, "input")).rows()
         self.texts = [row.content for row in self.rows if isinstance(row.content, bytes)]
         self.rewriter = Rewriter(self.site, store)
         surveyor = Surveyor(run._prober, inspector, trace.plan, self.site.flow, store, self.texts)

@@ -94,10 +94,8 @@ class Runner:
         document, occasion = self._store.find("flows", flow), occasion_of(test, now, sources, window)
 
         def start(follower: Document, exports: list[str] | None) -> Run:
-            named, later = (
-                named_data(*resolved(document, self._store), data),
-                Occasion(now=occasion.now, sources=exports),
-            )
+            named = named_data(*resolved(document, self._store), data)
+            later = Occasion(now=occasion.now, sources=exports)
             before = self.last_run
             try:
                 return self._run(follower, self._shelf, named, responses, key=None, occasion=later, resumes=True)

@@ -35,7 +35,7 @@ def run_view(trace: Trace) -> View:
     add_findings(view, findings_of(trace))
     add_calls(view, trace)
     _add_stages(view, trace)
-    private = {tables.names_at(trace, slot) for slot in trace.private_slots}
+    private = trace.private_stages
     _add_errors(view, trace, private)
     for outcome in ("dropped", "ignored"):
         _add_losses(view, trace, outcome, private)
@@ -51,7 +51,7 @@ def _add_summary(view: View, trace: Trace) -> None:
         view.line(remark)
 
 
-def describe_step(step: Step) -> str:
+def _describe_step(step: Step) -> str:
     return ", ".join(filter(None, [step.kind, step.branch and f"in {step.branch}", step_remark(step)]))
 
 
@@ -65,7 +65,7 @@ def _add_stages(view: View, trace: Trace) -> None:
     previous = None
     for row in tables.stage_rows(trace):
         step = trace.step(row.step)
-        lead = ["", ""] if step is previous else [Cell(step.name, "strong"), Cell(describe_step(step), "quiet")]
+        lead = ["", ""] if step is previous else [Cell(step.name, "strong"), Cell(_describe_step(step), "quiet")]
         previous = step
         counts = [_count(row.input), _count(row.added), _count(row.output), _count(row.ignored)]
         rows.append([*lead, row.stage, *counts, _count(row.errors, "error"), _count(row.dropped, "warning")])

@@ -26,7 +26,7 @@ def _named_format(file: SourceFile) -> str | None:
     return _BY_EXTENSION.get(PurePath(file.name).suffix.lower())
 
 
-def format_of(file: SourceFile) -> str:
+def _format_of(file: SourceFile) -> str:
     settings, named = file.settings, _named_format(file)
     if settings.type and settings.type != "filedefinition" and named not in _STAND_INS:
         return settings.type
@@ -40,14 +40,14 @@ def format_of(file: SourceFile) -> str:
 
 
 def is_text(file: SourceFile) -> bool:
-    return format_of(file) not in ("xlsx", "parquet")
+    return _format_of(file) not in ("xlsx", "parquet")
 
 
 def records_in(file: SourceFile) -> Iterator[Any]:
     if file.settings.output in ("metadata", "blobKeys"):
         yield {"fileMeta": file.meta}
         return
-    kind, named = format_of(file), _named_format(file)
+    kind, named = _format_of(file), _named_format(file)
     try:
         with naming_damage(file):
             records = _read(file, kind)

@@ -170,8 +170,10 @@ class Run:
     def _choose(self, name: str | None, fitting: list[Step], what: str) -> Step:
         if name is not None:
             return self._trace.step(name)
-        if len(fitting) != 1:
-            names = ", ".join(step.name for step in fitting or self._trace.plan.steps)
+        if not fitting:
+            raise CeligoError(f"This run has no {what}. What left a step is in output().")
+        if len(fitting) > 1:
+            names = ", ".join(step.name for step in fitting)
             raise CeligoError(f"The flow has {len(fitting)} {what}, so name a step: {names}.")
         return fitting[0]
 

@@ -140,7 +140,8 @@ class Source:
         if isinstance(data, Mapping):
             raise DataError(f"{self._label} is one dict. For a single record, put it in a list.")
         if isinstance(data, bytes) or not isinstance(data, Iterable):
-            raise DataError(f"{self._label} must be a DataFrame, records or a file's path, not {type(data).__name__}.")
+            kind = type(data).__name__ + ": give its output()" * hasattr(data, "output")
+            raise DataError(f"{self._label} must be a DataFrame, records or a file's path, not {kind}.")
         return self._flattened(data)
 
     def _flattened(self, items: Iterable[Any]) -> Iterator[Any]:

@@ -36,6 +36,7 @@ def value(expression, before=""):
             "['' + doc.ship, String(doc.lines), JSON.stringify(doc.ship)]",
             ["{zip=00501}", "[{sku=a}, {sku=b}]", '{"zip":"00501"}'],
         ),
+        ("[doc.size.equals('XL'), doc.size.equalsIgnoreCase('xl'), doc.size.contains('S')]", [True, True, False]),
         ("[doc instanceof java.util.Map, doc.lines instanceof java.util.List]", [True, True]),
         ("new (Java.type('java.util.LinkedHashMap'))(doc.ship)", {"zip": "00501"}),
         ("Java.from(doc.lines).map(function (line) { return line.sku })", ["a", "b"]),
@@ -83,6 +84,7 @@ def test_plain_objects_are_written_with_a_finding(body):
 @pytest.mark.parametrize(
     ("body", "said"),
     [
+        ("console.log(1)", "console is not defined"),
         ("input.next()", "NoSuchElementException"),
         ("doc.lines.get(2)", "IndexOutOfBoundsException"),
         ("doc.put('me', doc); output.write(doc, doc)", "contains itself"),
@@ -102,7 +104,12 @@ def test_a_write_that_is_no_document_is_an_error():
 def test_a_class_that_is_lacking_is_named_at_load_and_even_when_caught():
     with pytest.raises(ScriptError, match=r"line 2: .*java.util.UUID is not simulated"):
         ScriptSnap("\nimportClass(java.util.UUID)").run()
-    assert sorted(codes(run("try { Java.type('java.io.File') } catch (e) {}"))) == ["not-simulated"]
+    (finding,) = run("try { Java.type('java.io.File') } catch (e) {}").findings.itertuples()
+    assert (finding.code, "java.io.File" in finding.message, "line 3" in finding.message) == (
+        "not-simulated",
+        True,
+        True,
+    )
 
 
 def test_the_log_fills_placeholders_and_error_does_not_abort():

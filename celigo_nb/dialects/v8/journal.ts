@@ -58,6 +58,8 @@ export function hosting<Own extends Setup>(host: (setup: Own) => void): (json: s
   return json => {
     const setup = parse(json) as Own
     careful = setup.careful
+    // Neither platform has one, and V8's own would swallow what it is given.
+    Reflect.deleteProperty(globalThis, 'console')
     setInScript(true)
     host(setup)
     tell('end')

@@ -1,6 +1,7 @@
 // How a Nashorn script reaches Java: packages, imports and `Java.type`, for the few classes that exist here.
 import { display } from '../../../engine/pipeline/scripts/display'
 import { tell } from '../../v8/journal'
+import { lineOf } from '../../v8/source'
 import { ArrayList, entriesOf, HashMap, javaError, LinkedHashMap } from './collections'
 
 /** `new ScriptHook(impl)` is `impl`, whose methods keep their `this`. */
@@ -23,13 +24,13 @@ let importedPackage = false
 const simpleName = (name: string) => name.slice(name.lastIndexOf('.') + 1)
 
 /** The finding stays even if the script catches the exception. */
-function lacking(feature: string, advice: string): Error {
-  tell('finding', 'not-simulated', { feature, effect: 'the script threw where it used it' })
+function lacking(feature: string, advice: string, at = new Error()): Error {
+  tell('finding', 'not-simulated', { feature, effect: `the script threw on line ${lineOf(at)}` })
   return javaError('ClassNotFoundException', `${feature} is not simulated. ${advice}`)
 }
 
-const lackingClass = (name: string) =>
-  lacking(`The Java class ${name}`, `These are: ${Array.from(CLASSES.keys(), simpleName).join(', ')}.`)
+const lackingClass = (name: string, at?: Error) =>
+  lacking(`The Java class ${name}`, `These are: ${Array.from(CLASSES.keys(), simpleName).join(', ')}.`, at)
 
 function classNamed(name: string): unknown {
   if (!CLASSES.has(name)) throw lackingClass(name)
@@ -55,8 +56,22 @@ function javaPackage(path: string): object {
 export function describe(value: unknown): string {
   // After importPackage, a class that we lack is just a name that is not defined.
   const name = value instanceof ReferenceError && importedPackage && /^([A-Z]\w*) is not defined/.exec(value.message)
-  if (name) return String(lackingClass(name[1]))
+  if (name) return String(lackingClass(name[1], value))
   return entriesOf(value) || value instanceof ArrayList ? String(value) : display(value)
+}
+
+// In Nashorn, text has the methods of a Java String too.
+const STRING_METHODS: Record<string, (text: string, other: unknown) => boolean> = {
+  equals: (text, other) => text === other,
+  equalsIgnoreCase: (text, other) => typeof other === 'string' && text.toLowerCase() === other.toLowerCase(),
+  contains: (text, part) => text.includes(part as string),
+  isEmpty: text => text === '',
+}
+for (const [name, method] of Object.entries(STRING_METHODS)) {
+  const value = function (this: unknown, other: unknown) {
+    return method(String(this), other)
+  }
+  Object.defineProperty(String.prototype, name, { value, writable: true, configurable: true })
 }
 
 export const javaGlobals = {

@@ -154,3 +154,36 @@ def test_a_record_too_deep_to_read_back_fails(ws):
       return made }"""
     run = ws.run_hook("transform", code, rows(2))
     assert (len(run.sent().df), list(run.errors["message"])) == (1, ["A record is nested more than 500 deep."])
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "-0",
+        "[NaN, undefined, , () => 1]",
+        "{ gone: undefined, at: new Date(0), [Symbol()]: 1 }",
+        "{ toJSON: () => 'own' }",
+        "JSON.parse('{\"__proto__\": 1}')",
+        "Object.create({ inherited: 1 })",
+        "[shared, shared]",
+        "shared",
+    ],
+)
+def test_the_next_stage_gets_what_json_would_give_whatever_the_script_keeps(ws, value):
+    script = f"""const shared = {{ calls: 0 }}
+    function make() {{ shared.calls++; return {{ value: {value} }} }}
+    const describe = value => value instanceof Object
+      ? Reflect.ownKeys(value).map(key => [String(key), describe(value[key])])
+      : Object.is(value, -0) ? '-0' : String(value)
+    const look = ({{ data }}) => ({{ data: data.map(record => {{
+      if (record.value[0] === record.value[1] && record.value[0] instanceof Object) throw 'one object twice'
+      return {{ seen: describe(record) }}
+    }}) }})
+    const parsed = () => Object.assign(Object.create(null), JSON.parse(JSON.stringify(make())))"""
+    direct, by_json = (
+        define(ws, linear({"transform": f"s.{name}", "hooks": {"preSavePage": "s.look"}}), script)
+        .run("f", rows(2))
+        .sent()
+        for name in ("make", "parsed")
+    )
+    assert len(direct) == 2 and direct == by_json

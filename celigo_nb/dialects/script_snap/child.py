@@ -21,7 +21,7 @@ from celigo_nb.errors import CeligoError
 
 _POLL_SECONDS = 0.02
 # Starting an interpreter on a busy machine must not trip a short time limit.
-_LEAST_START_SECONDS = 2.0
+_LEAST_START_SECONDS = 5.0
 
 
 def _command(language: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from celigo_nb.data.lookups import Finder, Lookup
 from celigo_nb.data.responders import Responder
 from celigo_nb.data.selection import Selection
-from celigo_nb.data.sources import Source
+from celigo_nb.data.sources import Source, is_from_private_mock
 from celigo_nb.documents import model
 from celigo_nb.documents.entries import step_ids
 from celigo_nb.documents.lookups import live_lookup_names
@@ -99,8 +99,7 @@ class Bindings:
             if step.answer is None:
                 raise DataError(f'The source "{step.name}" has no data, and no saved mock. Bind a DataFrame to it.')
             data = self.values[step.id] if step.answer == "binding" else step.mock_records
-            # Another run's records may have come from a saved mock.
-            step.private_mock |= getattr(data, "from_private_mock", False) is True
+            step.private_mock |= is_from_private_mock(data)
             selection = Selection(step, live=callable(data))
             sources[number] = Source(step.name, data, step.file, partial(plan.note_once, number), selection)
             if selection.live and selection.window and selection.window.start >= selection.window.end:

@@ -48,6 +48,11 @@ def _unheard(code: str, **details: str) -> None:
     pass
 
 
+def is_from_private_mock(data: Any) -> bool:
+    """Another run's records may have come from a saved mock."""
+    return getattr(data, "from_private_mock", False) is True
+
+
 class Source:
     def __init__(
         self,

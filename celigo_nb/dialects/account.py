@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from celigo_nb.dialects.journal import Line
 from celigo_nb.dialects.keys import key_of
 from celigo_nb.dialects.recorder import Recorder, Subject
-from celigo_nb.plan.model import Note, Plan
+from celigo_nb.plan.model import Plan
 from celigo_nb.results.segment import Segment
 from celigo_nb.results.tables import MAX_LOG_LINES
 from celigo_nb.results.trace import UNKNOWN_KEY
@@ -89,11 +89,10 @@ class Account:
 
     def _finding(self, code: str, details: dict[str, Any]) -> None:
         records = details.pop("records", 1)
-        note = Note(code=code, step=len(self._plan.steps) - 1, details=details)
-        if not details:
+        if details:
+            self._plan.note_once(len(self._plan.steps) - 1, code, **details)
+        else:
             self.findings[code] += records
-        elif note not in self._plan.notes:
-            self._plan.notes.append(note)
 
     def _settle(self, number: int) -> tuple[Subject, bytes | None]:
         """A record goes into the stage once. What else comes of it, the stage adds."""

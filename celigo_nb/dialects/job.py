@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from celigo_nb.data.bindings import check_key
-from celigo_nb.data.sources import Source
+from celigo_nb.data.sources import Source, is_from_private_mock
 from celigo_nb.dialects.account import Account, Wording
 from celigo_nb.dialects.journal import Host, Journal
 from celigo_nb.documents.shelf import Origin
@@ -19,7 +19,6 @@ from celigo_nb.results.trace import Status, Trace
 from celigo_nb.run import Run
 from celigo_nb.views.blocks import counted
 from celigo_nb.views.progress import ProgressBar
-from celigo_nb.views.records import Records
 from celigo_nb.workspace import current
 
 
@@ -47,7 +46,7 @@ def _plan(name: str, stage: ForeignScript, inputs: Mapping[str, Any], key: str |
         read = Read(name="read", error_source="application", page_size=0)
         steps.append(step(title + " (source)" * (title == name), "source", read, len(inputs)))
         steps[-1].answer = None if data is None else "binding"
-        steps[-1].private_mock = isinstance(data, Records) and data.from_private_mock
+        steps[-1].private_mock = is_from_private_mock(data)
     steps.append(step(name, "script", stage, None))
     plan = Plan(flow=name, steps=steps, scripts=[], notes=[], timezone=None, used=[], is_flow=False)
     plan.key_field = None if key is None else str(key)

@@ -22,7 +22,7 @@ from celigo_nb.results.packed import PackedSegment, Tally
 
 _PARENT_CHECK_SECONDS = 0.2
 _V8_FLAGS = (
-    # mini-racer's default, without which it crashes. So V8 stops to optimise, and each run starts cold:
+    # mini-racer's default, without which it can crash. So V8 stops to optimise, and each run starts cold:
     # compile simply at once, and optimise only what a long run would gain from.
     "--single-threaded",
     "--always-sparkplug",

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from celigo_nb.plan.model import Step, Submit
+from celigo_nb.plan.model import Step
+from celigo_nb.results.records import sent_by
 from celigo_nb.results.stage_table import Query, Row, StageTable, Tab
 from celigo_nb.results.trace import Trace
 from celigo_nb.run import Run
@@ -41,7 +42,7 @@ def _went_on(trace: Trace, step: Step, hook: str) -> Iterator[Ending]:
         words, slot = "passed on", step.exit.slot
     else:
         words = f"sent down {step.name}" if step.branch else "sent"
-        slot = next(stage.slot for stage in step.stages if isinstance(stage, Submit))
+        slot = sent_by(step).slot
     return (Ending(row.key, words, _record(row)) for row in _rows(trace, slot, "input"))
 
 

@@ -11,7 +11,6 @@ from celigo_nb.dialects.settings import chosen, script_text
 from celigo_nb.dialects.v8 import V8Host
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.masking import masked_text, secrets_in
-from celigo_nb.plan.model import Note
 from celigo_nb.run import Run
 from celigo_nb.views.blocks import clipped
 from celigo_nb.workspace import current
@@ -93,8 +92,8 @@ class JsMapper:
             if column in output[-1]:
                 self._history[f"column {column}"] = json.dumps(output[-1][column])
             else:
-                details = {"column": column, "advice": suggest(column, output[-1])}
-                job.plan.notes.append(Note(code="checkpoint-column-missing", step=len(job.inputs), details=details))
+                advice = suggest(column, output[-1])
+                job.plan.note_once(len(job.inputs), "checkpoint-column-missing", column=column, advice=advice)
         if not output.from_private_mock:
             secrets = set(secrets_in([{column: before}, {column: self.checkpoint}]))
             was, now = (clipped(masked_text(json.dumps(each), secrets), 60) for each in (before, self.checkpoint))

@@ -1,12 +1,14 @@
 """What is particular to a Script Snap in Python."""
 
 import textwrap
+from functools import partial
 
 import pytest
+from dialects.snaps import ORDER, output_without_errors, refusal_in
 
-from celigo_nb import CeligoError, ScriptSnap
+from celigo_nb import ScriptSnap
 
-ORDER = {"id": 1, "lines": [{"sku": "a"}, [2]], "note": None}
+refusal = partial(refusal_in, "python")
 
 
 def run(body, data=(ORDER,), top="", **options):
@@ -17,15 +19,7 @@ def run(body, data=(ORDER,), top="", **options):
 
 
 def written(body, **options):
-    result = run(body, **options)
-    assert list(result.errors["message"]) == []
-    return list(result.output())
-
-
-def refusal(code):
-    with pytest.raises(CeligoError) as caught:
-        ScriptSnap(code, language="python").run([ORDER])
-    return str(caught.value)
+    return output_without_errors(run(body, **options))
 
 
 def test_a_script_in_the_platforms_style_runs_unchanged():

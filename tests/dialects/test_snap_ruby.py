@@ -1,10 +1,13 @@
 """What is particular to a Script Snap in Ruby."""
 
+from functools import partial
+
 import pytest
+from dialects.snaps import ORDER, output_without_errors, refusal_in
 
-from celigo_nb import CeligoError, ScriptSnap
+from celigo_nb import ScriptSnap
 
-ORDER = {"id": 1, "lines": [{"sku": "a"}, [2]], "note": None}
+refusal = partial(refusal_in, "ruby")
 
 
 def run(body, data=(ORDER,), **options):
@@ -14,15 +17,7 @@ def run(body, data=(ORDER,), **options):
 
 
 def written(body, **options):
-    result = run(body, **options)
-    assert list(result.errors["message"]) == []
-    return list(result.output())
-
-
-def refusal(code):
-    with pytest.raises(CeligoError) as caught:
-        ScriptSnap(code, language="ruby").run([ORDER])
-    return str(caught.value)
+    return output_without_errors(run(body, **options))
 
 
 def test_a_script_in_the_platforms_style_runs_unchanged():

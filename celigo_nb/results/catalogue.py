@@ -19,6 +19,10 @@ CATALOGUE = {
         "preSavePage returned an array. The platform drops such a page without an error or a count.",
         "Return an object: { data: records, errors: options.errors }.",
     ),
+    "no-array-returned": (
+        "{stage} returned no array, so the platform fails every record of the page.",
+        "Look for a missing return, or an object round the array. Return one element for each record.",
+    ),
     "bare-record-returned": (
         "{stage} returned records without their wrapper. The platform counts each as ignored and sends nothing.",
         "Wrap each record: { data: record }.",

@@ -155,6 +155,14 @@ def test_a_wrapper_from_post_response_map_is_passed_on_with_a_finding(ws):
     assert repr(kept.findings) == "No findings."
 
 
+@pytest.mark.parametrize("point", ["preMap", "postMap", "postSubmit", "postResponseMap"])
+@pytest.mark.parametrize(("body", "records"), [("", [3]), ("return { data: [] }", [3]), ("return []", [])])
+def test_a_result_that_is_no_array_fails_its_page_with_a_finding(ws, point, body, records):
+    run = ws.run_hook(point, f"function f(options) {{ {body} }}", rows(3), page_size=2)
+    assert list(run.errors["code"]) == ["invalid_extension_response"] * 3
+    assert list(run.findings.query("code == 'no-array-returned'")["records"]) == records
+
+
 def test_a_single_hook_can_have_a_mapping(ws):
     mappings = {"text": "$.id", "number": {"extract": "$.id", "dataType": "number"}}
     code = "const f = options => options.postMapData.map(data => ({ data }))"

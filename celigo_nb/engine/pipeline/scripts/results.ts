@@ -2,6 +2,7 @@
 import { invalidResponse } from '../fault'
 import { kindOf, stringify } from '../json'
 import { Snapshot } from '../snapshot'
+import type { Visit } from '../visit'
 import { MAX_DEPTH, tooDeep } from './depth'
 import { plainCopy } from './plain-copy'
 
@@ -26,9 +27,12 @@ export function notARecord(value: unknown) {
 }
 
 /** Reads a result that must be an array with one element per record. */
-export function onePerRecord<T>(result: unknown, expected: number, read: (element: unknown) => T): T[] {
+export function onePerRecord<T>(result: unknown, visit: Visit, read: (element: unknown) => T): T[] {
+  const expected = visit.entries.length
   const length = Array.isArray(result) ? result.length : ''
   if (length !== expected) {
+    // The platform's message then ends in "got .", which names no cause.
+    if (length === '') visit.finding('no-array-returned', expected)
     throw invalidResponse(
       "Extension result doesn't contain the same number of elements as the request object. " +
         `Expected ${expected}, got ${length}.`,

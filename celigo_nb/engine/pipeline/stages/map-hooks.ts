@@ -32,7 +32,7 @@ function unwrap(element: unknown): Wrapper {
 }
 
 function callOnPage(hook: Hook, options: Options, visit: Visit): void {
-  const wrappers = hook.call(options, result => onePerRecord(result, visit.entries.length, unwrap))
+  const wrappers = hook.call(options, result => onePerRecord(result, visit, unwrap))
   visit.entries.forEach((entry, at) => {
     const { record, errors, skip } = wrappers[at]
     if (skip !== undefined) {

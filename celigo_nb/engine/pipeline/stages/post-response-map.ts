@@ -29,7 +29,7 @@ export function postResponseMap(plan: StagePlan<'postResponseMap'>, { run, step 
       options.postResponseMapData = takeCurrent(entries)
       lazyOption(options, 'responseData', () => entries.map(entry => responseOf(entry, step)))
       const records = hook.call(options, result =>
-        onePerRecord(result, entries.length, element => recordText(element) ?? notARecord(element).error),
+        onePerRecord(result, visit, element => recordText(element) ?? notARecord(element).error),
       )
       entries.forEach((entry, at) => {
         const record = records[at]

@@ -62,7 +62,7 @@ export function postSubmit(plan: StagePlan<'postSubmit'>, { run }: Environment):
       lazyOption(options, 'preMapData', () => takeUnmapped(entries))
       lazyOption(options, 'postMapData', () => sent.map(record => record.take()))
       options.responseData = entries.map(entry => entry.response!.take())
-      const texts = hook.call(options, result => onePerRecord(result, entries.length, readResponse))
+      const texts = hook.call(options, result => onePerRecord(result, visit, readResponse))
       entries.forEach((entry, at) => {
         const given = entry.response!
         entry.response = given.revised(new Snapshot(texts[at]))

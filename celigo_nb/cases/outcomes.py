@@ -30,12 +30,13 @@ class Outcomes:
         self.inputs = {step.name: _records_read(trace, step) for step in steps if step.kind == "source"}
         self.counts = trace.counts()
         self._errors: dict[tuple[int, str], list[dict[str, Any]]] = defaultdict(list)
+        failed = []
         for verdict in trace.verdicts("failed"):
+            failed.append(record_of(verdict))
             name = trace.slots[verdict["slot"]][0].name
             self._errors[verdict["id"], name] += [error | {"slot": verdict["slot"]} for error in verdict["errors"]]
         self.fates = list(self._fates())
         """Each with its errors in full."""
-        failed = [record_of(verdict) for verdict in trace.verdicts("failed")]
         self.sealer = Sealer(trace, [list(self.inputs.values()), more_data, failed, [f.sent for f, _ in self.fates]])
         self._private_senders = {step.name for step in steps if trace.gets_private_records(step)}
 

@@ -12,8 +12,8 @@ from celigo_nb.documents.field_keys import keys_of
 
 _COMPARISONS = {"equals": "==", "notequals": "!=", "greaterthan": ">", "greaterthanequals": ">="}
 _COMPARISONS |= {"lessthan": "<", "lessthanequals": "<="}
-_ARITHMETIC = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "modulo": "%"}
-_CONVERSIONS = ("string", "number", "boolean", "epochtime")
+SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "modulo": "%"}
+CONVERSIONS = ("string", "number", "boolean", "epochtime")
 _RESERVED = {"and", "or", "not", "in", "is", "if", "else", "None", "True", "False", "true", "false", "null"}
 
 
@@ -103,15 +103,15 @@ def _operand(rule: Any, *, bare: bool) -> str:
             return path_text(keys_of(path))
         case ["settings", str(path)]:
             return path_text(["settings", *keys_of(path)])
-        case [kind, ["extract" | "settings", _] as field] if bare and kind in _CONVERSIONS:
+        case [kind, ["extract" | "settings", _] as field] if bare and kind in CONVERSIONS:
             return _operand(field, bare=True)
         case ["lowercase" | "uppercase" as case, subject]:
             return f"{_operand(subject, bare=bare)}.{case.removesuffix('case')}()"
         case [str(function), argument]:
             return f"{function}({_operand(argument, bare=bare)})"
-        case [str(operator), *sides] if operator in _ARITHMETIC:
+        case [str(operator), *sides] if operator in SIGNS:
             terms = ((_operand(each, bare=bare), isinstance(each, list) and len(each) == 3) for each in sides)
-            return f" {_ARITHMETIC[operator]} ".join(f"({text})" if nested else text for text, nested in terms)
+            return f" {SIGNS[operator]} ".join(f"({text})" if nested else text for text, nested in terms)
     return literal_text(rule)
 
 

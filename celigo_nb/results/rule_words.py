@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from celigo_nb.documents.condition_text import CONVERSIONS, SIGNS
 from celigo_nb.masking import is_secret_name, masked_field
 from celigo_nb.plan.reads import rule_reads
 
 _MOST_CHARACTERS = 120
 _ABSENT: Any = object()
-_CONVERSIONS = ("string", "number", "boolean", "epochtime")
-_SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "modulo": "%"}
 # What a test needs of its first operand in order to hold, and in order not to.
 _NEEDS = {
     "equals": ("{}", "anything but {}"),
@@ -100,7 +99,7 @@ def _seen(rule: Any, record: Any, settings: Any) -> Iterator[str]:
 
 def _is_field(operand: Any) -> bool:
     return isinstance(operand, list) and (
-        operand[0] == "extract" or (operand[0] in _CONVERSIONS and _is_field(operand[1]))
+        operand[0] == "extract" or (operand[0] in CONVERSIONS and _is_field(operand[1]))
     )
 
 
@@ -125,8 +124,8 @@ def _words(operand: Any) -> str:
         return ".".join([operator] * (operator == "settings") + given)
     if operator == "template":
         return str(given[0])
-    if operator in _CONVERSIONS:
+    if operator in CONVERSIONS:
         return _words(given[0])
-    if operator in _SIGNS:
-        return f"({_words(given[0])} {_SIGNS[operator]} {_words(given[1])})"
+    if operator in SIGNS:
+        return f"({_words(given[0])} {SIGNS[operator]} {_words(given[1])})"
     return f"{operator}({', '.join(map(_words, given))})"

@@ -171,9 +171,12 @@ class Trace:
             yield from self.segments[part].details(kind)
 
     def step(self, name: str) -> Step:
-        """By the name that it shows under, or its id."""
-        steps = self.plan.steps
-        matches = [step for step in steps if name == step.name] or [step for step in steps if name == step.id]
-        if not matches:
-            raise CeligoError(f'The flow has no step "{name}". {suggest(str(name), (step.name for step in steps))}')
-        return matches[0]
+        return step_named(self.plan.steps, name, "step")
+
+
+def step_named(steps: list[Step], name: str, what: str) -> Step:
+    """By the name that it shows under, or its id."""
+    matches = [step for step in steps if name == step.name] or [step for step in steps if name == step.id]
+    if not matches:
+        raise CeligoError(f'The flow has no {what} "{name}". {suggest(str(name), (step.name for step in steps))}')
+    return matches[0]

@@ -142,7 +142,8 @@ def _sentence(trace: Trace, step: Step, stage: Stage, visit: _Visit) -> str | No
         if visit.outcome == "passed":
             return f"Passed {owner}: {because}."
         onward = " It skipped only this step." if stage.skips_step else ""
-        return f"{'A result was ignored' if _on_results(step, stage) else 'Ignored'} at {step.name}: {because}.{onward}"
+        ignored = "A result was ignored" if stage.slot in step.result_slots else "Ignored"
+        return f"{ignored} at {step.name}: {because}.{onward}"
     if isinstance(stage, Submit) and visit.outcome == "passed":
         return f"Sent by {step.name}, and accepted by {_ANSWERERS[stage.answer]}."
     if isinstance(stage, ForeignScript) and visit.outcome in ("passed", "added"):
@@ -158,10 +159,6 @@ def _sentence(trace: Trace, step: Step, stage: Stage, visit: _Visit) -> str | No
     if isinstance(stage, HookStage) and step.kind != "lookup" and visit.messages[0].startswith("script_error"):
         said += " A throw fails the whole page, so another record may be the cause: run.diagnose() finds it."
     return said
-
-
-def _on_results(step: Step, stage: Stage) -> bool:
-    return step.kind == "lookup" and stage.name == "filter"
 
 
 def _because(rules: Rules, results: Iterator[bool | str], visit: _Visit, step: Step, needer: str) -> str:

@@ -34,10 +34,6 @@ def jobs_of(ledger: Ledger, run: Run) -> list[Job]:
     return [job for job in ledger.jobs if ledger.numbers[run] in job.lineage]
 
 
-def choose(ledger: Ledger, store: Store, errors: Errors, step: str | None = None, keys: Any = None) -> list[Chosen]:
-    return list(each_chosen(ledger, store, errors, step, keys))
-
-
 def each_chosen(
     ledger: Ledger, store: Store, errors: Errors, step: str | None = None, keys: Any = None
 ) -> Iterator[Chosen]:

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 from celigo_nb.documents.model import Document, branch_name
 from celigo_nb.documents.store import Store
-from celigo_nb.errors import CeligoError, suggest
-from celigo_nb.plan.model import Step
-from celigo_nb.results.records import RecordSequence, Selection
-from celigo_nb.results.trace import Trace
+from celigo_nb.errors import CeligoError
+from celigo_nb.results.trace import Trace, step_named
 
 _NEW_ROUTER, _LEAD_IN, _CATCH_ALL = "router", "start", "Everything else"
 
@@ -54,12 +52,6 @@ def branch_names(router: Document) -> list[str]:
     return [branch_name(each.get("name"), at) for at, each in enumerate(router.get("branches") or [])]
 
 
-def _named(steps: list[Step], name: str, what: str) -> Step:
-    if found := [each for each in steps if each.name == name] or [each for each in steps if each.id == name]:
-        return found[0]
-    raise CeligoError(f'The flow has no {what} "{name}". {suggest(name, (step.name for step in steps))}')
-
-
 def _existing(trace: Trace, then: Document, flow: Document, name: str | None) -> Site | None:
     ran = {router["id"]: router for router in then["routers"]}
     routers = [step for step in trace.plan.steps if step.kind == "router"]
@@ -67,7 +59,7 @@ def _existing(trace: Trace, then: Document, flow: Document, name: str | None) ->
     if name is None and len(deciding) > 1:
         names = ", ".join(step.name for step in deciding)
         raise CeligoError(f"The flow has {len(deciding)} routers, so name one: {names}.")
-    step = deciding[0] if name is None else _named(routers, name, "router")
+    step = deciding[0] if name is None else step_named(routers, name, "router")
     position = next((at for at, each in enumerate(flow.get("routers") or []) if each["id"] == step.id), None)
     if position is None:
         return None
@@ -88,7 +80,7 @@ def _processors(flow: Document) -> list[Document]:
 
 def _new(trace: Trace, flow: Document, name: str | None) -> Site | None:
     steps = [step for step in trace.plan.steps if step.kind != "source"]
-    step = steps[0] if name is None else _named(steps, name, "router, and no import or lookup")
+    step = steps[0] if name is None else step_named(steps, name, "router, and no import or lookup")
     at, entries = steps.index(step), _processors(flow)
     ids = [each.get("_importId") or each.get("_exportId") for each in entries]
     if flow.get("routers") or ids[: at + 1] != [each.id for each in steps[: at + 1]]:
@@ -98,5 +90,5 @@ def _new(trace: Trace, flow: Document, name: str | None) -> Site | None:
         routers.insert(0, {"id": _LEAD_IN, "branches": [{"pageProcessors": entries[:at], "nextRouterId": _NEW_ROUTER}]})
     rest = {key: value for key, value in flow.items() if key not in ("pageProcessors", "_importId")}
     slot = step.intake.slot
-    reached = len(RecordSequence(trace, Selection(slot, "input")))
+    reached = trace.tallies[slot]["input"]
     return Site(rest | {"routers": routers}, len(routers) - 1, _NEW_ROUTER, slot, step.name, {0: reached})

@@ -34,7 +34,7 @@ from celigo_nb.retries.intake import take_in
 from celigo_nb.retries.ledger import Ledger
 from celigo_nb.retries.reentry import Reentry
 from celigo_nb.retries.retrying import MOST_AUTOMATIC_RETRIES, checked_retry, due_again, shared_bindings
-from celigo_nb.retries.selection import Chosen, Errors, choose, each_chosen, edit_data
+from celigo_nb.retries.selection import Chosen, Errors, each_chosen, edit_data
 from celigo_nb.run import Run
 from celigo_nb.running.chaining import run_chain
 from celigo_nb.running.checkpoints import advance
@@ -196,7 +196,7 @@ class Runner:
         `edit` returns the record to send for each one's retry data, and `responses` replaces responders. A record
         that might be written twice needs `resend=True`.
         """
-        chosen = choose(self._errors, self._store, errors, step, keys)
+        chosen = list(each_chosen(self._errors, self._store, errors, step, keys))
         edit_data([each for each in chosen if each.failure.can_retry], errors, edit)
         return self._retry_intermittent(self._rerun(*checked_retry(chosen, resend=resend), responses))
 

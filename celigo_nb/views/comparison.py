@@ -19,6 +19,7 @@ from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import Cell, View, clipped, counted
 from celigo_nb.views.records import WITHHELD
 from celigo_nb.views.report import Report
+from celigo_nb.views.summary import HOW_TO_KEEP_KEYS
 
 _MOST_GROUPS = 8
 _MOST_ROWS = 15
@@ -117,7 +118,7 @@ def _add_caveats(view: View, comparison: Comparison, traces: Sequence[Trace]) ->
             view.notice(
                 [Cell(f"{counted(uncomparable, 'record')} of the run {side} cannot be compared", "warning")],
                 "After preSavePage the trace key is unknown.",
-                "Fix: Return the objects it was given, keep an id field, or name one with key=.",
+                f"Fix: {HOW_TO_KEEP_KEYS}",
             )
 
 

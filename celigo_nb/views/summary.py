@@ -7,6 +7,8 @@ from celigo_nb.results.files import Files
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import counted
 
+HOW_TO_KEEP_KEYS = "Return the objects it was given, keep an id field, or name one with key=."
+
 _MOST_STRIKES = 3
 """As in pipeline/scheduler.ts."""
 _ANSWERS = {"binding": "bound", "mock": "saved mock", "placeholder": "placeholder"}
@@ -39,8 +41,7 @@ def remarks(trace: Trace) -> list[str]:
     if trace.source_failure:
         said.append(f'The source "{trace.plan.steps[trace.source_failure.step].name}" failed: see the errors.')
     if unknown := trace.total("unknown"):
-        advice = "Return the objects it was given, keep an id field, or name one with key=."
-        said.append(f"{counted(unknown, 'record')} could not be followed through preSavePage. {advice}")
+        said.append(f"{counted(unknown, 'record')} could not be followed through preSavePage. {HOW_TO_KEEP_KEYS}")
     return said + _retry_remarks(trace)
 
 

@@ -7,8 +7,8 @@ from datetime import date, time
 from typing import Any
 
 from celigo_nb.dialects.script_snap.python_host.java_collections import ArrayList, LinkedHashMap
+from celigo_nb.nesting import MAX_DEPTH
 
-MAX_DEPTH = 200
 Trail = tuple[str | int, ...]
 
 

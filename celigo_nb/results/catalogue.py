@@ -137,8 +137,39 @@ CATALOGUE = {
     ),
     "file-settings-misfit": ("The export's file settings do not fit {file}: {problem}.", "{advice}"),
     "sheets-not-read": (
-        'Only the first sheet of {file}, "{sheet}", was read. It also has data in {others}.',
+        'Only the first visible sheet of {file}, "{sheet}", was read. It also has data in {others}.',
         "Put the sheet with the records first, or save each sheet as a file of its own.",
+    ),
+    "zero-padded-numbers": (
+        "Cell {cell} of {file} is a number with the format {format}. Such cells were read as the text that they show, "
+        "leading zeros included, but the platform may deliver the bare number.",
+        "Store the column as text, so that every reader keeps the zeros.",
+    ),
+    "merged-cells": (
+        "{file} has merged cells ({count} in all), first at {cells}. Only the first cell of each has the value, and "
+        "the others were read as empty.",
+        "Unmerge them, and repeat the value in each row that it applies to.",
+    ),
+    "error-cells": (
+        "Cell {cell} of {file} holds the error {error}. Such cells were read as that text.",
+        "Correct the formula, or clear the cell.",
+    ),
+    "formula-not-calculated": (
+        "The formula in cell {cell} of {file} was read as 0, which may be a placeholder: the workbook is marked as "
+        "not yet calculated.",
+        "Open the file in a spreadsheet program, recalculate it and save it.",
+    ),
+    "hidden-rows-read": (
+        "{file} has hidden or filtered rows ({count} in all), first row {row}. The platform reads them like any other.",
+        "Delete the rows that should not be sent, or leave them out with the export's filter.",
+    ),
+    "mixed-cell-types": (
+        "In {file}, {cells}. They arrive as different types, so rules and scripts treat them differently.",
+        "Give the column's cells one type in the spreadsheet.",
+    ),
+    "header-row-read": (
+        "In {file}, {place} {problem}. The platform reads it as a record like any other.",
+        "Delete the row, or leave it out with the export's filter.",
     ),
     "total-row-read": (
         'Row {row} of {file} starts with "{label}". The platform reads it as a record like any other.',

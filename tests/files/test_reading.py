@@ -17,15 +17,6 @@ RECORDS = [{"id": "007", "city": "Köln"}, {"id": "8", "city": "Nice"}]
 MISFIT = "file-settings-misfit"
 
 
-@pytest.fixture
-def read(ws, tmp_path):
-    def read(name, content, export=None, **file):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return define(ws, linear({"file": file, **(export or {})})).run("f", tmp_path / name)
-
-    return read
-
-
 def zipped(members):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
@@ -65,9 +56,7 @@ def test_csv_as_people_save_it(read, text):
     assert (list(run.sent()), codes(run)) == (RECORDS, set())
 
 
-@pytest.mark.parametrize(
-    ("codec", "encoding"), [("utf-16", "utf-16le"), ("utf-16-le", "utf-16le"), ("cp1252", "win1252")]
-)
+@pytest.mark.parametrize(("codec", "encoding"), [("utf-16-le", "utf-16le"), ("cp1252", "win1252")])
 def test_another_encoding_must_be_stated(read, codec, encoding):
     with pytest.raises(DataError, match=r"in\.csv.*file\.encoding"):
         read("in.csv", CLEAN.encode(codec))
@@ -126,7 +115,7 @@ def test_settings_that_do_not_fit_are_followed_and_reported(read, name, text, fi
         ("in.json", '[{"id": NaN}]', r"NaN"),
         ("in.json", "[1]", r"in\.json, row 1"),
         ("in.jsonl", '{"id": 1}\n\n{"id"\n', r"in\.jsonl, line 3"),
-        ("in.xml", "<r>\n<o></r>", r"in\.xml: Bad XML.*line 2"),
+        ("in.xml", "<r>\n<o></r>", r"in\.xml, line 2, column \d+: Bad XML"),
         ("in.xml", '<!DOCTYPE r [<!ENTITY e "x">]><r><o a="&e;">&e;</o></r>', "not expanded"),
         ("in.xml", "<r><head/><o/><o/></r>", '"/r/o"'),
         ("in.xlsx", "text", r"in\.xlsx: It is not a readable XLSX"),

@@ -7,11 +7,11 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from celigo_nb.errors import DataError
+from celigo_nb.files.readers.delimiters import USUAL_DELIMITERS, guessed_delimiter, likely_delimiters, split_evenly
 from celigo_nb.files.readers.source_file import MOST_LINE_CHARACTERS, SourceFile
 from celigo_nb.files.readers.tables import ROWS_LOOKED_AT, Layout, Row, filled_rows, table_records
 from celigo_nb.plan.file_settings import CsvSettings
 
-_USUAL_DELIMITERS = (",", ";", "\t", "|")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _SAMPLE_LINES = 100
 _TITLE_ADVICE = "If there are lines above the header, set file.csv.rowsToSkip to their number, or delete them."
@@ -28,18 +28,25 @@ def read(file: SourceFile) -> Iterator[dict[str, Any]]:
         skipped = max(settings.rows_to_skip or 0, 0)
         lines = _lines_ending(file, text, settings.row_delimiter) if settings.row_delimiter else file.lines(text)
         sample = list(islice(lines, skipped, skipped + _SAMPLE_LINES))
-        if stated:
-            delimiter = settings.column_delimiter or ","
-        elif hint := _EXCEL_HINT.fullmatch(sample[0] if sample else ""):
+        hint = _EXCEL_HINT.fullmatch(sample[0] if sample else "")
+        if hint and stated:
+            advice = f"Set file.csv.rowsToSkip to {skipped + 1}, and columnDelimiter to {_quoted(hint[1])}."
+            raise file.refusal(f"It is Excel's note of the delimiter, and not a row. {advice}", skipped + 1)
+        if hint:
             delimiter, sample, skipped = hint[1], sample[1:], 1
         else:
-            delimiter = _detected(file, sample)
-        if not stated and _is_padded(sample, delimiter):
-            settings = CsvSettings(trim_spaces=True)
+            delimiter = (settings.column_delimiter or ",") if stated else _detected(file, sample, skipped)
+        reported = stated and _check_stated(file, sample, skipped, delimiter)
+        if not settings.trim_spaces and _is_padded(sample, delimiter):
+            if stated:
+                problem = "a space follows each delimiter, and stays in the values"
+                file.misfit(problem, "Set file.csv.trimSpaces to true.")
+            else:
+                settings = CsvSettings(trim_spaces=True)
         rows = filled_rows(_rows(file, chain(sample, lines), skipped, delimiter, settings))
         first = list(islice(rows, ROWS_LOOKED_AT))
         layout = Layout(settings.has_header_row is not False, stated, _TITLE_ADVICE)
-        if other := _other_delimiter(first, delimiter):
+        if not reported and (other := _other_delimiter(first, delimiter)):
             problem = f"split at {delimiter!r} it starts with one column, which is full of {other!r}"
             advice = f"Set file.csv.columnDelimiter to {_quoted(other)}."
             if not stated or any(len(cells) > 1 for _, cells in first):
@@ -52,15 +59,25 @@ def _quoted(delimiter: str) -> str:
     return '"' + delimiter.encode("unicode_escape").decode() + '"'
 
 
-def _detected(file: SourceFile, sample: list[str]) -> str:
-    from clevercsv import Detector
+def _detected(file: SourceFile, sample: list[str], skipped: int) -> str:
+    likely = likely_delimiters(sample)
+    if len(likely) > 1:
+        choices = " or ".join(map(_quoted, likely))
+        raise file.refusal(f"It can be split at {choices}. Set file.csv.columnDelimiter to the right one.", skipped + 1)
+    return likely[0] if likely else guessed_delimiter(sample) or ("\t" if file.name.lower().endswith(".tsv") else ",")
 
-    # Rows of nothing but separators, and separators that end a line, say little and mislead the detector.
-    text = "\n".join(filter(None, (line.rstrip("".join(_USUAL_DELIMITERS) + "\r\n") for line in sample)))
-    # It refuses a NUL, which fixed-width exports leave in values.
-    text = text[:20_000].replace("\0", "")
-    dialect = Detector().detect(text, delimiters=list(_USUAL_DELIMITERS)) if text else None
-    return (dialect and dialect.delimiter) or ("\t" if file.name.lower().endswith(".tsv") else ",")
+
+def _check_stated(file: SourceFile, sample: list[str], skipped: int, delimiter: str) -> bool:
+    """Reports a stated delimiter where another splits the file better. Gives whether it did."""
+    likely = likely_delimiters(sample) if delimiter in USUAL_DELIMITERS else []
+    if not likely or delimiter in likely:
+        return False
+    problem = f"its columns are separated by {_quoted(likely[0])}, not by {_quoted(delimiter)}"
+    advice = f"Set file.csv.columnDelimiter to {_quoted(likely[0])}."
+    if not split_evenly(sample, delimiter):
+        raise file.refusal(f"{problem.capitalize()}. {advice}", skipped + 1)
+    file.misfit(problem, advice)
+    return True
 
 
 def _is_padded(sample: list[str], delimiter: str) -> bool:
@@ -75,7 +92,7 @@ def _other_delimiter(first: list[Row], delimiter: str) -> str | None:
     lines = [delimiter.join(cells) for _, cells in first]
     # A title may stand above the rows that hold it.
     lower = lines[len(lines) // 2 :] if len(lines) > 3 and delimiter not in "".join(lines) else lines
-    others = (each for each in _USUAL_DELIMITERS if each != delimiter)
+    others = (each for each in USUAL_DELIMITERS if each != delimiter)
     return next((each for each in others if all(each in line for line in lower)), None)
 
 

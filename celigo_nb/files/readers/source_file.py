@@ -1,5 +1,6 @@
 """One file to read, be it on the disk, in an archive or in memory."""
 
+import codecs
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import IO, Any, Protocol
 
 import msgspec
+import webencodings
 
 from celigo_nb.errors import DataError
 from celigo_nb.plan.file_settings import CODECS, FileSettings
@@ -45,20 +47,29 @@ class SourceFile:
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
-        """With its line ends as they are, and without a byte order mark."""
-        encoding = self.settings.encoding or "utf8"
+        """With its line ends as they are, and without a byte order mark, which overrules `file.encoding`."""
+        name = self.settings.encoding or "utf8"
+        stated = webencodings.Encoding(name, codecs.lookup(CODECS[name]))
+        with self.open() as stream:
+            _, encoding = webencodings.decode(stream.read(3), stated)
+        codec = encoding.codec_info.name
         advice = f"Set the export's file.encoding to one of {', '.join(CODECS)}, or save the file as UTF-8."
+        if codec != stated.codec_info.name and (self.settings.type or self.settings.encoding):
+            self.misfit(f"it is marked as {encoding.name} and was read so, but the export reads {name}", advice)
         try:
-            with io.TextIOWrapper(self.open(), CODECS[encoding], newline="") as text:
+            with io.TextIOWrapper(self.open(), codec, newline="") as text:
                 start = text.read(4)
                 if "\0" in start:
-                    raise self.refusal(f"It is not {encoding} text: it holds zero bytes, as UTF-16 does. {advice}")
+                    raise self.refusal(f"It is not {encoding.name} text: it holds zero bytes, as UTF-16 does. {advice}")
                 text.seek(0)
                 text.read(start.startswith("\ufeff"))
                 yield text
-        except UnicodeDecodeError as error:
-            near = error.object[max(0, error.start - 20) : error.end + 10]
-            raise self.refusal(f"It is not {encoding} text, near {repr(near)[1:]}. {advice}") from None
+        except UnicodeDecodeError:
+            raise self.refusal(f"It is not {encoding.name} text. {advice}", self._undecodable_line(codec)) from None
+
+    def _undecodable_line(self, codec: str) -> int | None:
+        with io.TextIOWrapper(self.open(), codec, errors="replace") as text:
+            return next((number for number, line in enumerate(self.lines(text), 1) if "\ufffd" in line), None)
 
     def lines(self, text: IO[str]) -> Iterator[str]:
         while line := text.readline(MOST_LINE_CHARACTERS):

@@ -11,6 +11,10 @@ from celigo_nb.nesting import MAX_DEPTH
 from celigo_nb.plan.file_settings import XmlRules
 
 _TEXT_NODE = "&txt"
+_LIST_NAME = re.compile(r"root|data|export|feed|catalog(ue)?|response|result|table|.*(list|set|[^su]s)", re.IGNORECASE)
+_ABOUT_THE_LIST = re.compile(r".*count|total|size|date|timestamp|(generated|exported|created).*", re.IGNORECASE)
+# Where libxml2's messages go on to quote the document.
+_QUOTED_CONTENT = re.compile(r"(\n|:? ?<!|,? Bytes:|, line \d+, column).*|(?<=Entity) '.*?'", re.DOTALL)
 
 
 def read(file: SourceFile) -> Iterator[Any]:
@@ -45,7 +49,10 @@ def _root(file: SourceFile) -> Any:
         if error.msg.startswith("Excessive depth"):
             raise file.refusal(f"It is nested more than {MAX_DEPTH} deep.", error.lineno) from None
         advice = " Set the export's file.encoding." * ("encoding" in error.msg.lower())
-        raise file.refusal(f"Bad XML: {error.msg}.{advice}") from None
+        if "entity" in error.msg.lower():
+            advice = " Write & as &amp;."
+        cause = _QUOTED_CONTENT.sub("", error.msg).rstrip(" .!")
+        raise file.refusal(f"Bad XML: {cause}.{advice}", "line {}, column {}".format(*error.position)) from None
     declarations = root.getroottree().docinfo.internalDTD
     if (declarations is not None and declarations.entities()) or next(root.iter(etree.Entity), None) is not None:
         raise file.refusal("It has entities of its own, which are not expanded. Write their text in their place.")
@@ -76,20 +83,49 @@ def _own_text(element: Any) -> str:
 def _only_path(file: SourceFile, root: Any) -> str:
     """With no settings, the root's children are the records if they are plainly a list."""
     is_list = len({child.tag for child in root}) <= 1 and not any(_wraps_a_list(child) for child in root)
-    if file.settings.type == "xml" or not is_list:
-        raise file.refusal(f"Nothing says which elements are the records. {_path_advice(root)}")
+    # Those with a namespace, such as xsi:schemaLocation, describe the document.
+    attributes = [name for name in root.attrib if not name.startswith("{") and name != "version"]
+    has_one_field = len(root) == 1 and not len(root[0]) and not root[0].attrib
+    is_record = _own_text(root).strip() or ((attributes or has_one_field) and not _is_named_as_list(root))
+    if file.settings.type == "xml" or not is_list or is_record:
+        reason = f"Nothing says which elements are the records. {_path_advice(root)}"
+        raise file.refusal(reason, root.sourceline)
+    if left_out := [name for name in attributes if not _ABOUT_THE_LIST.fullmatch(name)]:
+        file.misfit(f"the attributes of <{_name(root)}> ({', '.join(left_out)}) are in no record", _path_advice(root))
     return "/*/*"
 
 
+def _is_named_as_list(element: Any) -> bool:
+    name = etree.QName(element).localname
+    return bool(_LIST_NAME.fullmatch(name)) or any(_is_named_after(element, child) for child in element[:1])
+
+
+def _is_named_after(parent: Any, child: Any) -> bool:
+    """As `orders` or `ArrayOfOrder` is after `order`."""
+    outer, inner = (etree.QName(each).localname.lower() for each in (parent, child))
+    return len(inner) > 2 and inner != outer and inner.removesuffix("y") in outer
+
+
 def _wraps_a_list(element: Any) -> bool:
-    return len(element.getparent()) == 1 and len(element) > 1 and len({child.tag for child in element}) == 1
+    if len(element.getparent()) > 1 or _is_named_after(element.getparent(), element):
+        return False
+    return len(element) > 1 and len({child.tag for child in element}) == 1
 
 
 def _path_advice(root: Any) -> str:
     repeated = (each for each in root.iter("*") if (after := each.getnext()) is not None and after.tag == each.tag)
     likely = next(repeated, root[0] if len(root) else root)
-    path = "".join(f"/{_name(each)}" for each in [*reversed(list(likely.iterancestors())), likely])
-    return f'Set file.xml.resourcePath, perhaps to "{path}".'
+    choices = [likely]
+    if (parent := likely.getparent()) is not None:
+        has_fields = parent.attrib or any(each.tag != likely.tag for each in parent)
+        if has_fields or not _is_named_as_list(parent):
+            choices.insert(0, parent)
+    paths = (f'"{_path(each)}" for a record per <{_name(each)}>' for each in choices)
+    return f"Set file.xml.resourcePath, perhaps to {', or to '.join(paths)}."
+
+
+def _path(element: Any) -> str:
+    return "".join(f"/{_name(each)}" for each in [*reversed(list(element.iterancestors())), element])
 
 
 def _automatic(element: Any) -> dict[str, Any]:

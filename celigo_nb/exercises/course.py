@@ -24,6 +24,10 @@ def _erp(order: dict[str, Any]) -> dict[str, Any] | Response:
             return Response(409, errors=[{"code": "DUPLICATE", "message": "This order exists already."}])
         case 3:
             return Response(422, errors=[{"code": "ACCOUNT_CLOSED", "message": "The customer's account is closed."}])
+        case 4:
+            return {"status": "Queued"}
+        case 5:
+            return Response(409, errors=[{"code": "LOCKED", "message": "Someone is editing this customer."}])
         case 6:
             return {"status": "Rejected", "reason": "Over the credit limit."}
     return {"id": f"SO-{order['id'] * 7 % 9973}", "status": "Pending Fulfillment"}

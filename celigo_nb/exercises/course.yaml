@@ -168,7 +168,11 @@ look-up-wholesale:
       return options.record.channel === 'wholesale' && options.record.status !== 'paid'
     }
   hint: Return true to make the lookup. False counts as ignored, and the order still goes on to the next step.
-  oddities: [{channel: wholesale, status: pending}, {channel: web, status: pending}, {channel: wholesale, status: paid}]
+  oddities:
+    - {channel: wholesale, status: pending}
+    - {channel: web, status: pending}
+    - {channel: wholesale, status: paid}
+    - {channel: marketplace, status: pending}
 
 catch-hidden-failure:
   hook: postSubmit
@@ -255,7 +259,7 @@ route-to-several:
       return branches
     }
   hint: This router takes all matching branches. Collect the indices in one array, and return it at the end.
-  oddities: [{status: pending}, {status: pending}]
+  oddities: [{status: pending}, {status: pending}, {status: refunded}]
 
 one-bad-order:
   hook: preMap

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from celigo_nb.exercises.endings import Ending, endings, given, losses
+from celigo_nb.exercises.endings import Ending, ended_paging, endings, given, losses
 from celigo_nb.masking import masked
 from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.changes import changes
@@ -31,7 +31,7 @@ def _marks(found: Iterable[Ending]) -> list[tuple[str, str | None]]:
 
 
 def _words(found: list[Ending]) -> str:
-    counts = Counter(each.words for each in found)
+    counts = Counter(each.words for each in found if each.words)
     said = " and ".join(words + f" {count} times" * (count > 1) for words, count in counts.items())
     return said.replace("and sent down ", "and ").replace("passed on and ignored", "ignored") or "not seen again"
 
@@ -45,8 +45,9 @@ class Marking(Report):
 
     def __init__(self, name: str, hook: str, hint: str, expected: Run, run: Run) -> None:
         self._name, self._hint, self.run = name, hint, run
-        wanted, got = endings(expected, hook), endings(run, hook)
-        self.passed = _marks(wanted) == _marks(got)
+        wanted, got = endings(expected, hook, expected), endings(run, hook, expected)
+        self._aborts = ended_paging(expected), ended_paging(run)
+        self.passed = _marks(wanted) == _marks(got) and len(set(self._aborts)) == 1
         self._given, self._responses = given(expected, "read"), given(expected, "postSubmit")
         self._wanted, self._got = _by_key(wanted), _by_key(got)
         keys = [] if self.passed else dict.fromkeys([*self._given, *self._wanted, *self._got])
@@ -75,8 +76,11 @@ class Marking(Report):
             summary = f"{wrong:,} of {cases} went wrong." if wrong else "It made records that were not asked for."
             view.line(Cell("✗ Not yet.", "error"), summary)
             self._add_record(view, key)
-        else:
+        elif len(set(self._aborts)) == 1:
             view.line(Cell("✗ Not yet.", "error"), "The records are right, but they come in another order.")
+        else:
+            should = "should end paging with" if self._aborts[0] else "should not end paging with"
+            view.line(Cell("✗ Not yet.", "error"), f"The records are right, but it {should} abort: true.")
         add_findings(view, self._findings)
         if len(logs := self.run.logs):
             view.folded("What your function logged", "\n".join(logs["message"][: 2 * _MOST_ROWS]), opened=True)

@@ -40,6 +40,8 @@ class Script(Part, kw_only=True):
     keeps_state: bool
     reads: dict[str, list[str]]
     """By variable: the property names that its function reads."""
+    built_ins: list[list[str]] = msgspec.field(default_factory=list)
+    """The built-ins that it could change, each as the names that lead to it."""
 
     @property
     def calls_api(self) -> bool:

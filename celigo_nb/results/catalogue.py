@@ -35,6 +35,20 @@ CATALOGUE = {
         "{stage} returned both data and errors for a record. It is sent and also fails, so a retry sends it again.",
         "Return { errors } alone to hold a record back, or { data } alone and log the warning.",
     ),
+    "error-without-message": (
+        "{stage} returned an error whose message is lost or is no text: {example}. The platform takes a result as "
+        "JSON, which leaves out the message of an Error.",
+        "Write each error as { code: 'MY_CODE', message: e.message }.",
+    ),
+    "errors-not-a-list-of-objects": (
+        "{stage} returned errors as {example}. They fail the record here, but the platform documents only an array "
+        "of objects, and may lose their text.",
+        "Write errors: [{ code: 'MY_CODE', message: text }].",
+    ),
+    "new-error-without-errors": (
+        "An element of newErrorsAndRetryData has no errors, so nothing fails: {example}.",
+        "Write each as { retryData: record, errors: [{ code: 'MY_CODE', message: text }] }.",
+    ),
     "error-after-write": (
         "{stage} failed records that the destination had already accepted. A retry would write them twice.",
         "Mend {stage} first, then retry only the records that the destination does not hold.",

@@ -33,7 +33,9 @@ def _reported(trace: Trace) -> Iterator[Placed]:
         tally = trace.tallies[plan.steps[note.step].intake.slot]
         yield noted(plan, note, tally["input" if note.branch is None else note.branch])
     for code, by_slot in trace.state.get("findings", {}).items():
-        yield from (finding_at(trace, int(slot), code, records) for slot, records in by_slot.items())
+        for slot, records in by_slot.items():
+            example = trace.state.get("examples", {}).get(f"{code} {slot}", "")
+            yield finding_at(trace, int(slot), code, records, example=example)
     for number, records, example in trace.unsafe_integers:
         if records:
             yield finding_at(trace, plan.steps[number].intake.slot, "unsafe-integer", records, example=example)

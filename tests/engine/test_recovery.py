@@ -41,7 +41,6 @@ def recording(seen):
         ("Promise.resolve().then(() => { for (;;) {} })", TIMEOUT),
         ("o.data[0] = { toJSON() { for (;;) {} } }", TIMEOUT),
         ("Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)", TIMEOUT),
-        ("Array.prototype.map = Array.prototype.concat = null", "crashed"),
     ],
 )
 def test_trouble_costs_one_page(ws, trouble, message):

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from flows import define, into, linear, rows
+from flows import codes, define, into, linear, rows
 
-from celigo_nb import ScriptError
+from celigo_nb import Response, ScriptError
 from celigo_nb.hook_points import HOOK_POINTS
 
 
@@ -187,3 +187,51 @@ def test_the_next_stage_gets_what_json_would_give_whatever_the_script_keeps(ws, 
         for name in ("make", "parsed")
     )
     assert len(direct) == 2 and direct == by_json
+
+
+RETURNING_ERRORS = {
+    "preMap": "o.data.map(() => ({ errors }))",
+    "postMap": "o.postMapData.map(() => ({ errors }))",
+    "postSubmit": "o.responseData.map(response => ({ ...response, errors }))",
+    "preSavePage": "({ data: [], newErrorsAndRetryData: o.data.map(retryData => ({ retryData, errors })) })",
+}
+SHAPE_FINDINGS = {"error-without-message", "errors-not-a-list-of-objects"}
+
+
+@pytest.mark.parametrize("hook", RETURNING_ERRORS)
+@pytest.mark.parametrize(
+    ("errors", "message", "finding"),
+    [
+        ("[new Error('boom')]", "", "error-without-message"),
+        ("new Error('boom')", "", "error-without-message"),
+        ("[{ code: 'a', message: new Error('boom') }]", "{}", "error-without-message"),
+        ("[{ code: 'a', msg: 'boom' }]", "", "error-without-message"),
+        ("[Object.assign(new Error('boom'), { code: 'a' })]", "", "error-without-message"),
+        ("[{ code: 'a' }]", "", None),
+        ("['boom']", "boom", "errors-not-a-list-of-objects"),
+        ("'boom'", "boom", "errors-not-a-list-of-objects"),
+        ("{ code: 'a', message: 'boom' }", "boom", "errors-not-a-list-of-objects"),
+        ("[{ code: 'a', message: new Error('boom').message }]", "boom", None),
+    ],
+)
+def test_errors_of_another_shape_fail_the_record_and_get_a_finding(ws, hook, errors, message, finding):
+    run = ws.run_hook(hook, f"const errors = {errors}; const {hook} = o => {RETURNING_ERRORS[hook]}", rows(2))
+    assert list(run.errors["message"]) == [message] * 2
+    found = run.findings[run.findings["code"].isin(SHAPE_FINDINGS)]
+    assert [(row.code, row.records, "boom" in row.message) for row in found.itertuples()] == [
+        (finding, 2, True)
+    ] * bool(finding)
+
+
+@pytest.mark.parametrize(
+    ("field", "finding"), [("errors", "error-without-message"), ("newErrorsAndRetryData", "new-error-without-errors")]
+)
+def test_a_caught_error_in_the_lists_of_presavepage_gets_a_finding(ws, field, finding):
+    run = ws.run_hook("preSavePage", f"const f = o => ({{ data: o.data, {field}: [new Error('boom')] }})", rows(1))
+    assert finding in codes(run) and "Error: boom" in " ".join(run.findings["message"])
+
+
+def test_a_destinations_error_without_a_message_is_not_blamed_on_postsubmit(ws):
+    code = "const f = o => o.responseData"
+    run = ws.run_hook("postSubmit", code, rows(1), responses=lambda _: Response(422, errors=[{"code": "a"}]))
+    assert list(run.errors["code"]) == ["a"] and not SHAPE_FINDINGS & codes(run)

@@ -1,11 +1,16 @@
+from pathlib import Path
+
 import pytest
 from flows import rows
+from ruamel.yaml import YAML
 
-from celigo_nb import CeligoError, Exercise, samples
+from celigo_nb import CeligoError, Exercise, Response, samples
 from celigo_nb.exercises.course import COURSE
+from celigo_nb.hook_points import stub
 
 pytestmark = pytest.mark.usefixtures("current_ws")
 
+ANSWERS = YAML(typ="safe").load(Path(__file__).with_name("answers.yaml"))
 DOUBLE = "function transform({ record }) { return { ...record, twice: record.id * 2 } }"
 
 
@@ -16,6 +21,47 @@ def test_a_solution_passes_and_the_starting_text_fails_with_a_record_and_a_hint(
     assert not marking.passed and marking.differing
     said = " ".join(repr(marking).split())
     assert any(f"Record {key} " in said for key in marking.differing) and " ".join(exercise.hint.split()) in said
+
+
+@pytest.mark.parametrize("exercise", COURSE.values(), ids=COURSE)
+def test_other_right_answers_pass_and_wrong_ones_and_the_stub_do_not(exercise):
+    def check(body):
+        return exercise.check(f"function {exercise.hook}(o) {{ const r = o.record; {body} }}")
+
+    right, wrong = ANSWERS[exercise.name]["right"], ANSWERS[exercise.name]["wrong"]
+    assert [body for body in right if not check(body)] == []
+    markings = {body: check(body) for body in wrong}
+    assert [body for body, marking in markings.items() if marking] == []
+    for marking in [*markings.values(), exercise.check(stub(exercise.hook))]:
+        # A slip in this test's own JavaScript would be wrong too.
+        assert "Not yet" in repr(marking) and "script_error" not in set(marking.run.errors["code"])
+
+
+@pytest.mark.parametrize(
+    ("change", "shown"),
+    [
+        ("id: 'SO-' + s.id", "response.id"),
+        ("_json: { ...s._json, seen: true }", "response._json"),
+        ("statusCode: s.statusCode + 1", "response.statusCode"),
+        ("dataURI: 'https://example.com'", "response.dataURI"),
+        ("errors: s.errors.map(e => ({ ...e, message: 'Ask sales.' }))", "in other words than the destination's"),
+    ],
+)
+def test_the_postsubmit_stub_fails_whatever_the_solution_changes(change, shown):
+    def respond(record):
+        return Response(422, errors=[{"code": "NO", "message": "E17"}]) if record["id"] == 2 else {"id": record["id"]}
+
+    solution = f"const postSubmit = o => o.responseData.map(s => ({{ ...s, {change} }}))"
+    exercise = Exercise("change", hook="postSubmit", solution=solution, data=rows(3), responses=respond)
+    marking = exercise.check(exercise.start)
+    assert not marking and shown in " ".join(repr(marking).split())
+    assert exercise.check(solution.replace("Ask sales.", "Call us."))
+
+
+def test_other_retry_data_shows_the_field_that_differs():
+    exercise = COURSE["reject-empty-orders"]
+    marking = exercise.check(exercise.solution.replace("retryData: order", "retryData: { ...order, status: 'bad' }"))
+    assert len(marking.differing) == 2 and "retryData.status" in repr(marking)
 
 
 def test_the_cases_are_not_the_orders_of_the_course():

@@ -1,8 +1,10 @@
 // Makes a function of a statement, with its predefined variables and its log.
 import type { AnyNode, Program } from 'acorn'
 import { full } from 'acorn-walk'
+import { changeableBuiltIns } from '../../engine/inspector/built-ins'
 import { type Json, parse } from '../../engine/pipeline/json'
 import { display } from '../../engine/pipeline/scripts/display'
+import { callScript, Sandbox, withEngineCalls } from '../../engine/pipeline/scripts/sandbox'
 import { tell } from '../v8/journal'
 import { evaluated, lineOf, parsed } from '../v8/source'
 import { Misfit } from './schema'
@@ -16,8 +18,6 @@ export interface Failure {
 
 /** Hands its result to `write`, unless it fails. */
 export type Statement = (inputData: Json[] | null, write: (result: unknown) => void) => Failure | undefined
-
-const { keys } = Object
 
 /** As .NET prints what the interpreter passes it. */
 function logged(value: unknown): string {
@@ -55,9 +55,9 @@ export function compile(code: string, variables: Map<string, string>): Statement
     `(function (${['inputData', 'log', '$expose', ...variables.keys(), 'outputData'].join()}) { return (function () {` +
       `${strict ? '"use strict";' : ''}$expose(() => outputData);${code}\n})() })`,
   ) as (...values: unknown[]) => unknown
-  const preset = new Set(keys(globalThis))
+  const builtIns = changeableBuiltIns(program)
 
-  return (inputData, write) => {
+  const statement: Statement = (inputData, write) => {
     let failure: Failure | undefined
     let exposed: () => unknown
     const fail = (kind: Failure['kind'], message: string, thrown: unknown) => {
@@ -75,10 +75,16 @@ export function compile(code: string, variables: Map<string, string>): Statement
       if (level === 'ERROR') fail('threw', logged(value), new Error())
       if (failure) throw new Error(failure.message)
     }
-    const log = { trace: at('TRACE'), debug: at('DEBUG'), info: at('INFO'), warn: at('WARN'), error: at('ERROR') }
+    const log = withEngineCalls({
+      trace: at('TRACE'),
+      debug: at('DEBUG'),
+      info: at('INFO'),
+      warn: at('WARN'),
+      error: at('ERROR'),
+    })
     try {
       const copies = Array.from(variables.values(), text => parse(text))
-      const result = body(inputData, log, (read: () => unknown) => (exposed = read), ...copies)
+      const result = callScript(body.bind(null, inputData, log, (read: () => unknown) => (exposed = read), ...copies))
       if (failure) return failure
       if (result !== undefined && result !== null) write(result)
       else if (cut.length === 0) tell('finding', 'mapper-returned-nothing', { records: inputData?.length || 1 })
@@ -86,8 +92,8 @@ export function compile(code: string, variables: Map<string, string>): Statement
       if (thrown instanceof Misfit) fail('misfit', thrown.message, null)
       else fail('threw', display(thrown), thrown)
     }
-    // Undeclared variables are globals, and must not reach the next row.
-    for (const name of keys(globalThis)) if (!preset.has(name)) Reflect.deleteProperty(globalThis, name)
     return failure
   }
+  // Neither its globals nor its changes to built-ins may reach the next row.
+  return (inputData, write) => new Sandbox(builtIns).run(() => statement(inputData, write))
 }

@@ -2,6 +2,7 @@
 import { type Node, type Program, parse } from 'acorn'
 import type { Script } from '../pipeline/plan'
 import { templateProblem } from '../templates/syntax'
+import { changeableBuiltIns } from './built-ins'
 import { Problem, unwrapModule } from './module-syntax'
 import { parseProblem, ranOutOfStack, TOO_DEEP } from './parse-errors'
 import { stackHooks } from './stack-hooks'
@@ -37,6 +38,7 @@ function examine(source: string): Inspection {
       code,
       imports,
       functions: Object.fromEntries([...functions.map(name => [name, name] as const), ...renamed]),
+      builtIns: changeableBuiltIns(program),
       stackHooks: stackHooks(program),
       keepsState: keepsState(program),
       reads: namesRead(program),

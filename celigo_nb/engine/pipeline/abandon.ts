@@ -1,4 +1,5 @@
-import type { Entry } from './entry'
+import { type Entry, isFailed } from './entry'
+import type { StagePlan } from './plan'
 import type { Run } from './run'
 import { SENT } from './stages/submit'
 import type { Work } from './state'
@@ -8,17 +9,31 @@ import { Visit } from './visit'
 export function abandon(run: Run, cause: string, sentPositions: number[]): void {
   const queue = run.state.queue.splice(0)
   const sent = new Set(sentPositions.map(position => queue[0].entries[position]))
-  const mark = (work: Work, stage: number, entries: Entry[]) => {
-    const visit = new Visit(run, run.plan.steps[work.step].stages.at(stage)!, work, entries)
-    for (const entry of entries) {
-      const reason = `in flight when ${cause}${sent.has(entry) ? ', and already sent' : ''}`
-      if (!entry.stopped) visit.stop(entry, 'dropped', reason, sent.has(entry) ? SENT : undefined)
-      run.settle(work.step, entry)
-    }
+  const stop = (work: Work, stage: number, entry: Entry) => {
+    const visit = new Visit(run, run.plan.steps[work.step].stages.at(stage)!, work, [entry])
+    const reason = `in flight when ${cause}${sent.has(entry) ? ', and already sent' : ''}`
+    visit.stop(entry, 'dropped', reason, sent.has(entry) ? SENT : undefined)
   }
   for (const work of queue) {
-    mark(work, work.stage, work.entries)
-    // Records whose children or lookup results are on their way never reach the step's exit.
-    for (const entries of work.outer) mark(work, -1, entries)
+    const { kind, stages } = run.plan.steps[work.step]
+    const { next, proceedOnFailure } = stages.at(-1) as StagePlan<'exit'>
+    const passesOn = next !== null && kind !== 'source'
+    // The step's own records come first, then the children or lookup results that stand in for them.
+    const levels = [...work.outer, work.entries]
+    const done = stages.slice(0, work.stage).map(stage => stage.kind)
+    const holdsResults = done.includes('findResults') && !done.includes('collectResults')
+    for (const entries of levels.toReversed()) {
+      for (const entry of entries) {
+        if (!entry.stopped) stop(work, entries === work.entries ? work.stage : -1, entry)
+        else if (entries === levels[0] && passesOn && (proceedOnFailure || !isFailed(entry))) {
+          // It is done with this step, but the next was still to get it, as it entered this one.
+          entry.current = entry.entered
+          stop(work, -1, entry)
+        }
+        // A lookup counts incoming records, not their results.
+        if (holdsResults && entries === work.entries) run.recorder.settle(entry)
+        else run.settle(work.step, entry)
+      }
+    }
   }
 }

@@ -7,6 +7,7 @@ import type { Plan } from './plan'
 import { type Batch, Reader } from './reader'
 import { Run } from './run'
 import { type Blame, Scheduler } from './scheduler'
+import { restoreBuiltIns } from './scripts/sandbox'
 import { initialState, type State } from './state'
 import { setTimes } from './time'
 
@@ -71,6 +72,8 @@ export function abandon(json: string): string {
   return checkpoint(true)
 }
 
+/** The worker calls this straight after each checkpoint. */
 export function events(): Int32Array {
+  restoreBuiltIns()
   return run.recorder.flushedEvents()
 }

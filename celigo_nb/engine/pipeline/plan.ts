@@ -16,6 +16,7 @@ export interface Script {
   imports: Import[]
   functions: Record<string, string>
   isStack: boolean
+  builtIns: string[][]
 }
 
 export interface ScriptCall {

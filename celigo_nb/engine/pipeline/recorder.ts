@@ -128,7 +128,7 @@ export class Recorder {
     this.files.push([number, slot, name])
   }
 
-  /** What a probe found out about a record. */
+  /** What a probe found out about a record or, when a hook is tried alone, its response after `postSubmit`. */
   answer(entry: Entry, answer: unknown): void {
     this.answers.push([entry.id, answer])
   }

@@ -89,6 +89,8 @@ export interface State {
   aggregated: boolean
   /** Records by finding code, then by slot. */
   findings: Record<string, Record<number, number>>
+  /** By "code slot": the first example of a finding that quotes one. */
+  examples: Record<string, string>
 }
 
 export const startReading = (step: number): Reading => ({
@@ -120,5 +122,6 @@ export function initialState(steps: number): State {
     files: {},
     aggregated: false,
     findings: {},
+    examples: {},
   }
 }

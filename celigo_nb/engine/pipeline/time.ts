@@ -4,15 +4,19 @@ import type { Step } from './plan'
 import type { Run } from './run'
 
 const RealDate = Date
+const { construct } = Reflect
 
-/** The real `Date.now` is left as it is, for the scheduler holds on to it. */
+/** The scheduler has taken the real `Date.now` already. */
 function fixClock(time: number): void {
-  const now = () => time
-  globalThis.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
-    apply: () => new RealDate(time).toString(),
-    construct: (target, given, made) => Reflect.construct(target, given.length > 0 ? given : [time], made) as Date,
-    get: (target, member) => (member === 'now' ? now : (Reflect.get(target, member) as unknown)),
-  })
+  const text = new RealDate(time).toString()
+  const handler: ProxyHandler<DateConstructor> = {
+    apply: () => text,
+    construct: (target, given, made) => construct(target, given.length > 0 ? given : [time], made) as Date,
+  }
+  // What a script adds to `Object.prototype` must not become a trap.
+  Object.setPrototypeOf(handler, null)
+  RealDate.now = () => time
+  globalThis.Date = RealDate.prototype.constructor = new Proxy(RealDate, handler)
 }
 
 function showWindow({ delta, variables, stages }: Step, run: Run): void {

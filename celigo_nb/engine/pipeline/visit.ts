@@ -101,7 +101,8 @@ export class Visit {
     }
   }
 
-  finding(code: string, records = 1): void {
+  finding(code: string, records = 1, example?: string): void {
+    if (example !== undefined) this.run.state.examples[`${code} ${this.stage.slot}`] ??= example
     const bySlot = (this.run.state.findings[code] ??= {})
     bySlot[this.stage.slot] = (bySlot[this.stage.slot] ?? 0) + records
   }

@@ -1,5 +1,6 @@
 // java.util's maps and lists, as a Nashorn script sees them.
 import { isObject, type Json } from '../../../engine/pipeline/json'
+import { callEngine, callScript, withEngineCalls } from '../../../engine/pipeline/scripts/sandbox'
 
 type Entries = Map<unknown, unknown>
 
@@ -117,11 +118,13 @@ const AS_OBJECT: ProxyHandler<object> = {
 export class HashMap {
   /** A number is a capacity. */
   constructor(from?: object | number) {
-    const entries: Entries = new Map()
-    const map = new Proxy(this, AS_OBJECT) as HashMap
-    ENTRIES.set(this, entries).set(map, entries)
-    if (typeof from === 'object') this.putAll(from)
-    return map
+    return callEngine(() => {
+      const entries: Entries = new Map()
+      const map = new Proxy(this, AS_OBJECT) as HashMap
+      ENTRIES.set(this, entries).set(map, entries)
+      if (typeof from === 'object') this.putAll(from)
+      return map
+    })
   }
 
   get(key: unknown): unknown {
@@ -175,13 +178,13 @@ export class HashMap {
       key,
       value,
       getKey: () => key,
-      getValue: () => own(this).get(key),
-      setValue: (given: unknown) => void own(this).set(key, given),
+      getValue: () => callEngine(() => own(this).get(key)),
+      setValue: (given: unknown) => void callEngine(() => own(this).set(key, given)),
     })
     return listOf(Array.from(own(this), entry))
   }
   forEach(visit: (key: unknown, value: unknown) => void): void {
-    for (const [key, value] of own(this)) visit(key, value)
+    for (const [key, value] of own(this)) callScript(() => visit(key, value))
   }
   equals(other: unknown): boolean {
     return equal(this, other)
@@ -192,6 +195,10 @@ export class HashMap {
 }
 
 export class LinkedHashMap extends HashMap {}
+
+// A Java collection does not depend on what a script does to JavaScript's built-ins.
+for (const methods of [ArrayList.prototype, HashMap.prototype, AS_OBJECT]) withEngineCalls(methods)
+Object.setPrototypeOf(AS_OBJECT, null)
 
 export function toJava(value: Json): unknown {
   if (Array.isArray(value)) return listOf(value.map(toJava))

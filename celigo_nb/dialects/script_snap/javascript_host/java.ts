@@ -1,5 +1,6 @@
 // How a Nashorn script reaches Java: packages, imports and `Java.type`, for the few classes that exist here.
 import { display } from '../../../engine/pipeline/scripts/display'
+import { callEngine, withEngineCalls } from '../../../engine/pipeline/scripts/sandbox'
 import { tell } from '../../v8/journal'
 import { lineOf } from '../../v8/source'
 import { ArrayList, entriesOf, HashMap, javaError, LinkedHashMap } from './collections'
@@ -40,13 +41,14 @@ function classNamed(name: string): unknown {
 function javaPackage(path: string): object {
   const made = new Proxy(
     {},
-    {
-      get(_, member) {
+    withEngineCalls({
+      __proto__: null,
+      get(_: object, member: string | symbol) {
         if (typeof member === 'symbol') return member === Symbol.toPrimitive ? () => `[JavaPackage ${path}]` : undefined
         const name = path ? `${path}.${member}` : member
         return /^[A-Z]/.test(member) ? classNamed(name) : javaPackage(name)
       },
-    },
+    }),
   )
   PACKAGE_NAMES.set(made, path)
   return made
@@ -69,15 +71,15 @@ const STRING_METHODS: Record<string, (text: string, other: unknown) => boolean> 
 }
 for (const [name, method] of Object.entries(STRING_METHODS)) {
   const value = function (this: unknown, other: unknown) {
-    return method(String(this), other)
+    return callEngine(() => method(String(this), other))
   }
   Object.defineProperty(String.prototype, name, { value, writable: true, configurable: true })
 }
 
-export const javaGlobals = {
+export const javaGlobals = withEngineCalls({
   ...Object.fromEntries(['java', 'javax', 'com', 'org', 'net', 'edu'].map(name => [name, javaPackage(name)])),
   Packages: javaPackage(''),
-  Java: {
+  Java: withEngineCalls({
     type: classNamed,
     from: (list: Iterable<unknown>) => [...list],
     to: (array: Iterable<unknown>) => new ArrayList(array),
@@ -87,7 +89,7 @@ export const javaGlobals = {
         return implementation
       }
     },
-  },
+  }),
   load(name: string): void {
     if (name !== 'nashorn:mozilla_compat.js') throw lacking(`load("${name}")`, 'Paste that code into the script.')
   },
@@ -102,4 +104,4 @@ export const javaGlobals = {
   importClass(...types: unknown[]): void {
     for (const [name, type] of CLASSES) if (types.includes(type)) globals[simpleName(name)] ??= type
   },
-}
+})

@@ -1,4 +1,6 @@
 // Runs a Script Snap's JavaScript: loads it with the globals that Nashorn gives it, then calls its hook.
+import { changeableBuiltIns } from '../../../engine/inspector/built-ins'
+import { callScript, Sandbox, withEngineCalls } from '../../../engine/pipeline/scripts/sandbox'
 import { evaluated, lineOf, parsed } from '../../v8/source'
 import { hosting, type Setup, tell } from '../../v8/journal'
 import { EACH_VALUE, eachValue, withoutForEach } from './for-each'
@@ -18,11 +20,11 @@ interface Hook {
   cleanup?(): void
 }
 
-function load(source: string): Hook | void {
-  const code = withoutForEach(source)
-  if (!parsed(code)) return
+function load(source: string, code: string): Hook | void {
   try {
-    const hook = evaluated(`${code}\n;typeof hook === 'undefined' ? null : hook`) as Partial<Hook> | null
+    const hook = callScript(() =>
+      evaluated(`${code}\n;typeof hook === 'undefined' ? null : hook`),
+    ) as Partial<Hook> | null
     if (hook === null) return tell('unhooked')
     if (typeof hook.execute === 'function') return hook as Hook
     const line = source.split('\n').findLastIndex(text => /\bhook\s*=/.test(text)) + 1
@@ -34,23 +36,34 @@ function load(source: string): Hook | void {
 
 function reporting(call: () => void): void {
   try {
-    call()
+    callScript(call)
   } catch (thrown) {
     tell('threw', lineOf(thrown), describe(thrown))
   }
 }
 
-export const execute = hosting((setup: SnapSetup) => {
+function run(setup: SnapSetup, code: string): void {
   const views = new Views(setup)
-  const { input, output, error } = views
+  const [input, output, error] = [views.input, views.output, views.error].map(withEngineCalls)
   const print = (...values: unknown[]) => tell('log', 'INFO', values.map(describe).join(' '))
-  Object.assign(globalThis, javaGlobals, { input, output, error, log: logger, print, [EACH_VALUE]: eachValue })
+  Object.assign(
+    globalThis,
+    javaGlobals,
+    { input, output, error, log: withEngineCalls(logger) },
+    withEngineCalls({ print, [EACH_VALUE]: eachValue }),
+  )
   for (const [name, text] of Object.entries(setup.parameters)) {
     Object.assign(globalThis, { [`$_${name}`]: text, [`_${name}`]: text })
   }
-  const hook = load(setup.code)
+  const hook = load(setup.code, code)
   if (!hook) return
   reporting(() => hook.execute())
   views.release()
   reporting(() => hook.cleanup?.())
+}
+
+export const execute = hosting((setup: SnapSetup) => {
+  const code = withoutForEach(setup.code)
+  const program = parsed(code)
+  if (program) new Sandbox(changeableBuiltIns(program)).run(() => run(setup, code))
 })

@@ -1,5 +1,6 @@
 // The Snap's `input`, `output` and `error`.
 import { type Json, type JsonObject, put, stringify } from '../../../engine/pipeline/json'
+import { convert } from '../../../engine/pipeline/scripts/sandbox'
 import { recordsOf, type Setup, takeInHand, tell, tellText } from '../../v8/journal'
 import { ArrayList, entriesOf, javaError, toJava } from './collections'
 import { describe } from './java'
@@ -14,7 +15,7 @@ function toJson(value: unknown, onPlain: () => void, depth = 0): Json {
   }
   if (typeof value !== 'object' || value === null) return (value ?? null) as Json
   if (value instanceof Error) return describe(value)
-  if (value instanceof Date) return value.toJSON()
+  if (value instanceof Date) return convert(date => date.toJSON(), value)
   if (value instanceof String || value instanceof Number || value instanceof Boolean) return value.valueOf()
   if (depth >= MAX_DEPTH) throw new TypeError(`The document is nested more than ${MAX_DEPTH} deep, or contains itself.`)
   const entries = entriesOf(value)

@@ -1,6 +1,7 @@
 import { shortened } from '../fault'
 import type { Run } from '../run'
 import { display } from './display'
+import { withEngineCalls } from './sandbox'
 
 /** Per hook and run. Python reports how many lines were left out. */
 const MAX_LINES = 1000
@@ -15,5 +16,11 @@ export function scriptConsole(run: Run, slot: number): object {
       if (logged[slot] > MAX_LINES) return
       run.recorder.log(slot, level, shortened(values.map(display).join(' '), MAX_LINE_LENGTH))
     }
-  return { log: at('INFO'), info: at('INFO'), warn: at('WARN'), error: at('ERROR'), debug: at('DEBUG') }
+  return withEngineCalls({
+    log: at('INFO'),
+    info: at('INFO'),
+    warn: at('WARN'),
+    error: at('ERROR'),
+    debug: at('DEBUG'),
+  })
 }

@@ -1,13 +1,14 @@
 import { Fault } from '../fault'
 import { setInScript } from '../host'
 import { copy, stringify } from '../json'
-import type { Script, ScriptCall } from '../plan'
+import type { Import, Script, ScriptCall } from '../plan'
 import type { Run } from '../run'
 import { scriptConsole } from './console'
 import { MAX_DEPTH, tooDeep } from './depth'
 import { display } from './display'
 import { namedSource } from './frames'
 import { IntegratorApi } from './integrator-api'
+import { callEngine, callScript, convert, Sandbox } from './sandbox'
 import { returning } from './stack'
 
 export type Options = Record<string, unknown>
@@ -19,6 +20,8 @@ const { evaluated, lineOf } = namedSource('celigo-script')
 export class Hook {
   private readonly script: Script
   private readonly api: IntegratorApi
+  private readonly sandbox: Sandbox
+  private modules: unknown[] | undefined
   private entryPoint: EntryPoint | undefined
   private shown = false
 
@@ -29,6 +32,7 @@ export class Hook {
   ) {
     this.script = run.plan.scripts[plan.script]
     this.api = new IntegratorApi(slot)
+    this.sandbox = new Sandbox(this.script.builtIns)
   }
 
   /** Fresh options with ids and settings, for the stage to add its data to. */
@@ -43,11 +47,15 @@ export class Hook {
    * can run the script's getters, so it happens under the same clock. Any throw becomes a Fault.
    */
   call<T>(options: Options, read: (result: unknown) => T): T {
+    this.modules ??= this.run.realm.imported(this.namedImports(), this.api)
+    return this.sandbox.run(() => this.callInSandbox(options, read))
+  }
+
+  private callInSandbox<T>(options: Options, read: (result: unknown) => T): T {
     const show = this.run.plan.showCalls && !this.shown ? stringify(options) : undefined
     let returned: string | undefined
     this.shown = true
     this.api.calls = 0
-    this.run.realm.occupy(this)
     setInScript(true)
     try {
       const entryPoint = (this.entryPoint ??= this.load())
@@ -55,7 +63,7 @@ export class Hook {
       if (result instanceof Promise) {
         throw new Fault('script_error', `${this.plan.function} returned a Promise, but hooks cannot be async`)
       }
-      if (show) returned = stringify(result) ?? 'undefined'
+      if (show) returned = convert(stringify, result) ?? 'undefined'
       if (returned && tooDeep(returned)) returned = `A value nested more than ${MAX_DEPTH} deep.`
       return read(result)
     } catch (thrown) {
@@ -66,19 +74,24 @@ export class Hook {
     }
   }
 
+  private namedImports(): Import[] {
+    return this.script.imports.filter(each => each.local !== null)
+  }
+
   private load(): EntryPoint {
-    const { code, imports, functions, isStack } = this.script
-    const named = imports.filter(each => each.local !== null)
+    const { code, functions, isStack } = this.script
+    const named = this.namedImports()
     const name = functions[this.plan.function]
     // The script starts on the wrapper's first line, so that stack traces give its own line numbers.
     const wrapper = evaluated(
       `(function (${['console', ...named.map(each => each.local), ...(isStack ? ['module'] : [])].join()}) { return (function () {${code}\n` +
         `;return typeof ${name} === 'function' && ${name} })() })`,
     ) as (...bindings: unknown[]) => EntryPoint | false
-    const modules = named.map(each => this.run.realm.imported(each, this.api))
-    const entryPoint = wrapper(scriptConsole(this.run, this.slot), ...modules, { hooks: {} })
-    if (typeof entryPoint === 'function') return isStack ? returning(this.plan.function, entryPoint) : entryPoint
-    throw new Fault('script_error', `entry point("${this.plan.function}") is not a function`)
+    const entryPoint = callScript(
+      wrapper.bind(null, scriptConsole(this.run, this.slot), ...this.modules!, { hooks: {} }),
+    )
+    if (!entryPoint) throw new Fault('script_error', `entry point("${this.plan.function}") is not a function`)
+    return isStack ? returning(this.plan.function, entryPoint) : options => callScript(() => entryPoint(options))
   }
 
   private locate(thrown: unknown): string {
@@ -98,7 +111,7 @@ export function lazyOption(options: Options, name: string, build: () => unknown)
   Object.defineProperty(options, name, {
     enumerable: true,
     configurable: true,
-    get: () => (built ? value : set(build())),
+    get: () => (built ? value : set(callEngine(build))),
     set,
   })
 }

@@ -1,7 +1,8 @@
 // The `integrator-api` module. Every call goes to Python, which knows which ones exist: see integrator/api.py.
 import { ask } from '../host'
-import { stringify } from '../json'
+import { parse, stringify } from '../json'
 import { MAX_DEPTH, tooDeep } from './depth'
+import { callEngine, convert } from './sandbox'
 
 /** Time in Python is outside the time limit, which alone would not end a loop of calls. */
 const MAX_CALLS = 10_000
@@ -15,18 +16,21 @@ export class IntegratorApi {
   constructor(private readonly slot: number) {}
 
   member(path: string | null): unknown {
-    return new Proxy((options: unknown = {}) => this.call(path ?? '', options), {
-      get: (target, name): unknown =>
+    const get = (target: object, name: string | symbol): unknown =>
+      callEngine(() =>
         typeof name === 'string' && !PROBED.has(name)
           ? this.member(path === null ? name : `${path}.${name}`)
-          : Reflect.get(target, name),
-    })
+          : (Reflect.get(target, name) as unknown),
+      )
+    const handler = { __proto__: null, get }
+    return new Proxy((options: unknown = {}) => callEngine(() => this.call(path ?? '', options)), handler)
   }
 
   private call(call: string, options: unknown): unknown {
     if (++this.calls > MAX_CALLS) throw new Error(`A function may call integrator-api at most ${MAX_CALLS} times.`)
-    const request = { kind: 'api', slot: this.slot, call, options: typeof options === 'object' ? options : null }
-    if (tooDeep(stringify(request))) throw new Error(`The argument of ${call}() is nested more than ${MAX_DEPTH} deep.`)
+    const text = (typeof options === 'object' && convert(stringify, options)) || 'null'
+    if (tooDeep(text)) throw new Error(`The argument of ${call}() is nested more than ${MAX_DEPTH} deep.`)
+    const request = { kind: 'api', slot: this.slot, call, options: parse(text) }
     const { result, error } = ask(request) as { result: unknown; error: string | null }
     if (error !== null) throw new Error(error)
     return result ?? undefined

@@ -5,6 +5,16 @@ const { prototype: ARRAY } = Array
 /** Deeper than this, `recordText` takes over, and names a cycle. */
 const PLAIN_DEPTH = 20
 
+/** Whether the value holds only primitives, arrays and plain objects, with no getter or function. */
+export function isPlainData(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value !== 'function'
+  if (depth === PLAIN_DEPTH || (getPrototypeOf(value) !== ARRAY && getPrototypeOf(value) !== OBJECT)) return false
+  return Object.getOwnPropertyNames(value).every(key => {
+    const property = Object.getOwnPropertyDescriptor(value, key)!
+    return !property.get && isPlainData(property.value, depth + 1)
+  })
+}
+
 /** A copy of a value that JSON would give back as it is; undefined for any other. */
 export function plainCopy(value: unknown, depth: number): Json | undefined {
   if (typeof value === 'string' || typeof value === 'boolean' || value === null) return value

@@ -1,48 +1,34 @@
-// The world that scripts live in: the language's own built-ins, three modules, and nothing else.
+// The bundled libraries: those that scripts import, and those that the engine loads only when a run needs them.
 import { ask } from '../host'
 import type { Import } from '../plan'
 import type { IntegratorApi } from './integrator-api'
+import { switchGlobals } from './sandbox'
 
-const globals = globalThis as Record<string, unknown>
-const { keys } = Object
 export const evaluate: (code: string) => unknown = eval
 
-// mini-racer's timers would call scripts back between pages. `var` globals cannot be deleted.
-globals.setTimeout = globals.clearTimeout = undefined
-const PRESET = new Set(keys(globals))
-
 export class Realm {
+  private readonly sources = new Map<string, string>()
   private readonly libraries = new Map<string, unknown>()
-  private readonly shelved = new Map<object, [string, unknown][]>()
-  private occupant: object | undefined
 
-  /** A bundled library, loaded the first time that this run needs it. */
+  /** The engine's own copy of a library. */
   library(name: string): unknown {
-    if (!this.libraries.has(name)) {
-      this.libraries.set(name, (evaluate(ask({ kind: 'bundle', name }) as string) as { default: unknown }).default)
-    }
+    if (!this.libraries.has(name)) this.libraries.set(name, this.load(name))
     return this.libraries.get(name)
   }
 
-  imported({ module, member }: Import, api: IntegratorApi): unknown {
-    const whole = module === 'integrator-api' ? api.member(null) : this.library(module)
-    return member === null ? whole : (whole as Record<string, unknown>)[member]
+  /** The values of a hook's imports. Each hook has its own copy of a library, since it may extend or configure it. */
+  imported(imports: Import[], api: IntegratorApi): unknown[] {
+    const modules = new Map([['integrator-api', api.member(null)]])
+    return imports.map(({ module, member }) => {
+      if (!modules.has(module)) modules.set(module, this.load(module))
+      return member === null ? modules.get(module) : (modules.get(module) as Record<string, unknown>)[member]
+    })
   }
 
-  /** Undeclared variables are globals, yet belong to one hook: put the last hook's away and bring these out. */
-  occupy(hook: object): void {
-    if (hook === this.occupant) return
-    const names = keys(globals)
-    if (names.length > PRESET.size && this.occupant) {
-      const own = names.filter(name => !PRESET.has(name))
-      this.shelved.set(
-        this.occupant,
-        own.map(name => [name, globals[name]]),
-      )
-      for (const name of own) Reflect.deleteProperty(globals, name)
-    }
-    for (const [name, value] of this.shelved.get(hook) ?? []) globals[name] = value
-    this.shelved.delete(hook)
-    this.occupant = hook
+  private load(name: string): unknown {
+    if (!this.sources.has(name)) this.sources.set(name, ask({ kind: 'bundle', name }) as string)
+    // A library looks for globals such as `window` and `define` as it loads.
+    switchGlobals()
+    return (evaluate(this.sources.get(name)!) as { default: unknown }).default
   }
 }

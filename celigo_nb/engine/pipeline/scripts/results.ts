@@ -1,14 +1,16 @@
 // Checks that several hooks share on what a script returned.
-import { invalidResponse } from '../fault'
-import { kindOf, stringify } from '../json'
+import { invalidResponse, type RecordError, reportedErrors, shortened } from '../fault'
+import { isObject, type Json, keys, kindOf, parse, stringify } from '../json'
 import { Snapshot } from '../snapshot'
 import type { Visit } from '../visit'
 import { MAX_DEPTH, tooDeep } from './depth'
+import { display } from './display'
 import { plainCopy } from './plain-copy'
+import { convert, needsScript } from './sandbox'
 
 /** A record as JSON text, or undefined if the value is no object or array once it is JSON. */
 export function recordText(value: unknown): string | undefined {
-  const text = typeof value === 'object' ? (stringify(value) as string | undefined) : undefined
+  const text = typeof value === 'object' ? (convert(stringify, value) as string | undefined) : undefined
   if (text === undefined || (text[0] !== '{' && text[0] !== '[')) return undefined
   if (tooDeep(text)) throw invalidResponse(`A record is nested more than ${MAX_DEPTH} deep.`)
   return text
@@ -16,10 +18,32 @@ export function recordText(value: unknown): string | undefined {
 
 /** As `recordText`, for a record that the next stage will read: copying it now costs a third of parsing it then. */
 export function recordSnapshot(value: unknown): Snapshot | undefined {
-  const copied = plainCopy(value, 0)
+  const copied = needsScript(value) ? undefined : plainCopy(value, 0)
   if (typeof copied === 'object' && copied !== null) return Snapshot.owning(copied)
   const text = recordText(value)
   return text === undefined ? undefined : new Snapshot(text)
+}
+
+function lostMessage(error: Json, given: unknown): boolean {
+  if (!isObject(error)) return typeof error !== 'string'
+  // A code alone is an error that had no message to lose.
+  const isCodeAlone = 'code' in error && keys(error).every(key => key === 'code' || key === 'source')
+  return typeof error.message !== 'string' && (given instanceof Error || !isCodeAlone)
+}
+
+/** The errors that a script returned, as JSON leaves them. Any other shape than `[{ message }]` gets a finding. */
+export function returnedErrors(returned: unknown, visit: Visit): RecordError[] {
+  if (!returned) return []
+  const given = Array.isArray(returned) ? [...(returned as unknown[])] : [returned]
+  const errors = given.map(error => parse(convert(stringify, error) ?? 'null') as Json)
+  const lost = errors.findIndex((error, at) => lostMessage(error, given[at]))
+  if (lost >= 0) {
+    const { message } = Object(given[lost]) as { message?: unknown }
+    visit.finding('error-without-message', 1, shortened(display(message instanceof Error ? message : given[lost])))
+  } else if (!Array.isArray(returned) || !errors.every(isObject)) {
+    visit.finding('errors-not-a-list-of-objects', 1, shortened(display(returned)))
+  }
+  return reportedErrors(errors)
 }
 
 export function notARecord(value: unknown) {
@@ -27,7 +51,7 @@ export function notARecord(value: unknown) {
 }
 
 /** Reads a result that must be an array with one element per record. */
-export function onePerRecord<T>(result: unknown, visit: Visit, read: (element: unknown) => T): T[] {
+export function onePerRecord<T>(result: unknown, visit: Visit, read: (element: unknown, visit: Visit) => T): T[] {
   const expected = visit.entries.length
   const length = Array.isArray(result) ? result.length : ''
   if (length !== expected) {
@@ -39,6 +63,6 @@ export function onePerRecord<T>(result: unknown, visit: Visit, read: (element: u
     )
   }
   const elements: T[] = []
-  for (let at = 0; at < expected; at++) elements.push(read((result as unknown[])[at]))
+  for (let at = 0; at < expected; at++) elements.push(read((result as unknown[])[at], visit))
   return elements
 }

@@ -1,4 +1,5 @@
 import { Fault } from '../fault'
+import { callEngine, callScript } from './sandbox'
 
 export type StackFunction<Options> = (
   options: Options,
@@ -9,7 +10,7 @@ export type StackFunction<Options> = (
 export function returning<Options>(name: string, hook: StackFunction<Options>): (options: Options) => unknown {
   return options => {
     const replies: [error: unknown, result: unknown][] = []
-    hook(options, (error, result) => void replies.push([error, result]))
+    callScript(() => hook(options, (error, result) => void callEngine(() => replies.push([error, result]))))
     if (replies.length === 0) {
       const advice = 'A stack hook that waits for a promise, a timer or the network is not simulated'
       throw new Fault('script_error', `${name} returned without calling its callback. ${advice}`)

@@ -1,11 +1,11 @@
 // `preMap` and `postMap`, which share one contract: a wrapper for each record.
 import type { Entry } from '../entry'
 import type { Environment } from '../environment'
-import { type RecordError, reportedErrors } from '../fault'
+import type { RecordError } from '../fault'
 import { kindOf } from '../json'
 import type { StagePlan } from '../plan'
 import { Hook, lazyOption, type Options } from '../scripts/hook'
-import { notARecord, onePerRecord, recordSnapshot } from '../scripts/results'
+import { notARecord, onePerRecord, recordSnapshot, returnedErrors } from '../scripts/results'
 import type { Snapshot } from '../snapshot'
 import type { Stage, Visit } from '../visit'
 
@@ -18,10 +18,10 @@ interface Wrapper {
 
 const BARE_RECORD = 'the record itself instead of { data: record }'
 
-function unwrap(element: unknown): Wrapper {
+function unwrap(element: unknown, visit: Visit): Wrapper {
   if (typeof element !== 'object' || element === null) return { skip: kindOf(element) }
   const { data, errors: reported } = element as Record<string, unknown>
-  const errors = reportedErrors(reported)
+  const errors = returnedErrors(reported, visit)
   if (data !== undefined && data !== null) {
     const record = recordSnapshot(data)
     if (record === undefined) errors.push(notARecord(data).error)

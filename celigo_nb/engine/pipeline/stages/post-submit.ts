@@ -5,15 +5,16 @@ import { invalidResponse } from '../fault'
 import { isEmpty, type JsonObject, kindOf } from '../json'
 import type { StagePlan } from '../plan'
 import { Hook, lazyOption } from '../scripts/hook'
-import { onePerRecord, recordText } from '../scripts/results'
+import { onePerRecord, recordText, returnedErrors } from '../scripts/results'
 import { Snapshot } from '../snapshot'
 import type { Stage, Visit } from '../visit'
 import { mappedAlone, takeUnmapped } from './map-hooks'
 import { judgeResponse } from './submit'
 
-function readResponse(element: unknown): string {
+function readResponse(element: unknown, visit: Visit): string {
   const text = recordText(element)
   if (text?.[0] !== '{') throw invalidResponse(`Expected each response to be an object, got ${kindOf(element)}.`)
+  returnedErrors((element as JsonObject).errors, visit)
   return text
 }
 

@@ -99,7 +99,7 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Envir
       options.files = files(objects.length)
       options.pageIndex = work.page
       addErrors(options, failed, visit)
-      const { records, errors, abort, misshapen } = hook.call(options, readPreSaveResult)
+      const { records, errors, abort, misshapen } = hook.call(options, result => readPreSaveResult(result, visit))
 
       const lineage = follow(
         entries.map((entry, at) => ({ object: objects[at], key: () => keyOf(entry.current) })),

@@ -28,7 +28,7 @@ export function preSaveResults(plan: StagePlan<'preSaveResults'>, { run }: Envir
     options.pageIndex = 0
     addErrors(options, failed, visit)
     for (const result of given) visit.absorb(result)
-    const { records, errors, misshapen } = hook.call(options, readPreSaveResult)
+    const { records, errors, misshapen } = hook.call(options, result => readPreSaveResult(result, visit))
     if (misshapen === 'array') visit.finding('presavepage-returned-array')
     const reported = [...records.flatMap(record => record.errors ?? []), ...reviseErrors(failed, errors)]
     if (reported.length > 0) {

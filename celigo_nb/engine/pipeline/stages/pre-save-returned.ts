@@ -1,8 +1,10 @@
 // What `preSavePage` returned, copied out of the script's objects.
-import { invalidResponse, type RecordError, reportedErrors } from '../fault'
+import { invalidResponse, type RecordError, shortened } from '../fault'
 import { kindOf } from '../json'
-import { notARecord, recordSnapshot } from '../scripts/results'
+import { display } from '../scripts/display'
+import { notARecord, recordSnapshot, returnedErrors } from '../scripts/results'
 import type { Snapshot } from '../snapshot'
+import type { Visit } from '../visit'
 
 export interface Returned {
   object: unknown
@@ -28,7 +30,7 @@ function listed(value: unknown, name: string): unknown[] {
   return [...(value as unknown[])]
 }
 
-export function readPreSaveResult(result: unknown): PreSaveResult {
+export function readPreSaveResult(result: unknown, visit: Visit): PreSaveResult {
   if (Array.isArray(result)) return { misshapen: 'array', records: [], abort: false }
   if (typeof result !== 'object' || result === null) {
     throw invalidResponse(`Expected an object such as { data, errors }, got ${kindOf(result)}.`)
@@ -39,16 +41,19 @@ export function readPreSaveResult(result: unknown): PreSaveResult {
     return { object, record, errors: record ? undefined : [notARecord(object).error] }
   })
   for (const failure of listed(newErrorsAndRetryData, 'newErrorsAndRetryData') as Fields[]) {
-    const reported = reportedErrors(failure?.errors)
+    const reported = returnedErrors(failure?.errors, visit)
     const object = failure?.retryData
     if (reported.length > 0) records.push({ object, record: recordSnapshot(object), errors: reported })
+    // The error itself stands where `{ retryData, errors }` belongs, and would vanish.
+    else if (failure && failure.errors === undefined)
+      visit.finding('new-error-without-errors', 1, shortened(display(failure)))
   }
   return {
     misshapen: data === undefined || data === null ? 'no data' : undefined,
     records,
     errors: errors
       ? (listed(errors, 'errors') as Fields[]).flatMap(error =>
-          reportedErrors([error]).map(each => ({ ...each, retryDataKey: error?.retryDataKey })),
+          returnedErrors([error], visit).map(each => ({ ...each, retryDataKey: error?.retryDataKey })),
         )
       : undefined,
     abort: abort === true || abort === 'true',

@@ -1,6 +1,7 @@
 // Once the request is answered, each record is again what entered the step, whatever the hooks made of it.
 import { type Entry, isFailed } from '../entry'
 import type { Environment } from '../environment'
+import { parse } from '../json'
 import type { StagePlan, Step } from '../plan'
 import { Snapshot } from '../snapshot'
 import type { Stage } from '../visit'
@@ -14,10 +15,13 @@ export function carryOn(entry: Entry, step: Step, proceedOnFailure: boolean): vo
   entry.response ??= skippedResponse(step)
 }
 
-export function resume(plan: StagePlan<'resume'>, { step }: Environment): Stage {
+export function resume(plan: StagePlan<'resume'>, { run, step }: Environment): Stage {
+  // No event holds the response of a record that `postSubmit` failed or ignored, and an exercise marks it.
+  const keepsResponses = run.plan.showCalls && step.stages.some(stage => stage.kind === 'postSubmit')
   return {
     run({ entries }) {
       for (const entry of entries) {
+        if (keepsResponses && entry.response) run.recorder.answer(entry, parse(entry.response.text))
         entry.current = entry.entered
         carryOn(entry, step, plan.proceedOnFailure)
       }

@@ -8,6 +8,17 @@ from celigo_nb.errors import CeligoError, suggest
 
 Owner = Literal["export", "import", "lookup", "page processor", "router", "API", "connection"]
 
+SETTINGS_SCOPES = {
+    "integration": "integration",
+    "flowGrouping": "flow group",
+    "flow": "flow",
+    "connection": "connection",
+    "iClient": "iClient",
+    "export": "export",
+    "import": "import",
+}
+"""The keys of `options.settings`, outermost first, and whose settings each holds."""
+
 _JOB = {"settings": "custom settings, by scope", "job": "the running job"}
 _PAGE_HOOK = {
     **_JOB,
@@ -286,12 +297,12 @@ def settings_scopes(point: HookPoint) -> dict[str, str]:
     """The keys that `options.settings` can have, and whose settings each holds."""
     if not point.in_flow:
         return {}
-    scopes = {"integration": "integration", "flowGrouping": "flow group", "flow": "flow"}
-    if point.owner != "router":
-        on_any_step = point.owner == "page processor" or point.name in ("filter", "transform")
-        steps = ["export", "import"] if on_any_step else ["export" if point.owner == "lookup" else point.owner]
-        scopes |= {scope: scope for scope in ("connection", *steps)}
-    return {scope: f"the {owner}'s custom settings" for scope, owner in scopes.items()}
+    lacking: tuple[str, ...] = ("export",) if point.owner == "import" else ("import",)
+    if point.owner == "router":
+        lacking = ("connection", "iClient", "export", "import")
+    elif point.owner == "page processor" or point.name in ("filter", "transform"):
+        lacking = ()
+    return {scope: f"the {owner}'s custom settings" for scope, owner in SETTINGS_SCOPES.items() if scope not in lacking}
 
 
 def stub(name: str) -> str:

@@ -27,6 +27,7 @@ from celigo_nb.explorer.flow_outline import FlowOutline
 from celigo_nb.integrator.storage import cache_frame, state_frame
 from celigo_nb.plan.build import build_plan
 from celigo_nb.plan.shared_steps import note_shared_changes
+from celigo_nb.plan.unread_fields import note_unread_fields
 from celigo_nb.review.description import describe
 from celigo_nb.review.lint import lint
 from celigo_nb.routing.lab import RoutingLab
@@ -151,12 +152,13 @@ class Workspace(Runner):
         cell = FlowCell(name, text, self._store)
         try:
             store = self._store.adding(checked(cell.documents), typed_in=True)
-            store = replace(store, typed_in=store.typed_in - cell.private_mocks)
+            store = replace(store, typed_in=store.typed_in - cell.private_mocks).with_cell(cell.flow["_id"], text)
             plan = build_plan(cell.flow, store, self._pool)
         except DocumentError as error:
             cell.locate(error)
             raise
         note_shared_changes(plan, cell.flow["_id"], self._store, store)
+        note_unread_fields(plan, cell.unread)
         earlier = {each["_id"] for each in self._store.named("flows", name)}
         store = store.removing(earlier - {cell.flow["_id"]} if len(earlier) == 1 else set())
         self._shelf.replace(store.removing(_left_behind(store, cell.flow["name"])))

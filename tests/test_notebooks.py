@@ -17,6 +17,7 @@ TOUR = "01-tour.ipynb"
 
 ABOUT_NEITHER_HOOKS_NOR_ROUTERS = {
     "delta-window-empty",
+    "field-not-read",
     "file-name-repeated",
     "file-settings-misfit",
     "flow-loop",
@@ -25,6 +26,7 @@ ABOUT_NEITHER_HOOKS_NOR_ROUTERS = {
     "next-flow-skipped",
     "not-simulated",
     "once-not-marked",
+    "routing-unused",
     "shared-step-changed",
     "sheets-not-read",
     "source-request-fails",

@@ -2,13 +2,20 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
+from ruamel.yaml.error import YAMLError
+
+from celigo_nb.documents.cell_update import updated_body
 from celigo_nb.documents.condition_text import condition_text
-from celigo_nb.documents.model import MOCKS, Document, Flow, Script, typed
-from celigo_nb.documents.shorthand import STEP_WORDS, FlowCell
+from celigo_nb.documents.entries import step_ids
+from celigo_nb.documents.known_keys import STEP_WORDS
+from celigo_nb.documents.line_ends import with_unedited_lines
+from celigo_nb.documents.model import MOCKS, Document, Flow, Script, json_key, typed
+from celigo_nb.documents.shorthand import FlowCell
 from celigo_nb.documents.store import Store, inline_id, name_of, place_of, stable_id
 from celigo_nb.documents.yaml_text import yaml_text
 from celigo_nb.errors import CeligoError, DocumentError, suggest
@@ -29,24 +36,37 @@ def cell_for(name: str, family: str | None, store: Store) -> str:
         raise CeligoError(f'There is no flow or script "{name}". {suggest(name, known)}')
     document = store.find(families[0], name)
     typed(Flow if families == ["flows"] else Script, document, place_of(families[0], document))
-    return flow_cell(document, store) if families == ["flows"] else script_cell(document, store)
+    if families == ["scripts"]:
+        return script_cell(document, store)
+    body = store.cell_of(document["_id"])
+    return flow_cell(document, store, [body] if body and _shows_every_step(body, document, store) else [])
+
+
+def _shows_every_step(body: str, flow: Document, store: Store) -> bool:
+    """Whether a typed cell is YAML, and so may have comments to keep, with all of the flow's steps inline."""
+    with suppress(DocumentError):
+        cell = FlowCell(flow["_id"], body, store)
+        inline = {each["_id"] for family in ("exports", "imports") for each in cell.documents[family]}
+        return not cell.yaml.is_json and inline >= set(step_ids(cell.flow).all)
+    return False
 
 
 def with_code(script: Document, code: str) -> Document:
-    """The editor and IPython change line ends and blank lines on their own, which is no edit."""
-
-    def plain(text: str) -> str:
-        return re.sub(r"(?m)^[ \t]+$", "", re.sub(r"\r\n?", "\n", text)).strip()
-
+    """The script with `code` as its content. Lines that the user did not edit stay byte for byte."""
     earlier = script.get("content")
-    return script if isinstance(earlier, str) and plain(earlier) == plain(code) else script | {"content": code}
+    return script | {"content": with_unedited_lines(earlier, code) if isinstance(earlier, str) else code}
 
 
-def flow_cell(flow: Document, store: Store) -> str:
-    """A `%%celigo_flow` cell for a flow that `store` holds. It has no mock that was not typed in a cell."""
+def flow_cell(flow: Document, store: Store, typed_bodies: Sequence[str] = (), conditions: Sequence[str] = ()) -> str:
+    """A `%%celigo_flow` cell for a flow that `store` holds. It has no mock that was not typed in a cell.
+
+    It is the first of `typed_bodies` that can still be read, changed only where the flow differs from it, or else a
+    new cell. `conditions` holds the user's wording of any new conditions.
+    """
     writer = _Writer(flow, store)
     reason = "it would read back differently"
-    for body in writer.bodies():
+    updated = (body for each in typed_bodies for body in _updated(each, flow, store, conditions))
+    for body in chain(updated, writer.bodies()):
         try:
             cell = FlowCell(flow["_id"], body, store)
         except DocumentError as error:
@@ -55,6 +75,15 @@ def flow_cell(flow: Document, store: Store) -> str:
             if _same(cell.flow, flow) and writer.keeps_steps(cell):
                 return f"%%celigo_flow {_argument('flows', flow, store)}\n{body}"
     raise CeligoError(f'The flow "{name_of(flow)}" cannot be written as a cell: {reason}')
+
+
+def _updated(body: str, flow: Document, store: Store, conditions: Sequence[str]) -> Iterator[str]:
+    """Gives nothing if the cell can no longer be read, as when a script that it names has gone."""
+    with suppress(DocumentError, YAMLError):
+        cell, writer = FlowCell(flow["_id"], body, store), _Writer(flow, store)
+        if _same(cell.flow, flow) and writer.keeps_steps(cell):
+            yield body
+        yield updated_body(cell, body, flow, store, writer, conditions)
 
 
 def script_cell(script: Document, store: Store) -> str:
@@ -76,8 +105,7 @@ def _argument(family: str, document: Document, store: Store) -> str:
 
 
 def _same(first: Any, second: Any) -> bool:
-    # Python holds True equal to 1.
-    return json.dumps(first, sort_keys=True) == json.dumps(second, sort_keys=True)
+    return json_key(first) == json_key(second)
 
 
 def _without(document: Document, *keys: str) -> Document:
@@ -91,14 +119,16 @@ def _with_each(owner: Document, key: str, write: Callable[[Document], Document])
 class _Writer:
     def __init__(self, flow: Document, store: Store) -> None:
         self._flow, self._store = flow, store
-        self._inline: set[str] = set()
+        self.inline: set[str] = set()
 
     def bodies(self) -> Iterator[str]:
         flow = self._flow
         if "settings" in flow:
             flow = flow | {"settings": self._shown("flows", flow)["settings"]}
-        value = _without(flow, "name", *["_id"] * (flow["_id"] == stable_id("flows", name_of(flow))))
-        value = _with_each(value, "pageGenerators", lambda entry: self._entry("pageGenerators", entry))
+        # With its id, a flow that came from elsewhere can be renamed in its cell.
+        derived = flow["_id"] == stable_id("flows", name_of(flow)) and flow["_id"] in self._store.typed_in
+        value = _without(flow, "name", *["_id"] * (derived and not self._store.was_loaded("flows", flow)))
+        value = _with_each(value, "pageGenerators", lambda entry: self.entry("pageGenerators", entry))
         value = _with_each(self._with_processors(value), "routers", self._router)
         yield yaml_text(value)
         # YAML has no way to put a number where a cell expects text.
@@ -122,26 +152,29 @@ class _Writer:
         return native
 
     def _with_processors(self, owner: Document) -> Document:
-        return _with_each(owner, "pageProcessors", lambda entry: self._entry("pageProcessors", entry))
+        return _with_each(owner, "pageProcessors", lambda entry: self.entry("pageProcessors", entry))
 
     def _router(self, router: Document) -> Document:
         written = _with_each(router, "branches", self._branch)
-        return written | {"script": self._script_ref(router["script"])} if "script" in router else written
+        return written | {"script": self.script_ref(router["script"])} if "script" in router else written
 
     def _branch(self, branch: Document) -> Document:
-        bare = _without(branch, "pageProcessors")
-        if condition := condition_text((branch.get("inputFilter") or {}).get("rules")):
-            wording = {"branches": [bare | {"inputFilter": condition}]}
-            (bare,) = self._first_faithful("routers", {"branches": [bare]}, [wording])["branches"]
-        return self._with_processors(branch | bare)
+        worded = {"inputFilter": self.condition(branch["inputFilter"])} if "inputFilter" in branch else {}
+        return self._with_processors(branch | worded)
 
-    def _entry(self, key: str, entry: Document) -> Document:
+    def condition(self, input_filter: Any, typed: str | None = None) -> Any:
+        """A branch's filter as `typed`, or else as a condition, if that reads back the same."""
+        texts = filter(None, [typed, condition_text((input_filter or {}).get("rules"))])
+        native, *wordings = ({"branches": [{"inputFilter": each}]} for each in (input_filter, *texts))
+        return self._first_faithful("routers", native, wordings)["branches"][0]["inputFilter"]
+
+    def entry(self, key: str, entry: Document) -> Document:
         word = "export" if key == "pageGenerators" else "import" if entry.get("_importId") else "lookup"
         family, id_key = STEP_WORDS[word], "_importId" if word == "import" else "_exportId"
         step = self._store.get(family, entry.get(id_key))
-        if step is None or step["_id"] in self._inline:
+        if step is None or step["_id"] in self.inline:
             return entry
-        self._inline.add(step["_id"])
+        self.inline.add(step["_id"])
         private = [] if step["_id"] in self._store.typed_in else [each for each in MOCKS if each in step]
         # Only a step given by its id keeps the mock that the cell leaves out.
         by_id = private or self._store.was_loaded(family, step)
@@ -158,7 +191,7 @@ class _Writer:
     def _short_field(self, key: str, value: Any) -> Any:
         match key, value:
             case "hooks", dict():
-                return {name: self._script_ref(ref) for name, ref in value.items()}
+                return {name: self.script_ref(ref) for name, ref in value.items()}
             case "mappings", list():
                 return _short_mappings(value)
             case "responseMapping", {"fields": list(rows), "lists": []} if rows and all(map(_is_row, rows)):
@@ -167,11 +200,11 @@ class _Writer:
                 native = {"type": "expression", "expression": {"version": "1", "rules": rules}}
                 return (value == native and condition_text(rules)) or value
             case "filter" | "inputFilter" | "transform" | "responseTransform", {"type": "script", "script": ref}:
-                short = self._script_ref(ref)
+                short = self.script_ref(ref)
                 return short if len(value) == 2 and isinstance(short, str) else value
         return value
 
-    def _script_ref(self, ref: Any) -> Any:
+    def script_ref(self, ref: Any) -> Any:
         match ref:
             case {"_scriptId": str(script_id), "function": str(function)} if len(ref) == 2 and function.isidentifier():
                 if script := self._store.get("scripts", script_id):

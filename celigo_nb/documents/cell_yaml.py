@@ -34,8 +34,8 @@ class CellYaml:
     def __init__(self, text: str, label: str) -> None:
         text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
         self.text, self._label = text, label
-        self._json = _is_json(text)
-        source = _JSON_PIECE.sub(_json_as_yaml, text) if self._json else text
+        self.is_json = _is_json(text)
+        source = _JSON_PIECE.sub(_json_as_yaml, text) if self.is_json else text
         self._lines = source.split("\n")
         self.line_of: dict[Path, int] = {}
         self._anchors: dict[str, tuple[Any, int]] = {}
@@ -53,6 +53,10 @@ class CellYaml:
             self._refuse_syntax(error)
         except _UNREPORTED as error:
             self.refuse(self._line, f"This is not valid YAML or JSON from here on: {error}.")
+
+    def line_at(self, path: Path) -> int:
+        """The line of the value at `path`, or of the nearest value around it that was typed."""
+        return next((self.line_of[path[:end]] for end in range(len(path), -1, -1) if path[:end] in self.line_of), 1)
 
     def refuse(self, line: int, reason: str) -> NoReturn:
         error = DocumentError(f"{self._label}, line {line}: {reason}")
@@ -99,7 +103,7 @@ class CellYaml:
         return value
 
     def _sequence(self, start: Any, path: Path) -> list[Any]:
-        if start.flow_style and not self._json and not takes_list(path):
+        if start.flow_style and not self.is_json and not takes_list(path):
             mark = start.start_mark
             self._refuse_unquoted(mark.line + 1, "YAML reads text in [ ] as a list.", mark.column)
         items: list[Any] = []
@@ -117,7 +121,7 @@ class CellYaml:
             if event.ctag is not None or event.anchor:
                 self._refuse_unquoted(line, "YAML drops a word after ! or & at the start of a key.")
             key = _whole_characters(event.value)
-            if start.flow_style and not self._after(event).lstrip().startswith(":") and not self._json:
+            if start.flow_style and not self._after(event).lstrip().startswith(":") and not self.is_json:
                 self._refuse_unquoted(
                     line, "Inside braces a comma ends the value, and a key needs a colon and a space."
                 )
@@ -147,7 +151,7 @@ class CellYaml:
         text = _whole_characters(event.value)
         if event.style:
             return text
-        if self._json:
+        if self.is_json:
             return json.loads(text)
         word = text.lower() if text in (text.lower(), text.title(), text.upper()) else text
         as_typed = holds_text(path) and _WORDS.get(word, text) is not None

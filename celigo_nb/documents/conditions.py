@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from celigo_nb.errors import suggest
+from celigo_nb.hook_points import SETTINGS_SCOPES
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 100
@@ -40,7 +41,6 @@ _CONVERSIONS |= {"boolean": "boolean", "epochtime": "epochtime"}
 _ROUNDINGS = {"abs": "abs", "floor": "floor", "ceil": "ceiling", "ceiling": "ceiling"}
 _WORDS = {"true": True, "false": False, "null": None}
 _FALSY = ("false", "0", "[]", "{}")
-_SCOPES = ("integration", "flowGrouping", "flow", "connection", "iClient", "export", "import")
 
 _OPERATOR_WORDS = {"and", "or", "not", "in", "is", "if", "else", "None", "True", "False"}
 _TOO_DEEP = f"It is nested more than {MAX_DEPTH} deep"
@@ -234,7 +234,7 @@ class _Translator:
                 advice = "It is used wrongly here." if function in known else suggest(function, known)
                 raise ConditionError(f"It calls {function}(). {advice.removesuffix('.')}")
         keys = self._path(node)
-        is_setting = len(keys) > 2 and keys[0] == "settings" and keys[1] in _SCOPES
+        is_setting = len(keys) > 2 and keys[0] == "settings" and keys[1] in SETTINGS_SCOPES
         path = ".".join(map(_path_key, keys[is_setting:]))
         return _Operand(["settings" if is_setting else "extract", path], None)
 

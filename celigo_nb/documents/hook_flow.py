@@ -5,13 +5,11 @@ from typing import Any
 
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import stable_id
-from celigo_nb.errors import CeligoError, ScriptError
-from celigo_nb.hook_points import HookPoint
+from celigo_nb.errors import CeligoError, ScriptError, nearest
+from celigo_nb.hook_points import SETTINGS_SCOPES, HookPoint
 
 STEP = "step"
 SCRIPT = "hook"
-
-_SCOPES = {"integration", "flow", "connection", "export", "import"}
 
 
 def _document(family: str, name: str, **fields: Any) -> Document:
@@ -26,6 +24,18 @@ def entry_point(hook: str, functions: list[str]) -> str:
     if not functions:
         raise ScriptError(f"There is no function to run. Write `function {hook}(options) {{...}}`.")
     raise ScriptError(f"Name one function {hook}, or choose with --function from: {', '.join(functions)}.")
+
+
+def _by_scope(settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Settings that are not keyed by scope are the flow's. A mixture of the two forms is refused."""
+    others = [key for key in settings if key not in SETTINGS_SCOPES]
+    groups = [key for key, value in settings.items() if isinstance(value, Mapping)]
+    for key in others:
+        meant = nearest(str(key), SETTINGS_SCOPES, 0.9) if key in groups else None
+        if meant or any(each in SETTINGS_SCOPES for each in groups):
+            advice = f'Did you mean "{meant}"?' if meant else f"The scopes are {', '.join(SETTINGS_SCOPES)}."
+            raise CeligoError(f'settings has no scope "{key}". {advice} A setting of the flow goes under "flow".')
+    return {"flow": dict(settings)} if others else settings
 
 
 def hook_flow(
@@ -45,12 +55,14 @@ def hook_flow(
     if mappings is not None and not isinstance(mappings, Mapping):
         raise CeligoError(f'mappings is a dict such as {{"externalId": "$.id"}}, not {mappings!r}.')
     branches = [f"Branch {number}" for number in range(branches)] if isinstance(branches, int) else branches
-    settings = dict(settings or {})
-    scopes = settings if settings.keys() <= _SCOPES else {"flow": settings}
+    scopes = _by_scope(settings or {})
     script = _document("scripts", SCRIPT, content=code)
     ref = {"_scriptId": script["_id"], "function": function}
     integration = _document("integrations", "integration", settings=scopes.get("integration"))
-    connection = _document("connections", "connection", settings=scopes.get("connection"))
+    grouping = _document("flowgroupings", "flow group", settings=scopes.get("flowGrouping"))
+    integration["flowGroupings"] = [grouping]
+    client = _document("iclients", "iClient", settings=scopes.get("iClient"))
+    connection = _document("connections", "connection", _iClientId=client["_id"], settings=scopes.get("connection"))
 
     def step(family: str, name: str) -> Document:
         return _document(family, name, _connectionId=connection["_id"], settings=scopes.get(family[:-1]))
@@ -67,6 +79,7 @@ def hook_flow(
         imports[0]["file"] = {"type": "json"}
     entries: list[Document] = [{"type": "import", "_importId": each["_id"]} for each in imports]
     flow = _document("flows", point.name, _integrationId=integration["_id"], settings=scopes.get("flow"))
+    flow["_flowGroupingId"] = grouping["_id"]
     flow["pageGenerators"] = [{"_exportId": source["_id"]}]
 
     exports = [source]
@@ -103,4 +116,5 @@ def hook_flow(
         "scripts": [script],
         "integrations": [integration],
         "connections": [connection],
+        "iclients": [client],
     }

@@ -1,5 +1,6 @@
 """Typed views of the fields that celigo-nb reads. The store keeps the documents themselves, whole."""
 
+import json
 import re
 from typing import Any, TypeVar
 
@@ -13,6 +14,11 @@ Path = tuple[str | int, ...]
 
 MOCKS = ("mockOutput", "mockResponse", "sampleData", "sampleResponseData")
 """The fields of a step that hold saved data, which may be secret."""
+
+
+def json_key(value: Any) -> str:
+    """A text that is equal for equal JSON values. Python itself holds True equal to 1."""
+    return json.dumps(value, sort_keys=True)
 
 
 class Model(msgspec.Struct, rename="camel", kw_only=True):

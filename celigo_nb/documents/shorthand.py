@@ -1,13 +1,14 @@
 """Expands a flow cell's shorthands to native documents."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-from celigo_nb.documents import known_keys
+from celigo_nb.documents.cell_checks import CellChecker, UnreadField, is_short_merge
 from celigo_nb.documents.cell_yaml import CellYaml
 from celigo_nb.documents.conditions import ConditionError, parse_condition
 from celigo_nb.documents.credentials import restored, stray_masks
+from celigo_nb.documents.known_keys import STEP_WORDS
 from celigo_nb.documents.lookups import ADAPTORS_WITH_LOOKUPS
 from celigo_nb.documents.model import MOCKS, Document, Path
 from celigo_nb.documents.store import Store, inline_id, is_id, name_of, stable_id
@@ -15,17 +16,19 @@ from celigo_nb.errors import CeligoError, DocumentError, excerpt, nearest
 from celigo_nb.masking import MASK, masked
 
 _SCRIPT_FUNCTION = re.compile(r"(?P<script>.+)\.(?P<function>[A-Za-z_$][\w$]*)")
-STEP_WORDS = {"export": "exports", "lookup": "exports", "import": "imports"}
 
 
-def _inside(word: str) -> str:
-    return f"to the {word}: indent it under `{word}:`"
+def _listed(owner: Document, key: str) -> list[Document]:
+    members = owner.get(key)
+    return [each for each in members if isinstance(each, dict)] if isinstance(members, list) else []
 
 
-def _has_field(value: Any, key: str) -> bool:
-    if isinstance(value, dict):
-        return key in value or any(_has_field(each, key) for name, each in value.items() if name not in MOCKS)
-    return isinstance(value, list) and any(_has_field(each, key) for each in value)
+def _typed_steps(flow: Document) -> Iterator[tuple[str, Any]]:
+    """The family and the value of each `export:`, `lookup:` and `import:` of a cell that is not yet checked."""
+    branches = [branch for router in _listed(flow, "routers") for branch in _listed(router, "branches")]
+    processors = [entry for owner in (flow, *branches) for entry in _listed(owner, "pageProcessors")]
+    for entry in [*_listed(flow, "pageGenerators"), *processors]:
+        yield from ((family, entry[word]) for word, family in STEP_WORDS.items() if word in entry)
 
 
 class FlowCell:
@@ -33,41 +36,30 @@ class FlowCell:
 
     def __init__(self, name: str, text: str, store: Store) -> None:
         self._name, self._store = name, store
-        self._yaml = CellYaml(text, f'Flow "{name}"')
+        self.yaml = CellYaml(text, f'Flow "{name}"')
         self.documents: dict[str, list[Document]] = {"exports": [], "imports": []}
         self.private_mocks: set[str] = set()
         """Ids of the steps that keep a saved mock which no cell has shown."""
         self._roots: dict[str, Path] = {}
-        self.flow = self._flow(self._yaml.value)
+        self._inline_ids: dict[tuple[str, str], str] = {}
+        self._earlier_text = ""
+        self.unread: list[UnreadField] = []
+        self.flow = self._flow(self.yaml.value)
         self.documents["flows"] = [self.flow]
 
     def locate(self, error: DocumentError) -> None:
         """Adds the cell's line to a refusal of one of its documents."""
         if error.place and error.place.document_id in self._roots:
-            line = self._line((*self._roots[error.place.document_id], *error.place.path))
-            error.excerpt = error.excerpt or excerpt(self._yaml.text, line)
-
-    def _line(self, path: Path) -> int:
-        known = self._yaml.line_of
-        return next((known[path[:end]] for end in range(len(path), -1, -1) if path[:end] in known), 1)
+            line = self.yaml.line_at((*self._roots[error.place.document_id], *error.place.path))
+            error.excerpt = error.excerpt or excerpt(self.yaml.text, line)
 
     def _refuse(self, path: Path, reason: str) -> NoReturn:
-        self._yaml.refuse(self._line(path), reason)
+        self.yaml.refuse(self.yaml.line_at(path), reason)
 
-    def _fields(self, value: Any, path: Path, known: frozenset[str], what: str) -> Document:
+    def _fields(self, value: Any, path: Path, what: str) -> Document:
         if not isinstance(value, dict):
             self._refuse(path, f"Expected {what}, written as `field: value` lines.")
-        for key in value:
-            # A field that the platform itself wrote is no typo, however near a known one it is.
-            if (meant := known_keys.meant(key, known)) and not _has_field(self._store.loaded, key):
-                self._refuse((*path, key), f'There is no field "{key}". Did you mean "{meant}"?')
         return dict(value)
-
-    def _misplaced(self, fields: Document, path: Path, keys: Collection[str], home: str) -> None:
-        """A real field at the wrong indentation would be kept, and do nothing."""
-        for key in fields:
-            if key in keys:
-                self._refuse((*path, key), f'"{key}" belongs {home}.')
 
     def _each(self, parent: Document, key: str, path: Path, expand: Callable[[Any, Path], Document]) -> None:
         if parent.get(key) is None:
@@ -77,20 +69,37 @@ class FlowCell:
         parent[key] = [expand(each, (*path, key, number)) for number, each in enumerate(parent[key])]
 
     def _flow(self, value: Any) -> Document:
-        flow = self._fields(value, (), known_keys.FLOW, "a flow with pageGenerators")
-        self._misplaced(flow, (), STEP_WORDS, "in an entry of pageGenerators or pageProcessors")
-        self._misplaced(flow, (), ["branches"], "in an entry of routers")
+        flow = self._fields(value, (), "a flow with pageGenerators")
         earlier = self._store.named("flows", self._name)
         if len(earlier) > 1 and not flow.get("_id"):
             self._store.find("flows", self._name)
         flow_id = flow.get("_id") or (earlier[0]["_id"] if earlier else stable_id("flows", self._name))
         self._name = name_of(earlier[0]) if earlier else self._name
+        self._name = self._final_name(flow)
+        # A step can be named above the place where the cell spells it out.
+        for family, step in _typed_steps(flow):
+            if isinstance(step, dict) and isinstance(name := step.get("name"), str):
+                self._inline_ids.setdefault((family, name), str(step.get("_id") or inline_id(self._name, family, name)))
+        self.unread = CellChecker(self.yaml, self._store, self._name).check(flow, str(flow_id))
         self._roots[str(flow_id)] = ()
+        self._earlier_text = self._store.cell_of(str(flow_id)) or ""
         self._each(flow, "pageGenerators", (), self._generator)
         self._each(flow, "pageProcessors", (), self._processor)
         self._each(flow, "routers", (), self._router)
         identity = {"_id": flow_id, "name": self._name}
         return self._with_credentials("flows", identity | flow | identity, ())
+
+    def _final_name(self, flow: Document) -> str:
+        """A `name:` renames the flow of that `_id`. In a pasted document it gives way to the cell's name."""
+        name = str(flow.get("name") or self._name)
+        loaded = self._store.loaded.get("flows", {}).get(str(flow.get("_id")))
+        is_pasted = not any(_typed_steps(flow)) and (loaded is None or name == name_of(loaded))
+        if name == self._name or is_pasted:
+            return self._name
+        if not flow.get("_id"):
+            advice = f'Write `%%celigo_flow "{name}"` there, or leave this line out.'
+            self._refuse(("name",), f'The cell\'s first line names this flow "{self._name}". {advice}')
+        return name
 
     def _with_credentials(self, family: str, document: Document, path: Path) -> Document:
         stored = self._store.get(family, str(document["_id"]))
@@ -103,36 +112,25 @@ class FlowCell:
         return whole
 
     def _generator(self, value: Any, path: Path) -> Document:
-        entry = self._fields(value, path, known_keys.GENERATOR, "a source such as `export: {name: shop}`")
-        for word in {"import", "lookup"}.intersection(entry):
-            self._refuse((*path, word), f"A source is an export. Put this {word} under pageProcessors.")
+        entry = self._fields(value, path, "a source such as `export: {name: shop}`")
         if "export" in entry:
-            self._misplaced(entry, path, known_keys.EXPORT - known_keys.GENERATOR - {"_id"}, _inside("export"))
             entry = {"_exportId": self._step("export", entry.pop("export"), (*path, "export"))} | entry
         self._hooks(entry, path)
         return entry
 
     def _processor(self, value: Any, path: Path) -> Document:
-        entry = self._fields(value, path, known_keys.PROCESSOR, "a step such as `import: {name: erp}`")
-        words = [word for word in STEP_WORDS if word in entry]
-        if len(words) > 1:
-            self._refuse((*path, words[1]), "One entry holds one step. Start the next with a dash.")
-        for word in words:
+        entry = self._fields(value, path, "a step such as `import: {name: erp}`")
+        for word in STEP_WORDS.keys() & entry:
             kind = "import" if word == "import" else "export"
-            own = (known_keys.IMPORT | known_keys.EXPORT) - known_keys.PROCESSOR - {"_id"}
-            self._misplaced(entry, path, own, _inside(word))
             step_id = self._step(word if word == "import" else "lookup", entry.pop(word), (*path, word))
             entry = {"type": kind, f"_{kind}Id": step_id} | entry
-        self._misplaced(entry, path, known_keys.HOOKS, "under `hooks:`")
-        self._misplaced(entry, path, ["nextRouterId"], "to the branch: line it up with `pageProcessors:`")
         self._hooks(entry, path)
         if isinstance(merge := entry.get("responseMapping"), dict):
             entry["responseMapping"] = self._response_mapping(merge, (*path, "responseMapping"))
         return entry
 
     def _response_mapping(self, merge: Document, path: Path) -> Document:
-        native = [merge[key] for key in ("fields", "lists") if key in merge]
-        if not merge or not all(isinstance(each, str) for each in native):
+        if not is_short_merge(merge):
             return merge
         for generate, extract in merge.items():
             if not isinstance(extract, str):
@@ -148,27 +146,21 @@ class FlowCell:
                 self._refuse((*path, generate), f"The platform reads [*] only into a list. Write {example}.")
             rows = lists.setdefault(array, []) if wildcard else fields
             where = ("lists", list(lists).index(array), "fields") if wildcard else ("fields",)
-            self._yaml.line_of[(*path, *where, len(rows))] = self._line((*path, generate))
+            self.yaml.line_of[(*path, *where, len(rows))] = self.yaml.line_at((*path, generate))
             rows.append({"extract": extract, "generate": column if wildcard else generate})
         return {"fields": fields, "lists": [{"generate": array, "fields": rows} for array, rows in lists.items()]}
 
     def _router(self, value: Any, path: Path) -> Document:
-        router = self._fields(value, path, known_keys.ROUTER, "a router with an id and branches")
-        self._misplaced(router, path, ["inputFilter", "pageProcessors", "nextRouterId"], "in an entry of branches")
+        router = self._fields(value, path, "a router with an id and branches")
         if "script" in router:
             router["script"] = self._script_ref(router["script"], (*path, "script"))
         self._each(router, "branches", path, self._branch)
         return router
 
     def _branch(self, value: Any, path: Path) -> Document:
-        branch = self._fields(value, path, known_keys.BRANCH, "a branch with a name and pageProcessors")
-        if "filter" in branch:
-            self._refuse((*path, "filter"), 'A branch has no field "filter". Did you mean "inputFilter"?')
-        self._misplaced(branch, path, STEP_WORDS, "in an entry of the branch's pageProcessors")
+        branch = self._fields(value, path, "a branch with a name and pageProcessors")
         condition, where = branch.get("inputFilter"), (*path, "inputFilter")
-        if isinstance(condition, dict):
-            self._fields(condition, where, known_keys.LOGIC, "rules")
-        elif isinstance(condition, str):
+        if isinstance(condition, str):
             if self._names_script(condition):
                 self._refuse(where, "A branch's filter cannot be a script. Route with `routeRecordsUsing: script`.")
             branch["inputFilter"] = {"version": "1", "rules": self._rules(condition, where)}
@@ -179,15 +171,10 @@ class FlowCell:
         """The id of the step that `value` names or holds."""
         family = STEP_WORDS[word]
         if isinstance(value, str):
-            in_cell = [each for each in self.documents[family] if each["name"] == value]
-            return str((in_cell[0] if in_cell else self._find(family, value, path))["_id"])
-        known = known_keys.IMPORT if word == "import" else known_keys.EXPORT
-        step = self._fields(value, path, known, f"the {word}'s name, or its fields")
+            return self._inline_ids.get((family, value)) or str(self._find(family, value, path)["_id"])
+        step = self._fields(value, path, f"the {word}'s name, or its fields")
         if not isinstance(step.get("name"), str) or not step["name"]:
             self._refuse(path, f"This {word} needs a name.")
-        beside = ["responseMapping", "proceedOnFailure"]
-        self._misplaced(step, path, beside, f"to the flow's entry: line it up with `{word}:`")
-        self._misplaced(step, path, known_keys.HOOKS, "under `hooks:`")
         step_id = str(step.get("_id") or inline_id(self._name, family, step["name"]))
         # The platform has its own refusal for an import that comes twice.
         if step_id in self._roots and word != "import":
@@ -207,8 +194,10 @@ class FlowCell:
         return step_id
 
     def _keep_mocks(self, step: Document, family: str, step_id: str) -> None:
-        """A saved mock may hold secrets, so a cell need not repeat it."""
+        """A saved mock may hold secrets, so a cell need not repeat it. One deleted from this cell goes."""
         earlier = self._store.get(family, step_id) or {}
+        if step_id in self._store.typed_in and step_id in self._earlier_text:
+            earlier = {key: value for key, value in earlier.items() if key not in self._earlier_text}
         kept = {key: earlier[key] for key in MOCKS if key in earlier and key not in step}
         step.update(kept)
         if kept and step_id not in self._store.typed_in:
@@ -223,12 +212,10 @@ class FlowCell:
     def _hooks(self, owner: Document, path: Path) -> None:
         if owner.get("hooks") is not None:
             path = (*path, "hooks")
-            hooks = self._fields(owner["hooks"], path, known_keys.HOOKS, "hooks such as `preMap: script.function`")
+            hooks = self._fields(owner["hooks"], path, "hooks such as `preMap: script.function`")
             owner["hooks"] = {name: self._script_ref(ref, (*path, name)) for name, ref in hooks.items()}
 
     def _script_ref(self, value: Any, path: Path) -> Any:
-        if isinstance(value, dict):
-            return self._fields(value, path, known_keys.SCRIPT_REF, "a script reference")
         if not isinstance(value, str):
             return value
         script, dot, function = value.rpartition(".")
@@ -248,7 +235,7 @@ class FlowCell:
 
     def _logic(self, value: Any, path: Path) -> Any:
         if isinstance(value, dict):
-            logic = self._fields(value, path, known_keys.LOGIC, "rules or a script")
+            logic = self._fields(value, path, "rules or a script")
             if isinstance(logic.get("expression"), dict):
                 logic["expression"] = self._expression(logic["expression"], (*path, "expression"))
             if "script" in logic:
@@ -266,7 +253,7 @@ class FlowCell:
         return {"type": "script", "script": self._script_ref(value, path)}
 
     def _expression(self, value: Document, path: Path) -> Document:
-        expression = self._fields(value, path, known_keys.EXPRESSION, "rules")
+        expression = self._fields(value, path, "rules")
         if isinstance(expression.get("rulesTwoDotZero"), dict):
             expression["rulesTwoDotZero"] = rules = dict(expression["rulesTwoDotZero"])
             self._mappings(rules, (*path, "rulesTwoDotZero"))
@@ -281,7 +268,7 @@ class FlowCell:
                 self._each(owner[adaptor], "lookups", (*path, adaptor), self._lookup)
 
     def _lookup(self, value: Any, path: Path) -> Document:
-        lookup = self._fields(value, path, known_keys.LOOKUP, "a lookup with a name")
+        lookup = self._fields(value, path, "a lookup with a name")
         cache = lookup.get("_lookupCacheId")
         if cache and isinstance(cache, str) and not is_id(cache):
             lookup["_lookupCacheId"] = self._find("lookupcaches", cache, (*path, "_lookupCacheId"))["_id"]
@@ -297,16 +284,16 @@ class FlowCell:
         rows, path = owner.get("mappings"), (*path, "mappings")
         if isinstance(rows, dict):
             for number, generate in enumerate(rows):
-                self._yaml.line_of[(*path, number)] = self._line((*path, generate))
+                self.yaml.line_of[(*path, number)] = self.yaml.line_at((*path, generate))
             owner["mappings"] = [self._row(generate, row, (*path, generate)) for generate, row in rows.items()]
         elif isinstance(rows, list):
             for number, row in enumerate(rows):
-                self._fields(row, (*path, number), known_keys.MAPPING_ROW, "a mapping row")
+                self._fields(row, (*path, number), "a mapping row")
 
     def _row(self, generate: str, value: Any, path: Path) -> Document:
         if value is None or isinstance(value, str):
             value = {"hardCodedValue": None} if value is None else {"extract": value}
-        row = self._fields(value, path, known_keys.MAPPING_ROW, "a path such as $.id, or a mapping row")
+        row = self._fields(value, path, "a path such as $.id, or a mapping row")
         if not row.keys() & {"extract", "hardCodedValue", "mappings", "buildArrayHelper", "default", "lookupName"}:
             self._refuse(path, f'"{generate}" needs an extract. For an object, put its fields under `mappings:`.')
         self._mappings(row, path)
@@ -317,6 +304,6 @@ class FlowCell:
         return {"generate": generate, "dataType": data_type, "status": "Active"} | row
 
     def _array_entry(self, value: Any, path: Path) -> Document:
-        entry = self._fields(value, path, known_keys.MAPPING_ROW, "an entry with an extract")
+        entry = self._fields(value, path, "an entry with an extract")
         self._mappings(entry, path)
         return entry

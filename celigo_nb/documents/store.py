@@ -114,6 +114,15 @@ class Store:
     """The integration that each loaded flow came with, which its own document often does not say."""
     covered: Families = field(default_factory=dict)
     """The stored documents for which an instance flow's versions stand in."""
+    cells: Mapping[str, str] = field(default_factory=dict)
+    """The text of each flow's cell, by the flow's id."""
+
+    def cell_of(self, flow_id: str) -> str | None:
+        """The text of the cell that defines a flow, unless the flow has been replaced in another way since."""
+        return self.cells.get(flow_id) if flow_id in self.typed_in else None
+
+    def with_cell(self, flow_id: str, text: str) -> "Store":
+        return replace(self, cells={**self.cells, flow_id: text}, typed_in=self.typed_in | {flow_id})
 
     def all(self, family: str) -> list[Document]:
         return list(self.families.get(family, {}).values())

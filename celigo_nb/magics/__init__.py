@@ -2,6 +2,7 @@
 
 from IPython.core.interactiveshell import InteractiveShell
 
+from celigo_nb.magics.cell_input import keep_cells_verbatim
 from celigo_nb.magics.commands import CeligoMagics
 from celigo_nb.magics.completion import install_completion
 from celigo_nb.magics.dialects import DialectMagics
@@ -13,3 +14,4 @@ from celigo_nb.magics.review import ReviewMagics
 def register(shell: InteractiveShell) -> None:
     shell.register_magics(CeligoMagics, DownloadMagics, ReviewMagics, DialectMagics, LearningMagics)
     install_completion(shell)
+    keep_cells_verbatim(shell)

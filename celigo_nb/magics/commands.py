@@ -149,7 +149,8 @@ class CeligoMagics(NotebookMagics):
 
             --function NAME       which function, if there are several and none is named HOOK
             --responses VARIABLE  a Python function that answers each record sent
-            --settings VARIABLE   a dict of settings by scope, such as {"flow": {"region": "EU"}}
+            --settings VARIABLE   a dict of settings by scope, such as {"flow": {"region": "EU"}}: integration,
+                                  flowGrouping, flow, connection, iClient, export or import
             --mappings VARIABLE   a mapping for the import, such as {"externalId": "$.id"}
             --page-size NUMBER    records per page (20)
             --branches NAMES      for branching: names with commas between, or how many (2)

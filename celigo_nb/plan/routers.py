@@ -42,6 +42,10 @@ def plan_router(scope: FlowScope, router: model.Router, place: Place) -> Step:
         if not router.script or not router.script.wired:
             raise DocumentError("A router that routes by script needs a script.", place, "invalid_flow_router_config")
         script = scope.call("branching", router.script, None, place.at("script"))
+        if any(branch.rules for branch in router.branches):
+            scope.note("routing-unused", field="A branch's inputFilter", using="input_filters")
+    elif router.script and router.script.wired:
+        scope.note("routing-unused", field="The router's script", using="script")
     branches = []
     for number, branch in enumerate(router.branches):
         name = model.branch_name(branch.name, number)

@@ -10,7 +10,7 @@ import msgspec
 from celigo_nb.documents import model
 from celigo_nb.documents.store import Store, name_of, place_of, stable_id
 from celigo_nb.errors import DocumentError, Place, ScriptError, suggest
-from celigo_nb.hook_points import HOOK_POINTS
+from celigo_nb.hook_points import HOOK_POINTS, SETTINGS_SCOPES
 from celigo_nb.plan.mocks import mock_records
 from celigo_nb.plan.model import Note, Plan, Script, ScriptCall, Step
 from celigo_nb.plan.occasion import ORDINARY, Occasion, iso
@@ -100,7 +100,7 @@ class FlowScope:
             scopes["connection"] = connection.get("settings")
             scopes["iClient"] = (self.store.get("iclients", client_id) or {}).get("settings")
             scopes[_kind(step)] = step.settings
-        return {scope: values for scope, values in scopes.items() if values}
+        return {scope: scopes[scope] for scope in SETTINGS_SCOPES if scopes.get(scope)}
 
     def job(self, step: model.Step) -> dict[str, Any]:
         parent = {"_id": self._job_id, "type": "flow", "startedAt": self._started}

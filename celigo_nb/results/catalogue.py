@@ -67,6 +67,14 @@ CATALOGUE = {
         'Branch "{branch_name}" has a filter, but its router is a pass-through, which takes every record.',
         "Set routeRecordsTo and routeRecordsUsing on the router.",
     ),
+    "routing-unused": (
+        "{field} decides nothing, because the router routes in another way.",
+        "To route by it, set routeRecordsUsing: {using}. Otherwise remove it.",
+    ),
+    "field-not-read": (
+        'The field "{field}", on line {line} of the cell, is kept in the document, but nothing here reads it.',
+        "If it should take effect, check its name and indentation against the platform's fields.",
+    ),
     "hook-on-wrong-step": (
         "{hook} is set on the {owner}, where the platform drops it on saving. It never runs.",
         "Put {hook} {home}.",

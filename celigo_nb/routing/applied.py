@@ -1,6 +1,7 @@
 """What applying a lab's draft leaves the user to do."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from celigo_nb.documents.cell_text import flow_cell, script_cell
@@ -23,11 +24,13 @@ class Applied:
         return f"Applied. {self.warning} See .cell, {'.script_cell, ' if self.script_cell else ''}.json."
 
 
-def applied(flow: Document, script: Document | None, store: Store) -> Applied:
+def applied(
+    flow: Document, script: Document | None, store: Store, typed_bodies: Sequence[str], conditions: Sequence[str]
+) -> Applied:
     cell = None
     warning = f'Running the old cell of "{name_of(flow)}"{", or of its script," if script else ""} would undo this'
     try:
-        cell = flow_cell(flow, store)
+        cell = flow_cell(flow, store, typed_bodies, conditions)
         warning += ", so replace its text."
     except CeligoError as error:
         warning += f". {error}"

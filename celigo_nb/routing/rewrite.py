@@ -4,6 +4,7 @@ from collections.abc import Collection
 from itertools import count
 from typing import Any
 
+from celigo_nb.documents.cell_text import with_code
 from celigo_nb.documents.entries import step_ids
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import Store, inline_id, name_of, stable_id
@@ -88,12 +89,13 @@ class Rewriter:
         if draft.by_script:
             head["script"] = self._reference | {"_scriptId": self.script["_id"], "function": function}
             held = now.get("scripts", self.script["_id"])
-            if held is None or held.get("content") != draft.script:
-                # A cell's text always ends its last line.
-                scripts.append((held or self.script) | {"content": draft.script.rstrip("\n") + "\n"})
+            # A cell's text always ends its last line.
+            script = with_code(held or self.script, draft.script.removesuffix("\n") + "\n")
+            if script != held:
+                scripts.append(script)
         routers = list(self._site.flow["routers"])
         own = {key: value for key, value in self._site.router.items() if key != "branches"}
-        branches = [self._branch(each, imports.get(each.key)) for each in draft.branches]
+        branches = [self._branch(each, at, imports.get(each.key)) for at, each in enumerate(draft.branches)]
         routers[self._site.position] = own | head | {"branches": branches}
         flow = self._site.flow | {"routers": routers}
         # An earlier Apply may have removed the steps of a branch that is now back.
@@ -105,13 +107,16 @@ class Rewriter:
         }
         return {"flows": [flow], "scripts": scripts, **steps}
 
-    def _branch(self, branch: Branch, new_import: Document | None) -> Document:
+    def _branch(self, branch: Branch, position: int, new_import: Document | None) -> Document:
         opening, document = Branch(branch.key, "", ""), dict[str, Any]()
         if new_import:
             document["pageProcessors"] = [{"type": "import", "_importId": new_import["_id"]}]
         else:
             opening, document = self.opening.branches[branch.key], self._branches[branch.key]
+        # A branch with no name is known by its position.
         head: Document = {"name": branch.name.strip()}
+        if branch.name == opening.name and (document.get("name") or position == branch.key):
+            head = {key: document[key] for key in head if key in document}
         if branch.condition != opening.condition:
             earlier = document.get("inputFilter") or {}
             document = {key: value for key, value in document.items() if key != "inputFilter"}

@@ -37,6 +37,8 @@ class Workbench:
         self.rewriter = Rewriter(self.site, store)
         surveyor = Surveyor(run._prober, inspector, trace.plan, self.site.flow, store, self.texts)
         self.tester = Tester(surveyor, self.rewriter.script, self.rewriter.function, self.rewriter.opening)
+        self._typed_body: str | None = None
+        self._applied_body: str | None = None
         self.next_key = 0
         self.edit(self.rewriter.opening)
 
@@ -73,8 +75,17 @@ class Workbench:
         function = self.tester.function_in(draft.script) if draft.by_script else ""
         # Under a script, a condition left half-typed is out of sight, and decides nothing.
         documents = self.rewriter.documents(self.tester.readable(draft), function, self._shelf.store)
+        # Each Apply starts from the cell that the user last ran, so a branch that comes back has its comments.
+        if (body := self._shelf.store.cell_of(flow_id)) != self._applied_body:
+            self._typed_body = body
         self._save(documents)
         self.rewriter.keep_imports(draft)
         self._seen = self._seen.adding(documents)
         store = self._shelf.store
-        return applied(store.find("flows", flow_id), store.find("scripts", script_id) if function else None, store)
+        flow, script = store.find("flows", flow_id), store.find("scripts", script_id) if function else None
+        bodies = [each for each in dict.fromkeys([self._typed_body, body]) if each]
+        done = applied(flow, script, store, bodies, [branch.condition for branch in draft.branches])
+        if body and done.cell:
+            self._applied_body = done.cell.partition("\n")[2]
+            self._shelf.replace(store.with_cell(flow_id, self._applied_body))
+        return done

@@ -86,8 +86,10 @@ def test_a_branch_is_added_and_completed_from_the_keyboard(routing):
     routing.keyboard.press("Tab")
     routing.keyboard.type("chan")
     expect(routing.root.get_by_role("option")).to_have_text(["channeltext"])
+    routing.keyboard.press("ArrowDown")
     routing.keyboard.type('\n == "<')
     expect(routing.root.get_by_role("option")).to_have_text(['"<b>kiosk</b>"25%'])
+    routing.keyboard.press("ArrowUp")
     routing.keyboard.press("Tab")
     expect(routing.condition("Kiosk")).to_have_value('channel == "<b>kiosk</b>"')
     routing.expect_counts(10, 20, 10, 0, 0)
@@ -95,6 +97,16 @@ def test_a_branch_is_added_and_completed_from_the_keyboard(routing):
     routing.row("Kiosk").get_by_label("Move up").press("Enter")
     routing.expect_counts(10, 10, 20, 0, 0)
     expect(routing.row("Kiosk").get_by_label("Move up")).to_be_focused()
+
+
+@pytest.mark.parametrize("key", ["Tab", "Enter"])
+@pytest.mark.parametrize("typed", ["total >= 1", "total > 5 and chan", 'channel == "w', "total >= "])
+def test_an_offer_that_was_not_chosen_changes_nothing(routing, typed, key):
+    routing.condition("Retail").fill(typed)
+    expect(routing.root.get_by_role("option").first).to_be_visible()
+    routing.keyboard.press(key)
+    expect(routing.root.get_by_role("option")).to_have_count(0)
+    expect(routing.condition("Retail")).to_have_value(typed)
 
 
 def test_removing_a_branch_names_its_steps(routing):

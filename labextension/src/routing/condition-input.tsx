@@ -9,13 +9,15 @@ interface Props {
   onEdit: (text: string) => void
 }
 
-/** A condition, with the records' fields and values offered at the cursor. */
+const NONE = -1
+
+/** A condition, with the records' fields and values offered at the cursor. Only a chosen offer changes the text. */
 export function ConditionInput({ channel, text, invalid, onEdit }: Props) {
   const id = useId()
   const box = useRef<HTMLTextAreaElement>(null)
   const asked = useRef(0)
   const [offer, setOffer] = useState<(Completion & { before: string }) | null>(null)
-  const [active, setActive] = useState(0)
+  const [active, setActive] = useState(NONE)
 
   useLayoutEffect(() => {
     const element = box.current!
@@ -28,15 +30,17 @@ export function ConditionInput({ channel, text, invalid, onEdit }: Props) {
   function close() {
     asked.current++
     setOffer(null)
+    setActive(NONE)
   }
 
   function suggest() {
+    setActive(NONE)
     const { value, selectionStart } = box.current!
     const [turn, before] = [++asked.current, value.slice(0, selectionStart)]
     channel.ask('complete', { before }).then(completion => {
       if (turn !== asked.current) return
       setOffer(completion.options.length ? { ...completion, before } : null)
-      setActive(0)
+      setActive(NONE)
     }, close)
   }
 
@@ -57,11 +61,13 @@ export function ConditionInput({ channel, text, invalid, onEdit }: Props) {
   function press(event: KeyboardEvent) {
     if (event.isComposing) return
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key]
-    if (offer && step) setActive((active + step + offer.options.length) % offer.options.length)
-    else if (offer && (event.key === 'Enter' || (event.key === 'Tab' && !event.shiftKey && offer.typed))) accept(active)
-    else if (offer && event.key === 'Escape') close()
+    const takes = event.key === 'Enter' || (event.key === 'Tab' && !event.shiftKey)
+    if (offer && step)
+      setActive(((active === NONE && step < 0 ? 0 : active) + step + offer.options.length) % offer.options.length)
+    else if (offer && takes && active !== NONE) accept(active)
+    else if (event.key === 'Enter' || (offer && event.key === 'Escape')) close()
     else if (event.key === ' ' && event.ctrlKey) suggest()
-    else if (event.key !== 'Enter') return void (/^(Arrow|Home|End)/.test(event.key) && close())
+    else return void (/^(Arrow|Home|End)/.test(event.key) && close())
     event.preventDefault()
     event.stopPropagation()
   }
@@ -76,7 +82,7 @@ export function ConditionInput({ channel, text, invalid, onEdit }: Props) {
         aria-invalid={invalid}
         aria-haspopup="listbox"
         aria-controls={id}
-        aria-activedescendant={offer ? `${id}-${active}` : undefined}
+        aria-activedescendant={offer && active !== NONE ? `${id}-${active}` : undefined}
         placeholder="no condition: every record matches"
         spellcheck={false}
         autocapitalize="off"

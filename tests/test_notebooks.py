@@ -16,6 +16,7 @@ CELLS = [cell for notebook in NOTEBOOKS.values() for cell in notebook.cells]
 TOUR = "01-tour.ipynb"
 
 ABOUT_NEITHER_HOOKS_NOR_ROUTERS = {
+    "array-entry-lost",
     "delta-window-empty",
     "field-not-read",
     "file-name-repeated",
@@ -31,6 +32,7 @@ ABOUT_NEITHER_HOOKS_NOR_ROUTERS = {
     "sheets-not-read",
     "source-request-fails",
     "total-row-read",
+    "unknown-setting",
     "unsafe-integer",
 }
 

@@ -14,6 +14,7 @@ from celigo_nb.documents.lookups import live_lookup_names
 from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import DataError, suggest
 from celigo_nb.plan.model import FindResults, Plan, live_lookup_key
+from celigo_nb.plan.reads import key_reads
 
 
 def _only_source(flow: model.Document, store: Store) -> str:
@@ -124,7 +125,7 @@ class Bindings:
                 if isinstance(table := self.values[step.id], Lookup):
                     read = next(stage for stage in step.stages if isinstance(stage, FindResults))
                     # Asking a table twice does no harm, which spares a checkpoint for each page.
-                    read.asks_python, read.key_fields = False, list(table.on)
+                    read.asks_python, read.reads = False, key_reads(table.on, unmapped=True)
             for name in step.bound_lookups:
                 finders[number, name] = Finder(name, self.values[live_lookup_key(name)])
         return finders

@@ -12,6 +12,7 @@ from celigo_nb.plan.file_settings import FileSettings
 from celigo_nb.plan.mapper_model import Mapper, Merge, NamedLookup
 from celigo_nb.plan.occasion import Window
 from celigo_nb.plan.part import Part, kind_tag
+from celigo_nb.plan.paths import FieldPath, Segment
 
 Answer = Literal["binding", "mock", "placeholder"]
 StepKind = Literal["source", "import", "lookup", "router", "script"]
@@ -68,6 +69,27 @@ class Branch(Part):
     """The step that its records go to; None discards them."""
 
 
+class FieldRead(Part, kw_only=True):
+    """A path that a stage reads, for the engine to report whether any record has it."""
+
+    syntax: Literal["rule", "setting", "template", "jsonPath", "version1", "key"]
+    path: FieldPath
+    """As its reader takes it, so a template's starts with `record`. None stands for every element."""
+    within: list[list[Segment]] = msgspec.field(default_factory=list)
+    """The paths of the `buildArrayHelper` entries that it stands in, outermost first."""
+    envelope: bool = False
+    unmapped: bool = False
+    """It reads the record as it was before the step's mapping."""
+    whole_name: str | None = None
+    """A top-level field that would serve as well."""
+    optional: bool = False
+    """Its reader provides for its absence, so only a near miss is worth mentioning."""
+    takes_many: bool = False
+    """Its reader can use every element of an array."""
+    may_be_text: bool = False
+    """It is compared with another field, so it may be text that lacks its quotes."""
+
+
 class Stage(Part, tag_field="kind", tag=kind_tag, kw_only=True):
     name: str
     error_source: str | None
@@ -78,6 +100,7 @@ class Stage(Part, tag_field="kind", tag=kind_tag, kw_only=True):
     """No checkpoint may come between this stage and the one before."""
     asks_python: bool = False
     """It may call a user's function, so a checkpoint comes first."""
+    reads: list[FieldRead] = msgspec.field(default_factory=list)
 
 
 def script_of(stage: Stage) -> ScriptCall | None:
@@ -144,8 +167,6 @@ class SourceRequest(Request):
 class FindResults(Stage, kw_only=True):
     mock: list[Any]
     success_path: str | None
-    key_fields: list[str] = msgspec.field(default_factory=list)
-    """What a bound table is matched on."""
 
 
 class CollectResults(Stage):
@@ -197,6 +218,12 @@ class Route(Stage):
 
 class Survey(Route):
     pass
+
+
+class Evaluate(Stage):
+    """Asks for the values of parts of filter rules."""
+
+    expressions: list[Any]
 
 
 class Rehearse(HookStage):

@@ -14,6 +14,7 @@ from celigo_nb.hook_points import HOOK_POINTS, SETTINGS_SCOPES
 from celigo_nb.plan.mocks import mock_records
 from celigo_nb.plan.model import Note, Plan, Script, ScriptCall, Step
 from celigo_nb.plan.occasion import ORDINARY, Occasion, iso
+from celigo_nb.plan.reads import reads_of
 
 
 class Inspector(Protocol):
@@ -75,6 +76,8 @@ class FlowScope:
             now=iso(self.occasion.now) if self.occasion.now else None,
         )
         plan.number_stages()
+        for _, stage in plan.slots():
+            stage.reads = list(reads_of(stage))
         return plan
 
     def resolve(self, family: str, document_id: str, place: Place) -> model.Document:

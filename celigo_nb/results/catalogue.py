@@ -144,6 +144,19 @@ CATALOGUE = {
         "Check its rule against the router's input, or try data that should take it.",
     ),
     "unknown-field": ('{stage} reads "{field}", which no record has.', "{advice}"),
+    "unknown-setting": ('{stage} reads "{field}", which is not set for this step.', "{advice}"),
+    "missing-number-matched": (
+        'A rule reads "{field}" as 0 where it is missing, null or "", and that decided what became of these records.',
+        "Write the comparison as ({field} is not None and ...), or as ({field} is None or ...) if they should match.",
+    ),
+    "array-extract-unused": (
+        'The {type} row "{row}" has an extract and no buildArrayHelper. The platform does not read that extract.',
+        "In its place, write {instead}.",
+    ),
+    "array-entry-lost": (
+        'An entry of the row "{row}" reads {extract}. The platform then loses the whole array, without an error.',
+        "Read every row with $[*], or leave out the entry's extract and read $[0].name in its mappings.",
+    ),
     "change-not-carried": (
         '{stage} reads "{field}", which only the {hook} of {by} sets. That hook shapes its own request, and no more.',
         "Set it in the source's preSavePage, in a postResponseMap, or with a response mapping.",

@@ -6,25 +6,18 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from celigo_nb.documents.condition_text import path_text
 from celigo_nb.plan.model import Branch, Route
 from celigo_nb.results.catalogue import Placed, finding_at
 from celigo_nb.results.files import written_files
-from celigo_nb.results.missing_fields import missing_fields
+from celigo_nb.results.missing_fields import missing_fields, unfound_reads
 from celigo_nb.results.trace import UNKNOWN_KEY, Trace
 
 _KEYS_NAMED = 3
 
 
 def data_findings(trace: Trace) -> Iterator[Placed]:
-    for missing in missing_fields(trace):
-        records = trace.tallies[missing.slot]["input"]
-        if missing.set_by:
-            step, hook = missing.set_by
-            yield finding_at(
-                trace, missing.slot, "change-not-carried", records, field=missing.field, by=step, hook=hook
-            )
-        else:
-            yield finding_at(trace, missing.slot, "unknown-field", records, field=missing.field, advice=missing.advice)
+    yield from missing_fields(trace)
     yield from _mixups(trace)
     # A run that was cut short has not shown what its branches would take, and a single hook's are made up.
     if trace.status == "completed" and not trace.plan.show_calls:
@@ -34,17 +27,22 @@ def data_findings(trace: Trace) -> Iterator[Placed]:
 
 
 def _mixups(trace: Trace) -> Iterator[Placed]:
-    for slot, seen in trace.state.get("mixups", {}).items():
-        value = "text" if int(slot) in trace.private_slots else f'"{seen["value"]}"'
-        if "other" in seen:
-            problem = (
-                f'orders "{seen["field"]}" as text, by character, so {value} sorts wrongly against "{seen["other"]}"'
-            )
+    for seen in trace.state.get("mixups", {}).values():
+        slot, records, field = seen["slot"], seen["records"], path_text(seen["field"])
+        if seen["kind"] == "zero":
+            # A field that no record has is misspelt, and has a finding of its own.
+            unfound = unfound_reads(trace, trace.slots[slot][1]).values()
+            if not any(read.path == tuple(seen["field"]) for read in unfound):
+                yield finding_at(trace, slot, "missing-number-matched", records, field=field)
+            continue
+        value, other = ("text" if slot in trace.private_slots else f'"{seen.get(key)}"' for key in ("value", "other"))
+        if seen["kind"] == "order":
+            problem = f'orders "{field}" as text, by character, so {value} sorts wrongly against {other}'
             advice = "Compare it as a number: write the value without quotes, or wrap the field in number."
         else:
-            problem = f'reads "{seen["field"]}" as a number, but it holds {value}, which is none'
+            problem = f'reads "{field}" as a number, but it holds {value}, which is none'
             advice = "Clean the field in a transform first, or compare it as text."
-        yield finding_at(trace, int(slot), "text-compared-as-number", seen["records"], problem=problem, advice=advice)
+        yield finding_at(trace, slot, "text-compared-as-number", records, problem=problem, advice=advice)
 
 
 def _unshadowing(branch: Branch, earlier: Branch) -> str:
@@ -85,7 +83,7 @@ def _duplicate_keys(trace: Trace) -> Iterator[Placed]:
         _, firsts, counts = np.unique(hashes[once], return_index=True, return_counts=True)
         if records := int(counts[counts > 1].sum()):
             first = once[np.sort(firsts[counts > 1])[:_KEYS_NAMED]]
-            named = ", ".join(f'"{trace.segments[homes[at]].keys()[ids[at]][:40]}"' for at in first)
+            named = ", ".join(f'"{trace.segments[homes[at]].keys()[ids[at]]}"' for at in first)
             such_as = "" if slot in trace.private_slots else f", such as {named}"
             yield finding_at(trace, step.intake.slot, "duplicate-trace-keys", records, such_as=such_as)
 

@@ -1,11 +1,13 @@
 """Puts questions to the engine after a run, so that an explanation comes from the evaluator that decided."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import msgspec
 
-from celigo_nb.plan.model import Plan, Read, Rehearse, Route, ScriptCall, Stage, Step, Survey
+from celigo_nb.plan.model import Evaluate, Plan, Read, Rehearse, Route, ScriptCall, Stage, Step, Survey
+from celigo_nb.plan.reads import reads_of
+from celigo_nb.results.missing_fields import first_unknown_path
 from celigo_nb.results.trace import Trace
 
 _SURVEY_PAGE = 2000
@@ -26,9 +28,33 @@ class Surveyed(NamedTuple):
     location: str | None = None
 
 
+class Evaluated(NamedTuple):
+    """What the engine makes of one part of a rule, on one record."""
+
+    kind: Literal["value", "missing", "unmatchable", "not a number", "error"]
+    """`unmatchable` satisfies no comparison at all: an absent date, or a setting of a scope that has none."""
+    value: Any = None
+    """For an error, its message."""
+
+
+def evaluate(
+    prober: Prober, plan: Plan, step: Step, expressions: list[Any], rows: Sequence[bytes]
+) -> list[list[Evaluated]]:
+    """By row, the value of each part of a rule. A row on which the engine ran out of time has none."""
+    stage = Evaluate(name="filter", error_source="filter", expressions=expressions)
+    answers = dict(_probe(prober, plan, step, stage, rows, _SURVEY_PAGE, None).details("answers"))
+    return [[Evaluated(*each) for each in answers.get(number, [])] for number in range(len(rows))]
+
+
+class SurveyResult(NamedTuple):
+    records: list[Surveyed]
+    remark: str | None
+    """On the first path of the rules that no record has."""
+
+
 def survey(
     prober: Prober, plan: Plan, step: Step, route: Route, rows: Sequence[bytes], time_limit: float | None = None
-) -> list[Surveyed]:
+) -> SurveyResult:
     """Tries a router's branches on records. `step` supplies the settings, and `plan` the scripts."""
     stage = Survey(
         name="route",
@@ -37,24 +63,32 @@ def survey(
         branches=route.branches,
         all_matching=route.all_matching,
     )
-    return _probe(prober, plan, step, stage, rows, _SURVEY_PAGE, time_limit)
+    stage.reads = list(reads_of(stage))
+    trace = _probe(prober, plan, step, stage, rows, _SURVEY_PAGE, time_limit)
+    return SurveyResult(_surveyed(trace, len(rows)), first_unknown_path(trace, stage))
 
 
 def rehearse(prober: Prober, plan: Plan, step: Step, script: ScriptCall, options: Sequence[bytes]) -> list[Surveyed]:
     """Calls a hook once with each set of its own options. Only `error` says anything."""
-    return _probe(prober, plan, step, Rehearse(name="hook", error_source="hook", script=script), options, 1, None)
+    stage = Rehearse(name="hook", error_source="hook", script=script)
+    return _surveyed(_probe(prober, plan, step, stage, options, 1, None), len(options))
 
 
 def _probe(
     prober: Prober, plan: Plan, step: Step, stage: Stage, rows: Sequence[bytes], page_size: int, limit: float | None
-) -> list[Surveyed]:
+) -> Trace:
     stage.slot = 1
     stages = [Read(name="read", error_source=None, slot=0, page_size=page_size), stage]
     alone = msgspec.structs.replace(step, kind="source", stages=stages, bound_lookups=[], mock_records=[])
-    trace = prober(msgspec.structs.replace(plan, steps=[alone], notes=[], show_calls=False, retry=None), rows, limit)
-    found = [Surveyed([], "It was not tried, because the script kept running out of time or memory.")] * len(rows)
+    return prober(msgspec.structs.replace(plan, steps=[alone], notes=[], show_calls=False, retry=None), rows, limit)
+
+
+def _surveyed(trace: Trace, count: int) -> list[Surveyed]:
+    found = [Surveyed([], "It was not tried, because the script kept running out of time or memory.")] * count
     for number, verdicts in trace.details("answers"):
-        found[number] = Surveyed(verdicts, None)
+        # The other answers list the paths that the records have.
+        if isinstance(verdicts, list):
+            found[number] = Surveyed(verdicts, None)
     for verdict in trace.verdicts("failed"):
         error = verdict["errors"][0]
         found[verdict["id"]] = Surveyed([], error["message"], error.get("location"))

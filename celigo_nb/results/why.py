@@ -1,4 +1,4 @@
-"""Why a record met its fate, in plain words. Rules are put to the engine again, test by test."""
+"""Why a record met its fate, in plain words. Rules are put to the engine again, part by part."""
 
 import json
 from collections import defaultdict
@@ -6,35 +6,39 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from celigo_nb.masking import masked_text, secrets_in
 from celigo_nb.plan.model import (
-    Branch,
+    FanOut,
     Filter,
     ForeignScript,
-    HookStage,
+    PostMap,
+    PostSubmit,
+    Rejoin,
+    ResponseTransform,
     Route,
     Rules,
     Stage,
-    Step,
     Submit,
     script_of,
 )
-from celigo_nb.results.key_search import ids_with_key
-from celigo_nb.results.probes import Prober, survey
-from celigo_nb.results.rule_words import decide, reasons, tests_in, value_words
+from celigo_nb.results.key_search import ids_led_to, ids_with_key
+from celigo_nb.results.probes import Evaluated, Prober, evaluate
+from celigo_nb.results.rule_words import Explanation, part_key, parts_of, value_words
 from celigo_nb.results.trace import Trace
-from celigo_nb.results.way import outcome_at
+from celigo_nb.results.way import Stop, messages_of, outcome_at, stops_of
 
-_MOST_VALUES = 6
-_VERBS = {"failed": "Failed", "ignored": "Ignored", "dropped": "Dropped", "unknown": "Lost sight of"}
-_ANSWERERS = {"binding": "your function", "mock": "its saved mock", "placeholder": "the placeholder"}
-_ABSORPTIONS = {
-    "grouped": "Became a row of a group at {}.",
-    "no children": "Had no children for {}.",
-    "no results": "{} found nothing for it.",
+_MAX_VALUES = 6
+# Each verb as a sentence starts with it, and as it follows "A child" or "A result".
+_VERBS = {
+    "passed": ("Passed", "passed"),
+    "sent": ("Sent", "was sent"),
+    "failed": ("Failed", "failed"),
+    "ignored": ("Ignored", "was ignored"),
+    "dropped": ("Dropped", "was dropped"),
+    "unknown": ("Lost sight of", "was lost sight of"),
+    "grouped": ("Became", "became"),
 }
+_ANSWERERS = {"binding": "your function", "mock": "its saved mock", "placeholder": "the placeholder"}
+_UNREPEATABLE = "its rule gives another answer now, so it depends on more than the record and the settings"
 
 
 class Line(NamedTuple):
@@ -53,156 +57,254 @@ class Story:
 class _Visit:
     """One record at one stage. At a router, all of its copies."""
 
-    slot: int
-    text: bytes
-    outcome: str
-    messages: list[str]
+    stop: Stop
     branches: list[int]
-    results: list[bool | str] = field(default_factory=list)
-    """Of every test in the stage's rules."""
-
-    @property
-    def record(self) -> Any:
-        return json.loads(self.text)
+    verdict: dict[str, Any]
+    """One that the record got at this stage, or nothing."""
+    values: dict[str, Evaluated] = field(default_factory=dict)
+    """Of every part of the stage's rules."""
+    review: Stop | None = None
+    """The same record at the `postSubmit` that was shown this stage's outcome."""
 
 
 def stories(trace: Trace, prober: Prober, key: str) -> list[Story]:
-    """One for each record that has the key, and for each group or child that it leads to."""
-    visits, keys = _visits(trace, ids_with_key(trace, key))
-    _test_rules(trace, prober, [visit for each in visits.values() for visit in each])
-    read = {number for number, each in visits.items() if trace.slots[each[0].slot][1].name == "read"}
+    """One for each record that has the key, for each group or child that it leads to, and for each automatic retry."""
+    records = _records(trace, prober, ids_with_key(trace, key))
+    told = _stories(trace, records, "")
+    for attempt, retry in enumerate(trace.retries, 1):
+        # A retry knows a record by the key of its error, which may be that of its group.
+        failed = {visit.stop.key for visits in records for visit in visits if visit.stop.outcome == "failed"}
+        ids = ids_led_to(retry, key) or {each for other in failed for each in ids_led_to(retry, other)}
+        if not ids:
+            break
+        records = _records(retry, prober, ids)
+        told += _stories(retry, records, f", in automatic retry {attempt}")
+    return told
+
+
+def _stories(trace: Trace, records: list[list[_Visit]], suffix: str) -> list[Story]:
+    firsts = [visits[0].stop for visits in records]
+    read = [stop.number for stop in firsts if stop.step.kind == "source" and stop.stage.name == "read"]
+    places = {number: f" ({at} of {len(read)})" for at, number in enumerate(read, 1) if len(read) > 1}
     told = []
-    for number, each in visits.items():
-        if number in read:
-            which = f" ({sorted(read).index(number) + 1} of {len(read)})" if len(read) > 1 else ""
-            title = f"Record {keys[number]}{which}"
+    for first, visits in zip(firsts, records, strict=True):
+        key = visits[-1].stop.key
+        if first.stage.name == "group":
+            title = "Its group"
+        elif first.stage.name == "traceKey" and first.step.kind != "source":
+            title = f"Its child {key}"
         else:
-            is_group = trace.slots[each[0].slot][1].name == "group"
-            title = "Its group" if is_group else f"{'Its child' if read else 'Record'} {keys[number]}"
-        secrets = {secret for visit in each for secret in secrets_in(visit.record)}
-        lines = [line for visit in each for line in _lines(trace, visit)]
-        told.append(Story(masked_text(title, secrets), [x._replace(text=masked_text(x.text, secrets)) for x in lines]))
+            title = f"Record {key}{places.get(first.number, '')}"
+        told.append(Story(title + suffix, [line for visit in visits for line in _lines(trace, visit)]))
     return [story for story in told if story.lines] or told
 
 
-def _visits(trace: Trace, ids: set[int]) -> tuple[dict[int, list[_Visit]], dict[int, str]]:
-    visits: dict[int, list[_Visit]] = defaultdict(list)
-    keys: dict[int, str] = {}
-    for part in trace.outline.parts_holding(list(ids)):
-        segment = trace.segments[part]
-        events, records = segment.events(), segment.records()
-        keys |= {number: key for number, key in segment.keys().items() if number in ids}
-        for position in np.flatnonzero(np.isin(events["id"], list(ids))).tolist():
-            slot, _, number, source, result, mark = events[position].tolist()
-            is_route = isinstance(trace.slots[slot][1], Route)
-            if is_route and source < 0:
-                visits[number][-1].branches.append(mark)
-                continue
-            line = source if source >= 0 else result
-            text = records[line] if line >= 0 else b"null"
-            visits[number].append(
-                _Visit(slot, text, *outcome_at(trace, part, position), [mark] * (is_route and mark >= 0))
-            )
-    return visits, keys
-
-
-def _rules_of(stage: Stage) -> list[Rules | None]:
-    if isinstance(stage, Route):
-        return [each.rules for each in stage.branches]
-    return [stage.rules] if isinstance(stage, Filter) else []
-
-
-def _test_rules(trace: Trace, prober: Prober, visits: list[_Visit]) -> None:
-    for slot in {visit.slot for visit in visits}:
-        step, stage = trace.slots[slot]
-        tests = [test for rules in _rules_of(stage) if rules for test in tests_in(rules.rules)]
-        if not tests:
+def _records(trace: Trace, prober: Prober, ids: set[int]) -> list[list[_Visit]]:
+    """The visits of each of these records."""
+    parts = trace.outline.parts_holding(list(ids))
+    owners = {part: trace.segments[part].events()["id"] for part in parts}
+    verdicts = {(x["slot"], x["id"]): x for part in parts for x in trace.segments[part].details("verdicts")}
+    records: dict[int, list[_Visit]] = defaultdict(list)
+    by_event: dict[int | None, _Visit] = {}
+    for stop in stops_of(trace, ids):
+        owner = int(owners[stop.part][stop.position])
+        if stop.branch is not None and stop.before is None:
+            records[owner][-1].branches.append(stop.branch)
             continue
-        # Each test is a branch of a router made for the question.
-        branches = [Branch(name="", rules=Rules(rules=["and", test])) for test in tests]
-        route = Route(name="", error_source="", script=None, branches=branches, all_matching=True)
-        here = [visit for visit in visits if visit.slot == slot]
-        for visit, found in zip(here, survey(prober, trace.plan, step, route, [v.text for v in here]), strict=True):
-            visit.results = found.verdicts or [str(found.error)] * len(tests)
+        visit = _Visit(stop, [] if stop.branch is None else [stop.branch], verdicts.get((stop.stage.slot, owner), {}))
+        records[owner].append(visit)
+        # Only an accepted response is transformed, and `postSubmit` then follows from the transform.
+        earlier = by_event.get(stop.previous)
+        by_event[stop.number] = earlier if earlier and isinstance(stop.stage, ResponseTransform) else visit
+        if earlier and isinstance(stop.stage, PostSubmit):
+            earlier.review = stop
+            if (own := earlier.stop).outcome in ("failed", "ignored"):
+                # The verdict's own words, to compare with what the hook was shown.
+                earlier.stop = own._replace(messages=outcome_at(trace, own.part, own.position)[1])
+    _evaluate_rules(trace, prober, [visit for visits in records.values() for visit in visits])
+    return list(records.values())
+
+
+def _rules_of(stage: Stage) -> list[Rules]:
+    if isinstance(stage, Route):
+        return [each.rules for each in stage.branches if each.rules]
+    return [stage.rules] if isinstance(stage, Filter) and stage.rules else []
+
+
+def _was_evaluated(stop: Stop) -> bool:
+    """False for a record that was waiting when the run ended, or on which the engine ran out of time."""
+    return not stop.messages or not stop.messages[0].startswith(("in flight", "script_error"))
+
+
+def _evaluate_rules(trace: Trace, prober: Prober, visits: list[_Visit]) -> None:
+    by_slot: dict[int, list[_Visit]] = defaultdict(list)
+    for visit in visits:
+        if _rules_of(visit.stop.stage) and _was_evaluated(visit.stop):
+            by_slot[visit.stop.stage.slot].append(visit)
+    for slot, here in by_slot.items():
+        step, stage = trace.slots[slot]
+        parts = {part_key(part): part for rules in _rules_of(stage) for part in parts_of(rules.rules)}
+        rows = [visit.stop.before or b"null" for visit in here]
+        for visit, values in zip(here, evaluate(prober, trace.plan, step, list(parts.values()), rows), strict=True):
+            visit.values = dict(zip(parts, values, strict=False))
 
 
 def _lines(trace: Trace, visit: _Visit) -> Iterator[Line]:
-    step, stage = trace.slots[visit.slot]
+    stage = visit.stop.stage
     if isinstance(stage, Route):
-        headline, *details = _routing(trace, step, stage, visit)
-        yield from [Line(headline, visit.slot), *(Line(each, visit.slot, is_detail=True) for each in details)]
-    elif text := _sentence(trace, step, stage, visit):
-        yield Line(text, visit.slot)
+        yield Line(_routing(trace, stage, visit), stage.slot)
+        yield from (Line(text, stage.slot, is_detail=True) for text in _branches(stage, visit))
+    elif text := _sentence(trace, visit):
+        yield Line(text, stage.slot)
 
 
-def _sentence(trace: Trace, step: Step, stage: Stage, visit: _Visit) -> str | None:
-    owner = f"{step.name}'s {stage.name}"
-    if isinstance(stage, Filter) and stage.rules and visit.outcome in ("passed", "ignored"):
-        because = _because(stage.rules, iter(visit.results), visit, step, owner)
-        if visit.outcome == "passed":
-            return f"Passed {owner}: {because}."
-        onward = " It skipped only this step." if stage.skips_step else ""
-        ignored = "A result was ignored" if stage.slot in step.result_slots else "Ignored"
-        return f"{ignored} at {step.name}: {because}.{onward}"
-    if isinstance(stage, Submit) and visit.outcome == "passed":
-        return f"Sent by {step.name}, and accepted by {_ANSWERERS[stage.answer]}."
-    if isinstance(stage, ForeignScript) and visit.outcome in ("passed", "added"):
+def _opening(stop: Stop, verb: str) -> str:
+    """The verb, with its subject where a child or a lookup's result stands in for the record."""
+    bounds = [stage.slot for stage in stop.step.stages if isinstance(stage, FanOut | Rejoin)]
+    alone, after_subject = _VERBS[verb]
+    if stop.stage.slot in stop.step.result_slots:
+        return f"A result {after_subject}"
+    return f"A child {after_subject}" if bounds and bounds[0] < stop.stage.slot < bounds[-1] else alone
+
+
+def _sentence(trace: Trace, visit: _Visit) -> str | None:
+    stop = visit.stop
+    step, stage, outcome = stop.step, stop.stage, stop.outcome
+    if isinstance(stage, Filter) and stage.rules and outcome in ("passed", "ignored"):
+        because = _because(stage.rules, visit, outcome == "passed", _owner(stop))
+        if outcome == "passed":
+            return f"{_opening(stop, outcome)} {_owner(stop)}: {because}."
+        return f"{_opening(stop, outcome)} at {step.name}: {because}.{' It skipped only this step.' * stage.skips_step}"
+    if isinstance(stage, Submit) and stop.was_sent and outcome != "dropped":
+        return _submission(stage, visit)
+    if isinstance(stage, ResponseTransform) and outcome == "passed" and stop.before != stop.after:
+        return f"{_owner(stop)} changed the body of the response."
+    if isinstance(stage, ForeignScript) and outcome == "passed":
         return f"Written to the output of {step.name}."
-    if visit.outcome in _ABSORPTIONS:
-        return _ABSORPTIONS[visit.outcome].replace("{}", step.name)
-    if visit.outcome not in _VERBS:
-        return None
-    said = f"{_VERBS[visit.outcome]} at {owner}: {'; '.join(visit.messages).rstrip('.')}."
-    if isinstance(stage, Submit) and visit.outcome == "failed":
-        return f"{said} That was the answer of {_ANSWERERS[stage.answer]}."
-    said += _script_saw(trace, stage, visit)
-    if isinstance(stage, HookStage) and step.kind != "lookup" and visit.messages[0].startswith("script_error"):
-        said += " A throw fails the whole page, so another record may be the cause: run.diagnose() finds it."
+    if outcome == "grouped":
+        return f"{_opening(stop, outcome)} a row of a group at {step.name}."
+    if outcome == "no children":
+        return f"Had no children for {step.name}."
+    if outcome == "no results":
+        return f"{step.name} found nothing for {'a child' if _opening(stop, 'sent') != 'Sent' else 'it'}."
+    return _loss(trace, visit) if outcome in ("failed", "ignored", "dropped", "unknown") else None
+
+
+def _owner(stop: Stop) -> str:
+    return f"{stop.step.name}'s {stop.stage.name}"
+
+
+def _listed(messages: list[str]) -> str:
+    return "; ".join(messages).rstrip(".") or "no reason was recorded"
+
+
+def _errors_shown_to(review: Stop) -> list[str]:
+    """The errors in the response that `postSubmit` was given."""
+    errors = json.loads(review.before or b"{}").get("errors")
+    return messages_of({"errors": errors}) if errors and isinstance(errors, list) else []
+
+
+def _loss(trace: Trace, visit: _Visit) -> str:
+    """A record that a stage failed, ignored or dropped, in the stage's own words before any hook changed them."""
+    stop = visit.stop
+    original, reviser = stop.messages, ""
+    if "original" in visit.verdict:
+        original, reviser = messages_of({"errors": visit.verdict["original"]}), "preSavePage"
+    elif visit.review and (shown := _errors_shown_to(visit.review)):
+        original, reviser = shown, "postSubmit"
+    revised = original != stop.messages
+    said = f"{_opening(stop, 'failed' if revised else stop.outcome)} at {_owner(stop)}: {_listed(original)}."
+    if _was_evaluated(stop) or stop.outcome == "failed":
+        said += _script_saw(trace, stop)
+    rules = stop.stage.rules if isinstance(stop.stage, Filter) and visit.values else None
+    if rules and (dates := Explanation(rules.rules, visit.values).bad_dates):
+        said += f" Here {dates}."
+    if "alone" in visit.verdict:
+        said += " A throw fails the whole page, so another record may be the cause: run.diagnose() looks for it."
+    if revised and stop.outcome == "failed":
+        said += f" After {reviser}, the error reads: {_listed(stop.messages)}."
+    elif revised:
+        said += f" {reviser} cleared the error. It was never sent, so it counts as ignored."
     return said
 
 
-def _because(rules: Rules, results: Iterator[bool | str], visit: _Visit, step: Step, needer: str) -> str:
-    own = [next(results) for _ in tests_in(rules.rules)]
-    if error := next((each for each in own if isinstance(each, str)), None):
-        return f"its rule fails on this record ({error.partition(';')[0].rstrip('.')})"
-    holds, settling = decide(rules.rules, map(bool, own))
-    said = reasons(settling, visit.record, step.variables["settings"])
-    if holds:
-        return "; ".join(dict.fromkeys(each.seen or f"{needer} needs {each.needed}" for each in said))
-    return "; ".join(", and ".join(filter(None, [each.seen, f"{needer} needs {each.needed}"])) for each in said)
+def _submission(stage: Submit, visit: _Visit) -> str:
+    """What the destination answered, and then what `postSubmit` made of that."""
+    stop, review, answerer = visit.stop, visit.review, _ANSWERERS[stage.answer]
+    sent = f"{_opening(stop, 'sent')} by {stop.step.name}"
+    response = json.loads(review.before or b"{}") if review else {}
+    errors = _errors_shown_to(review) if review else stop.messages if stop.outcome == "failed" else []
+    succeeded = stop.outcome == "passed" and (review is None or review.outcome == "passed")
+    if not errors:
+        if stop.outcome != "ignored" and response.get("ignored") is not True:
+            return f"{sent}, and accepted by {answerer}."
+        overruled = " postSubmit made it count as a success." * succeeded
+        return f"{sent}, and ignored: the response from {answerer} says so.{overruled}"
+    raised = stage.answer == "binding" and errors[0].startswith("responder_error")
+    if stop.outcome == "failed":
+        said = f"{_opening(stop, 'failed')} at {_owner(stop)}: {_listed(errors)}."
+        said += f" Calling {answerer} raised that exception." if raised else f" That was the answer of {answerer}."
+        return said + f" After postSubmit, the error reads: {_listed(stop.messages)}." * (errors != stop.messages)
+    status = f" with status {response['statusCode']}" if "statusCode" in response else ""
+    refusal = f"calling {answerer} raised an exception" if raised else f"refused by {answerer}{status}"
+    success = ", so it counts as a success" * succeeded
+    return f"{sent}, and {refusal}: {_listed(errors)}. postSubmit cleared the error{success}."
 
 
-def _script_saw(trace: Trace, stage: Stage, visit: _Visit) -> str:
-    """The function, and the record's values for the fields that it mentions."""
-    if (call := script_of(stage)) is None:
+def _because(rules: Rules, visit: _Visit, held: bool | None, needer: str) -> str:
+    """`held` is what the run decided, or None if the rule failed the record."""
+    if not visit.values:
+        return "its rule ran out of time when it was tried again"
+    explanation = Explanation(rules.rules, visit.values)
+    return explanation.words(needer) if explanation.holds == held else _UNREPEATABLE
+
+
+def _script_saw(trace: Trace, stop: Stop) -> str:
+    """The function, and the values that the stage's input has for the names that the function mentions."""
+    if (call := script_of(stop.stage)) is None:
         return ""
-    record = visit.record if isinstance(visit.record, dict) else {}
-    names = [name for name in trace.plan.names_read_by(call) if name in record][:_MOST_VALUES]
-    values = " and ".join(value_words(name, record[name]) for name in names)
+    given = json.loads(stop.before or b"null")
+    names = [name for name in trace.plan.names_read_by(call) if isinstance(given, dict) and name in given]
+    whose = "the response's " if isinstance(stop.stage, PostSubmit | ResponseTransform) else ""
+    whose = "the mapped record's " if isinstance(stop.stage, PostMap) else whose
+    values = " and ".join(value_words(whose + name, given[name]) for name in names[:_MAX_VALUES])
     return f" The function is {trace.plan.scripts[call.script].name}.{call.function}{values and f', and {values}'}."
 
 
-def _routing(trace: Trace, step: Step, route: Route, visit: _Visit) -> list[str]:
-    """A headline, then a line for each branch that was tried."""
+def _routing(trace: Trace, route: Route, visit: _Visit) -> str:
+    stop = visit.stop
     names = [
         route.branches[number].name + ", which discards it" * (route.branches[number].next is None)
         for number in visit.branches
     ]
     if names:
-        headline = f"At {step.name} it went down {' and '.join(names)}."
-    elif visit.outcome == "dropped" and not visit.messages[0].startswith("in flight"):
-        headline = f"Dropped at {step.name}: no branch took it, and the platform counts nothing for that."
+        headline = f"At {stop.step.name} it went down {' and '.join(names)}."
+    elif stop.outcome == "dropped" and _was_evaluated(stop):
+        headline = f"Dropped at {stop.step.name}: no branch took it, and the platform counts nothing for that."
     else:
-        headline = f"{_VERBS[visit.outcome]} at {step.name}: {visit.messages[0].partition('; record=')[0].rstrip('.')}."
-    if route.script:
-        return [headline + _script_saw(trace, route, visit)]
-    results, lines = iter(visit.results), [headline]
-    for number, branch in enumerate(route.branches if any(_rules_of(route)) else []):
-        because = _because(branch.rules, results, visit, step, "it") if branch.rules else "it has no filter"
-        if visit.branches and not route.all_matching and number > visit.branches[0]:
-            lines.append(f"{branch.name} was not tried, because the first match wins.")
-        elif visit.outcome == "failed":
-            lines.append(f"{branch.name}: {because}.")
-        else:
-            lines.append(f"{branch.name} {'matched' if number in visit.branches else 'did not match'}: {because}.")
-    return lines
+        cause = _listed(stop.messages).partition("; record=")[0].rstrip(".")
+        headline = f"{_opening(stop, stop.outcome)} at {stop.step.name}: {cause}."
+    return headline + _script_saw(trace, stop) * (_was_evaluated(stop) or stop.outcome == "failed")
+
+
+def _branches(route: Route, visit: _Visit) -> Iterator[str]:
+    """A line for each branch of a router that goes by rules."""
+    if route.script or not _rules_of(route) or not _was_evaluated(visit.stop):
+        return
+    failed, skipped = visit.stop.outcome == "failed", ""
+    for number, branch in enumerate(route.branches):
+        matched: bool | None = number in visit.branches
+        if skipped:
+            yield f"{branch.name} was not tried, because {skipped}."
+            continue
+        # A failed record took no branch, so only the engine's second answer says which rule was to blame.
+        if failed:
+            matched = Explanation(branch.rules.rules, visit.values).holds if branch.rules and visit.values else True
+        because = _because(branch.rules, visit, matched, "it") if branch.rules else "it has no filter"
+        if matched is None:
+            skipped = "the record had failed"
+            yield f"{branch.name}: {because}."
+            continue
+        if matched and not route.all_matching:
+            skipped = "the first match wins"
+        yield f"{branch.name} {'matched' if matched else 'did not match'}: {because}."

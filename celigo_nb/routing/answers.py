@@ -71,7 +71,7 @@ class Answers:
                     "added": branch.key in imports,
                     "problem": trial.problems.get(branch.key),
                     "nameProblem": name_problems.get(branch.key),
-                    "remark": bench.fields.misspelt(bench.tester.good_rules(branch.key)) if readable else None,
+                    "remark": bench.tester.remark(branch.key) if readable else None,
                 }
             )
         keys = [branch.key for branch in draft.branches]

@@ -1,4 +1,4 @@
-"""The fields and values of the records, for completing a condition and catching a misspelt name."""
+"""The fields and values of the records, for completing a condition."""
 
 import json
 import re
@@ -8,7 +8,6 @@ from typing import Any
 
 from celigo_nb.documents.condition_text import literal_text, path_text
 from celigo_nb.documents.field_keys import keys_of
-from celigo_nb.errors import nearest
 
 Keys = tuple[str, ...]
 
@@ -42,7 +41,6 @@ def paths_in(rule: Any) -> Iterator[Keys]:
 
 class Fields:
     def __init__(self, rows: list[bytes]) -> None:
-        self._rows = rows
         found: dict[Keys, Counter[tuple[type, Any]]] = defaultdict(Counter)
         for row in rows[:: len(rows) // _MOST_RECORDS + 1]:
             record = json.loads(row)
@@ -50,19 +48,6 @@ class Fields:
             for keys, value in _leaves(record[0] if record and isinstance(record, list) else record, ()):
                 found[keys][type(value), value] += 1
         self._values = {path_text(keys): values for keys, values in found.items() if keys}
-        self._paths = {keys[:end] for keys in found for end in range(1, len(keys) + 1)}
-
-    def misspelt(self, rules: Any) -> str | None:
-        """A remark on the first field that the rules read and no record has."""
-        for keys in paths_in(rules):
-            if not self._rows or not keys or keys in self._paths or keys[-1].isdecimal() or keys[-1] == "length":
-                continue
-            # Only some records were indexed, so the text of all decides.
-            spellings = {json.dumps(keys[-1], ensure_ascii=each).encode(errors="replace") for each in (True, False)}
-            if not any(spelling in row for spelling in spellings for row in self._rows):
-                near = nearest(path_text(keys), self._values)
-                return f"No record has the field {path_text(keys)}." + (f" Did you mean {near}?" if near else "")
-        return None
 
     def complete(self, before: str) -> tuple[str, list[tuple[str, str]]]:
         """The end of `before` that an option would replace, and each option with a word on it."""

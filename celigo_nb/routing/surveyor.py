@@ -15,7 +15,7 @@ from celigo_nb.plan.model import Plan, Route
 from celigo_nb.plan.occasion import Occasion
 from celigo_nb.plan.routers import plan_router
 from celigo_nb.plan.scope import FlowScope, Inspector
-from celigo_nb.results.probes import Prober, Surveyed, survey
+from celigo_nb.results.probes import Prober, Surveyed, SurveyResult, survey
 
 Mask = NDArray[np.bool_]
 
@@ -30,6 +30,8 @@ class Verdicts(NamedTuple):
     """A row for each record, and a column for each branch asked about."""
     errors: dict[int, str]
     """By record."""
+    remark: str | None = None
+    """On a path of the rules that no record has."""
 
 
 class Surveyor:
@@ -90,16 +92,17 @@ class Surveyor:
         assert isinstance(route, Route)
         plan = msgspec.structs.replace(self._plan, scripts=scope.scripts)
 
-        def ask(rows: list[bytes]) -> list[Surveyed]:
-            found = survey(self._prober, plan, step, route, rows, _SECONDS) if rows else []
-            if stall := next((each.error for each in found if each.error and each.error.startswith(_STALLS)), None):
+        def ask(rows: list[bytes]) -> SurveyResult:
+            found = survey(self._prober, plan, step, route, rows, _SECONDS) if rows else SurveyResult([], None)
+            if stall := next((x.error for x in found.records if x.error and x.error.startswith(_STALLS)), None):
                 raise CeligoError(f"Stopped: {stall}. Here each record may take {_SECONDS} s.")
             return found
 
         if route.script and len(self._rows) > _PILOT_RECORDS:
             # An endless loop then costs the time limit once, and not once for each page.
             ask(self._rows[:_PILOT_RECORDS])
-        return _tabulated(ask(self._rows), len(route.branches))
+        records, remark = ask(self._rows)
+        return _tabulated(records, len(route.branches))._replace(remark=remark)
 
 
 def _tabulated(found: list[Surveyed], branches: int) -> Verdicts:

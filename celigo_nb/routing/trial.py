@@ -56,6 +56,10 @@ class Tester:
     def good_rules(self, key: int) -> list[Any] | None:
         return read_rules(self._good_conditions.get(key, ""))
 
+    def remark(self, key: int) -> str | None:
+        """On a path that the branch's condition reads and no record has."""
+        return self._surveyor.by_rules(self.good_rules(key)).remark
+
     def readable(self, draft: Draft) -> Draft:
         """The draft with each half-typed condition as it last could be read."""
         problems = self._by_conditions(draft).problems

@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+import yaml
 from flows import branched, codes, define, into, linear, rows
 
 from celigo_nb import Lookup
@@ -44,13 +45,28 @@ def test_a_shadowed_branch_names_its_shadow_and_counts_its_records(ws):
     [
         ({"filter": 'Status != "x"'}, 'Did you mean "status"?'),
         ({"filter": 'record.status != "x"'}, 'Did you mean "status"?'),
+        ({"filter": 'lines.sku == "A"'}, 'Did you mean "lines[0].sku"?'),
+        ({"filter": 'sku == "A"'}, 'Did you mean "lines[0].sku"?'),
+        ({"filter": 'ship.status == "A"'}, 'Did you mean "status"?'),
+        ({"filter": 'lines[4].sku == "A"'}, "Check the path"),
+        ({"filter": "status.length > 2"}, "Check the path"),
+        ({"filter": "status == paid"}, 'For the text, write "paid".'),
+        ({"filter": 'status in ["open", paid]'}, 'For the text, write "paid".'),
+        ({"mappings": {"n": {"extract": "$.lines.sku", "dataType": "boolean"}}}, 'Did you mean "$.lines[0].sku"?'),
+        ({"mappings": {"z": "$.status"}, "inputContext": "envelope"}, 'Did you mean "$.record.status"?'),
+        (
+            {"mappings": {"z": {"buildArrayHelper": [{"extract": "$.lines", "mappings": {"s": "$.lines.sku"}}]}}},
+            '"$.lines[*]"',
+        ),
+        ({"mapping": {"fields": [{"extract": "lines.sku", "generate": "s"}]}}, 'Did you mean "lines[0].sku"?'),
+        ({"mapping": {"fields": [{"extract": "lines[*].skus", "generate": "s[*].s"}]}}, 'Did you mean "lines[*].sku"?'),
         ({"filter": "a.b != 2"}, "part of one field's name"),
-        ({"mappings": {"z": "$.zip"}}, 'Did you mean "ship.zip"?'),
-        ({"mappings": {"z": "$.lines.sku"}}, 'Did you mean "lines[*].sku"?'),
-        ({"mappings": {"z": "{{record.ship.zp}}"}}, 'Did you mean "ship.zip"?'),
-        ({"mappings": {"z": {"extract": "$.staus", "default": ""}}}, 'Did you mean "status"?'),
+        ({"mappings": {"z": "$.zip"}}, 'Did you mean "$.ship.zip"?'),
+        ({"mappings": {"z": "$.lines.sku"}}, 'Did you mean "$.lines[*].sku"?'),
+        ({"mappings": {"z": "{{record.ship.zp}}"}}, 'Did you mean "record.ship.zip"?'),
+        ({"mappings": {"z": {"extract": "$.staus", "default": ""}}}, 'Did you mean "$.status"?'),
         ({"mapping": {"fields": [{"extract": "weight", "generate": "w"}]}}, "Check the path"),
-        ({"http": {"method": ["POST"], "body": ["{{record.ship.zap}}"]}}, 'Did you mean "ship.zip"?'),
+        ({"http": {"method": ["POST"], "body": ["{{record.ship.zap}}"]}}, 'Did you mean "record.ship.zip"?'),
     ],
 )
 def test_a_field_that_no_record_has(ws, fields, advice):
@@ -78,6 +94,79 @@ def test_fields_that_one_record_has_or_that_are_provided_for_are_sound(ws):
         codes(define(ws, linear({"filter": "erpNumber is None"}, into("dst", mappings=mappings))).run("f", records))
         == set()
     )
+
+
+def test_optional_fields_are_not_mistaken_for_their_neighbours(ws):
+    record = {"id": 1, "discounts": [], "bill": {"phone": "1"}, "shipping_address": {"address1": "x", "country": "y"}}
+    paths = ["ship.phone", "shipping_address.address2", "shipping_address.company"]
+    mappings = {path: {"extract": f"$.{path}", "default": ""} for path in paths} | {
+        "codes": "$.discounts[*].code",
+        "each": {"buildArrayHelper": [{"extract": "$.discounts[*]", "mappings": {"c": "$.discounts.code"}}]},
+        "size": "{{record.bill.phone.length}} {{! record.gone }}",
+    }
+    assert codes(define(ws, linear(None, into("dst", mappings=mappings))).run("f", [record])) == set()
+
+
+@pytest.mark.parametrize(
+    ("fields", "code", "advice"),
+    [
+        ({"filter": "id > settings.flow.leest"}, "unknown-setting", '"settings.flow.least"'),
+        ({"filter": "id > settings.integration.least"}, "unknown-setting", '"settings.flow.least"'),
+        ({"filter": "id > settings.flow.other"}, "unknown-setting", "Add it"),
+        ({"filter": "id > settings.least"}, "unknown-field", '"settings.flow.least"'),
+        ({"mappings": {"n": "{{settings.flow.Least}}"}}, "unknown-setting", '"settings.flow.least"'),
+        (
+            {"mappings": {"n": "$.settings.flow.leas"}, "inputContext": "envelope"},
+            "unknown-setting",
+            '"$.settings.flow',
+        ),
+    ],
+)
+def test_a_misspelt_setting(ws, fields, code, advice):
+    run = define(ws, linear(None, into("dst", **fields)) | {"settings": {"least": 0}}).run("f", rows(1))
+    assert (codes(run), advice in only(run, code).fix) == ({code}, True)
+
+
+@pytest.mark.parametrize(
+    ("condition", "records"),
+    [
+        ("total < 10", 3),
+        ("not total < 10", 3),
+        ("total * id <= 10 and id > 2", 2),
+        ("total > 10", 0),
+        ("total != 10", 0),
+        ("id + total < 10", 0),
+        ("total is not None and total < 10", 0),
+        ("total is None or total < 10", 0),
+    ],
+)
+def test_a_missing_number_that_decides_as_zero(ws, condition, records):
+    data = [{"id": 1, "total": 50}, {"id": 2}, {"id": 3, "total": None}, {"id": 4, "total": ""}, {"id": 5, "total": 0}]
+    run = define(ws, linear({"filter": condition})).run("f", data)
+    assert run.findings[["code", "records"]].values.tolist() == [["missing-number-matched", records]] * bool(records)
+
+
+def test_a_dataframes_gap_is_a_missing_number_and_a_misspelt_one_is_not(ws):
+    frame = pd.DataFrame([{"id": 1, "total": 50}, {"id": 2}])
+    assert codes(define(ws, linear({"filter": "total < 10"})).run("f", frame)) == {"missing-number-matched"}
+    assert codes(define(ws, linear({"filter": "totl < 10"})).run("f", frame)) == {"unknown-field"}
+
+
+@pytest.mark.parametrize(("extract", "value"), [("$.lines[*].sku", ["A"]), ("a,b", ["a", "b"])])
+def test_an_array_row_with_a_plain_extract_and_its_fix(ws, extract, value):
+    def mapped(row):
+        return define(ws, linear(None, into("dst", mappings={"s": {"dataType": "stringarray", **row}}))).run(
+            "f", [ORDER]
+        )
+
+    run = mapped({"extract": extract})
+    fixed = mapped(yaml.safe_load(only(run, "array-extract-unused").fix.removeprefix("In its place, write ")[:-1]))
+    assert (run.sent()[0], fixed.sent()[0], codes(fixed)) == ({}, {"s": value}, set())
+
+
+def test_an_array_entry_that_loses_its_array(ws):
+    mappings = {"s": {"buildArrayHelper": [{"extract": "$[0]", "mappings": {"id": "$.id"}}]}}
+    assert codes(define(ws, linear(None, into("dst", mappings=mappings))).run("f", [[ORDER]])) == {"array-entry-lost"}
 
 
 @pytest.mark.parametrize("later", [{"mappings": {"t": "$.total"}}, {"filter": "total > 0"}, {"filter": "s.reads"}])

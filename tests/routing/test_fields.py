@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from celigo_nb.documents.conditions import parse_condition
 from celigo_nb.routing.fields import Fields
 
 RECORDS = [
@@ -27,8 +26,3 @@ FIELDS = Fields([json.dumps(record).encode() for record in RECORDS])
 def test_completion(before, typed, options):
     replaced, offered = FIELDS.complete(before)
     assert (replaced, [text for text, _ in offered]) == (typed, options)
-
-
-def test_a_misspelt_field_gets_the_near_one():
-    assert FIELDS.misspelt(parse_condition("ship.cty == 1")).endswith("Did you mean ship.city?")
-    assert FIELDS.misspelt(parse_condition("lines[3].sku == 1 and ship")) is None

@@ -50,4 +50,4 @@ def test_a_thousand_columns_are_mapped_and_shown(ws):
 def test_a_thousand_misspelt_columns_are_each_reported(ws):
     run = define(ws, linear(None, into("dst", mappings={name: f"$.x{name}" for name in COLUMNS}))).run("f", FRAME)
     assert len(run.findings) == 1000
-    assert 'Did you mean "field_0"?' in str(run.findings.iloc[0].to_dict())
+    assert 'Did you mean "$.field_0"?' in str(run.findings.iloc[0].to_dict())

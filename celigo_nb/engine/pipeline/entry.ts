@@ -11,6 +11,8 @@ export interface Verdict {
   record: Snapshot | null
   reason?: string
   errors?: RecordError[]
+  /** What the errors were before `preSavePage` returned its own version of them. */
+  original?: RecordError[]
   /** After a page hook's throw: the options, as JSON, that would put this record to it alone. */
   alone?: string
 }

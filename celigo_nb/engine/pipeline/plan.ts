@@ -1,4 +1,5 @@
 // The plan as Python sends it: see celigo_nb/plan/model.py, which documents each field.
+import type { FieldRead } from './field-watch'
 import type { Json, JsonObject } from './json'
 import type { Mapper, Merge, NamedLookup } from './mappers/plan'
 import type { TemplatePlace } from './template-contract'
@@ -61,6 +62,7 @@ export interface StageBase {
   errorSource: string | null
   joined: boolean
   asksPython: boolean
+  reads: FieldRead[]
 }
 
 interface StageKinds {
@@ -75,6 +77,7 @@ interface StageKinds {
   collectResults: object
   responseTransform: { script: ScriptCall | null; mapper: Mapper | null }
   survey: StageKinds['route']
+  evaluate: { expressions: Json[] }
   respond: object
   handle: { script: ScriptCall }
   rehearse: { script: ScriptCall }

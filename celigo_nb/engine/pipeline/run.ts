@@ -1,8 +1,6 @@
 import { Entry, hasOutcome, isFailed } from './entry'
-import { shortened } from './fault'
 import type { Plan } from './plan'
 import { Recorder } from './recorder'
-import type { Notice } from './rules/mixups'
 import { Realm } from './scripts/realm'
 import type { Snapshot } from './snapshot'
 import type { Offer } from './stages/source-file'
@@ -43,14 +41,6 @@ export class Run {
     this.recorder.alias(child, child.key)
     child.key = key
     this.recorder.key(child)
-  }
-
-  mixupNotice(slot: number): Notice {
-    return (entry, { field, value, other }) => {
-      const seen = (this.state.mixups[slot] ??= { field, value: shortened(value, 40), other, records: 0, lastId: -1 })
-      if (seen.lastId !== entry.id) seen.records++
-      seen.lastId = entry.id
-    }
   }
 
   /** Starts a segment with the keys of the records on their way, so that it can be read by itself. */

@@ -1,6 +1,7 @@
 // Everything that a run carries from one stage to the next. It is plain data, so that Python can keep a
 // copy at each checkpoint and hand it to a new worker.
 import type { Entry } from './entry'
+import type { Watched } from './field-watch'
 import type { Mixup } from './rules/mixups'
 
 /** A page at a step, and the stage that it goes through next. */
@@ -79,8 +80,10 @@ export interface State {
   /** By slot: records answered by a mock or the placeholder, and lines logged. */
   answered: Record<number, number>
   logged: Record<number, number>
-  /** By slot: the first mix-up of text and numbers in its rules, and how many records had one. */
-  mixups: Record<number, Mixup & { records: number; lastId: number }>
+  /** By slot, kind and field: the first mix-up in a stage's rules, and how many records had one. */
+  mixups: Record<string, Mixup & { slot: number; records: number }>
+  /** By slot: the paths that have found nothing so far. */
+  reads: Record<number, Watched>
   /** By "slot branch": the records that a branch lost to an earlier one. Null once it has taken any itself. */
   shadows: Record<string, { by: number; records: number } | null>
   /** By step: a file import's latest file, and whether any record has been written. */
@@ -118,6 +121,7 @@ export function initialState(steps: number): State {
     answered: {},
     logged: {},
     mixups: {},
+    reads: {},
     shadows: {},
     files: {},
     aggregated: false,

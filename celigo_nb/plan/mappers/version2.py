@@ -93,8 +93,16 @@ class RowPlanner:
         places = (place.at("buildArrayHelper", number) for number, _ in enumerate(row.build_array_helper or []))
         stored = [(typed(_Row, each, at), at) for each, at in zip(row.build_array_helper or [], places, strict=True)]
         entries = [self._entry(entry, row.data_type == "objectarray", where) for entry, where in stored]
-        if any(_LOSES_THE_ARRAY.match(entry.extract or "") for entry, _ in stored):
-            return []
+        name = row.generate or ""
+        if row.extract and not stored:
+            extract = json.dumps(row.extract, ensure_ascii=False)
+            is_constant = isinstance(_source(row.extract, place), Constant)
+            instead = f"hardCodedValue: {extract}" if is_constant else f"buildArrayHelper: [{{extract: {extract}}}]"
+            self.scope.note_once("array-extract-unused", row=name, type=str(row.data_type), instead=instead)
+        for entry, _ in stored:
+            if _LOSES_THE_ARRAY.match(entry.extract or ""):
+                self.scope.note_once("array-entry-lost", row=name, extract=str(entry.extract))
+                return []
         return [entry for entry in entries if entry.source or entry.rows is not None]
 
     def _entry(self, stored: _Row, of_objects: bool, place: Place) -> ArrayEntry:

@@ -4,10 +4,25 @@ import { type Environment, rootOf } from '../environment'
 import { isEmpty, type Json } from '../json'
 import { valueAt } from '../paths'
 import type { Rules } from '../plan'
-import { fieldIn, isNoNumber, type Notice, ordersOtherwise } from './mixups'
+import { fieldIn, isNoNumber, type Notice, ordersOtherwise, zeroingFields } from './mixups'
 import { ARITHMETIC, matcher, NO_MATCH, OPPOSITES, TESTS, UNARY, type Value } from './operators'
 
 type Operand = (record: Json, entry: Entry) => Value
+
+/** What a rule reports its mix-ups to. */
+interface Watch {
+  notice: Notice
+  /** The missing fields that have matched as 0 in this evaluation. */
+  zeros: string[][]
+  /** Set for a second evaluation, which shows whether those matches decided anything. */
+  refusesZeros: boolean
+}
+
+/** Reads a path as a rule does. On a grouped record, a name is one of the first row. */
+export function compileExtract(path: string[]): (record: Json) => Json | undefined {
+  const namesRow = /^(\d+|length)$/.test(path[0])
+  return record => valueAt(Array.isArray(record) && !namesRow ? record[0] : record, path)
+}
 
 function comparison(operator: string, left: Operand, right: Operand): Operand {
   const negated = operator in OPPOSITES
@@ -33,20 +48,31 @@ function watchingOrder(operator: string, given: Json[], [left, right]: Operand[]
     (record, entry) => (value = left(record, entry)),
     (record, entry) => {
       const other = right(record, entry)
-      if (ordersOtherwise(value, other)) notice(entry, { field, value: value as string, other: other as string })
+      if (ordersOtherwise(value, other))
+        notice(entry, { kind: 'order', field, value: value as string, other: other as string })
       return other
     },
   ]
 }
 
-function compile(rule: Json, environment: Environment, notice?: Notice): Operand {
+/** A comparison, made to report the missing numbers that it matches as 0. */
+function watchingZeros(operator: string, given: Json[], holds: Operand, watch?: Watch): Operand {
+  const fields = given.flatMap(zeroingFields).map(path => ({ path, read: compileExtract(path) }))
+  // That a missing number differs from a given one is no surprise.
+  if (!watch || fields.length === 0 || operator === 'notequals') return holds
+  return (record, entry) => {
+    if (!holds(record, entry)) return false
+    const missing = fields.find(({ read }) => isEmpty(read(record)))
+    if (missing && !watch.refusesZeros) watch.zeros.push(missing.path)
+    return !(missing && watch.refusesZeros)
+  }
+}
+
+/** Any part of a rule. */
+export function compile(rule: Json, environment: Environment, watch?: Watch): Operand {
   if (!Array.isArray(rule)) return () => rule
   const [operator, ...given] = rule as [string, ...Json[]]
-  if (operator === 'extract') {
-    const path = given as string[]
-    const namesRow = /^(\d+|length)$/.test(path[0])
-    return record => valueAt(Array.isArray(record) && !namesRow ? record[0] : record, path)
-  }
+  if (operator === 'extract') return compileExtract(given as string[])
   if (operator === 'template') {
     const render = environment.template(given[0] as string, 'text')
     return (record, entry) => render(rootOf(record), entry)
@@ -65,7 +91,7 @@ function compile(rule: Json, environment: Environment, notice?: Notice): Operand
       return (value === NO_MATCH || isEmpty(value)) === (operator === 'empty')
     }
   }
-  const operands = given.map(each => compile(each, environment, notice))
+  const operands = given.map(each => compile(each, environment, watch))
   const [left, right] = operands
   if (operator === 'not') return (record, entry) => left(record, entry) !== true
   if (operator === 'and' || operator === 'or') {
@@ -76,10 +102,10 @@ function compile(rule: Json, environment: Environment, notice?: Notice): Operand
   }
   if (operator in UNARY) {
     const change = UNARY[operator]
-    const field = operator === 'number' && notice ? fieldIn(rule) : undefined
+    const field = operator === 'number' && watch ? fieldIn(rule) : undefined
     return (record, entry) => {
       const value = left(record, entry)
-      if (field && isNoNumber(value)) notice!(entry, { field, value })
+      if (field && isNoNumber(value)) watch!.notice(entry, { kind: 'text', field, value })
       return value === NO_MATCH ? value : change(value, record)
     }
   }
@@ -90,11 +116,24 @@ function compile(rule: Json, environment: Environment, notice?: Notice): Operand
       return first === NO_MATCH || second === NO_MATCH ? NO_MATCH : calculate(first as number, second as number)
     }
   }
-  return comparison(operator, ...watchingOrder(operator, given, operands, notice))
+  const holds = comparison(operator, ...watchingOrder(operator, given, operands, watch?.notice))
+  return watchingZeros(operator, given, holds, watch)
 }
 
-/** With a `slot`, it notes mix-ups of text and numbers against that stage. */
-export function compileFilter({ rules }: Rules, environment: Environment, slot?: number) {
-  const holds = compile(rules, environment, slot === undefined ? undefined : environment.run.mixupNotice(slot))
-  return (record: Json, entry: Entry) => holds(record, entry) === true
+/** With a `notice`, it reports mix-ups of text, numbers and missing values. */
+export function compileFilter({ rules }: Rules, environment: Environment, notice?: Notice) {
+  const watch: Watch | undefined = notice && { notice, zeros: [], refusesZeros: false }
+  const holds = compile(rules, environment, watch)
+  return (record: Json, entry: Entry): boolean => {
+    if (watch && watch.zeros.length > 0) watch.zeros = []
+    const held = holds(record, entry) === true
+    if (!watch || watch.zeros.length === 0) return held
+    watch.refusesZeros = true
+    try {
+      if (held !== holds(record, entry)) for (const field of watch.zeros) watch.notice(entry, { kind: 'zero', field })
+    } finally {
+      watch.refusesZeros = false
+    }
+    return held
+  }
 }

@@ -2,12 +2,13 @@ import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import type { StagePlan } from '../plan'
 import { compileFilter } from '../rules/filter'
+import { mixupNotice } from '../rules/mixups'
 import { Hook } from '../scripts/hook'
 import type { Stage } from '../visit'
 
 function compileTest(plan: StagePlan<'filter'>, environment: Environment): (entry: Entry, page: number) => boolean {
   if (plan.rules) {
-    const holds = compileFilter(plan.rules, environment, plan.slot)
+    const holds = compileFilter(plan.rules, environment, mixupNotice(environment.run.state, plan.slot))
     return entry => holds(entry.current.read(), entry)
   }
   const hook = new Hook(environment.run, plan.script!, plan.slot)

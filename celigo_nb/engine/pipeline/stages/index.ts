@@ -1,4 +1,5 @@
 import type { Environment } from '../environment'
+import { watchingFields } from '../field-watch'
 import type { StageKind, StagePlan } from '../plan'
 import type { Stage } from '../visit'
 import { cutPages } from './cut-pages'
@@ -16,7 +17,7 @@ import { postResponseMap } from './post-response-map'
 import { postSubmit } from './post-submit'
 import { preSavePage } from './pre-save-page'
 import { preSaveResults } from './pre-save-results'
-import { rehearse, survey } from './probes'
+import { evaluate, rehearse, survey } from './probes'
 import { read } from './read'
 import { request, sourceRequest } from './request'
 import { respond } from './respond'
@@ -61,11 +62,12 @@ const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Envi
   postAggregate,
   exit,
   survey,
+  evaluate,
   rehearse,
   respond,
   handle,
 }
 
 export function buildStage<Kind extends StageKind>(plan: StagePlan<Kind>, environment: Environment): Stage {
-  return BUILDERS[plan.kind](plan, environment)
+  return watchingFields(BUILDERS[plan.kind](plan, environment), plan, environment)
 }

@@ -34,6 +34,9 @@ export function reviseErrors(failed: Entry[], returned: PreSaveResult['errors'])
     const kept = byKey.get(retryDataKey(at))
     byKey.delete(retryDataKey(at))
     if (kept) {
+      if (kept.length > 1 || kept[0].code !== original.code || kept[0].message !== original.message) {
+        verdict.original = verdict.errors
+      }
       verdict.errors = kept.map(({ code, message, source }) => {
         return { code, message, source: source ?? original.source, location: original.location }
       })

@@ -3,7 +3,8 @@ import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { Fault } from '../fault'
 import type { StagePlan } from '../plan'
-import { compileFilter } from '../rules/filter'
+import { compile, compileFilter } from '../rules/filter'
+import { NO_MATCH } from '../rules/operators'
 import { Hook } from '../scripts/hook'
 import type { Stage, Visit } from '../visit'
 import { byScript } from './route'
@@ -40,6 +41,24 @@ export function survey(plan: StagePlan<'survey'>, environment: Environment): Sta
     const chosen = choose?.(entry)
     return chosen ? tests.map((_, at) => chosen.includes(at)) : byRules(entry)
   })
+}
+
+/** For each record, what every expression gives: see `Evaluated` in celigo_nb/results/probes.py. */
+export function evaluate(plan: StagePlan<'evaluate'>, environment: Environment): Stage {
+  const expressions = plan.expressions.map(each => compile(each, environment))
+  return probe(entry =>
+    expressions.map(expression => {
+      try {
+        const value = expression(entry.current.read(), entry)
+        if (value === undefined) return ['missing']
+        if (value === NO_MATCH) return ['unmatchable']
+        return typeof value === 'number' && !Number.isFinite(value) ? ['not a number', `${value}`] : ['value', value]
+      } catch (thrown) {
+        if (!(thrown instanceof Fault)) throw thrown
+        return ['error', thrown.error.message]
+      }
+    }),
+  )
 }
 
 /** Calls a hook with each row as its own options, to see whether it throws. */

@@ -4,6 +4,7 @@ import { Fault } from '../fault'
 import { kindOf } from '../json'
 import type { StagePlan } from '../plan'
 import { compileFilter } from '../rules/filter'
+import { mixupNotice } from '../rules/mixups'
 import { display } from '../scripts/display'
 import { Hook } from '../scripts/hook'
 import { newWork } from '../state'
@@ -34,7 +35,8 @@ function shadowWatch({ branches, slot }: StagePlan<'route'>, environment: Enviro
 }
 
 function byRules(plan: StagePlan<'route'>, environment: Environment): Choose {
-  const tests = plan.branches.map(branch => branch.rules && compileFilter(branch.rules, environment, plan.slot))
+  const notice = mixupNotice(environment.run.state, plan.slot)
+  const tests = plan.branches.map(branch => branch.rules && compileFilter(branch.rules, environment, notice))
   const watch = shadowWatch(plan, environment)
   return entry => {
     const chosen: number[] = []

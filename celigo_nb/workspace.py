@@ -1,10 +1,11 @@
 """A set of documents: what loads, defines, saves and reads them. `Runner` has what runs them."""
 
 import copy
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Self
 
 import pandas as pd
@@ -20,6 +21,8 @@ from celigo_nb.documents.shorthand import FlowCell
 from celigo_nb.documents.starts import due_frame
 from celigo_nb.documents.store import MODELS, Store, checked, inline_id, name_of, stable_id
 from celigo_nb.downloads.changes import changes_in
+from celigo_nb.downloads.edits import SetAside, unsaved_edits, with_download
+from celigo_nb.downloads.history import History
 from celigo_nb.downloads.reading import Download, PathLike, as_path, read_download
 from celigo_nb.downloads.saving import save_download
 from celigo_nb.errors import CeligoError, DocumentError
@@ -38,7 +41,7 @@ from celigo_nb.views.blocks import View
 from celigo_nb.views.changes import Changes
 from celigo_nb.views.description import Description
 from celigo_nb.views.lint import LintReport
-from celigo_nb.views.loaded import LoadReport
+from celigo_nb.views.loaded import LoadReport, RestoreReport, how_to_restore
 from celigo_nb.views.saved import SaveReport
 from celigo_nb.views.script import script_outline
 
@@ -59,8 +62,17 @@ class Workspace(Runner):
         workspace = cls(**limits)
         download = read_download(path)
         workspace._shelf.replace(workspace._store.loading(download.documents, download.homes))
-        workspace._shelf.home = as_path(path).resolve()
+        workspace._history.note_load(download)
+        workspace._shelf.home = download.path
         return workspace
+
+    @cached_property
+    def _history(self) -> History:
+        return History()
+
+    @cached_property
+    def _set_aside(self) -> SetAside:
+        return SetAside()
 
     def __repr__(self) -> str:
         counts = [f"{family}: {len(names)}" for family in MODELS if (names := self.names(family))]
@@ -74,10 +86,11 @@ class Workspace(Runner):
         self._shelf.replace(self._store.adding(copies))
 
     def add_from(self, path: PathLike) -> LoadReport:
-        """Adds what `load` would read, replacing by `_id`, and reports what each flow needs in order to run."""
-        report = self._take(read_download(path))
-        self._shelf.home = as_path(path).resolve()
-        return report
+        """Adds what `load` would read, replacing by `_id`, and reports what each flow needs in order to run.
+
+        Unsaved edits that it replaces are set aside for `restore`.
+        """
+        return self._take(read_download(path))
 
     def pull(self, integration: str, *, region: str = "us") -> LoadReport:
         """Adds one integration, by name or id, from the account that CELIGO_API_TOKEN opens. It only reads."""
@@ -87,14 +100,39 @@ class Workspace(Runner):
         return self._take(pull_integration(integration, region))
 
     def _take(self, download: Download) -> LoadReport:
-        store = self._store.loading(download.documents, download.homes)
+        store = with_download(self._store, download)
         report = LoadReport(download, store, self._pool)
+        report.set_aside, report.restore_number = self._keep_unsaved(download.documents)
         self._shelf.replace(store)
+        self._history.note_load(download)
+        self._shelf.home = download.path or self._shelf.home
+        if report.restore_number:
+            # The report shows only if it is the last value of a cell.
+            names, advice = ", ".join(report.set_aside), how_to_restore(report.restore_number)
+            warnings.warn(f"Unsaved edits were set aside: {names}. {advice}", stacklevel=3)
         return report
 
-    def save(self, path: PathLike) -> SaveReport:
-        """Writes every document in a download's layout: as a zip if `path` ends in .zip, else as a folder."""
-        report = SaveReport(**vars(save_download(self._store, path)))
+    def _keep_unsaved(self, incoming: dict[str, list[Document]]) -> tuple[list[str], int | None]:
+        edits = unsaved_edits(self._store, incoming, self._history.last_saved)
+        return edits.labels, self._set_aside.keep(edits) if edits.documents else None
+
+    def restore(self, number: int) -> RestoreReport:
+        """Brings back the unsaved edits that a load or a pull set aside under that number.
+
+        Unsaved edits that they replace are set aside in turn.
+        """
+        edits = self._set_aside.find(number)
+        report = RestoreReport(edits.labels, *self._keep_unsaved(edits.documents))
+        self._shelf.replace(edits.restored_in(self._store))
+        return report
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> SaveReport:
+        """Writes every document in a download's layout: as a zip if `path` ends in .zip, else as a folder.
+
+        It refuses to replace or remove saved work that this workspace has not seen. `overwrite` backs that up, and
+        replaces it.
+        """
+        report = SaveReport(**vars(save_download(self._shelf, self._history, path, overwrite=overwrite)))
         self._shelf.home = as_path(path).resolve()
         return report
 

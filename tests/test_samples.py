@@ -36,6 +36,21 @@ def test_the_download_has_one_mistake(ws, tmp_path):
     assert list(ws.lint().df["code"]) == ["catch-all-not-last"]
 
 
+def test_no_save_replaces_the_download(ws, tmp_path):
+    path = samples.download(tmp_path)
+    before = path.read_bytes()
+    ws.add_from(path)
+    for overwrite in (False, True):
+        with pytest.raises(CeligoError, match="another name"):
+            ws.save(path, overwrite=overwrite)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("write", [samples.orders_csv, samples.download])
+def test_a_sample_file_can_be_asked_for_again(write, tmp_path):
+    assert write(tmp_path) == write(tmp_path)
+
+
 @pytest.mark.parametrize(("write", "name"), [(samples.orders_csv, "orders.csv"), (samples.download, "shop.zip")])
 def test_a_sample_file_needs_a_folder_and_overwrites_nothing(write, name, tmp_path):
     (tmp_path / name).write_text("mine")

@@ -37,7 +37,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run.add_argument("flow", metavar="FLOW", help="the flow's name or id")
     run.add_argument("data", metavar="STEP=FILE", nargs="*", default=[], help="a source's data; FILE alone for one")
     run.add_argument("--json", action="store_true", help="print status, counts, errors and findings as JSON")
-    run.add_argument("--html", metavar="FILE", type=Path, help="also write the run as a page")
+    run.add_argument("--html", metavar="FILE", type=Path, help="also write a page; replaces only an earlier page")
     run.add_argument("--key", metavar="FIELD", help="the field to know records by")
 
     test = commands.add_parser(

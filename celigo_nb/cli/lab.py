@@ -1,11 +1,11 @@
 """`celigo-nb lab`: opens the shipped notebooks."""
 
 import os
-import shutil
 from pathlib import Path
 
 from jupyter_core.paths import jupyter_path
 
+from celigo_nb.atomic import write_atomically
 from celigo_nb.errors import CeligoError
 
 FIRST_NOTEBOOK = "01-tour.ipynb"
@@ -18,7 +18,10 @@ def _copy_notebooks(folder: Path) -> list[Path]:
         raise CeligoError("The notebooks are missing from this installation. Install celigo-nb again.")
     folder.mkdir(parents=True, exist_ok=True)
     missing = [each for each in sorted(shipped.glob("*.ipynb")) if not os.path.lexists(folder / each.name)]
-    return [Path(shutil.copyfile(each, folder / each.name)) for each in missing]
+    for each in missing:
+        # Half a copy would pass for the user's own notebook, and never be replaced.
+        write_atomically(folder / each.name, each.read_bytes())
+    return [folder / each.name for each in missing]
 
 
 def open_lab(folder: Path, jupyter_options: list[str]) -> None:

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from celigo_nb.atomic import write_atomically
+from celigo_nb.cli.page import check_page_path, write_page
 from celigo_nb.cli.terminal import CLEAN, FAILED, say
 from celigo_nb.errors import CeligoError
 from celigo_nb.views.run import run_view
@@ -13,13 +13,12 @@ from celigo_nb.workspace import Workspace
 
 def run_flow(path: Path, flow: str, data: list[str], *, key: str | None, as_json: bool, page: Path | None) -> int:
     files = _files_by_step(data)
+    if page:
+        check_page_path(page, [path, *files.values()])
     with Workspace.load(path) as workspace:
         trace = workspace.run(flow, files, key=key)._trace
     if page:
-        try:
-            write_atomically(page, run_page(trace).encode())
-        except OSError as error:
-            raise CeligoError(f"The page cannot be written to {page}: {error.strerror}.") from None
+        write_page(page, run_page(trace))
     say(json.dumps(run_json(trace), indent=2) if as_json else run_view(trace).text())
     return CLEAN if trace.status == "completed" and not trace.total("failed") else FAILED
 

@@ -1,5 +1,6 @@
 """Holds a workspace's current store, and tells those who ask when it is replaced."""
 
+import time
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ class Shelf:
         self._store = store
         self.home: Path | None = None
         """Where the documents were last loaded from or saved to."""
+        self.started = 0
+        """When it got its first document, in nanoseconds since 1970."""
         self._watchers: list[weakref.WeakMethod[Callable[[], None]]] = []
 
     @property
@@ -21,6 +24,8 @@ class Shelf:
 
     def replace(self, store: Store) -> None:
         self._store = store
+        if not self.started and any(store.families.values()):
+            self.started = time.time_ns()
         self._watchers = [each for each in self._watchers if each()]
         for each in self._watchers:
             if watcher := each():

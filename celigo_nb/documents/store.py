@@ -127,6 +127,9 @@ class Store:
     def all(self, family: str) -> list[Document]:
         return list(self.families.get(family, {}).values())
 
+    def by_family(self) -> dict[str, list[Document]]:
+        return {family: self.all(family) for family in self.families}
+
     def get(self, family: str, document_id: str | None) -> Document | None:
         return self.families.get(family, {}).get(document_id or "")
 

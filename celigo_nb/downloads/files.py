@@ -7,10 +7,11 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from celigo_nb.downloads.journal import unfinished_changes
 from celigo_nb.errors import CeligoError
 
 MAX_FILES = 50_000
@@ -29,6 +30,7 @@ class Files:
         if len(listed) > MAX_FILES:
             raise CeligoError(f"{source} holds more than {MAX_FILES:,} files, which is too many for a download.")
         self._openers = dict(listed)
+        self._contents: dict[PurePosixPath, bytes] = {}
         self._bytes_read = 0
         self.names = sorted(self._openers)
 
@@ -39,6 +41,9 @@ class Files:
         return f"{self.source}: {name}"
 
     def read(self, name: PurePosixPath) -> bytes:
+        """A file is read once, so that every use of it sees the same content."""
+        if name in self._contents:
+            return self._contents[name]
         try:
             with self._openers[name]() as file:
                 content = file.read(MAX_FILE_BYTES + 1)
@@ -49,11 +54,15 @@ class Files:
             raise CeligoError(f"{self.label(name)} is over the limit of {MAX_FILE_BYTES >> 20} MB for one file.")
         if self._bytes_read > MAX_TOTAL_BYTES:
             raise CeligoError(f"{self.source} is over the limit of {MAX_TOTAL_BYTES >> 20} MB of documents.")
+        self._contents[name] = content
         return content
 
 
 def folder_files(folder: Path) -> Files:
-    return Files(folder, _walk(folder))
+    """The folder as its last finished save left it."""
+    undone = unfinished_changes(folder)
+    earlier = ((name, partial(_open, old)) for name, old in undone.items() if old)
+    return Files(folder, chain(earlier, (each for each in _walk(folder) if each[0] not in undone)))
 
 
 def beside(path: Path) -> Files:

@@ -1,12 +1,27 @@
 """A workspace's documents in the form that the platform takes."""
 
+from collections.abc import Mapping
+
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.references import with_references
 from celigo_nb.documents.store import Store, is_id, name_of, stable_id
 
+Key = tuple[str, str]
+"""A document's family and platform id."""
+
 
 def platform_id(family: str, document_id: str) -> str:
     return document_id if is_id(document_id) else stable_id(family, document_id)
+
+
+def by_platform_id(documents: Mapping[str, list[Document]]) -> dict[Key, Document]:
+    members = ((family, each) for family, members in documents.items() for each in members)
+    return {(family, platform_id(family, each["_id"])): each for family, each in members}
+
+
+def new_integration(name: str) -> Document:
+    """The integration that a save makes up for new flows that have none."""
+    return {"_id": stable_id("new integration", name), "name": name}
 
 
 def with_platform_ids(family: str, document: Document) -> Document:
@@ -20,12 +35,11 @@ def with_platform_ids(family: str, document: Document) -> Document:
 
 def native_documents(store: Store) -> dict[str, list[Document]]:
     """By family. The first integration is the one that a download keeps in integration.json."""
-    documents = {family: store.all(family) for family in store.families}
+    documents = store.by_family()
     flows, integrations = store.all("flows"), store.all("integrations")
     unplaced = [each for each in flows if not store.was_loaded("flows", each) and not each.get("_integrationId")]
     if unplaced and len(integrations) != 1:
-        name = name_of(unplaced[0])
-        integrations.append({"_id": stable_id("new integration", name), "name": name})
+        integrations.append(new_integration(name_of(unplaced[0])))
     documents["integrations"] = integrations
     documents["flows"] = [_placed(flow, store, [each["_id"] for each in integrations]) for flow in flows]
     return {

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -11,6 +12,7 @@ from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import FAMILIES, stable_id
 from celigo_nb.downloads.files import Files, beside, folder_files, zip_files
 from celigo_nb.downloads.layout import INTEGRATION, family_at
+from celigo_nb.downloads.manifest import digest
 from celigo_nb.errors import CeligoError
 from celigo_nb.nesting import deeper_than
 
@@ -37,6 +39,10 @@ class Download:
     """Files that hold no document."""
     unavailable: list[str] = field(default_factory=list)
     """Why an account did not give a document that another refers to."""
+    path: Path | None = None
+    """The resolved path of the zip, folder or file."""
+    digests: dict[Path, str] = field(default_factory=dict)
+    """Of each file that a document came from, as it was read."""
 
 
 def as_path(path: PathLike) -> Path:
@@ -84,7 +90,7 @@ def _finite(text: str) -> float:
     return number
 
 
-def _identified(family: str, value: Any) -> Document | None:
+def identified(family: str, value: Any) -> Document | None:
     """A file without an `_id` is a new document, and one without a name either is no document."""
     if not isinstance(value, dict) or not isinstance(value.get("_id") or value.get("name") or None, str):
         return None
@@ -106,12 +112,12 @@ def _code_file(script: Document, name: PurePosixPath, files: Files) -> PurePosix
 
 
 def _read_tree(files: Files, root: PurePosixPath) -> Download:
-    download, used = Download(str(files.source)), set()
+    download, used = Download(str(files.source), path=files.source.resolve()), set()
     found: dict[tuple[str, str], tuple[PurePosixPath, Document]] = {}
     integrations: dict[PurePosixPath, str] = {}
     for name in files.names:
         family = family_at(name) or (None if INTEGRATION in files else family_at(root / name))
-        document = _identified(family, parsed(files.read(name), files.label(name))) if family else None
+        document = identified(family, parsed(files.read(name), files.label(name))) if family else None
         if family is None or document is None:
             continue
         used.add(name)
@@ -131,7 +137,13 @@ def _read_tree(files: Files, root: PurePosixPath) -> Download:
             download.homes[document_id] = home
     strays = (name for name in files.names if name not in used and not name.name.startswith("."))
     download.passed_over = [str(name) for name in strays if not name.name.endswith(".link.json")]
+    download.digests = _digests(files, used)
     return download
+
+
+def _digests(files: Files, names: Iterable[PurePosixPath]) -> dict[Path, str]:
+    root = files.source.resolve()
+    return {root / name: digest(files.read(name)) for name in names}
 
 
 def _read_json_file(path: Path) -> Download:
@@ -143,15 +155,16 @@ def _read_json_file(path: Path) -> Download:
         members = [(family, member) for family, listed in value.items() for member in listed]
     else:
         members = [(_family_of(each) or placed, each) for each in (value if isinstance(value, list) else [value])]
-    download = Download(str(path))
+    download = Download(str(path), path=path.resolve(), digests=_digests(files, [name]))
     for family, member in members:
-        if family is None or (document := _identified(family, member)) is None:
+        if family is None or (document := identified(family, member)) is None:
             raise CeligoError(
                 f"{path} does not look like a flow, export, import or script with an _id or a name. "
                 'If it is one, say which, as in {"exports": [...]}.'
             )
         if family == "scripts" and len(members) == 1 and (code := _code_file(document, name, files)):
             document = _with_code(document, files, code)
+            download.digests |= _digests(files, [code])
         download.documents.setdefault(family, []).append(document)
     if not members:
         raise CeligoError(f"{path} holds no documents.")

@@ -11,12 +11,12 @@ from celigo_nb.errors import CeligoError
 from celigo_nb.magics.arguments import Arguments, Word
 from celigo_nb.magics.base import NotebookMagics
 from celigo_nb.magics.deferred import ready_workspace
-from celigo_nb.magics.usages import CHANGES, EDIT, LOAD, PULL, SAVE
+from celigo_nb.magics.usages import CHANGES, EDIT, LOAD, PULL, RESTORE, SAVE
 
 if TYPE_CHECKING:
     from celigo_nb.downloads.reading import PathLike
     from celigo_nb.views.changes import Changes
-    from celigo_nb.views.loaded import LoadReport
+    from celigo_nb.views.loaded import LoadReport, RestoreReport
     from celigo_nb.views.saved import SaveReport
 
 
@@ -37,8 +37,21 @@ class DownloadMagics(NotebookMagics):
 
         PATH is a download (zipped or not), a tree from the Celigo CLI, or one JSON document. It can be a
         variable that holds a path. Documents replace those with the same _id, and the others stay.
+        Unsaved edits that they replace are set aside for %celigo_restore.
         """
         return ready_workspace().add_from(_path(Arguments(LOAD, line).positional[0], local_ns))
+
+    @no_var_expand
+    @line_magic
+    def celigo_restore(self, line: str) -> "RestoreReport":
+        """Bring back the unsaved edits that a load or a pull set aside.
+
+            %celigo_restore NUMBER
+
+        NUMBER is in the report of that load. Unsaved edits that they replace are set aside in turn.
+        """
+        number = Arguments(RESTORE, line).positional[0].text
+        return celigo_nb.current().restore(int(number) if number.isdecimal() else 0)
 
     @no_var_expand
     @needs_local_scope
@@ -46,12 +59,15 @@ class DownloadMagics(NotebookMagics):
     def celigo_save(self, line: str, local_ns: dict[str, Any]) -> "SaveReport":
         """Save every document in a download's layout, and show what is still to do on the platform.
 
-            %celigo_save PATH
+            %celigo_save PATH [--overwrite]
 
         PATH is a zip if it ends in .zip, and otherwise a folder. It can be a variable that holds a path.
-        Only files from an earlier save are ever replaced.
+        It refuses to replace or remove saved work that this workspace has not seen. --overwrite backs
+        that up and replaces it. Your own download is never replaced.
         """
-        return celigo_nb.current().save(_path(Arguments(SAVE, line).positional[0], local_ns))
+        arguments = Arguments(SAVE, line)
+        path = _path(arguments.positional[0], local_ns)
+        return celigo_nb.current().save(path, overwrite="--overwrite" in arguments.options)
 
     @no_var_expand
     @line_magic

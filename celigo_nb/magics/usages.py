@@ -30,7 +30,8 @@ ROUTE = Usage("%celigo_route", ("RUN", "[ROUTER]"))
 RESET = Usage("%celigo_reset", ())
 
 LOAD = Usage("%celigo_load", ("PATH",))
-SAVE = Usage("%celigo_save", ("PATH",))
+RESTORE = Usage("%celigo_restore", ("NUMBER",))
+SAVE = Usage("%celigo_save", ("PATH",), {"--overwrite": None})
 EDIT = Usage("%celigo_edit", ("NAME",), {"--flow": None, "--script": None})
 CHANGES = Usage("%celigo_changes", ())
 PULL = Usage("%celigo_pull", ("INTEGRATION",), {"--region": "REGION"})
@@ -71,7 +72,7 @@ SCRIPT_SNAP = Usage(
 
 USAGES = (
     *(SCRIPT, FLOW, RUN, HOOK, STUB, ROUTE, RESET),
-    *(LOAD, SAVE, EDIT, CHANGES, PULL),
+    *(LOAD, RESTORE, SAVE, EDIT, CHANGES, PULL),
     *(DESCRIBE, LINT),
     *(EXERCISE, HOOKS),
     *(JS_MAPPER, SCRIPT_SNAP),

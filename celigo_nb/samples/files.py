@@ -1,9 +1,14 @@
 """The shop's files: an export of its orders, and a download of its integration."""
 
+import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from celigo_nb.atomic import write_atomically
+from celigo_nb.downloads.files import zip_files
+from celigo_nb.downloads.targets import zipped
 from celigo_nb.errors import CeligoError
 from celigo_nb.samples.shop import orders
 from celigo_nb.workspace import Workspace
@@ -45,29 +50,35 @@ routers:
 
 def orders_csv(folder: str | Path) -> Path:
     """Writes the orders to `orders.csv` in `folder`, with a row for each line, and gives its path."""
-    path = _free_path(folder, "orders.csv")
-    pd.DataFrame(
+    rows = pd.DataFrame(
         {"order": order["id"], "customer": order["customerId"], "zip": order["shipTo"]["zip"], **line}
         for order in orders().to_dict("records")
         for line in order["lines"]
-    ).to_csv(path, index=False)
-    return path
+    )
+    return _write(folder, "orders.csv", rows.to_csv(index=False).encode())
 
 
 def download(folder: str | Path) -> Path:
     """Saves the shop's integration as `shop.zip` in `folder`, and gives its path. Its flow has one mistake."""
-    path = _free_path(folder, "shop.zip")
-    with Workspace() as workspace:
+    with Workspace() as workspace, TemporaryDirectory() as scratch:
         workspace.add(_ACCOUNT)
         workspace.define_script("payments", _SCRIPT)
         workspace.define_flow("Order sync", _FLOW)
-        workspace.save(path)
-    return path
+        with zip_files(workspace.save(Path(scratch, "shop.zip")).path) as files:
+            # Packed again without the marks of a save, so that it is as safe from one as a real download.
+            packed = zipped({name: files.read(name) for name in files.names})
+    return _write(folder, "shop.zip", packed)
 
 
-def _free_path(folder: str | Path, name: str) -> Path:
+def _write(folder: str | Path, name: str, content: bytes) -> Path:
     if not Path(folder).is_dir():
         raise CeligoError(f"There is no folder {folder} to write {name} in.")
-    if (path := Path(folder, name)).exists():
-        raise CeligoError(f"{path} exists already. Remove it, or give another folder.")
+    path = Path(folder, name)
+    try:
+        if not os.path.lexists(path):
+            write_atomically(path, content)
+        elif not path.is_file() or path.read_bytes() != content:
+            raise CeligoError(f"{path} exists already. Remove it, or give another folder.")
+    except OSError as error:
+        raise CeligoError(f"{path} cannot be written: {error.strerror}.") from None
     return path

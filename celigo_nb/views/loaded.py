@@ -1,5 +1,7 @@
 """What was loaded, and what each flow needs in order to run."""
 
+from dataclasses import dataclass
+
 from celigo_nb.documents.store import FAMILIES, Store
 from celigo_nb.downloads.reading import Download
 from celigo_nb.masking import masked_text
@@ -18,10 +20,15 @@ class LoadReport(Report):
         self.flows = [needs_of(flow, store, inspector) for flow in documents.get("flows", [])]
         problems = (script_problem(script, store, inspector) for script in documents.get("scripts", []))
         self.script_problems = list(filter(None, problems))
+        self.set_aside: list[str] = []
+        """The documents whose unsaved edits the load replaced."""
+        self.restore_number: int | None = None
+        """What to give `Workspace.restore` to have them back."""
 
     def _view(self) -> View:
         view = View()
         view.line("Loaded", Cell(self.source, "strong"), Cell(tally(self.counts), "quiet"))
+        _note_set_aside(view, self.set_aside, self.restore_number)
         if self.flows:
             view.table(["Flow", "State", "To run it"], [_row(needs) for needs in self.flows])
         if self.script_problems:
@@ -32,6 +39,28 @@ class LoadReport(Report):
         if self.passed_over:
             view.line(Cell(f"Not documents, so not loaded: {listed(self.passed_over)}", "quiet"))
         return view
+
+
+@dataclass(frozen=True, repr=False)
+class RestoreReport(Report):
+    restored: list[str]
+    set_aside: list[str]
+    restore_number: int | None
+
+    def _view(self) -> View:
+        view = View()
+        view.line("Restored", Cell(listed(self.restored), "strong"))
+        _note_set_aside(view, self.set_aside, self.restore_number)
+        return view
+
+
+def how_to_restore(number: int) -> str:
+    return f"Bring them back with %celigo_restore {number} or ws.restore({number})."
+
+
+def _note_set_aside(view: View, names: list[str], number: int | None) -> None:
+    if number:
+        view.notice([Cell("Unsaved edits set aside", "warning"), Cell(how_to_restore(number), "quiet")], listed(names))
 
 
 def _quoted(names: list[str]) -> str:

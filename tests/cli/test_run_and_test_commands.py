@@ -1,8 +1,10 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
 import pytest
+from downloads.shop import held_in
 from flows import define, into, linear, rows
 
 from celigo_nb import Workspace, cli
@@ -61,6 +63,31 @@ def test_record_errors_as_json_and_as_a_page(command):
     assert page.startswith("<!DOCTYPE html>")
     assert "&lt;b&gt;" in page
     assert not any(text in out + page for text in ("hunter2", "\x1b"))
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        *("good.csv", "./docs/../good.csv", "new/../good.csv", "link.html", "same.html", "good.csv/run.html"),
+        *("docs/flows/f.json", "docs/flows/new.json", "docs/scripts/s.js", "bad.csv", "mine.html", "pipe"),
+    ],
+)
+def test_a_page_replaces_no_other_file_and_nothing_runs(command, target, monkeypatch):
+    Path("link.html").symlink_to("good.csv")
+    Path("same.html").hardlink_to("good.csv")
+    Path("mine.html").write_text("<!DOCTYPE html><title>Mine</title>")
+    os.mkfifo("pipe")
+    before = held_in(Path())
+    monkeypatch.setattr(Workspace, "run", lambda *_, **__: pytest.fail("It ran."))
+    status, out, err = command(f"run docs f good.csv --html {target}")
+    assert (status, out, "cannot be written" in err) == (2, "", True)
+    assert held_in(Path()) == before
+
+
+def test_a_page_replaces_an_earlier_page_or_an_empty_file(command):
+    Path("run.html").touch()
+    assert [command(f"run docs f {data} --html run.html")[0] for data in ("good.csv", "bad.csv")] == [0, 1]
+    assert "no_city" in Path("run.html").read_text()
 
 
 def test_json_holds_nothing_from_a_saved_mock(command):

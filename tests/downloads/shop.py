@@ -72,5 +72,24 @@ def unzipped(folder, texts):
     return folder
 
 
+def held_in(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
 def by_id(held):
     return {(family, each["_id"]): each for family, members in held.items() for each in members}
+
+
+def edit_by_hand(path, old, new):
+    """Replaces text in the documents of a folder or a zip, as an editor or an archive tool would."""
+    if path.is_dir():
+        for name, content in held_in(path).items():
+            if not name.parts[0].startswith("."):
+                (path / name).write_bytes(content.replace(old.encode(), new.encode()))
+        return
+    with zipfile.ZipFile(path) as archive:
+        comment, members = archive.comment, [(each, archive.read(each)) for each in archive.infolist()]
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.comment = comment
+        for member, content in members:
+            archive.writestr(member, content.replace(old.encode(), new.encode()))

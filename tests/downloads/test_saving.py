@@ -2,7 +2,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from downloads.shop import FLOW, HOME, SCRIPT, by_id, documents, files, unzipped, zipped
+from downloads.shop import FLOW, HOME, SCRIPT, by_id, documents, files, held_in, unzipped, zipped
 from flows import define, into, linear
 
 from celigo_nb import CeligoError, Workspace
@@ -13,10 +13,6 @@ from celigo_nb.documents.store import is_id
 def shop(ws, tmp_path_factory):
     ws.add_from(zipped(tmp_path_factory.mktemp("in") / "in.zip", files()))
     return ws
-
-
-def held_in(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def rename_flow(ws, name):
@@ -97,14 +93,14 @@ def test_a_renamed_document_replaces_its_file_and_other_files_stay(shop, tmp_pat
     assert (tmp_path / "flows/notes.txt").read_text() == "mine"
 
 
-@pytest.mark.parametrize(("name", "message"), [("Order sync", "has changed since"), ("Renamed", "load twice")])
-def test_a_file_edited_since_is_neither_replaced_nor_doubled(shop, tmp_path, name, message):
+@pytest.mark.parametrize("name", ["Order sync", "Renamed"])
+def test_a_file_edited_since_is_neither_replaced_nor_doubled(shop, tmp_path, name):
     shop.save(tmp_path)
     with (tmp_path / f"flows/Order sync-{FLOW}.json").open("a") as file:
         file.write("\n")
     before = held_in(tmp_path)
     rename_flow(shop, name)
-    with pytest.raises(CeligoError, match=message):
+    with pytest.raises(CeligoError, match='flow "Order sync" has changed since'):
         shop.save(tmp_path)
     assert held_in(tmp_path) == before
 

@@ -76,6 +76,28 @@ def test_edit_says_what_it_cannot_find_or_tell_apart(shop, ws):
     assert cell_for(shop, "Draft --script").startswith("%%celigo_script Draft\n")
 
 
+def test_a_load_sets_unsaved_edits_aside_and_restore_brings_them_back(shop, ws):
+    shop.run_cell(cell_for(shop, "orders") + "\n// mine").raise_error()
+    with pytest.warns(UserWarning, match='script "orders"'):
+        report = shop.run_line_magic("celigo_load", "shop.zip")
+    assert "%celigo_restore 1" in repr(report) and not ws.changes()
+    with pytest.raises(CeligoError, match='1: script "orders"'):
+        shop.run_line_magic("celigo_restore", "last")
+    assert 'script "orders"' in repr(shop.run_line_magic("celigo_restore", "1"))
+    assert "// mine" in ws.cell("orders")
+
+
+def test_overwrite_replaces_what_a_save_refuses_to(shop):
+    other = Workspace()
+    other.add({"scripts": [{"name": "theirs"}]})
+    other.save("out")
+    with pytest.raises(CeligoError, match="--overwrite"):
+        shop.run_line_magic("celigo_save", "out")
+    report = shop.run_line_magic("celigo_save", "out --overwrite")
+    assert Workspace.load("out").names("scripts") == ["orders"]
+    assert Workspace.load(report.backup).names("scripts") == ["theirs"] and 'script "theirs"' in repr(report)
+
+
 def test_a_path_can_be_a_variable(shop, tmp_path):
     shop.run_cell("target = 'my copy.zip'\n%celigo_save target").raise_error()
     assert by_id(Workspace.load(tmp_path / "my copy.zip").documents()) == by_id(documents())

@@ -1,0 +1,1 @@
+function preMap(o) { return o.data.map(data => ({data})) }

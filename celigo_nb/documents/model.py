@@ -90,6 +90,7 @@ class Export(Step):
     is_lookup: bool | None = None
     page_size: int | None = None
     group_by_fields: list[str] | None = None
+    skip_retries: Any = None
     mock_output: Any = None
 
 
@@ -106,6 +107,7 @@ class Generator(Model):
     hooks: Hooks | None = None
     setup_in_progress: bool | None = None
     schedule: str | None = None
+    skip_retries: Any = None
 
 
 class Processor(Generator):

@@ -11,7 +11,7 @@ from celigo_nb.plan.model import HookStage, ResponseMapping, Transform
 from celigo_nb.results.changes import changes, reshapes
 from celigo_nb.results.error_groups import ErrorGroup, error_groups
 from celigo_nb.results.stage_table import OUTCOMES, Query, StageTable
-from celigo_nb.results.tables import names_at, record_of
+from celigo_nb.results.tables import names_at, retry_data_of
 from celigo_nb.results.trace import Trace
 from celigo_nb.results.way import messages_of, outcome_at
 from celigo_nb.views.bundle import Question
@@ -107,7 +107,9 @@ class Answers:
         segment = self._trace.segments[part]
         if question["tab"] in OUTCOMES:
             verdict = segment.details("verdicts")[position]
-            return _Detail(verdict["key"], verdict["outcome"], messages_of(verdict), record_of(verdict))
+            return _Detail(
+                verdict["key"], verdict["outcome"], messages_of(verdict), retry_data_of(self._trace, verdict)
+            )
         event, records = segment.events()[position], segment.records()
         before, after = (json.loads(records[event[side]]) if event[side] >= 0 else None for side in ("input", "output"))
         outcome, messages = outcome_at(self._trace, part, position)

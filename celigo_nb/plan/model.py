@@ -352,6 +352,8 @@ class Step(Part):
     """What a source goes without unless it is given a file."""
     delta: Delta | None = None
     once_field: str | None = None
+    skip_retries: bool = False
+    """A source whose records keep no retry data."""
     most_rows: int | None = None
     """Where a test export or a test run stops reading."""
     idle: bool = False

@@ -67,6 +67,7 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
         kind="source",
         stages=stages,
         file=file,
+        skip_retries=bool(entry.skip_retries or export.skip_retries),
         file_features=list(file_features(document, hooks)),
         variables=scope.variables(export),
         lookups=plan_lookups(scope, document, place),

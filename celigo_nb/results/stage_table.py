@@ -15,7 +15,7 @@ from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.results.memory import Kept
 from celigo_nb.results.outline import Spread
 from celigo_nb.results.records import Selection, parts_of_page
-from celigo_nb.results.tables import log_rows, names_at, record_of
+from celigo_nb.results.tables import log_rows, names_at, retry_data_of
 from celigo_nb.results.trace import Trace
 
 Tab = Literal["input", "output", "ignored", "errors", "dropped", "logs"]
@@ -140,7 +140,7 @@ class StageTable:
             return _picked(self._log_lines(), places)
         if self.query.tab in OUTCOMES:
             verdicts = _picked(self._verdicts_in(part), places)
-            return [Row(part, position, verdict["key"], _verdict_fields(verdict)) for position, verdict in verdicts]
+            return [Row(part, at, verdict["key"], _verdict_fields(self._trace, verdict)) for at, verdict in verdicts]
         segment = self._trace.segments[part]
         events, records, keys = segment.events(), segment.records(), segment.keys()
         positions = _picked(self._selection.positions(events).tolist(), places)
@@ -167,13 +167,13 @@ def _picked(items: list[Any], places: list[int] | None) -> list[Any]:
     return items if places is None else [items[place] for place in places]
 
 
-def _verdict_fields(verdict: dict[str, Any]) -> dict[str, Any]:
+def _verdict_fields(trace: Trace, verdict: dict[str, Any]) -> dict[str, Any]:
     """Why the record stopped, then the record's own fields."""
     if errors := verdict.get("errors"):
         own = {name: "; ".join(error[name] for error in errors) for name in ("code", "message")}
     else:
         own = {"reason": verdict["reason"]}
-    record = record_of(verdict)
+    record = retry_data_of(trace, verdict)
     fields = {} if record is None else as_fields(record)
     return own | {f"record.{name}" if name in own else name: value for name, value in fields.items()}
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -87,7 +88,19 @@ def record_of(verdict: dict[str, Any]) -> Any:
     return json.loads(verdict.get("record", "null"))
 
 
-def error_rows(trace: Trace, read: Callable[[dict[str, Any]], Any] = record_of) -> Iterator[ErrorRow]:
+def skips_retries(trace: Trace, verdict: dict[str, Any]) -> bool:
+    """Whether this is the failure of a record from a source with `skipRetries`. A retry reads no source."""
+    source = verdict.get("from", -1)
+    return source >= 0 and not trace.plan.retry and trace.plan.steps[source].skip_retries
+
+
+def retry_data_of(trace: Trace, verdict: dict[str, Any]) -> Any:
+    return None if skips_retries(trace, verdict) else record_of(verdict)
+
+
+def error_rows(trace: Trace, read: Callable[[dict[str, Any]], Any] | None = None) -> Iterator[ErrorRow]:
+    """`read` gives something else for a verdict in place of its retry data."""
+    read = read or partial(retry_data_of, trace)
     for verdict in trace.verdicts("failed"):
         step, stage = names_at(trace, verdict["slot"])
         for error in verdict["errors"]:

@@ -5,10 +5,10 @@ from typing import Any, Protocol
 
 from celigo_nb.errors import CeligoError
 from celigo_nb.explorer.expressions import variable_for
-from celigo_nb.retries.ledger import Ledger
-from celigo_nb.retries.packs import Pack
-from celigo_nb.retries.retrying import Prospect
-from celigo_nb.retries.selection import jobs_of
+from celigo_nb.retries.ledger import Job, Ledger
+from celigo_nb.retries.retrying import NO_RETRY_DATA, RetryPreview
+from celigo_nb.retries.risks import RiskCheck
+from celigo_nb.retries.selection import Errors, jobs_of
 from celigo_nb.run import Run
 from celigo_nb.views.blocks import counted
 from celigo_nb.views.bundle import Asks, Question
@@ -18,7 +18,9 @@ from celigo_nb.views.summary import remarks, totals
 class Retrier(Protocol):
     _errors: Ledger
 
-    def retry(self, errors: Run, *, resend: bool) -> Run: ...
+    def _risk_check(self) -> RiskCheck: ...
+
+    def retry(self, errors: Errors, *, resend: bool) -> Run: ...
 
 
 def retry_answers(keeper: Callable[[], Retrier | None], run: Run) -> Asks:
@@ -30,6 +32,7 @@ def retry_answers(keeper: Callable[[], Retrier | None], run: Run) -> Asks:
 class _Button:
     def __init__(self, keeper: Callable[[], Retrier | None], run: Run) -> None:
         self._keeper, self._run = keeper, run
+        self._shown_risks: set[int] = set()
 
     @property
     def _workspace(self) -> Retrier:
@@ -37,24 +40,47 @@ class _Button:
             return workspace
         raise CeligoError("This run keeps no open errors, because its workspace is gone.")
 
-    def _open_packs(self) -> list[Pack]:
-        return [pack for job in jobs_of(self._workspace._errors, self._run) for pack in job.packs]
+    def _open_jobs(self) -> list[Job]:
+        return jobs_of(self._workspace._errors, self._run)
+
+    def _preview(self) -> RetryPreview:
+        if not (jobs := self._open_jobs()):
+            raise CeligoError("This run has no open errors left: they were retried, or resolved by a later run.")
+        check, preview = self._workspace._risk_check(), RetryPreview()
+        for job in jobs:
+            concerned = check.concerns(job)
+            for pack in job.packs:
+                if concerned or any(kind.risk for kind in pack.kinds):
+                    for _, failure, risk in check.risks((job, each) for each in pack.failures()):
+                        preview.add(failure, risk)
+                else:
+                    preview.add_safe(pack.kinds)
+        if not preview.safe and not preview.risky_ids:
+            raise CeligoError(NO_RETRY_DATA)
+        return preview
 
     def preview(self, _: Question) -> dict[str, Any]:
-        prospect = Prospect(each for pack in self._open_packs() for each in pack.kinds.items())
-        if not prospect.by_step:
-            raise CeligoError("This run has no open errors left: they were retried, or resolved by a later run.")
+        preview = self._preview()
+        self._shown_risks = preview.risky_ids
         return {
-            "steps": [f'{counted(count, "record")} from "{step}"' for step, count in prospect.by_step.items()],
-            "records": prospect.by_step.total(),
-            "withoutData": prospect.without_data,
-            "risks": prospect.risks,
+            "steps": [f'{counted(count, "record")} from "{step}"' for step, count in preview.safe.items()],
+            "safe": preview.safe.total(),
+            "records": preview.safe.total() + preview.risky_count,
+            "withoutData": preview.without_data,
+            "risks": preview.risks,
         }
 
     def retry(self, question: Question) -> dict[str, Any]:
-        workspace = self._workspace
-        retried = workspace.retry(self._run, resend=question["resend"] is True)
-        left = self._open_packs()
+        """Sends the safe records or, with `resend`, all of them."""
+        workspace, preview, resend = self._workspace, self._preview(), question["resend"] is True
+        errors: Errors = self._run
+        if resend and not preview.risky_ids <= self._shown_risks:
+            raise CeligoError("More of these records have been sent since that was shown. Press Retry… to see which.")
+        if not resend and preview.risky_ids and preview.safe:
+            failures = (each for job in self._open_jobs() for pack in job.packs for each in pack.failures())
+            errors = {error.id for each in failures for error in each.errors} - preview.risky_ids
+        retried = workspace.retry(errors, resend=resend)
+        left = [pack for job in self._open_jobs() for pack in job.packs]
         return {
             "status": retried.status,
             "totals": totals(retried._trace),

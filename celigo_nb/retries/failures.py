@@ -1,15 +1,17 @@
 """A run's errors, gathered by the record that a retry would send."""
 
-import json
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
 
 from celigo_nb.plan.model import FanOut, FileFilter, Group, Plan, PostAggregate, PreParse, PreSavePage, Read, Step
-from celigo_nb.results.trace import UNKNOWN_KEY, Trace
+from celigo_nb.results.segment import Segment
+from celigo_nb.results.tables import skips_retries
+from celigo_nb.results.trace import Trace
+from celigo_nb.retries.fingerprints import is_group, of_content
 
 Place = tuple[str, int]
 """A step's id, and which use of that id in the flow it is. It outlasts a renaming, and new steps before it."""
@@ -37,13 +39,6 @@ class OpenError(msgspec.Struct, array_like=True, gc=False):
     risk: Risk = None
     """Why a retry might write the record twice."""
 
-    @property
-    def has_own_key(self) -> bool:
-        """A row number says nothing about which record it is in another run."""
-        if self.key is None or self.key == UNKNOWN_KEY:
-            return False
-        return not re.fullmatch(r"#\d+", self.key) or json.dumps(self.key) in (self.data or "")
-
 
 class Kind(NamedTuple):
     """What a retry's preview counts failures by."""
@@ -65,10 +60,37 @@ class Failure(msgspec.Struct, array_like=True, gc=False):
     parent: str | None = None
     """The record that holds the failed children, with what the others' responses added."""
     path: list[str] | None = None
+    record: int = -1
+    """The record's id in its run, which the copies that a hook or a router made share."""
+    read_in: int = 0
+    """The number of the run that read it from its source."""
+    own_key: bool = False
+    """Its key is not a row number, which says nothing about which record it is in another run."""
+    origin: str | None = None
+    """The record as its source gave it. This and the next two are JSON text."""
+    payload: str | None = None
+    """What the destination refused, if that is not the retry data."""
+    edited: str | None = None
+    """The retry data that the user gave it."""
+    sent_before: bool = False
+    """It, or part of it, had got further before the retry that it failed in."""
+
+    @property
+    def keyed(self) -> bool:
+        """Whether its key alone tells it from other records. A group's key is only that of its first row."""
+        return self.own_key and not is_group(self.origin)
+
+    def has_own_key(self, error: OpenError) -> bool:
+        return self.own_key or error.key != self.key
+
+    @property
+    def is_whole(self) -> bool:
+        """False if only some of its children failed."""
+        return any(error.child is None for error in self.errors)
 
     @property
     def can_retry(self) -> bool:
-        return all(error.data is not None for error in self.errors)
+        return None not in [error.data for error in self.errors]
 
     @property
     def risk(self) -> Risk:
@@ -91,8 +113,7 @@ def path_to_many(step: Step) -> list[str] | None:
     return next((stage.path for stage in step.stages if isinstance(stage, FanOut)), None)
 
 
-def failures_in(trace: Trace, ids: Iterator[int], skipping: Collection[int]) -> Iterator[Failure]:
-    """`skipping` numbers the sources whose records keep no retry data."""
+def failures_in(trace: Trace, ids: Iterator[int]) -> Iterator[Failure]:
     plan = trace.plan
     places = dict(zip((step.name for step in plan.steps), places_in(plan), strict=True))
     keeps_data = [
@@ -103,9 +124,10 @@ def failures_in(trace: Trace, ids: Iterator[int], skipping: Collection[int]) -> 
     for verdicts, family in _verdicts_by_record(trace):
         step, stage = trace.slots[verdicts[0]["slot"]]
         failure = Failure(places[step.name], step.name, verdicts[0]["key"], [], isinstance(stage, PreSavePage))
+        failure.record = verdicts[0]["id"]
         for verdict in verdicts:
             slot, child, data = verdict["slot"], verdict.get("child"), verdict.get("record")
-            if not keeps_data[slot] or verdict["from"] in skipping or data == "null":
+            if not keeps_data[slot] or skips_retries(trace, verdict) or data == "null":
                 data = None
             if child is not None and data is not None:
                 if family:
@@ -113,7 +135,8 @@ def failures_in(trace: Trace, ids: Iterator[int], skipping: Collection[int]) -> 
                 else:
                     # The run ended before the children were put back.
                     data = None
-            risk: Risk = "written" if verdict.get("written") else "went on" if went_on[slot] else None
+            sent_on = went_on[slot] or verdict["kept"]
+            risk: Risk = "written" if verdict.get("written") else "went on" if sent_on else None
             name = trace.slots[slot][1].name
             for error in verdict["errors"]:
                 said = error["source"], error["code"], error["message"], verdict["key"], error.get("location")
@@ -136,9 +159,11 @@ def _verdicts_by_record(trace: Trace) -> Iterator[tuple[list[dict[str, Any]], li
         segment = trace.segments[part]
         if part in with_families:
             families |= {each[0]: each for each in segment.details("families")}
+        is_kept = _kept_by_hook(segment)
         for verdict in segment.details("verdicts"):
             if verdict["outcome"] == "failed":
-                step = trace.slots[verdict["slot"]][0]
+                step, stage = trace.slots[verdict["slot"]]
+                verdict["kept"] = isinstance(stage, PreSavePage) and is_kept(verdict)
                 unit = object() if step.kind == "source" else verdict["unit"]
                 waiting.setdefault((step.name, unit), []).append(verdict)
         for record, verdicts in list(waiting.items()):
@@ -148,6 +173,22 @@ def _verdicts_by_record(trace: Trace) -> Iterator[tuple[list[dict[str, Any]], li
             yield waiting.pop(record), families.pop(verdicts[0]["unit"], None)
     for verdicts in waiting.values():
         yield verdicts, families.get(verdicts[0]["unit"])
+
+
+def _kept_by_hook(segment: Segment) -> Callable[[dict[str, Any]], bool]:
+    """Tells whether preSavePage reported a record as an error and also left it in its page."""
+    events, records = cache(segment.events), cache(segment.records)
+
+    @cache
+    def returned(slot: int, page: int) -> set[bytes]:
+        lines = events()["output"][(events()["slot"] == slot) & (events()["page"] == page)]
+        return {of_content(records()[line].decode(errors="surrogatepass"))[0] for line in lines[lines >= 0]}
+
+    def is_kept(verdict: dict[str, Any]) -> bool:
+        kept = returned(verdict["slot"], verdict["page"]) if verdict.get("record") else None
+        return bool(kept and of_content(verdict["record"])[0] in kept)
+
+    return is_kept
 
 
 def _classified(error: dict[str, Any]) -> str | None:

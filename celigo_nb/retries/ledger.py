@@ -2,20 +2,26 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import pandas as pd
 
 from celigo_nb.errors import CeligoError
 from celigo_nb.plan.occasion import Occasion
+from celigo_nb.results.memory import Kept
 from celigo_nb.results.tables import as_frame
 from celigo_nb.retries.failures import Failure, OpenError
+from celigo_nb.retries.fingerprints import FINGERPRINT, Fingerprints, KeyRule
 from celigo_nb.retries.packs import Pack, packed
+from celigo_nb.retries.shapes import FlowShape
+
+_ROWS_PARSED_TOGETHER = 2000
 
 
 class OpenErrorRow(NamedTuple):
@@ -35,13 +41,32 @@ class OpenErrorRow(NamedTuple):
 
 
 @dataclass(eq=False)
+class Delivery:
+    """Records that one run delivered to one import."""
+
+    run: int
+    read_in: int
+    """The run that read them from their source: another one, for a retry."""
+    shape: FlowShape
+    import_id: str
+    key_rule: KeyRule
+    keyed: bool
+    """They have trace keys of their own."""
+    kept: Kept
+
+    def fingerprints(self) -> Fingerprints:
+        """In order."""
+        return np.frombuffer(self.kept.read(), FINGERPRINT)
+
+
+@dataclass(eq=False)
 class Job:
     """What is kept of one run while it has open errors."""
 
     number: int
-    flow_id: str
+    shape: FlowShape
     flow: str
-    key_field: str | None
+    key_rule: KeyRule
     data: dict[str, Any]
     responses: dict[str, Any]
     lineage: frozenset[int]
@@ -54,6 +79,10 @@ class Job:
     def intermittent(self) -> bool:
         return any(pack.intermittent for pack in self.packs)
 
+    @property
+    def has_keyless(self) -> bool:
+        return any(pack.has_keyless for pack in self.packs)
+
     def repack(self, pack: Pack, failures: list[Failure]) -> None:
         at = self.packs.index(pack)
         self.packs = [*self.packs[:at], *packed(each for each in failures if each.errors), *self.packs[at + 1 :]]
@@ -62,6 +91,7 @@ class Job:
 class Ledger:
     def __init__(self) -> None:
         self.jobs: list[Job] = []
+        self.deliveries: list[Delivery] = []
         self.error_ids, self.run_numbers = count(1), count(1)
         self.numbers: WeakKeyDictionary[object, int] = WeakKeyDictionary()
         """By Run."""
@@ -96,25 +126,48 @@ class Ledger:
 
     def close_ids(self, ids: set[int]) -> int:
         with self.lock:
-            return sum(
+            closed = sum(
                 self.close(job, pack, lambda _, error: error.id in ids)
                 for job in self.jobs
                 for pack in job.packs
                 if pack.may_hold(ids)
             )
+            self.keep_deliveries([])
+            return closed
 
-    def frame(self, flow_id: str | None) -> pd.DataFrame:
-        jobs = [job for job in self.jobs if flow_id in (None, job.flow_id)]
-        rows = (row for job in jobs for pack in job.packs for row in _rows(job, pack))
-        return as_frame(OpenErrorRow, rows).astype({"needs_resend": bool})
+    def keep_deliveries(self, new: Iterable[Delivery]) -> None:
+        """Adds these, and forgets those that no open error is old enough to repeat."""
+        oldest: dict[str, int] = {}
+        for job in self.jobs:
+            for each in (job.shape.id, *job.shape.imports):
+                oldest[each] = min(oldest.get(each, job.number), *job.lineage)
+        self.deliveries = [
+            delivery
+            for delivery in (*self.deliveries, *new)
+            if any(oldest[each] <= delivery.run for each in (delivery.shape.id, delivery.import_id) if each in oldest)
+        ]
+
+    def clear(self) -> None:
+        with self.lock:
+            self.jobs, self.deliveries = [], []
+
+    def failures(self, flow_id: str | None) -> Iterator[tuple[Job, Failure]]:
+        jobs = [job for job in self.jobs if flow_id in (None, job.shape.id)]
+        return ((job, failure) for job in jobs for pack in job.packs for failure in pack.failures())
 
 
-def _rows(job: Job, pack: Pack) -> Iterator[tuple[Any, ...]]:
+def open_errors_frame(failures: Iterable[tuple[Job, Failure, str | None]]) -> pd.DataFrame:
+    """Each failure comes with the reason why a retry might write it twice, or None."""
+    return as_frame(OpenErrorRow, _rows(failures)).astype({"needs_resend": bool})
+
+
+def _rows(failures: Iterable[tuple[Job, Failure, str | None]]) -> Iterator[tuple[Any, ...]]:
     """As `OpenErrorRow`. They share their field names and repeated texts, which halves a large table."""
-    errors = [(failure.step, error) for failure in pack.failures() for error in failure.errors]
-    records = json.loads(f"[{','.join(error.data or 'null' for _, error in errors)}]")
-    texts: dict[tuple[str, ...], tuple[str, ...]] = {}
-    for (step, error), record in zip(errors, records, strict=True):
-        said = step, error.stage, error.source, error.code, error.message
-        rest = error.classification, error.key, record, bool(error.risk), error.location
-        yield error.id, job.flow, job.number, *texts.setdefault(said, said), *rest
+    errors = ((job, failure.step, error, risk) for job, failure, risk in failures for error in failure.errors)
+    while some := list(islice(errors, _ROWS_PARSED_TOGETHER)):
+        records = json.loads(f"[{','.join(error.data or 'null' for _, _, error, _ in some)}]")
+        texts: dict[tuple[str, ...], tuple[str, ...]] = {}
+        for (job, step, error, risk), record in zip(some, records, strict=True):
+            said = step, error.stage, error.source, error.code, error.message
+            rest = error.classification, error.key, record, bool(risk), error.location
+            yield error.id, job.flow, job.number, *texts.setdefault(said, said), *rest

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 
 import msgspec
@@ -11,6 +12,7 @@ from celigo_nb.results.json_text import encoded, parsed
 from celigo_nb.results.key_hashes import Hashes, are_among, hashes_of
 from celigo_nb.results.memory import Kept
 from celigo_nb.retries.failures import INTERMITTENT, Failure
+from celigo_nb.retries.fingerprints import FINGERPRINT, Fingerprints, of_content
 
 _FAILURES_IN_A_PACK = 2000
 
@@ -22,6 +24,7 @@ class Pack:
         self.kinds = Counter(failure.kind for failure in failures)
         self.error_count = len(errors)
         self.intermittent = any(error.classification == INTERMITTENT for error in errors)
+        self.has_keyless = any(each.origin is not None and not each.keyed for each in failures)
         self._ids = range(errors[0].id, errors[-1].id + 1)
         self._keys = Kept(hashes_of({each.key for each in failures} | {each.key for each in errors}).tobytes())
         self._failures = Kept.compressed(encoded(failures))
@@ -40,10 +43,16 @@ class Pack:
     def may_hold(self, ids: set[int]) -> bool:
         return not ids.isdisjoint(self._ids)
 
-    def keys_among(self, ordered: Hashes) -> set[int]:
-        """The hashes that are of a trace key here."""
-        own = np.frombuffer(self._keys.read(), np.int64)
-        return set(own[are_among(own, ordered)].tolist())
+    def may_have_key(self, ordered: Hashes) -> bool:
+        """Different keys can share a hash, so the caller still has to compare the keys themselves."""
+        return bool(are_among(np.frombuffer(self._keys.read(), np.int64), ordered).any())
+
+    def has_origin(self, ordered: Fingerprints) -> bool:
+        return bool(are_among(np.frombuffer(self._origins.read(), FINGERPRINT), ordered).any())
+
+    @cached_property
+    def _origins(self) -> Kept:
+        return Kept(b"".join(of_content(each.origin)[0] for each in self.failures() if each.origin))
 
 
 def packed(failures: Iterable[Failure]) -> Iterator[Pack]:

@@ -1,7 +1,7 @@
 """Puts failed records back into the flow as it is now: see engine/pipeline/reentry.ts."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from celigo_nb.data.sources import EncodedSource, Source
 from celigo_nb.errors import CeligoError
@@ -14,6 +14,10 @@ from celigo_nb.retries.selection import Chosen
 class Reentry:
     chosen: list[Chosen]
     summary: Retry
+    resent: set[int]
+    """The ids of the errors that needed `resend=True`."""
+    in_order: list[Chosen] = field(default_factory=list)
+    """`chosen`, as `sources` gave them to the engine."""
 
     def sources(self, plan: Plan) -> dict[int, Source]:
         """Makes the plan a retry's, and gives the rows to run it on."""
@@ -25,10 +29,11 @@ class Reentry:
                 raise CeligoError(f'The flow no longer has the step "{failure.step}". Resolve its errors instead.')
             step = plan.steps[number]
             rows.append((number, _first_stage(step, failure), failure.key, *_record(step, failure)))
-        rows.sort(key=lambda row: row[:2])
+        order = sorted(range(len(rows)), key=lambda at: rows[at][:2])
+        self.in_order = [self.chosen[at] for at in order]
         # The run ends when its last source does.
         last = max(number for number, step in enumerate(plan.steps) if step.kind == "source")
-        return {last: EncodedSource([json.dumps(row).encode() for row in rows])}
+        return {last: EncodedSource([json.dumps(rows[at]).encode() for at in order])}
 
 
 def _first_stage(step: Step, failure: Failure) -> int:

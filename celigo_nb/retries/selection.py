@@ -43,7 +43,7 @@ def each_chosen(
         jobs = jobs_of(ledger, errors)
     elif isinstance(errors, str):
         flow_id = store.find("flows", errors)["_id"]
-        jobs = [job for job in jobs if job.flow_id == flow_id]
+        jobs = [job for job in jobs if job.shape.id == flow_id]
     else:
         ids = _ids_in(errors)
     packs = [(job, pack) for job in jobs for pack in job.packs]
@@ -54,7 +54,7 @@ def each_chosen(
     hashes = np.sort(hashes_of(wanted or ()))
     closed, unknown, at_step = set(ids or ()), set(wanted or ()), wanted is not None and ids is None
     for job, pack in packs:
-        if not (pack.may_hold(ids) if ids is not None else wanted is None or pack.keys_among(hashes)):
+        if not (pack.may_hold(ids) if ids is not None else wanted is None or pack.may_have_key(hashes)):
             continue
         for failure in pack.failures():
             asked = failure.errors[:] if ids is None else [error for error in failure.errors if error.id in ids]
@@ -118,6 +118,8 @@ def edit_data(chosen: list[Chosen], errors: Errors, edit: Callable[[Any], Any] |
                 text = encoder.encode_record(edit(record) if edit else record, label, number).decode()
                 for error in own:
                     error.data = text
+                if child is None:
+                    failure.edited = text
 
 
 def _differs(first: Any, second: Any) -> bool:

@@ -25,15 +25,16 @@ from celigo_nb.hook_points import hook_point
 from celigo_nb.integrator import inbound
 from celigo_nb.integrator.api import ScriptApi
 from celigo_nb.plan.build import build_plan
-from celigo_nb.plan.model import Retry
+from celigo_nb.plan.model import Plan, Retry
 from celigo_nb.plan.occasion import ORDINARY, Occasion, occasion_of
 from celigo_nb.results.answers import Answerer
 from celigo_nb.results.api_calls import Api
 from celigo_nb.retries.button import retry_answers
 from celigo_nb.retries.intake import take_in
-from celigo_nb.retries.ledger import Ledger
+from celigo_nb.retries.ledger import Job, Ledger, open_errors_frame
 from celigo_nb.retries.reentry import Reentry
-from celigo_nb.retries.retrying import MOST_AUTOMATIC_RETRIES, checked_retry, due_again, shared_bindings
+from celigo_nb.retries.retrying import MAX_AUTOMATIC_RETRIES, checked_risks, due_again, shared_bindings, with_retry_data
+from celigo_nb.retries.risks import RiskCheck
 from celigo_nb.retries.selection import Chosen, Errors, each_chosen, edit_data
 from celigo_nb.run import Run
 from celigo_nb.running.chaining import run_chain
@@ -173,7 +174,14 @@ class Runner:
 
     def open_errors(self, flow: str | None = None) -> pd.DataFrame:
         """The errors that are neither resolved nor retried, of one flow or of all."""
-        return self._errors.frame(None if flow is None else self._store.find("flows", flow)["_id"])
+        failures = self._errors.failures(None if flow is None else self._store.find("flows", flow)["_id"])
+        return open_errors_frame(self._risk_check().risks(failures))
+
+    def _risk_check(self) -> RiskCheck:
+        def plan(flow: Document, job: Job) -> Plan:
+            return build_plan(flow, self._store, self._pool, [*job.data, *job.responses])
+
+        return RiskCheck(self._errors, self._store, plan)
 
     def resolve(self, errors: Errors, *, step: str | None = None, keys: Any = None) -> int:
         """Closes open errors, chosen as for `retry`, and gives how many."""
@@ -197,30 +205,32 @@ class Runner:
         that might be written twice needs `resend=True`.
         """
         chosen = list(each_chosen(self._errors, self._store, errors, step, keys))
-        edit_data([each for each in chosen if each.failure.can_retry], errors, edit)
-        return self._retry_intermittent(self._rerun(*checked_retry(chosen, resend=resend), responses))
+        able = with_retry_data(chosen)
+        edit_data(able, errors, edit)
+        summary = Retry(records=len(able), without_data=len(chosen) - len(able))
+        return self._retry_intermittent(self._rerun(able, summary, responses, resend=resend))
 
     def _retry_intermittent(self, run: Run) -> Run:
         """Fills `run.retries`, so it comes before the run is returned."""
         latest = run
-        for attempt in range(1, MOST_AUTOMATIC_RETRIES + 1):
-            if not (due := due_again(self._errors, self._store, latest)):
+        for attempt in range(1, MAX_AUTOMATIC_RETRIES + 1):
+            if not (due := due_again(self._errors, self._store, self._risk_check(), latest)):
                 break
-            latest = self._rerun(due, Retry(records=len(due), attempt=attempt), None)
+            latest = self._rerun(due, Retry(records=len(due), attempt=attempt), None, resend=False)
             run._retries += (latest,)
             run._trace.retries.append(latest._trace)
             self.last_run = run
         return run
 
-    def _rerun(self, chosen: list[Chosen], summary: Retry, responses: Any) -> Run:
+    def _rerun(self, chosen: list[Chosen], summary: Retry, responses: Any, *, resend: bool) -> Run:
         flow, data, responders, key, occasion = shared_bindings(self._store, chosen, responses)
         with self._errors.retrying({error.id for each in chosen for error in each.failure.errors}):
-            reentry = Reentry(chosen, summary)
+            reentry = Reentry(chosen, summary, checked_risks(self._risk_check(), chosen, resend=resend))
             return self._run(flow, self._shelf, data, responders, key=key, occasion=occasion, reentry=reentry)
 
     def forget_errors(self) -> None:
         """Forgets every open error."""
-        self._errors.jobs = []
+        self._errors.clear()
 
     def run_hook(
         self,

@@ -31,3 +31,22 @@ def test_retry_says_what_it_will_resend_and_shows_the_result(lab):
 
     explorer.button("Retry…").click()
     expect(panel).to_contain_text("no open errors left")
+
+
+def test_retry_sends_the_safe_records_and_names_the_rest(lab):
+    notebook = Notebook(
+        lab,
+        "%load_ext celigo_nb\nimport celigo_nb\nerp = lambda order: written.append(order['no'])",
+        "%%celigo_flow sync\npageGenerators: [{export: {name: shop}}]\npageProcessors: [{import: {name: erp}}]",
+        "orders, written = [{'no': no} for no in 'ABC'], None\nrun = %celigo_run sync orders erp=erp",
+        "fixed, written = [{'no': 'B', 'qty': 1}], []\nlater = %celigo_run sync fixed erp=erp --key no",
+    )
+    explorer = notebook.show("run")
+    panel = explorer.root.get_by_role("status", name="Retry")
+    explorer.button("Retry…").click()
+    expect(panel).to_contain_text('1 record already sent to "erp" by a later run or retry (trace key #2)')
+    expect(explorer.button("Resend all 3 records")).to_be_visible()
+    explorer.expect_nothing_spills()
+    explorer.button("Retry 2 safe records").click()
+    expect(panel).to_contain_text("1 error still open")
+    expect(notebook.run("''.join(written)")).to_contain_text("BAC")

@@ -3,9 +3,9 @@
 import pytest
 
 from celigo_nb import ScriptSnap
-from celigo_nb.dialects.keys import _ID_FIELDS
+from celigo_nb.results.record_keys import ID_FIELDS
 
-EACH_FIELD_FIRST = [{name: name for name in reversed(_ID_FIELDS[at:])} for at in range(len(_ID_FIELDS))]
+EACH_FIELD_FIRST = [{name: name for name in reversed(ID_FIELDS[at:])} for at in range(len(ID_FIELDS))]
 ODD_VALUES = [{"id": value, "_id": "next"} for value in (None, "", 0, 2.0, 2.5, False, {"é": [1]}, "ab" * 200)]
 OTHERS = [[{"id": "first row"}, {"id": "second row"}], {"no": "chosen", "id": 1}, {"name": "no key"}]
 

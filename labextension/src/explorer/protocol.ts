@@ -193,9 +193,10 @@ export interface Way {
 }
 
 export interface RetryPreview {
-  /** In words: how many records go back in at each step, and which might be written twice. */
+  /** In words: how many safe records go back in at each step, and which others might be written twice. */
   steps: string[]
   risks: string[]
+  safe: number
   records: number
   withoutData: number
 }

@@ -48,23 +48,34 @@ interface PreviewProps {
   onCancel: () => void
 }
 
-function Preview({ preview: { steps, records, withoutData, risks }, onSend, onCancel }: PreviewProps) {
+function Preview({ preview: { steps, safe, records, withoutData, risks }, onSend, onCancel }: PreviewProps) {
   const risky = risks.length > 0
   return (
     <div class={`cx-notice ${risky ? 'cx-warning' : 'cx-info'}`}>
       <Icon name={risky ? 'warning' : 'clock'} />
       <div>
-        <p>This sends {listed(steps)} onward again, with the current scripts and this run's bindings.</p>
+        {safe > 0 && <p>This sends {listed(steps)} onward again, with the current scripts and this run's bindings.</p>}
         {risky && (
           <p>
-            <b>May be written twice:</b> {listed(risks)}.
+            <b>{safe > 0 ? 'Held back, so that nothing is written twice:' : 'May be written twice:'}</b>
           </p>
         )}
+        {risks.map(risk => (
+          <p>{risk}.</p>
+        ))}
         {withoutData > 0 && <p>Left open for want of retry data: {counted(withoutData, 'record')}.</p>}
         <div class="cx-bar">
-          <button class="cx-button" onClick={() => onSend(risky)}>
-            {risky ? 'Resend' : 'Retry'} {counted(records, 'record')}
-          </button>
+          {safe > 0 && (
+            <button class="cx-button" onClick={() => onSend(false)}>
+              Retry {counted(safe, risky ? 'safe record' : 'record')}
+            </button>
+          )}
+          {risky && (
+            <button class="cx-button" onClick={() => onSend(true)}>
+              Resend {safe > 0 && 'all '}
+              {counted(records, 'record')}
+            </button>
+          )}
           <button class="cx-button" onClick={onCancel}>
             Cancel
           </button>

@@ -1,8 +1,8 @@
-"""Gives a record the trace key that it would have in a flow: see engine/pipeline/trace-key.ts."""
+"""The trace key that a record has by its own fields, as in engine/pipeline/trace-key.ts."""
 
 import json
 
-_ID_FIELDS = (
+ID_FIELDS = (
     *("io_custom_trace_key", "id", "Id", "ID", "internalid", "Internalid", "internalId", "InternalId", "INTERNALID"),
     *("_id", "_Id", "_ID", "internal_id", "internal_Id", "Internal_id", "Internal_Id", "INTERNAL_ID"),
     *("identifier", "IDENTIFIER"),
@@ -13,7 +13,7 @@ _HALF_KEY = 128
 def key_of(text: bytes, chosen_field: str | None) -> str | None:
     record = json.loads(text)
     fields = record[0] if record and isinstance(record, list) else record
-    for name in (chosen_field, *_ID_FIELDS) if isinstance(fields, dict) else ():
+    for name in (chosen_field, *ID_FIELDS) if isinstance(fields, dict) else ():
         if (value := fields.get(name)) is None or value == "":
             continue
         value = int(value) if isinstance(value, float) and value.is_integer() else value

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from celigo_nb.cases.pinning import pin
+from celigo_nb.data.keys import trace_key
 from celigo_nb.documents.shelf import Origin
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.plan.model import Step
@@ -27,6 +28,7 @@ from celigo_nb.views.findings import findings_frame
 from celigo_nb.views.records import Records
 from celigo_nb.views.run import run_view
 from celigo_nb.views.stage import StageRecords
+from celigo_nb.views.stale import display_marked, marked_bundle, marked_html, marked_text
 from celigo_nb.views.way_frame import way_frame
 from celigo_nb.views.why import Why
 
@@ -139,7 +141,7 @@ class Run:
 
     def trace(self, key: object) -> pd.DataFrame:
         """The way of the record with this trace key: each stage, its outcome there, and what came out."""
-        return way_frame(self._trace, str(key))
+        return way_frame(self._trace, trace_key(key))
 
     def compare(self, after: "Run") -> Comparison:
         """The records whose branch, outcome or sent value differs in another run, field by field."""
@@ -149,7 +151,7 @@ class Run:
 
     def why(self, key: object) -> Why:
         """In plain words, the rules and scripts that decided the fate of each record with this trace key."""
-        return Why(stories(self._trace, self._prober, str(key)), self._trace.private_slots)
+        return Why(stories(self._trace, self._prober, trace_key(key)), self._trace.private_slots)
 
     def diagnose(self) -> pd.DataFrame:
         """`findings`, and those that take running your hooks again. No responder or lookup is called."""
@@ -178,12 +180,18 @@ class Run:
         return fitting[0]
 
     def __repr__(self) -> str:
-        return run_view(self._trace).text()
+        return marked_text(run_view(self._trace).text(), self.stale)
 
     def _repr_html_(self) -> str:
-        return run_view(self._trace).html()
+        return marked_html(run_view(self._trace).html(), self.stale)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return marked_bundle(self._bundle(), self.stale)
+
+    def _ipython_display_(self) -> None:
+        display_marked(self._bundle, self._origin)
+
+    def _bundle(self) -> dict[str, Any]:
         return mime_bundle(run_view(self._trace), lambda: self._explorer)
 
     @cached_property

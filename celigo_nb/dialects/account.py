@@ -4,10 +4,10 @@ import json
 from collections import Counter
 from typing import Any, NamedTuple
 
+from celigo_nb.data.keys import key_of
 from celigo_nb.dialects.journal import Line
 from celigo_nb.dialects.recorder import Recorder, Subject
 from celigo_nb.plan.model import Plan
-from celigo_nb.results.record_keys import key_of
 from celigo_nb.results.segment import Segment
 from celigo_nb.results.tables import MAX_LOG_LINES
 from celigo_nb.results.trace import UNKNOWN_KEY

@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from celigo_nb.explorer.expressions import table_expression
 from celigo_nb.explorer.values import cell, shown_change, tree
 from celigo_nb.plan.model import HookStage, ResponseMapping, Transform
 from celigo_nb.results.changes import changes, reshapes
-from celigo_nb.results.error_groups import ErrorGroup, error_groups
+from celigo_nb.results.error_groups import error_groups
 from celigo_nb.results.stage_table import OUTCOMES, Query, StageTable
 from celigo_nb.results.tables import names_at, retry_data_of
 from celigo_nb.results.trace import Trace
@@ -23,7 +22,7 @@ _MOST_CHANGES = 200
 _MOST_GROUPS = 50
 
 
-class _Detail(NamedTuple):
+class RowDetail(NamedTuple):
     key: str | None
     outcome: str
     messages: list[str]
@@ -31,14 +30,33 @@ class _Detail(NamedTuple):
     after: Any = None
 
 
+def row_detail(trace: Trace, question: Question) -> RowDetail:
+    """The row of a table, or the stop of a timeline, that the view names by its position."""
+    trace = [trace, *trace.retries][question.get("attempt", 0)]
+    part, position = map(int, question["row"].split(":"))
+    if question["tab"] == "logs":
+        (line,) = StageTable(trace, Query(question["slot"], "logs")).window(position, 1)
+        return RowDetail(None, line.fields["level"], [line.fields["message"]])
+    segment = trace.segments[part]
+    if question["tab"] in OUTCOMES:
+        verdict = segment.details("verdicts")[position]
+        return RowDetail(verdict["key"], verdict["outcome"], messages_of(verdict), retry_data_of(trace, verdict))
+    event, records = segment.events()[position], segment.records()
+    before, after = (json.loads(records[event[side]]) if event[side] >= 0 else None for side in ("input", "output"))
+    outcome, messages = outcome_at(trace, part, position)
+    # As in the timeline: a second child, result or copy is no more "added" than the first.
+    outcome = "passed" if outcome == "added" else outcome
+    return RowDetail(segment.keys().get(int(event["id"])), outcome, messages, before, after)
+
+
 class Answers:
-    def __init__(self, trace: Trace, variable: Callable[[], str]) -> None:
-        self._trace, self._variable = trace, variable
+    def __init__(self, trace: Trace, run_expression: Callable[[], str]) -> None:
+        self._trace, self._run_expression = trace, run_expression
         self._last_table: StageTable | None = None
         self._fields_by_slot: dict[int, set[str]] = {}
 
     def table(self, question: Question) -> dict[str, Any]:
-        sort, group = question.get("sort") or {}, question.get("group")
+        sort = question.get("sort") or {}
         query = Query(
             question["slot"],
             question["tab"],
@@ -46,7 +64,7 @@ class Answers:
             question.get("search", ""),
             sort.get("column"),
             sort.get("descending", False),
-            self._groups[0][group].message if group is not None and question["tab"] == "errors" else None,
+            group=question.get("group") if question["tab"] == "errors" else None,
         )
         # Kept, so that turning the pages of a search or a sort does not repeat it.
         table = self._last_table
@@ -68,7 +86,7 @@ class Answers:
             "total": len(table),
             "unfiltered": table.unfiltered,
             "pages": None if query.tab == "logs" else self._pages(query.slot),
-            "expression": table_expression(self._variable(), *names_at(self._trace, query.slot), query),
+            "expression": table_expression(self._run_expression(), *names_at(self._trace, query.slot), query),
         }
 
     def _input_fields(self, slot: int) -> set[str]:
@@ -83,7 +101,7 @@ class Answers:
         return (int(tallies["first_page"][seen].min()), int(tallies["last_page"].max())) if seen.any() else None
 
     def record(self, question: Question) -> dict[str, Any]:
-        detail = self._detail(question)
+        detail = row_detail(self._trace, question)
         _, stage = self._trace.slots[question["slot"]]
         compared = reshapes(stage) and detail.before is not None and detail.after is not None
         found = list(changes(detail.before, detail.after)) if compared else []
@@ -93,34 +111,14 @@ class Answers:
         return detail._asdict() | trees | {"changes": shown if compared else None, "changeCount": len(found)}
 
     def value(self, question: Question) -> dict[str, Any]:
-        detail = self._detail(question)
+        detail = row_detail(self._trace, question)
         value = detail.before if question["side"] == "before" else detail.after
         for key in question["path"]:
             value = value[key]
         return tree(value, question["offset"])
 
-    def _detail(self, question: Question) -> _Detail:
-        part, position = map(int, question["row"].split(":"))
-        if question["tab"] == "logs":
-            (line,) = StageTable(self._trace, Query(question["slot"], "logs")).window(position, 1)
-            return _Detail(None, line.fields["level"], [line.fields["message"]])
-        segment = self._trace.segments[part]
-        if question["tab"] in OUTCOMES:
-            verdict = segment.details("verdicts")[position]
-            return _Detail(
-                verdict["key"], verdict["outcome"], messages_of(verdict), retry_data_of(self._trace, verdict)
-            )
-        event, records = segment.events()[position], segment.records()
-        before, after = (json.loads(records[event[side]]) if event[side] >= 0 else None for side in ("input", "output"))
-        outcome, messages = outcome_at(self._trace, part, position)
-        return _Detail(segment.keys().get(int(event["id"])), outcome, messages, before, after)
-
-    @cached_property
-    def _groups(self) -> tuple[list[ErrorGroup], int]:
-        return error_groups(self._trace, _MOST_GROUPS)
-
     def errors(self, _: Question) -> dict[str, Any]:
-        steps, (largest, count) = self._trace.plan.steps, self._groups
+        steps, (largest, count) = self._trace.plan.steps, error_groups(self._trace, _MOST_GROUPS)
         groups = [
             {
                 "group": number,
@@ -140,5 +138,5 @@ class Answers:
             "groups": groups,
             "groupCount": count,
             "retriable": plan.is_flow and not plan.test and not plan.show_calls,
-            "expression": f"{self._variable()}.errors",
+            "expression": f"{self._run_expression()}.errors",
         }

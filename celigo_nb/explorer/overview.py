@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from celigo_nb.explorer.stage_notes import stage_notes
 from celigo_nb.masking import masked_text
 from celigo_nb.plan.model import Plan, Route, Step, script_of
 from celigo_nb.results.catalogue import Finding
@@ -69,6 +70,7 @@ def _step(trace: Trace, number: int, step: Step) -> dict[str, Any]:
         "stages": [
             {"slot": stage.slot, "name": stage.name, "logs": logged.get(str(stage.slot), 0)}
             | _account(trace.tallies[stage.slot])
+            | {"notes": stage_notes(stage, trace.tallies[stage.slot])}
             for stage in trace.shown_stages(step)
         ],
         "edges": _edges(trace, step),

@@ -6,7 +6,7 @@ import traitlets
 
 from celigo_nb.documents.shelf import Origin
 from celigo_nb.explorer.answers import Answers
-from celigo_nb.explorer.expressions import variable_for
+from celigo_nb.explorer.expressions import run_expression
 from celigo_nb.explorer.following import Following
 from celigo_nb.explorer.overview import run_overview
 from celigo_nb.results.trace import Trace
@@ -25,7 +25,7 @@ class Explorer(Answering):
 
     @classmethod
     def of_run(cls, run: Any, trace: Trace, origin: Origin, more: Asks) -> "Explorer":
-        answers = Answers(trace, lambda: variable_for(run))
+        answers = Answers(trace, lambda: run_expression(run))
         asks = {"table": answers.table, "record": answers.record, "value": answers.value, "errors": answers.errors}
         following = Following(run, trace)
         explorer = cls(run_overview(trace), {**asks, "way": following.way, "why": following.why, **more})

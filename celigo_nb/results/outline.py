@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from celigo_nb.results.memory import Kept
-from celigo_nb.results.segment import DETAILS, Digest, Segment, message_hash
+from celigo_nb.results.segment import DETAILS, Digest, Segment
 
 COUNTED = ("input", "added", "output", "ignored", "failed", "dropped", "unknown")
 
 _TALLIED = (*COUNTED, "first_page", "last_page")
 _TALLY = np.dtype([(name, np.int64) for name in ("part", *_TALLIED)])
 _MARK = np.dtype([(name, np.int64) for name in ("part", "mark", "count")])
-_MESSAGE = np.dtype([(name, np.int64) for name in ("part", "message", "count")])
+_ERROR = np.dtype([(name, np.int64) for name in ("part", "hash", "count")])
 _EXTENT = np.dtype([(name, np.int64) for name in ("first_event", "lowest_id", "highest_id", "details")])
 
 Rows = NDArray[Any]
@@ -62,7 +62,7 @@ class Outline:
     def __init__(self, segments: list[Segment], digests: list[Digest]) -> None:
         tallies: dict[int, array[int]] = defaultdict(lambda: array("q"))
         marks: dict[int, array[int]] = defaultdict(lambda: array("q"))
-        extents, messages, events, numbers_of = array("q"), [], 0, attrgetter(*_TALLIED)
+        extents, errors, events, numbers_of = array("q"), [], 0, attrgetter(*_TALLIED)
         for part, (segment, digest) in enumerate(zip(segments, digests, strict=True)):
             for tally in segment.tallies():
                 tallies[tally.slot].extend((part, *numbers_of(tally)))
@@ -70,25 +70,20 @@ class Outline:
                     marks[tally.slot].extend((part, *mark))
             extents.extend((events, *segment.id_range, sum(1 << DETAILS.index(kind) for kind in digest.details)))
             events += segment.event_count
-            if digest.messages:
-                pairs = np.frombuffer(digest.messages, np.int64).reshape(-1, 2)
-                messages.append(np.insert(pairs, 0, part, axis=1).tobytes())
+            if digest.errors:
+                pairs = np.frombuffer(digest.errors, np.int64).reshape(-1, 2)
+                errors.append(np.insert(pairs, 0, part, axis=1).tobytes())
         self.tallies, self.marks = _BySlot(tallies, _TALLY), _BySlot(marks, _MARK)
         """By slot, a row for each segment that the stage worked in; and for each of its marks there."""
-        self._extents, self._messages = Kept(extents.tobytes()), Kept(b"".join(messages))
+        self._extents, self._errors = Kept(extents.tobytes()), Kept(b"".join(errors))
 
     def extents(self) -> Rows:
         """A row for every segment."""
         return np.frombuffer(self._extents.read(), _EXTENT)
 
-    def messages(self) -> Rows:
-        """A row for each `message_hash` in each segment, with how many records failed with it."""
-        return np.frombuffer(self._messages.read(), _MESSAGE)
-
-    def failed_with(self, slot: int, message: str) -> Rows:
-        messages = self.messages()
-        found: Rows = messages[messages["message"] == message_hash(slot, message)]
-        return found
+    def errors(self) -> Rows:
+        """A row for each `error_hash` in each segment, with how many records failed with it."""
+        return np.frombuffer(self._errors.read(), _ERROR)
 
     def parts_at(self, slots: Iterable[int], *counted: str) -> list[int]:
         """Those in which one of these stages worked, or counted a record under one of these names."""

@@ -34,14 +34,15 @@ class Digest(NamedTuple):
     """For each of `ids`, a key that leads to it."""
     folded_keys: bytes
     """A line for each key, without case."""
-    messages: bytes
-    """Pairs of a `message_hash` and how many records failed with it."""
+    errors: bytes
+    """Pairs of an `error_hash` and how many records failed with it."""
     details: list[str]
     """The kinds that it has any of."""
 
 
-def message_hash(slot: int, message: str) -> int:
-    return hash((slot, message))
+def error_hash(slot: int, error: dict[str, Any]) -> int:
+    """The same for errors of one stage that have one code, message and script line."""
+    return hash((slot, error["code"], error["message"], error.get("location") or ""))
 
 
 def folded(text: str) -> bytes:
@@ -115,16 +116,16 @@ class Segment:
 
     def _make_digest(self) -> Digest:
         (ids, keys), details = self._every_key(), parsed(self._opened(_DETAILS))
-        messages = Counter(
-            message_hash(verdict["slot"], message)
+        errors = Counter(
+            each
             for verdict in details["verdicts"]
             if verdict["outcome"] == "failed"
-            for message in dict.fromkeys(error["message"] for error in verdict["errors"])
+            for each in dict.fromkeys(error_hash(verdict["slot"], error) for error in verdict["errors"])
         )
         return Digest(
             array("q", ids).tobytes(),
             hashes_of(keys).tobytes(),
             folded("\n".join([*keys, ""])),
-            np.array(list(messages.items()), np.int64).tobytes(),
+            np.array(list(errors.items()), np.int64).tobytes(),
             [kind for kind in DETAILS if details[kind]],
         )

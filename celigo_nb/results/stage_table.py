@@ -2,6 +2,7 @@
 
 import json
 from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -12,15 +13,19 @@ import pandas as pd
 
 from celigo_nb.data.frames import as_fields, records_frame
 from celigo_nb.errors import CeligoError, suggest
+from celigo_nb.results.error_groups import group_hash
 from celigo_nb.results.memory import Kept
 from celigo_nb.results.outline import Spread
 from celigo_nb.results.records import Selection, parts_of_page
+from celigo_nb.results.segment import error_hash
 from celigo_nb.results.tables import log_rows, names_at, retry_data_of
 from celigo_nb.results.trace import Trace
 
 Tab = Literal["input", "output", "ignored", "errors", "dropped", "logs"]
 
 OUTCOMES = {"ignored": "ignored", "errors": "failed", "dropped": "dropped"}
+
+KEY_COLUMN = "trace_key"
 
 _NUMBER_BYTES = 8
 
@@ -36,7 +41,8 @@ class Row(NamedTuple):
 
     @property
     def fields(self) -> dict[str, Any]:
-        return as_fields(json.loads(self.content)) if isinstance(self.content, bytes) else self.content
+        fields = as_fields(json.loads(self.content)) if isinstance(self.content, bytes) else self.content
+        return _renamed(fields, [KEY_COLUMN])
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,8 @@ class Query:
     descending: bool = False
     message: str | None = None
     """Only errors that say this."""
+    group: int | None = None
+    """Only the errors of the group at this position in `error_groups`."""
 
     def __post_init__(self) -> None:
         if self.tab not in get_args(Tab):
@@ -84,7 +92,20 @@ class StageTable:
         return self.window(0, len(self))
 
     def frame(self) -> pd.DataFrame:
-        return records_frame([row.fields for row in self.rows()])
+        rows = self.rows()
+        frame = records_frame([row.fields for row in rows])
+        if self.query.tab != "logs":
+            frame.insert(0, KEY_COLUMN, pd.Series([row.key for row in rows], dtype=object))
+        return frame
+
+    def row_number(self, part: int, position: int) -> int:
+        """Which row of the input or output an event is, before any search or sort."""
+        earlier = self._selection.positions(self._trace.segments[part].events()).searchsorted(position)
+        return int(self._spread.starts[self._spread.parts.searchsorted(part)] + earlier)
+
+    @cached_property
+    def _group_hash(self) -> int | None:
+        return None if self.query.group is None else group_hash(self._trace, self.query.group)
 
     @cached_property
     def _spread(self) -> Spread:
@@ -96,13 +117,18 @@ class StageTable:
         tallies = outline.tallies[query.slot]
         if query.page is not None:
             parts = self._parts_with_verdicts_of(query.page)
-            return Spread.of(parts, [len(self._verdicts_in(part)) for part in parts])
-        if query.message is None:
+        elif query.message is not None:
+            parts = outline.parts_at([query.slot], OUTCOMES[query.tab])
+        elif query.group is None:
             return Spread.of(tallies["part"], tallies[OUTCOMES[query.tab]])
-        if query.tab != "errors":
-            return Spread.of([], [])
-        saying = outline.failed_with(query.slot, query.message)
-        return Spread.of(saying["part"], saying["count"])
+        else:
+            errors = outline.errors()
+            errors = errors[errors["hash"] == self._group_hash]
+            # The group may be another table's.
+            if len(errors) and self._verdicts_in(errors["part"][0]):
+                return Spread.of(errors["part"], errors["count"])
+            parts = []
+        return Spread.of(parts, [len(self._verdicts_in(part)) for part in parts])
 
     def _parts_with_verdicts_of(self, page: int) -> list[int]:
         """A verdict can be segments after its event, but its record is in every segment in between."""
@@ -154,8 +180,16 @@ class StageTable:
             for position, verdict in enumerate(self._trace.segments[part].details("verdicts"))
             if (verdict["slot"], verdict["outcome"]) == (query.slot, OUTCOMES[query.tab])
             if query.page in (None, verdict["page"])
-            if query.message is None or any(error["message"] == query.message for error in verdict.get("errors", []))
+            if self._has_wanted_error(verdict)
         ]
+
+    def _has_wanted_error(self, verdict: dict[str, Any]) -> bool:
+        query = self.query
+        return (query.message is None and query.group is None) or any(
+            query.message in (None, error["message"])
+            and (query.group is None or error_hash(query.slot, error) == self._group_hash)
+            for error in verdict.get("errors", [])
+        )
 
     def _log_lines(self) -> list[Row]:
         here = names_at(self._trace, self.query.slot)
@@ -175,7 +209,18 @@ def _verdict_fields(trace: Trace, verdict: dict[str, Any]) -> dict[str, Any]:
         own = {"reason": verdict["reason"]}
     record = retry_data_of(trace, verdict)
     fields = {} if record is None else as_fields(record)
-    return own | {f"record.{name}" if name in own else name: value for name, value in fields.items()}
+    return own | _renamed(fields, own)
+
+
+def _renamed(fields: dict[str, Any], taken: Iterable[str]) -> dict[str, Any]:
+    """A field with the name of one of the table's own columns becomes `record.NAME`."""
+    for name in taken:
+        if name in fields:
+            free = name
+            while free in fields:
+                free = f"record.{free}"
+            fields = {free if each == name else each: value for each, value in fields.items()}
+    return fields
 
 
 def _mentions(row: Row, needle: str) -> bool:

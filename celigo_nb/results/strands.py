@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from celigo_nb.plan.model import FanOut, FindResults, Group, PreSaveResults, TraceKey
 from celigo_nb.results.way import Stop
 
-ForkKind = Literal["record", "group", "copy", "child", "result"]
+ForkKind = Literal["record", "group", "copy", "child", "result", "retry"]
 
 
 @dataclass
 class Strand:
     parts: "list[Stop | Fork]"
+    bookkeeping: list[Stop] = field(default_factory=list)
+    """The stops that no timeline shows, such as leaving a step."""
 
     def stops(self) -> Iterator[Stop]:
         """In reading order: each strand of a fork to its end, then the next."""
@@ -25,42 +27,63 @@ class Strand:
                 for strand in part.strands:
                     yield from strand.stops()
 
+    def all_stops(self) -> Iterator[Stop]:
+        """With the bookkeeping, and in no order."""
+        yield from self.bookkeeping
+        for part in self.parts:
+            if isinstance(part, Stop):
+                yield part
+            else:
+                for strand in part.strands:
+                    yield from strand.all_stops()
+
 
 class Fork(NamedTuple):
     kind: ForkKind
     strands: list[Strand]
 
+    @property
+    def rejoins(self) -> bool:
+        """Whether the strands stand in for a record that goes on after them."""
+        return self.kind in ("child", "result")
+
 
 def way_from(stops: Iterable[Stop]) -> Strand:
-    by_number = {stop.number: stop for stop in stops}
-    following: dict[int | None, list[Stop]] = defaultdict(list)
-    for stop in by_number.values():
-        following[stop.previous if stop.previous in by_number else None].append(stop)
+    # A source's group is a new record, which all of its rows lead to.
+    beginnings: dict[ForkKind, list[Strand]] = {"record": [], "group": []}
+    for first, strand in strands_by_record(stops):
+        is_group = isinstance(first.stage, Group) and first.before is None
+        beginnings["group" if is_group else "record"].append(strand)
+    if all(len(strands) <= 1 for strands in beginnings.values()):
+        joined = [*beginnings["record"], *beginnings["group"]]
+        return Strand([x for each in joined for x in each.parts], [x for each in joined for x in each.bookkeeping])
+    return Strand([Fork(kind, strands) for kind, strands in beginnings.items() if strands])
 
-    def strand_from(first: Stop) -> Strand:
-        parts: list[Stop | Fork] = []
-        waiting = [first]
+
+def strands_by_record(stops: Iterable[Stop]) -> list[tuple[Stop, Strand]]:
+    """For each record that entered the run: its first event, and all that came of it."""
+    by_number = {stop.number: stop for stop in stops}
+    following: dict[int, list[Stop]] = defaultdict(list)
+    for stop in by_number.values():
+        # A retried record can fork before it has any event, so each record starts at a negative number of its own.
+        following[stop.previous if stop.previous in by_number else ~stop.record_id].append(stop)
+
+    def strand_from(start: int) -> Strand:
+        strand, waiting = Strand([]), [start]
         while waiting:
-            stop = waiting.pop()
-            if stop.is_shown:
-                parts.append(stop)
-            for _, alike in groupby(following[stop.number], lambda each: each.stage.slot):
+            number = waiting.pop()
+            if stop := by_number.get(number):
+                (strand.parts if stop.is_shown else strand.bookkeeping).append(stop)
+            for _, alike in groupby(following[number], lambda each: each.stage.slot):
                 siblings = list(alike)
                 if kind := _fork_kind(siblings):
                     followed = [each for each in siblings if following[each.number] or not _gets_own_key(each)]
-                    parts.append(Fork(kind, [strand_from(each) for each in followed]))
+                    strand.parts.append(Fork(kind, [strand_from(each.number) for each in followed]))
                 else:
-                    waiting += siblings
-        return Strand(parts)
+                    waiting += [each.number for each in siblings]
+        return strand
 
-    # A source's group is a new record, which all of its rows lead to.
-    beginnings: dict[ForkKind, list[Strand]] = {"record": [], "group": []}
-    for stop in following[None]:
-        is_group = isinstance(stop.stage, Group) and stop.before is None
-        beginnings["group" if is_group else "record"].append(strand_from(stop))
-    if all(len(strands) <= 1 for strands in beginnings.values()):
-        return Strand([part for strands in beginnings.values() for strand in strands for part in strand.parts])
-    return Strand([Fork(kind, strands) for kind, strands in beginnings.items() if strands])
+    return [(following[start][0], strand_from(start)) for start in list(following) if start < 0]
 
 
 def _fork_kind(siblings: list[Stop]) -> ForkKind | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from celigo_nb.errors import CeligoError
-from celigo_nb.explorer.expressions import variable_for
+from celigo_nb.explorer.expressions import run_expression
 from celigo_nb.retries.ledger import Job, Ledger
 from celigo_nb.retries.retrying import NO_RETRY_DATA, RetryPreview
 from celigo_nb.retries.risks import RiskCheck
@@ -87,5 +87,5 @@ class _Button:
             "remarks": remarks(retried._trace),
             "open": sum(pack.error_count for pack in left),
             "firstError": left[0].failures()[0].errors[0].message if left else None,
-            "expression": f"{variable_for(workspace, 'celigo_nb.current()')}.last_run",
+            "expression": run_expression(retried),
         }

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from celigo_nb.plan.model import FanOut, FileFilter, Group, Plan, PostAggregate, PreParse, PreSavePage, Read, Step
+from celigo_nb.results.automatic_retries import classification
 from celigo_nb.results.segment import Segment
 from celigo_nb.results.tables import skips_retries
 from celigo_nb.results.trace import Trace
@@ -18,8 +19,6 @@ Place = tuple[str, int]
 
 Risk = Literal["written", "went on", "cut short"] | None
 
-INTERMITTENT = "intermittent"
-_PASSING_STATUSES = ("408", "502", "503", "504")
 _BEFORE_A_RECORD_IS_WHOLE = FileFilter | PreParse | Read | Group
 
 
@@ -140,7 +139,7 @@ def failures_in(trace: Trace, ids: Iterator[int]) -> Iterator[Failure]:
             name = trace.slots[slot][1].name
             for error in verdict["errors"]:
                 said = error["source"], error["code"], error["message"], verdict["key"], error.get("location")
-                failure.errors.append(OpenError(next(ids), name, *said, _classified(error), data, child, risk))
+                failure.errors.append(OpenError(next(ids), name, *said, classification(error), data, child, risk))
         yield failure
     if broken := trace.source_failure:
         name = plan.steps[broken.step].name
@@ -189,11 +188,3 @@ def _kept_by_hook(segment: Segment) -> Callable[[dict[str, Any]], bool]:
         return bool(kept and of_content(verdict["record"])[0] in kept)
 
     return is_kept
-
-
-def _classified(error: dict[str, Any]) -> str | None:
-    if error.get("classification"):
-        return str(error["classification"])
-    # A lookup's error has its status as its code.
-    status = error.get("status", error["code"] if error["source"] == "application" else None)
-    return INTERMITTENT if str(status) in _PASSING_STATUSES else None

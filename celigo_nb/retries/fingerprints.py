@@ -10,8 +10,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from celigo_nb.data.keys import key_of
 from celigo_nb.plan.model import Plan, TraceKey, Transform
-from celigo_nb.results.record_keys import key_of
 from celigo_nb.results.trace import UNKNOWN_KEY
 
 FINGERPRINT = np.dtype("S16")

@@ -8,10 +8,11 @@ from itertools import islice
 import msgspec
 import numpy as np
 
+from celigo_nb.results.automatic_retries import INTERMITTENT
 from celigo_nb.results.json_text import encoded, parsed
 from celigo_nb.results.key_hashes import Hashes, are_among, hashes_of
 from celigo_nb.results.memory import Kept
-from celigo_nb.retries.failures import INTERMITTENT, Failure
+from celigo_nb.retries.failures import Failure
 from celigo_nb.retries.fingerprints import FINGERPRINT, Fingerprints, of_content
 
 _FAILURES_IN_A_PACK = 2000

@@ -10,7 +10,8 @@ from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import Store
 from celigo_nb.errors import CeligoError
 from celigo_nb.plan.occasion import Occasion
-from celigo_nb.retries.failures import INTERMITTENT, Failure, Kind
+from celigo_nb.results.automatic_retries import INTERMITTENT
+from celigo_nb.retries.failures import Failure, Kind
 from celigo_nb.retries.intake import resolves_by_itself
 from celigo_nb.retries.ledger import Ledger
 from celigo_nb.retries.risks import RiskCheck

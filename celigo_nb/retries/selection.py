@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from celigo_nb.data.encode import Encoder
+from celigo_nb.data.keys import trace_keys
 from celigo_nb.documents.store import Store
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.results.key_hashes import hashes_of
@@ -50,7 +51,7 @@ def each_chosen(
     names = {name for _, pack in packs for name in pack.steps}
     if step is not None and not any(_has_step(pack, step) for _, pack in packs):
         raise _no_such_step(step, names)
-    wanted = None if keys is None else _keys_in(keys)
+    wanted = None if keys is None else trace_keys(keys)
     hashes = np.sort(hashes_of(wanted or ()))
     closed, unknown, at_step = set(ids or ()), set(wanted or ()), wanted is not None and ids is None
     for job, pack in packs:
@@ -91,10 +92,6 @@ def _ids_in(errors: Any) -> set[int]:
     if not all(isinstance(each, Integral) and not isinstance(each, bool) for each in given):
         raise CeligoError("Say which errors with a Run, a flow's name, rows of open_errors(), or their error_id.")
     return {int(each) for each in given}
-
-
-def _keys_in(keys: Any) -> set[str]:
-    return {str(key) for key in (keys if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys])}
 
 
 def edit_data(chosen: list[Chosen], errors: Errors, edit: Callable[[Any], Any] | None) -> None:

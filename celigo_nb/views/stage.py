@@ -33,9 +33,14 @@ class StageRecords:
         sort: str | None = None,
         descending: bool = False,
         message: str | None = None,
+        group: int | None = None,
     ) -> pd.DataFrame:
-        """A table as the explorer shows it: `input`, `output`, `ignored`, `errors`, `dropped` or `logs`."""
-        return StageTable(self._trace, Query(self._slot, name, page, search, sort, descending, message)).frame()
+        """A table as the explorer shows it: `input`, `output`, `ignored`, `errors`, `dropped` or `logs`.
+
+        `message` keeps the errors that say it, and `group` those of one line in the explorer's list, counted from 0.
+        """
+        query = Query(self._slot, name, page, search, sort, descending, message, group)
+        return StageTable(self._trace, query).frame()
 
     @property
     def _title(self) -> str:

@@ -69,6 +69,11 @@ def _worth_showing(fork: Fork) -> list[int]:
 def _title(fork: Fork, number: int) -> str:
     count, first = len(fork.strands), next(fork.strands[number].stops(), None)
     title = fork.kind.capitalize() + f" {number + 1:,} of {count:,}" * (count > 1)
+    if first and fork.kind == "retry":
+        return f"Automatic retry {first.attempt}"
+    if first and fork.kind == "child" and first.previous is None:
+        # A retry sends only the children that failed, so these are not their places in the record.
+        return f"Retried {title.lower()}"
     if first and fork.kind == "result" and first.stage.name == "preSavePage":
         return f"{title}, from preSavePage"
     return f"{title}: {branch}" if first and (branch := branch_of(first)) else title

@@ -4,11 +4,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from celigo_nb.results.automatic_retries import way_with_retries
 from celigo_nb.results.key_search import ids_with_key
-from celigo_nb.results.strands import way_from
 from celigo_nb.results.tables import as_frame
 from celigo_nb.results.trace import Trace
-from celigo_nb.results.way import stops_of
 from celigo_nb.views.shown_frame import ShownFrame
 from celigo_nb.views.way import way_view
 
@@ -22,6 +21,6 @@ class WayRow(NamedTuple):
 
 def way_frame(trace: Trace, key: str) -> pd.DataFrame:
     """Displays as a timeline."""
-    way = way_from(stops_of(trace, ids_with_key(trace, key)))
+    way = way_with_retries(trace, key, ids_with_key(trace, key))
     rows = [WayRow(stop.step.name, stop.stage.name, stop.outcome, stop.record) for stop in way.stops()]
     return ShownFrame.of(as_frame(WayRow, rows), lambda: way_view(trace, key, way), labels=3)

@@ -109,7 +109,7 @@ def test_the_copied_expression_gives_the_rows(notebook, explorer):
     explorer.root.locator(".cx-table").get_by_role("button", name="Copy").click()
     expect(explorer.button("Copied")).to_be_visible()
     python = notebook.page.evaluate("navigator.clipboard.readText()")
-    expect(notebook.run(f"print(({python}).shape)")).to_have_text("(20, 1)")
+    expect(notebook.run(f"print(({python}).shape)")).to_have_text("(20, 2)")
 
 
 def test_a_record_shows_what_the_stage_did(explorer):

@@ -2,6 +2,14 @@
 
 from playwright.sync_api import expect
 
+RETRIED = '''from celigo_nb import Response, Workspace
+own, statuses = Workspace(), [503, 422]
+own.define_flow("flaky", """
+pageGenerators: [{export: {name: shop}}]
+pageProcessors: [{lookup: {name: crm}}, {import: {name: erp}}, {import: {name: last}}]""")
+data = {"shop": [{"id": 1}, {"id": 2}, {"id": 3}], "crm": lambda order: [{"n": 1}, {"n": 2}] * (order["id"] == 3)}
+own.run("flaky", data, {"erp": lambda _: Response(statuses.pop(0), body="No.") if statuses else {}})'''
+
 
 def find(explorer, key):
     explorer.finder.fill(key)
@@ -51,4 +59,25 @@ def test_an_unknown_key_offers_near_ones(explorer):
     find(explorer, "133")
     expect(explorer.way.get_by_role("alert")).to_contain_text('No record has the trace key "133".')
     explorer.way.get_by_role("button", name="33", exact=True).click()
-    expect(explorer.way.locator(".cx-expression code")).to_have_text('run.trace("33")')
+    expect(explorer.way.locator(".cx-expression code")).to_contain_text('.trace("33")')
+
+
+def test_a_retried_record_is_followed_into_its_retry(notebook, tmp_path):
+    explorer = notebook.show(RETRIED)
+    explorer.open("crm", "read", "Input")
+    expect(explorer.stage("read")).to_contain_text("2 with no results")
+    expect(explorer.items("Errors by message")).to_have_count(2)
+    explorer.items("Errors by message").first.click()
+    expect(explorer.keys).to_have_text(["1"])
+    explorer.rows.first.click()
+    explorer.record.get_by_role("button", name="Follow").click()
+    expect(explorer.stops.last).to_have_text("last submit passed")
+    expect(explorer.visited).to_contain_text(["shop", "crm", "erp", "last"])
+    explorer.stops.last.click()
+    expect(explorer.way.get_by_role("region", name="Record", exact=True)).to_contain_text("passed")
+    explorer.finder.press("Enter")
+    expect(explorer.items("Timeline").filter(has_text="Automatic retry 1")).to_be_visible()
+    explorer.expect_nothing_spills()
+    for theme in ("dark", "light"):
+        notebook.lab.set_theme(theme)
+        explorer.root.screenshot(path=tmp_path / f"retried-{theme}.png")

@@ -4,6 +4,8 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from browser.explorer_page import ExplorerPage
+
 CELLS = [
     "%load_ext celigo_nb\norders = [{'id': 1}, {'id': 2}, {'id': 3}]",
     "%%celigo_script s\nconst check = o => o.data.map(data => data.id > 1 ? { data } : { errors: [{}] })",
@@ -43,3 +45,28 @@ def test_the_views_are_live_for_as_long_as_their_kernel(lab, trusted, tmp_path):
         lab.set_theme(theme)
         expect_views(lab, "static")
         lab.page.screenshot(path=tmp_path / f"static-{theme}.png")
+
+
+@pytest.mark.parametrize("reloaded", [False, True])
+def test_a_stale_run_is_saved_with_its_mark(lab, reloaded, tmp_path):
+    name = lab.open(*CELLS)
+    lab.run_all()
+    if reloaded:
+        lab.save()
+        lab.load()
+        lab.open_file(name)
+    explorer = ExplorerPage(lab.output(3).locator(".cx"))
+    explorer.open("shop", "read", "Input")
+    lab.edit(1)
+    lab.page.keyboard.type(" // edited")
+    lab.command("notebook:run-cell")
+    expect(explorer.root.get_by_role("status", name="Staleness")).to_contain_text('script "s"')
+    explorer.expect_at("shop", "read", "Input")
+    lab.save()
+    lab.close_all()
+    lab.open_file(name)
+    expect_views(lab, "static")
+    expect(lab.output(3)).to_contain_text('Changed after this run: script "s".')
+    for theme in ("dark", "light"):
+        lab.set_theme(theme)
+        lab.screenshot(3, tmp_path / f"stale-{theme}.png")

@@ -3,7 +3,7 @@
 import pytest
 
 from celigo_nb import ScriptSnap
-from celigo_nb.results.record_keys import ID_FIELDS
+from celigo_nb.data.keys import ID_FIELDS
 
 EACH_FIELD_FIRST = [{name: name for name in reversed(ID_FIELDS[at:])} for at in range(len(ID_FIELDS))]
 ODD_VALUES = [{"id": value, "_id": "next"} for value in (None, "", 0, 2.0, 2.5, False, {"é": [1]}, "ab" * 200)]

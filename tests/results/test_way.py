@@ -3,6 +3,7 @@
 import pickle
 
 import pandas as pd
+import pytest
 from flows import define, into, linear, rows
 
 from celigo_nb import Response
@@ -122,3 +123,61 @@ def test_a_childs_own_key_shows_that_child_alone(ws):
     child = run.trace(run.errors["trace_key"][0])
     assert list(child.stage) == ["read", "oneToMany", "traceKey", "submit"] and child.record[1]["sku"] == "B"
     assert "Child 2 of 2" in repr(run.trace(1))
+
+
+def answering(*statuses):
+    """A responder that gives these statuses in turn, and then accepts."""
+    waiting = list(statuses)
+    return lambda _: Response(waiting.pop(0)) if waiting else {}
+
+
+def test_a_record_is_followed_through_its_automatic_retries(ws):
+    way = define(ws, linear(None, "dst", "last")).run("f", rows(1), {"dst": answering(503, 503)}).trace(1)
+    assert [line for line in lines_of(way) if "·" in line or "retry" in line] == [
+        "src · read passed",
+        "dst · submit failed",
+        "Automatic retry 1",
+        "│ dst · submit failed",
+        "Automatic retry 2",
+        "│ dst · submit passed",
+        "│ last · submit passed",
+    ]
+    assert list(way.outcome) == ["passed", "failed", "failed", "passed", "passed"]
+
+
+def test_of_two_equal_records_only_the_retried_one_shows_a_retry(ws):
+    run = define(ws, linear()).run("f", rows(1) * 2, {"dst": answering(422, 503)})
+    _, first, second = repr(run.trace(1)).split("Record ")
+    assert ("Automatic retry" in first, "Automatic retry" in second) == (False, True)
+
+
+def test_a_retry_is_found_from_a_childs_key_and_from_any_row_of_a_group(ws):
+    step = into("dst", oneToMany=True, pathToMany="lines", traceKeyTemplate="{{record.sku}}")
+    order = {"id": 1, "lines": [{"sku": "A"}, {"sku": "B"}]}
+    run = define(ws, linear(None, step)).run("f", [order], {"dst": answering(503, 503)})
+    sent = run.trace("B").query("stage == 'submit'")
+    assert [(row.record["sku"], row.outcome) for row in sent.itertuples()] == [("B", "failed"), ("B", "passed")]
+    assert [line for line in lines_of(run.retries[0].trace(1)) if line[0] != "│"] == [
+        "Retried child 1 of 2",
+        "Retried child 2 of 2",
+    ]
+
+    define(ws, linear({"groupByFields": ["k"]}))
+    run = ws.run("f", [{"id": 1, "k": 1}, {"id": 2, "k": 1}], {"dst": answering(503)})
+    assert list(run.trace(2).outcome)[-2:] == ["failed", "passed"]
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ("{ errors: [], statusCode: 200 }", "Refused with status 409, which postSubmit overruled."),
+        ("{ errors: [], ignored: true }", "Refused with status 409, which postSubmit overruled."),
+        ("{ errors: [{ code: 'a', message: 'b' }] }", "That is the error as postSubmit reworded it."),
+        ("{}", "The response passed, and the record stays failed."),
+    ],
+)
+def test_what_postsubmit_made_of_a_refusal_is_said(ws, change, said):
+    script = f"const postSubmit = o => o.responseData.map(each => ({{ ...each, ...{change} }}))"
+    define(ws, linear(None, into("dst", hooks={"postSubmit": "s.postSubmit"})), script)
+    run = ws.run("f", rows(2), {"dst": answering(409)})
+    assert said in lines_of(run.trace(1)) and said not in lines_of(run.trace(2))

@@ -15,8 +15,8 @@ export interface StageSummary {
   slot: number
   name: string
   input: number
-  /** Copies and children made, less records merged. It can be negative. */
-  added: number
+  /** What else makes `output` differ from `input`, such as "3 with no results". */
+  notes: string[]
   output: number
   ignored: number
   errors: number
@@ -128,7 +128,15 @@ export interface RowQuestion {
   slot: number
   tab: Tab
   row: string
+  /** The automatic retry whose row it is; 0 or absent for the run itself. */
+  attempt?: number
 }
+
+/**
+ * The record to follow. A key that came from the kernel may be masked, so only one that the user typed is sent as text.
+ * `near` is a position among the keys that were offered for it.
+ */
+export type Followed = { key: string; near?: number } | RowQuestion
 
 export interface RecordDetail {
   key: string | null
@@ -144,6 +152,7 @@ export interface RecordDetail {
   changeCount: number
 }
 
+/** Errors of one stage with the same code, message and script line. */
 export interface ErrorGroup {
   group: number
   step: number
@@ -158,12 +167,13 @@ export interface ErrorGroup {
   keys: string[]
 }
 
-/** One record at one stage. `slot` and `row` name it to `record`. */
+/** One record at one stage. `slot`, `row` and `attempt` name it to `record`. */
 export interface Stop {
   step: string
   stage: string
   slot: number
   row: string
+  attempt: number
   outcome: string
   branch: string | null
   messages: string[]
@@ -184,12 +194,15 @@ export interface TimelineLine {
 }
 
 export interface Way {
+  key: string
   lines: TimelineLine[]
   /** Positions in `Overview.steps`. */
   steps: number[]
   /** A step's position, a space, and its edge's position or "dropped". */
   links: string[]
   expression: string
+  /** The same Python without the key in it, for when that is masked. */
+  expressionByRow: string | null
 }
 
 export interface RetryPreview {
@@ -215,9 +228,9 @@ export interface Questions {
   /** Retries the run's open errors, which calls its responders. */
   retry: [{ resend: boolean }, RetryResult]
   /** For a key that no record has, the keys near it. */
-  way: [{ key: string }, Way | { near: string[] }]
+  way: [Followed, Way | { near: string[] }]
   /** Slower than `way`, because it may start a worker. */
-  why: [{ key: string }, { text: string }]
+  why: [Followed, { text: string }]
   table: [TableQuestion, Table]
   record: [RowQuestion, RecordDetail]
   /** The members, or the characters of a string, from `offset` on, as many as fit in one answer. */

@@ -7,9 +7,15 @@ import { whenLive } from './liveness'
 export const MARKER = 'application/vnd.celigo-nb.view+json'
 const WIDGET_VIEW = 'application/vnd.jupyter.widget-view+json'
 
+function modelIdIn(data: IRenderMime.IMimeModel['data']): string | undefined {
+  const modelId = (data[MARKER] as { model_id?: unknown } | null)?.model_id
+  return typeof modelId === 'string' ? modelId : undefined
+}
+
 /** Shows an output's HTML, and its widget instead from the moment that the widget has a view. */
 export class ViewRenderer extends Panel implements IRenderMime.IRenderer {
   private rendering = new AbortController()
+  private shown?: { model: IRenderMime.IMimeModel; modelId: string; still: IRenderMime.IRenderer }
 
   constructor(
     private readonly rendermime: IRenderMimeRegistry,
@@ -17,24 +23,36 @@ export class ViewRenderer extends Panel implements IRenderMime.IRenderer {
   ) {
     super()
     this.addClass('celigo-nb-view')
+    session.iopubMessage.connect(this.saveUpdate, this)
   }
 
   async renderModel(model: IRenderMime.IMimeModel): Promise<void> {
-    this.rendering.abort()
-    const { signal } = (this.rendering = new AbortController())
     const type = 'text/html' in model.data ? 'text/html' : 'text/plain'
-    const still = this.createRenderer(type, signal)
-    this.addWidget(still)
-    const modelId = (model.data[MARKER] as { model_id?: unknown } | null)?.model_id
-    if (typeof modelId === 'string') {
-      void whenLive(this.session, modelId, signal).then(() => this.showWidget(modelId, still, signal))
+    const modelId = modelIdIn(model.data)
+    // A run that goes stale gets new HTML, and its widget keeps the user's place.
+    let still = this.shown && this.shown.modelId === modelId ? this.shown.still : undefined
+    if (!still) {
+      this.rendering.abort()
+      const { signal } = (this.rendering = new AbortController())
+      const made = (still = this.createRenderer(type, signal))
+      this.addWidget(made)
+      if (modelId) void whenLive(this.session, modelId, signal).then(() => this.showWidget(modelId, made, signal))
     }
+    this.shown = modelId ? { model, modelId, still } : undefined
     if (type in model.data) await still.renderModel(model)
   }
 
   dispose(): void {
+    this.session.iopubMessage.disconnect(this.saveUpdate, this)
     this.rendering.abort()
     super.dispose()
+  }
+
+  /** After a reload JupyterLab no longer knows which output an update is for, and would save the old HTML. */
+  private saveUpdate(_: ISessionContext, { header, content }: { header: { msg_type: string }; content: object }): void {
+    if (header.msg_type !== 'update_display_data' || !this.shown) return
+    const { data } = content as Pick<IRenderMime.IMimeModel, 'data'>
+    if (modelIdIn(data) === this.shown.modelId) this.shown.model.setData({ data })
   }
 
   private async showWidget(modelId: string, still: IRenderMime.IRenderer, signal: AbortSignal): Promise<void> {

@@ -1,16 +1,24 @@
 import type { Ref } from 'preact'
 import { useLayoutEffect, useState } from 'preact/hooks'
 import { Icon } from '../controls/icon'
+import type { Followed } from '../protocol'
 
 interface Props {
   input: Ref<HTMLInputElement>
-  followed: string | null
-  onFollow: (key: string | null) => void
+  followed: Followed | null
+  /** The followed record's key, once the kernel has given it. */
+  shownKey: string | undefined
+  onFollow: (record: Followed | null) => void
 }
 
-export function FindRecord({ input, followed, onFollow }: Props) {
+export function FindRecord({ input, followed, shownKey, onFollow }: Props) {
   const [typed, setTyped] = useState('')
-  useLayoutEffect(() => setTyped(followed ?? ''), [followed])
+  const asked = followed && 'key' in followed && followed.near === undefined ? followed.key : undefined
+  const label = followed ? (asked ?? shownKey ?? '') : ''
+  useLayoutEffect(() => setTyped(label), [followed, label])
+
+  // The box may hold a masked key that the user never typed.
+  const find = (key: string) => onFollow(!key ? null : key === label ? followed : { key })
 
   return (
     <div class="cx-bar cx-find" role="search" aria-label="Follow a record">
@@ -24,10 +32,10 @@ export function FindRecord({ input, followed, onFollow }: Props) {
         placeholder="Trace key"
         spellcheck={false}
         value={typed}
-        onKeyDown={event => event.key === 'Enter' && onFollow(event.currentTarget.value || null)}
+        onKeyDown={event => event.key === 'Enter' && find(event.currentTarget.value)}
         onInput={event => setTyped(event.currentTarget.value)}
       />
-      <button class="cx-button" onClick={() => onFollow(typed || null)}>
+      <button class="cx-button" onClick={() => find(typed)}>
         Find
       </button>
       {followed !== null && (

@@ -57,7 +57,7 @@ export function Timeline({ channel, lines }: { channel: Channel<Questions>; line
       {isOpen && (
         <RecordPanel
           channel={channel}
-          question={{ slot: current.slot, tab: 'output', row: current.row }}
+          question={{ slot: current.slot, tab: 'output', row: current.row, attempt: current.attempt }}
           onClose={close}
         />
       )}

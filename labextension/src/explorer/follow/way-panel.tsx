@@ -2,20 +2,23 @@ import { useLayoutEffect } from 'preact/hooks'
 import { Expression } from '../controls/expression'
 import type { Channel } from '../kernel/channel'
 import { useAnswer } from '../kernel/use-answer'
-import type { Questions, Way } from '../protocol'
+import type { Followed, Questions, Way } from '../protocol'
 import { Timeline } from './timeline'
+
+/** As in celigo_nb/masking.py. */
+const MASK = '******'
 
 interface Props {
   channel: Channel<Questions>
-  traceKey: string
+  followed: Followed
   /** Tells the diagram what to light up. */
   onWay: (way: Way | undefined) => void
-  onFollow: (key: string) => void
+  onFollow: (record: Followed) => void
 }
 
 /** The record being followed: why it ended as it did, and each stage that it met. */
-export function WayPanel({ channel, traceKey, onWay, onFollow }: Props) {
-  const { answer, error, waiting } = useAnswer(channel, 'way', { key: traceKey })
+export function WayPanel({ channel, followed, onWay, onFollow }: Props) {
+  const { answer, error, waiting } = useAnswer(channel, 'way', followed)
   const way = answer && 'lines' in answer ? answer : undefined
   useLayoutEffect(() => {
     onWay(way)
@@ -26,15 +29,15 @@ export function WayPanel({ channel, traceKey, onWay, onFollow }: Props) {
     <section class="cx-way" aria-label="Way of the record" aria-busy={waiting}>
       {way ? (
         <>
-          <Why channel={channel} traceKey={traceKey} />
+          <Why channel={channel} followed={followed} />
           <Timeline channel={channel} lines={way.lines} />
-          <Expression python={way.expression} />
+          <Expression python={(way.expression.includes(MASK) && way.expressionByRow) || way.expression} />
         </>
-      ) : answer && 'near' in answer ? (
+      ) : answer && 'near' in answer && 'key' in followed ? (
         <p class="cx-bar" role="alert">
-          <span>{`No record has the trace key "${traceKey}".${answer.near.length ? ' Near it:' : ''}`}</span>
-          {answer.near.map(key => (
-            <button class="cx-link" onClick={() => onFollow(key)}>
+          <span>{`No record has the trace key "${followed.key}".${answer.near.length ? ' Near it:' : ''}`}</span>
+          {answer.near.map((key, near) => (
+            <button class="cx-link" onClick={() => onFollow({ key: followed.key, near })}>
               {key}
             </button>
           ))}
@@ -46,8 +49,8 @@ export function WayPanel({ channel, traceKey, onWay, onFollow }: Props) {
   )
 }
 
-function Why({ channel, traceKey }: Pick<Props, 'channel' | 'traceKey'>) {
-  const { answer, error } = useAnswer(channel, 'why', { key: traceKey })
+function Why({ channel, followed }: Pick<Props, 'channel' | 'followed'>) {
+  const { answer, error } = useAnswer(channel, 'why', followed)
   return (
     <p class={`cx-why ${answer ? '' : 'cx-quiet'}`} role="status" aria-label="Why" tabIndex={0}>
       {answer?.text ?? error ?? 'Working out why…'}

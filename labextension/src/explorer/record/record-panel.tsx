@@ -15,7 +15,7 @@ interface Props {
   channel: Channel<Questions>
   question: RowQuestion
   onClose: () => void
-  onFollow?: (key: string) => void
+  onFollow?: (row: RowQuestion) => void
 }
 
 export function RecordPanel({ channel, question, onClose, onFollow }: Props) {
@@ -31,8 +31,8 @@ export function RecordPanel({ channel, question, onClose, onFollow }: Props) {
   }
 
   const badge = record && <OutcomeBadge outcome={record.outcome} />
-  const follow = onFollow && key && (
-    <button class="cx-link" title="Show this record's whole way" onClick={() => onFollow(key)}>
+  const follow = onFollow && key && answered && (
+    <button class="cx-link" title="Show this record's whole way" onClick={() => onFollow(answered)}>
       <Icon name="follow" /> Follow
     </button>
   )
@@ -55,7 +55,7 @@ export function RecordPanel({ channel, question, onClose, onFollow }: Props) {
           />
           <div role="tabpanel" aria-label={titles[side]}>
             <JsonTree
-              key={`${answered.row} ${side}`}
+              key={`${answered.attempt} ${answered.row} ${side}`}
               value={value}
               fetch={(path, offset) => channel.ask('value', { ...answered, side, path, offset })}
             />

@@ -32,7 +32,7 @@ export function ErrorGroups({ channel, steps, onGo }: Props) {
     <div class="cx-errors">
       <div class="cx-bar">
         <b>Errors</b>
-        <span class="cx-quiet">{cut + counted(groupCount, 'message')}</span>
+        <span class="cx-quiet">{cut + counted(groupCount, 'kind')}</span>
         {answer.retriable && retry.button}
         <span class="cx-end">
           <Expression python={expression} />

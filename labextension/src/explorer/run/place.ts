@@ -5,7 +5,7 @@ export interface Place {
   step: number
   slot: number
   tab: Tab
-  /** Narrows the errors to one message. */
+  /** Narrows the errors to one group. */
   group?: ErrorGroup
 }
 

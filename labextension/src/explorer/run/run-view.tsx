@@ -5,7 +5,7 @@ import { FindRecord } from '../follow/find-record'
 import { WayPanel } from '../follow/way-panel'
 import type { Channel } from '../kernel/channel'
 import { KernelNotice } from '../kernel/kernel-notice'
-import type { Overview, Questions, Way } from '../protocol'
+import type { Followed, Overview, Questions, Way } from '../protocol'
 import { ErrorGroups } from './error-groups'
 import { Findings } from './findings'
 import { HookCall } from './hook-call'
@@ -19,13 +19,13 @@ export function RunView({ channel, overview }: { channel: Channel<Questions>; ov
   const [jumps, setJumps] = useState(0)
   const panel = useRef<HTMLDivElement>(null)
 
-  const [followed, setFollowed] = useState<string | null>(null)
+  const [followed, setFollowed] = useState<Followed | null>(null)
   const [way, setWay] = useState<Way>()
   const finder = useRef<HTMLInputElement>(null)
 
   // The focus goes to the box, which brings the diagram and the timeline into sight of a row far below them.
-  function follow(key: string | null) {
-    setFollowed(key)
+  function follow(record: Followed | null) {
+    setFollowed(record)
     finder.current?.focus()
   }
 
@@ -54,9 +54,15 @@ export function RunView({ channel, overview }: { channel: Channel<Questions>; ov
         way={way}
         onChoose={(step, byExit) => setPlace(placeInStep(steps, step, byExit))}
       />
-      <FindRecord input={finder} followed={followed} onFollow={follow} />
+      <FindRecord input={finder} followed={followed} shownKey={way?.key} onFollow={follow} />
       {followed !== null && (
-        <WayPanel key={followed} channel={channel} traceKey={followed} onWay={setWay} onFollow={follow} />
+        <WayPanel
+          key={JSON.stringify(followed)}
+          channel={channel}
+          followed={followed}
+          onWay={setWay}
+          onFollow={follow}
+        />
       )}
       {steps.some(step => step.counts.errors || step.stages.some(stage => stage.errors)) && (
         <ErrorGroups channel={channel} steps={steps} onGo={go} />

@@ -20,9 +20,9 @@ export function Stages({ stages, chosen, onChoose }: Props) {
         <b>{stage.name}</b>
         <span class="cx-tallies">
           <span class="cx-quiet" title="In and out">{`${figure(stage.input)} → ${figure(stage.output)}`}</span>
-          {stage.added !== 0 && (
-            <span>{`${figure(Math.abs(stage.added))} ${stage.added > 0 ? 'added' : 'merged'}`}</span>
-          )}
+          {stage.notes.map(note => (
+            <span>{note}</span>
+          ))}
           {EXTRAS.map(outcome => stage[outcome] > 0 && <Tally outcome={outcome} count={stage[outcome]} />)}
         </span>
       </>

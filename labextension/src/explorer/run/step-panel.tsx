@@ -2,7 +2,7 @@ import { Tabs } from '../controls/tabs'
 import { capitalized, figure } from '../controls/wording'
 import { captionOf } from '../diagram/graph'
 import type { Channel } from '../kernel/channel'
-import type { Questions, StageSummary, StepSummary, Tab } from '../protocol'
+import type { Questions, RowQuestion, StageSummary, StepSummary, Tab } from '../protocol'
 import { StageTable } from '../table/stage-table'
 import { bestTab, type Place } from './place'
 import { Stages } from './stages'
@@ -17,7 +17,7 @@ interface Props {
   onMove: (place: Place) => void
   /** Moves, and takes the focus to the table. */
   onGo: (place: Place) => void
-  onFollow: (key: string) => void
+  onFollow: (row: RowQuestion) => void
 }
 
 /** The chosen step: its stages, and the chosen stage's tables. */
@@ -53,7 +53,10 @@ export function StepPanel({ channel, step, place, onMove, onGo, onFollow }: Prop
         <div role="tabpanel" aria-label={capitalized(tab)}>
           {group && (
             <p class="cx-narrowed">
-              <span class="cx-cut">Only: {group.message}</span>
+              <span class="cx-cut">
+                Only: <code>{group.code}</code> {group.message}
+                {group.location && <span class="cx-quiet"> at {group.location}</span>}
+              </span>
               <button class="cx-link" onClick={() => onGo({ ...place, group: undefined })}>
                 Show all errors
               </button>

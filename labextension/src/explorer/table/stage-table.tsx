@@ -4,7 +4,7 @@ import { Expression } from '../controls/expression'
 import { capitalized, counted, figure } from '../controls/wording'
 import type { Channel } from '../kernel/channel'
 import { useAnswer } from '../kernel/use-answer'
-import type { Questions, Table, TableQuestion } from '../protocol'
+import type { Questions, RowQuestion, Table, TableQuestion } from '../protocol'
 import { RecordPanel } from '../record/record-panel'
 import { Grid } from './grid'
 import { PageSelector } from './page-selector'
@@ -23,7 +23,7 @@ interface Props extends Subject {
   channel: Channel<Questions>
   /** How many rows to make room for, so that the notebook does not jump when they come. */
   expected: number
-  onFollow: (key: string) => void
+  onFollow: (row: RowQuestion) => void
 }
 
 /** One of a stage's tables, with its controls and the chosen row. */

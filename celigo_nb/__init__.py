@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from celigo_nb.errors import CeligoError, DataError, DocumentError, NotSimulatedError, ScriptError
+from celigo_nb.redaction import not_secret
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
@@ -37,6 +38,7 @@ __all__ = [
     "ScriptSnap",
     "Workspace",
     "current",
+    "not_secret",
     "trace_memory",
 ]
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from celigo_nb.redaction import redactor
+
 _MOST_NAMES_LISTED = 12
 
 
@@ -25,6 +27,12 @@ class Place(NamedTuple):
 class CeligoError(Exception):
     """Something that the user can put right."""
 
+    def __str__(self) -> str:
+        return redactor.text(super().__str__())
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
+
     def _render_traceback_(self) -> list[str]:
         return f"\x1b[31m{type(self).__name__}\x1b[0m: {self}".split("\n")
 
@@ -41,7 +49,8 @@ class DocumentError(CeligoError):
 
     def __str__(self) -> str:
         reason = f"{self.reason} ({self.code})" if self.code else self.reason
-        return "\n".join(filter(None, [f"{self.place}: {reason}" if self.place else reason, self.excerpt]))
+        message = redactor.text(f"{self.place}: {reason}" if self.place else reason)
+        return "\n".join(filter(None, [message, self.excerpt]))
 
 
 class ScriptError(DocumentError):
@@ -77,6 +86,9 @@ def excerpt(text: str, line: int, column: int | None = None) -> str:
     """A numbered line of source, with a caret under `column` (from 0) if given."""
     lines = text.split("\n")
     source = lines[min(line, len(lines)) - 1].rstrip().replace("\t", " ")
+    # Before the line is cut, which could part a secret from its name.
+    if (masked := redactor.text(source)) != source:
+        source, column = masked, column and len(redactor.text(source[:column]))
     start = max(0, (column or 0) - 80)
     shown = f"{line:>4} | {source[start : start + 120]}"
     return shown if column is None else f"{shown}\n     | {' ' * (column - start)}^"

@@ -6,6 +6,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from celigo_nb import Workspace, current
+from celigo_nb.redaction import redactor
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -14,6 +15,12 @@ def _interrupts_raise():
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, before)
+
+
+@pytest.fixture(autouse=True)
+def _secrets_stay_in_their_test():
+    yield
+    redactor.__init__()
 
 
 @pytest.fixture(scope="session")

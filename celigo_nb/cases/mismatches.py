@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from celigo_nb.cases.model import Case, Fate
 from celigo_nb.cases.outcomes import Outcomes
 from celigo_nb.cases.secrecy import digest, is_digest, leaves
-from celigo_nb.masking import masked_text
 from celigo_nb.plan.model import Plan
+from celigo_nb.redaction import redactor
 from celigo_nb.results.answers import Question
 from celigo_nb.results.changes import ABSENT, field_path
 from celigo_nb.results.differences import NOT_REACHED
@@ -33,7 +33,7 @@ class Mismatch(NamedTuple):
 
 def mismatches(case: Case, trace: Trace, unanswered: list[Question]) -> list[Mismatch]:
     """Records first, since they explain the totals."""
-    got = Outcomes(trace, [[each.answer for each in case.answers], [{each.key: each.value} for each in case.caches]])
+    got = Outcomes(trace)
     found = []
     for step, lookup, key, _ in unanswered:
         field = f"answer of {lookup}" if lookup else "answer"
@@ -123,7 +123,7 @@ def _new_errors(was: Fate, now: Fate, shown: Fate, errors: list[dict[str, Any]],
     for text, sealed, error in zip(now.errors, shown.errors, errors, strict=True):
         if not any(_same(each, text) for each in was.errors):
             location = error.get("location")
-            source = masked_text(plan.source_line(location) or "")
+            source = redactor.text(plan.source_line(location) or "")
             lines += [_plain(sealed), *([f"at {location}  {source}".rstrip()] if location else [])]
     return "\n".join(lines)
 

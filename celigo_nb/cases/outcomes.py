@@ -13,7 +13,6 @@ from celigo_nb.cases.secrecy import Sealer, digest
 from celigo_nb.plan.model import FileFilter, PostAggregate, PreParse, Read, Step
 from celigo_nb.results.fates import Fates, Identity, listed
 from celigo_nb.results.records import RecordSequence, Selection
-from celigo_nb.results.tables import record_of
 from celigo_nb.results.trace import UNKNOWN_KEY, Trace
 
 
@@ -23,21 +22,18 @@ def _records_read(trace: Trace, source: Step) -> list[Any]:
 
 
 class Outcomes:
-    def __init__(self, trace: Trace, more_data: Any) -> None:
-        """`more_data` is what else the run was given, to be searched for credentials."""
+    def __init__(self, trace: Trace) -> None:
         self._trace = trace
         steps = trace.plan.steps
         self.inputs = {step.name: _records_read(trace, step) for step in steps if step.kind == "source"}
         self.counts = trace.counts()
         self._errors: dict[tuple[int, str], list[dict[str, Any]]] = defaultdict(list)
-        failed = []
         for verdict in trace.verdicts("failed"):
-            failed.append(record_of(verdict))
             name = trace.slots[verdict["slot"]][0].name
             self._errors[verdict["id"], name] += [error | {"slot": verdict["slot"]} for error in verdict["errors"]]
         self.fates = list(self._fates())
         """Each with its errors in full."""
-        self.sealer = Sealer(trace, [list(self.inputs.values()), more_data, failed, [f.sent for f, _ in self.fates]])
+        self.sealer = Sealer(trace.plan)
         self._private_senders = {step.name for step in steps if trace.gets_private_records(step)}
 
     def _fates(self) -> Iterator[tuple[Fate, list[dict[str, Any]]]]:

@@ -45,7 +45,7 @@ def pin(trace: Trace, origin: Origin, target: str | os.PathLike[str], *, allow_s
     if not allow_secrets and (secret := next(_secrets(case, trace, sealer), None)):
         raise CeligoError(
             f"{secret}, and a replay needs it as it is. Replace it and run again, or write it to the file with "
-            "run.pin(path, allow_secrets=True)."
+            "run.pin(path, allow_secrets=True). If it is no secret, say so once: celigo_nb.not_secret(NAME)."
         )
     try:
         if path.exists() and path.stat().st_size and not is_case(path):
@@ -68,8 +68,7 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
         for key, text in sorted(entries.items())
     ]
     calls = pinned_calls(trace)
-    answered = [answer for _, answer in exchanges] + [each.result for each in calls]
-    outcomes = Outcomes(trace, [answered, [{each.key: each.value} for each in caches]])
+    outcomes = Outcomes(trace)
     case = Case(
         format=FORMAT,
         version=VERSION,

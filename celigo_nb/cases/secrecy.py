@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from celigo_nb.masking import masked, masked_text, secrets_in
-from celigo_nb.plan.model import FindResults, Plan, Submit, script_of
+from celigo_nb.plan.model import FindResults, Plan, Submit
+from celigo_nb.redaction import redactor
 from celigo_nb.results.changes import field_path
-from celigo_nb.results.trace import Trace
 
 _DIGEST = re.compile("sha256:[0-9a-f]{32}")
 _SHORTEST_MOCK_TEXT = 4
@@ -57,11 +56,7 @@ def private_mock_texts(plan: Plan) -> Texts:
 class Sealer:
     """Puts digests in place of a run's credentials, under whatever name they turn up."""
 
-    def __init__(self, trace: Trace, seen: Any) -> None:
-        """`seen` is the run's data, in which credentials are known by the names of their fields."""
-        plan = trace.plan
-        options = [call.options for _, stage in trace.slots if (call := script_of(stage))]
-        self._secrets = Texts(secrets_in([seen, options, [step.variables for step in plan.steps]]))
+    def __init__(self, plan: Plan) -> None:
         self._mock_texts = private_mock_texts(plan)
         self._hides_keys = any(
             step.private_mock for step in plan.steps if step.answer == "mock" and step.kind == "source"
@@ -73,13 +68,13 @@ class Sealer:
         return digest(key) if is_hidden else str(self.value({self._key_field: key})[self._key_field])
 
     def value(self, value: Any) -> Any:
-        return self._sealed(value, masked(value))
+        return self._sealed(value, redactor.value(value))
 
     def _sealed(self, value: Any, shown: Any) -> Any:
         if isinstance(value, dict) and isinstance(shown, dict):
-            if any(self._secrets.occur_in(name) or masked_text(name) != name for name in value):
+            if value.keys() != shown.keys():
                 return digest(value)
             return {name: self._sealed(each, shown[name]) for name, each in value.items()}
         if isinstance(value, list) and isinstance(shown, list):
             return [self._sealed(*pair) for pair in zip(value, shown, strict=True)]
-        return digest(value) if value != shown or self._secrets.occur_in(value) else value
+        return digest(value) if value != shown else value

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from celigo_nb.errors import DataError
+from celigo_nb.redaction import redactor
 
 
 @dataclass(frozen=True)
@@ -21,3 +22,7 @@ class Response:
     def __post_init__(self) -> None:
         if not isinstance(self.status, int) or not 100 <= self.status <= 599:
             raise DataError(f"A Response starts with an HTTP status such as 422, not {self.status!r}.")
+
+    def __repr__(self) -> str:
+        body, errors = redactor.value([self.body, list(self.errors)])
+        return f"Response(status={self.status}, body={body!r}, errors={errors!r})"

@@ -2,11 +2,11 @@
 
 import json
 from array import array
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import zstandard
 
+from celigo_nb.redaction.scanning import secret_candidates
 from celigo_nb.results.packed import PackedSegment, Tally
 from celigo_nb.results.segment import DETAILS, Segment
 
@@ -90,12 +90,9 @@ class Recorder:
     def _flush(self) -> None:
         ids = min(self._keys, default=0), max(self._keys, default=-1)
         keys = [part for pair in self._keys.items() for part in pair]
-        parts: Iterable[bytes] = (
-            _as_json([keys, []]),
-            _as_json(self._details),
-            self._events.tobytes(),
-            b"\n".join(self._lines),
-        )
-        packed = (zstandard.compress(part, 1) for part in parts)
-        self._segments.append(Segment(PackedSegment(ids, list(self._tallies.values()), *packed)))
+        lines = b"\n".join(self._lines)
+        parts = _as_json([keys, []]), _as_json(self._details), self._events.tobytes(), lines
+        own, details, events, records = (zstandard.compress(part, 1) for part in parts)
+        tallies, candidates = list(self._tallies.values()), secret_candidates(lines)
+        self._segments.append(Segment(PackedSegment(ids, tallies, own, details, events, records, candidates)))
         self._begin()

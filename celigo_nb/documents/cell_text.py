@@ -19,7 +19,7 @@ from celigo_nb.documents.shorthand import FlowCell
 from celigo_nb.documents.store import Store, inline_id, name_of, place_of, stable_id
 from celigo_nb.documents.yaml_text import yaml_text
 from celigo_nb.errors import CeligoError, DocumentError, suggest
-from celigo_nb.masking import masked
+from celigo_nb.redaction.names import without_credentials
 
 
 def cell_for(name: str, family: str | None, store: Store) -> str:
@@ -136,7 +136,7 @@ class _Writer:
 
     def _shown(self, family: str, document: Document) -> Document:
         """The notebook saves its cells, and does not hold a loaded document's credentials yet."""
-        return masked(document) if self._store.was_loaded(family, document) else document
+        return without_credentials(document) if self._store.was_loaded(family, document) else document
 
     def keeps_steps(self, cell: FlowCell) -> bool:
         steps = ((family, each) for family in ("exports", "imports") for each in cell.documents[family])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from celigo_nb.documents.model import Path
-from celigo_nb.masking import MASK, masked
+from celigo_nb.redaction.names import MASK, without_credentials
 
 
 def restored(value: Any, stored: Any, shown: Any) -> Any:
@@ -31,7 +31,7 @@ def _identity(member: Any) -> Any:
 
 def stray_masks(value: Any, stored: Any) -> list[Path]:
     """Where `value` would save a mask in place of a credential."""
-    if masked(stored) == stored:
+    if without_credentials(stored) == stored:
         return []
     came_masked = [text for _, text in _masks(stored, ())]
     return [path for path, text in _masks(value, ()) if text not in came_masked]

@@ -13,7 +13,7 @@ from celigo_nb.documents.lookups import ADAPTORS_WITH_LOOKUPS
 from celigo_nb.documents.model import MOCKS, Document, Path
 from celigo_nb.documents.store import Store, inline_id, is_id, name_of, stable_id
 from celigo_nb.errors import CeligoError, DocumentError, excerpt, nearest
-from celigo_nb.masking import MASK, masked
+from celigo_nb.redaction.names import MASK, without_credentials
 
 _SCRIPT_FUNCTION = re.compile(r"(?P<script>.+)\.(?P<function>[A-Za-z_$][\w$]*)")
 
@@ -105,7 +105,7 @@ class FlowCell:
         stored = self._store.get(family, str(document["_id"]))
         if stored is None or not self._store.was_loaded(family, stored):
             return document
-        whole: Document = restored(document, stored, masked(stored))
+        whole: Document = restored(document, stored, without_credentials(stored))
         for where in stray_masks(whole, stored):
             reason = f"{MASK} stands for a credential only in the value that it came in. Write this value in full."
             self._refuse((*path, *where), reason)

@@ -11,6 +11,7 @@ from celigo_nb.documents.model import Document, Export, Flow, Import, Integratio
 from celigo_nb.documents.refusals import check_flow
 from celigo_nb.errors import CeligoError, DocumentError, Place, suggest
 from celigo_nb.nesting import deeper_than
+from celigo_nb.redaction import redactor
 
 MODELS: dict[str, type[Resource]] = {
     "flows": Flow,
@@ -81,6 +82,7 @@ def _checked(family: str, number: int, member: Any) -> Document:
         raise too_deep
     if not isinstance(document, dict) or not (document.get("_id") or document.get("name")):
         raise DocumentError(f"{family}[{number}] must be an object with an _id or a name.")
+    redactor.learn(document)
     document["_id"] = document.get("_id") or stable_id(family, str(document["name"]))
     place = place_of(family, document)
     model = typed(MODELS.get(family, Resource), document, place)
@@ -176,6 +178,7 @@ class Store:
         return replace(self, families=families, typed_in=self.typed_in | ids if typed_in else self.typed_in - ids)
 
     def loading(self, documents: Mapping[str, list[Document]], homes: Mapping[str, str]) -> "Store":
+        redactor.learn(list(documents.values()))
         loaded = _merged(self.loaded, _by_id(documents))
         return replace(self.adding(documents), loaded=loaded, homes={**self.homes, **homes})
 
@@ -200,6 +203,7 @@ class Store:
         return {"_id": name if is_id(name) else stable_id("lookupcaches", name), "name": name}
 
     def filling(self, cache: Document, entries: Mapping[str, str]) -> "Store":
+        redactor.learn_json("\n".join(f"{json.dumps(key)}:{text}" for key, text in entries.items()).encode())
         return replace(self.adding({"lookupcaches": [cache]}), caches={**self.caches, cache["_id"]: entries})
 
     def removing(self, ids: set[str]) -> "Store":

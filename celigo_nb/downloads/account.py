@@ -12,7 +12,7 @@ from celigo_nb.downloads.files import MAX_FILE_BYTES
 from celigo_nb.downloads.reading import parsed
 from celigo_nb.downloads.regions import REGIONS
 from celigo_nb.errors import CeligoError, suggest
-from celigo_nb.masking import MASK
+from celigo_nb.redaction import MASK
 
 _TIMEOUT_SECONDS = 30
 _LONGEST_WAIT_SECONDS = 60

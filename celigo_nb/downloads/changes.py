@@ -8,7 +8,7 @@ from typing import Any, Literal
 from celigo_nb.documents.model import MOCKS, Document
 from celigo_nb.documents.store import Store, name_of
 from celigo_nb.downloads.native import native_documents, platform_id, with_platform_ids
-from celigo_nb.masking import MASK, masked, masked_code
+from celigo_nb.redaction import MASK, redactor
 
 
 @dataclass(frozen=True)
@@ -69,9 +69,9 @@ def _canonical(value: Any) -> str:
 
 
 def _shown(document: Document) -> Document:
-    shown: Document = masked({key: value for key, value in document.items() if key not in MOCKS})
+    shown: Document = redactor.value({key: value for key, value in document.items() if key not in MOCKS})
     if isinstance(document.get("content"), str):
-        shown["content"] = masked_code(document["content"])
+        shown["content"] = redactor.text(document["content"], code=True)
     return shown
 
 

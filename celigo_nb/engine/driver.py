@@ -21,6 +21,7 @@ from celigo_nb.engine.process import WorkerLostError, WorkerProcess
 from celigo_nb.engine.recovery import Limits, Recovery
 from celigo_nb.errors import CeligoError
 from celigo_nb.plan.model import Plan
+from celigo_nb.redaction import redactor
 from celigo_nb.results.answers import Answerer, packed, questions_in
 from celigo_nb.results.api_calls import Api
 from celigo_nb.results.memory import Kept
@@ -134,7 +135,8 @@ class Driver:
                 return self._release(worker)
             message = interruptible(worker.receive, self._report_progress)
             if isinstance(message, protocol.Ask):
-                worker.send(protocol.Answer(self._answer(message.text)))
+                worker.send(protocol.Answer(answer := self._answer(message.text)))
+                redactor.learn_json(answer)
             else:
                 self._save(message)
 

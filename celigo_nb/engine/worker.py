@@ -18,6 +18,7 @@ from py_mini_racer import MiniRacer, init_mini_racer
 
 from celigo_nb.engine import protocol
 from celigo_nb.engine.supervisor import Supervisor
+from celigo_nb.redaction.scanning import secret_candidates
 from celigo_nb.results.packed import PackedSegment, Tally
 
 _PARENT_CHECK_SECONDS = 0.2
@@ -127,8 +128,9 @@ class _Worker:
     def _packed(self, progress: protocol.Progress, text: str, events: bytes) -> protocol.Checkpoint:
         _, state, tallies, keys, details, *records = text.encode().split(b"\n", 5)
         counts = msgspec.json.decode(tallies, type=list[Tally])
-        parts = map(self._compress, (keys, details, events, b"".join(records)))
-        return protocol.Checkpoint(progress, state.decode(), PackedSegment(progress.ids, counts, *parts))
+        keys, details, events, packed = map(self._compress, (keys, details, events, lines := b"".join(records)))
+        segment = PackedSegment(progress.ids, counts, keys, details, events, packed, secret_candidates(lines))
+        return protocol.Checkpoint(progress, state.decode(), segment)
 
     def _answer(self, request: str) -> str:
         if request.startswith('{"kind":"bundle"'):

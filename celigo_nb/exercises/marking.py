@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from celigo_nb.exercises.endings import Ending, ended_paging, endings, given, losses
-from celigo_nb.masking import masked
 from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.changes import changes
 from celigo_nb.run import Run
@@ -36,8 +35,8 @@ def _words(found: list[Ending]) -> str:
     return said.replace("and sent down ", "and ").replace("passed on and ignored", "ignored") or "not seen again"
 
 
-def _shown(value: Any) -> str:
-    return clipped_json(value, _MOST_TEXT)
+def _shown(value: Any, field: str = "") -> str:
+    return clipped_json(value, _MOST_TEXT, field)
 
 
 class Marking(Report):
@@ -93,10 +92,10 @@ class Marking(Report):
         wanted, got = self._wanted[key], self._got[key]
         view.heading(f"Record {key}")
         if key in self._given:
-            view.code(_shown(masked(self._given[key])), wraps=True)
+            view.code(_shown(self._given[key]), wraps=True)
         if key in self._responses:
             view.line("The destination answered:")
-            view.code(_shown(masked(self._responses[key])), wraps=True)
+            view.code(_shown(self._responses[key]), wraps=True)
         if _words(wanted) != _words(got):
             reason = next((f"({each.reason})" for each in got if each.reason), "")
             view.line("Expected:", Cell(_words(wanted), "strong"))
@@ -104,12 +103,12 @@ class Marking(Report):
             return
         view.line(f"It was {_words(got)}, as it should be, but these fields differ:")
         pairs = zip(wanted, got, strict=True)
-        found = [change for one, other in pairs for change in changes(masked(one.record), masked(other.record))]
+        found = [change for one, other in pairs for change in changes(one.record, other.record)]
         rows: list[Row] = [
             [
                 field,
-                "absent" if kind == "added" else _shown(ours),
-                Cell("absent" if kind == "removed" else _shown(yours), "error"),
+                "absent" if kind == "added" else _shown(ours, field),
+                Cell("absent" if kind == "removed" else _shown(yours, field), "error"),
             ]
             for kind, field, ours, yours in sorted(found, key=lambda change: change.kind)[:_MOST_ROWS]
         ]

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from celigo_nb.explorer.stage_notes import stage_notes
-from celigo_nb.masking import masked_text
 from celigo_nb.plan.model import Plan, Route, Step, script_of
 from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.findings import placed_findings
@@ -51,9 +50,7 @@ def flow_overview(plan: Plan, findings: Iterable[tuple[int, Finding]]) -> dict[s
 def _findings(plan: Plan, findings: Iterable[tuple[int, Finding]]) -> list[dict[str, Any]]:
     numbers = {step.name: number for number, step in enumerate(plan.steps)}
     return [
-        finding._asdict()
-        | {"step": numbers[finding.step], "slot": slot, "tab": _TABS.get(finding.code, "input")}
-        | {"message": masked_text(finding.message)}
+        finding._asdict() | {"step": numbers[finding.step], "slot": slot, "tab": _TABS.get(finding.code, "input")}
         for slot, finding in findings
     ]
 

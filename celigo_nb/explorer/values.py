@@ -4,6 +4,8 @@ import json
 from itertools import islice
 from typing import Any
 
+from celigo_nb.redaction import redactor
+from celigo_nb.redaction.names import label_of
 from celigo_nb.results.changes import Change
 from celigo_nb.views.blocks import clipped, clipped_json
 
@@ -20,28 +22,29 @@ def _kind_of(value: Any) -> str:
     return _KINDS.get(type(value), "null")
 
 
-def as_json(value: Any) -> str:
-    return clipped_json(value, _CELL_CHARACTERS)
+def as_json(value: Any, path: str = "") -> str:
+    return clipped_json(value, _CELL_CHARACTERS, path)
 
 
 def shown_change(change: Change) -> dict[str, str | None]:
     return {
         "kind": change.kind,
         "field": change.field,
-        "before": None if change.kind == "added" else as_json(change.before),
-        "after": None if change.kind == "removed" else as_json(change.after),
+        "before": None if change.kind == "added" else as_json(change.before, change.field),
+        "after": None if change.kind == "removed" else as_json(change.after, change.field),
     }
 
 
 def cell(fields: dict[str, Any], name: str) -> tuple[str, str]:
     if name not in fields:
         return "", "absent"
-    value = fields[name]
+    value = redactor.value(fields[name], label_of(fields, name))
     return clipped(value, _CELL_CHARACTERS) if isinstance(value, str) else as_json(value), _kind_of(value)
 
 
 def tree(value: Any, offset: int = 0) -> dict[str, Any]:
     """Its members or characters from `offset` on. Outer levels are filled first."""
+    value = redactor.value(value)
     if isinstance(value, str):
         return {"kind": "string", "size": len(value), "text": value[offset : offset + _WHOLE_TEXT_CHARACTERS]}
     root = _node(value)

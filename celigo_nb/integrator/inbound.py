@@ -18,6 +18,7 @@ from celigo_nb.errors import CeligoError, DataError, DocumentError, NotSimulated
 from celigo_nb.integrator.api import ScriptApi, first_error
 from celigo_nb.nesting import MAX_DEPTH
 from celigo_nb.plan import single
+from celigo_nb.redaction import redactor
 from celigo_nb.run import Run
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
@@ -31,7 +32,11 @@ class Reply:
     status: int
     headers: dict[str, Any]
     body: Any
-    run: Run = field(repr=False, compare=False)
+    run: Run = field(compare=False)
+
+    def __repr__(self) -> str:
+        headers, body = redactor.value([self.headers, self.body])
+        return f"Reply(status={self.status}, headers={headers!r}, body={body!r})"
 
 
 def bound_by_name(store: Store, data: Any, responses: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from celigo_nb.documents.credentials import restored
 from celigo_nb.documents.shelf import Shelf
 from celigo_nb.documents.store import checked
 from celigo_nb.errors import CeligoError
-from celigo_nb.masking import masked
+from celigo_nb.redaction.names import without_credentials
 
 VERBS = ("find", "get", "create", "update", "patch", "delete")
 
@@ -18,16 +18,16 @@ def manage(shelf: Shelf, family: str, verb: str, options: dict[str, Any]) -> Any
     if verb == "patch":
         raise CeligoError(f"{family}.patch() is not simulated. Use get() and update().")
     if verb == "find":
-        return [masked(each) for each in store.all(family) if options.items() <= each.items()]
+        return [without_credentials(each) for each in store.all(family) if options.items() <= each.items()]
     if verb == "create":
         document = options | {"_id": secrets.token_hex(12)}
     elif (stored := store.get(family, str(options.get("_id")))) is None:
         raise CeligoError(f"There is no {family.removesuffix('s')} with _id {options.get('_id')}.")
     elif verb == "get":
-        return masked(stored)
+        return without_credentials(stored)
     elif verb == "delete":
         return shelf.replace(store.removing({stored["_id"]}))
     else:
-        document = restored(options, stored, masked(stored))
+        document = restored(options, stored, without_credentials(stored))
     shelf.replace(store.adding(checked({family: [document]})))
-    return masked(document)
+    return without_credentials(document)

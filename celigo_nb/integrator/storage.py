@@ -11,6 +11,7 @@ from celigo_nb.data.caches import filled_cache
 from celigo_nb.documents.model import Document
 from celigo_nb.documents.store import Store, name_of
 from celigo_nb.errors import CeligoError
+from celigo_nb.redaction.tables import RedactedFrame
 
 Operation = Callable[[Store, Document, dict[str, Any]], tuple[Store, Any]]
 
@@ -126,7 +127,7 @@ OPERATIONS: dict[str, Operation] = {
 def cache_frame(store: Store, name: str) -> pd.DataFrame:
     entries = store.caches.get(store.find("lookupcaches", name)["_id"], {})
     rows = [(key, json.loads(text)) for key, text in entries.items()]
-    return pd.DataFrame(rows, columns=["key", "value"], dtype=object)
+    return RedactedFrame(rows, columns=["key", "value"], dtype=object)
 
 
 def state_frame(store: Store) -> pd.DataFrame:
@@ -135,4 +136,4 @@ def state_frame(store: Store) -> pd.DataFrame:
         for (family, owner), values in store.state.items()
         for key, text in values.items()
     ]
-    return pd.DataFrame(rows, columns=["type", "resource", "key", "value"], dtype=object)
+    return RedactedFrame(rows, columns=["type", "resource", "key", "value"], dtype=object)

@@ -21,8 +21,6 @@ class Difference(NamedTuple):
     field: str | None
     before: Any
     after: Any
-    sent: tuple[bytes, ...] = ()
-    """The records that a field is from."""
 
 
 def differences(before: Fates, after: Fates, routers: set[str], sources: set[str]) -> list[Difference]:
@@ -99,4 +97,4 @@ def _fields(record: Identity, step: str, old: list[bytes] | None, new: list[byte
         values = [json.loads(side[0].decode()) if side else ABSENT for side in (was, now)]
         for kind, field, before, after in changes(values[0], values[1], f"[{at}]" * (count > 1)):
             sides = pd.NA if kind == "added" else before, pd.NA if kind == "removed" else after
-            yield Difference(record, step, "sent", field, *sides, (*was, *now))
+            yield Difference(record, step, "sent", field, *sides)

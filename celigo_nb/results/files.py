@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from celigo_nb.errors import suggest
 from celigo_nb.files.writers.formats import file_bytes
 from celigo_nb.plan.model import WriteFile
+from celigo_nb.redaction import redactor
 from celigo_nb.results.records import RecordSequence, Selection
 from celigo_nb.results.trace import Trace
 
@@ -37,7 +38,7 @@ class Files(Mapping[str, bytes]):
 
     def __getitem__(self, name: str) -> bytes:
         if name not in self._files:
-            raise KeyError(f'The run wrote no file "{name}". {suggest(str(name), self._files)}')
+            raise KeyError(redactor.text(f'The run wrote no file "{name}". {suggest(str(name), self._files)}'))
         stage, number = self._files[name]
         return file_bytes(
             name, list(RecordSequence(self._trace, Selection(stage.slot, "output", number))), stage.format
@@ -53,4 +54,5 @@ class Files(Mapping[str, bytes]):
         return len(self._files)
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} file(s): {', '.join(map(repr, list(self)[:10]))}{', ...' * (len(self) > 10)}>"
+        names = ", ".join(map(repr, redactor.value(list(self)[:10])))
+        return f"<{len(self):,} file(s): {names}{', ...' * (len(self) > 10)}>"

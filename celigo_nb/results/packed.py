@@ -24,7 +24,9 @@ class PackedSegment(msgspec.Struct, gc=False):
     """The lowest and highest record id in it."""
     tallies: list[Tally]
     keys: bytes
-    """This and the rest are compressed."""
+    """This and the next three are compressed."""
     details: bytes
     events: bytes
     records: bytes
+    secret_candidates: list[tuple[bytes, bytes]]
+    """For the redactor, which is thus spared opening the records."""

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from celigo_nb.documents.condition_text import CONVERSIONS, SIGNS, path_text
+from celigo_nb.redaction import redactor
 from celigo_nb.results.probes import Evaluated
 
 # What a test needs of its first operand in order to hold, and in order not to.
@@ -46,7 +47,7 @@ def part_key(part: Any) -> str:
 
 
 def value_words(name: str, value: Any) -> str:
-    return f"{name} is {_json(value)}"
+    return f"{name} is {_json(redactor.value(value, name))}"
 
 
 class Explanation:
@@ -167,7 +168,7 @@ class Explanation:
         if made.value is None and test == "matches":
             return f'read as "{"null" if made.kind == "value" else "undefined"}"'
         unchanged = made.value is None or part[0] == "epochtime" or _json(made.value) == _json(given.value)
-        return "" if unchanged else f"read as {_json(made.value)}"
+        return "" if unchanged else f"read as {_json(redactor.value(made.value, _words(part[1])))}"
 
 
 def _operator(part: Any) -> str:

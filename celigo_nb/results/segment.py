@@ -10,6 +10,7 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
+from celigo_nb.redaction import redactor
 from celigo_nb.results.json_text import parsed
 from celigo_nb.results.key_hashes import Hashes, hashes_of
 from celigo_nb.results.memory import Kept
@@ -58,6 +59,7 @@ class Segment:
         self._bounds = array("q", accumulate(map(len, parts), initial=0))
         self._kept = Kept(b"".join(parts))
         self.id_range = packed.ids
+        redactor.learn_candidates(packed.secret_candidates)
         self.event_count = zstandard.frame_content_size(packed.events) // _ROW.itemsize
         # Made now, while the engine works on the next segment.
         self._digest: Kept | None = Kept(msgspec.msgpack.encode(self._make_digest()))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from celigo_nb.errors import CeligoError
 from celigo_nb.plan.model import Route, Step
+from celigo_nb.redaction.tables import RedactedFrame
 from celigo_nb.results.answers import unpacked
 from celigo_nb.results.trace import Trace
 
@@ -71,7 +72,7 @@ def as_frame(row_type: Any, rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
     """Text and records stay Python objects, so that a missing one is None."""
     listed = list(rows)
     kinds = row_type.__annotations__
-    return pd.DataFrame(
+    return RedactedFrame(
         {
             name: pd.Series([row[at] for row in listed], dtype="int64" if kinds[name] is int else object)
             for at, name in enumerate(row_type._fields)

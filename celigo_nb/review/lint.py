@@ -9,7 +9,6 @@ from celigo_nb.documents.model import Document, Flow, typed
 from celigo_nb.documents.refusals import flow_refusals
 from celigo_nb.documents.store import Store, place_of
 from celigo_nb.errors import DocumentError
-from celigo_nb.masking import masked_text
 from celigo_nb.plan.build import build_plan
 from celigo_nb.plan.scope import Inspector
 from celigo_nb.review.checklist import checklist
@@ -25,9 +24,9 @@ def lint(store: Store, inspector: Inspector, name: str | None) -> tuple[dict[str
     found = {store.label("flows", flow): _ordered(flow, store, inspector) for flow in flows}
     said = {problem.message for problems in found.values() for problem in problems}
     scripts = [
-        Problem("refusal", "", str(place_of("scripts", script)), masked_text(reason), "")
+        Problem("refusal", "", str(place_of("scripts", script)), reason, "")
         for script in (store.all("scripts") if name is None else [])
-        if (reason := script_problem(script, store, inspector)) and masked_text(reason) not in said
+        if (reason := script_problem(script, store, inspector)) and reason not in said
     ]
     return found, scripts
 

@@ -10,7 +10,6 @@ from celigo_nb.documents.entries import Entry, entries_of
 from celigo_nb.documents.model import Path
 from celigo_nb.documents.store import Store, place_of
 from celigo_nb.errors import DocumentError, Place
-from celigo_nb.masking import masked_text
 from celigo_nb.plan import unrunnable
 from celigo_nb.plan.imports import plan_import
 from celigo_nb.plan.lookup_steps import plan_lookup
@@ -136,5 +135,5 @@ class Planner:
             on_entry = note.code == "lookup-result-unused" or note.details.get("owner", "").startswith("page ")
             place = where if on_entry else own if note.branch is None else own.at("branches", note.branch)
             words = finding(note.code, "", 0, **note.details)
-            problem = Problem("finding", note.code, str(place), masked_text(words.message), words.fix)
+            problem = Problem("finding", note.code, str(place), words.message, words.fix)
             self._found.append(problem._replace(level="reminder") if note.code == "not-simulated" else problem)

@@ -3,7 +3,6 @@
 from typing import Literal, NamedTuple
 
 from celigo_nb.errors import DocumentError, NotSimulatedError, Place
-from celigo_nb.masking import masked_text
 
 Level = Literal["refusal", "finding", "reminder"]
 
@@ -108,4 +107,4 @@ def item(code: str, place: Place, **details: str) -> Problem:
 def refusal(error: DocumentError, otherwise: Place) -> Problem:
     """Without the error's excerpt: a line of a loaded script may hold a credential."""
     code = error.code or ("not-simulated" if isinstance(error, NotSimulatedError) else "")
-    return Problem("refusal", code, str(error.place or otherwise), masked_text(error.reason), "")
+    return Problem("refusal", code, str(error.place or otherwise), error.reason, "")

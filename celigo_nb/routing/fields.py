@@ -8,6 +8,7 @@ from typing import Any
 
 from celigo_nb.documents.condition_text import literal_text, path_text
 from celigo_nb.documents.field_keys import keys_of
+from celigo_nb.redaction import redactor
 
 Keys = tuple[str, ...]
 
@@ -76,7 +77,8 @@ class Fields:
         total, options = values.total(), list[tuple[str, str]]()
         for (_, value), times in values.most_common():
             fits = value is not None and str(value).casefold().startswith(start) and len(str(value)) <= _LONGEST_VALUE
-            if fits and literal_text(value) != typed and len(options) < _MOST_OPTIONS:
+            fits = fits and len(options) < _MOST_OPTIONS and redactor.value(value, field) == value
+            if fits and literal_text(value) != typed:
                 options.append((literal_text(value), f"{times / total:.0%}" if times * 100 >= total else "<1%"))
         return options
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from celigo_nb.errors import CeligoError, suggest
+from celigo_nb.redaction.tables import RedactedList
 from celigo_nb.routing.applied import Applied
 from celigo_nb.routing.draft import Branch, Draft
 from celigo_nb.routing.view import count_rows, lab_view
@@ -49,7 +50,7 @@ class RoutingLab:
         trial = self._bench.trial
         others = {"(unrouted)": trial.unrouted, "(failed)": trial.failed}
         mask = others[branch] if branch in others else trial.taken[:, self._position(branch)]
-        return [json.loads(self._bench.texts[number]) for number in np.flatnonzero(mask)]
+        return RedactedList(json.loads(self._bench.texts[number]) for number in np.flatnonzero(mask))
 
     def set_branches(self, branches: Mapping[str, Condition]) -> None:
         """Routes by these conditions, in this order. A known name keeps its steps; one left out loses them."""

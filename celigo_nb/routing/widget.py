@@ -10,6 +10,7 @@ from celigo_nb.views.answering import Answering, static_file
 class LabWidget(Answering):
     revision = traitlets.Int().tag(sync=True)
     """Rises when Python edits the draft, so that views ask for it again."""
+    being_edited = ("opening", "draft", "typed", "cell", "scriptCell", "json")
 
     def __init__(self, bench: Workbench) -> None:
         self._esm, self._css = (static_file("celigo_nb.routing", name) for name in ("routing.js", "routing.css"))

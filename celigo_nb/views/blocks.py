@@ -1,4 +1,4 @@
-"""A static view, built once and rendered as HTML or plain text. All that it is given stays text."""
+"""A static view, built once and rendered as HTML or plain text. All that it is given stays text, and is redacted."""
 
 import json
 import re
@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from html import escape
 from itertools import zip_longest
 from typing import Literal, NamedTuple
+
+from celigo_nb.redaction import redactor
+from celigo_nb.redaction.known_values import START_LENGTH
 
 Tone = Literal["plain", "quiet", "strong", "good", "warning", "error"]
 
@@ -26,6 +29,7 @@ _CODE = f"margin:0;padding:6px 10px;border:{_BORDER};max-height:22em;overflow:au
 _DIFF_TONES: dict[str, Tone] = {"+": "good", "-": "error", "@": "quiet"}
 _LABEL_WIDTH = 36
 _TEXT_WIDTH = 110
+_REDACTED_PAST_CUT = 100
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -54,11 +58,20 @@ class Station(NamedTuple):
 
 
 def clipped(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """Redacts first, because the redactor would not know a secret that was cut."""
+    if len(text) <= most + _REDACTED_PAST_CUT:
+        return _cut(redactor.text(text), most)
+    # Only its start is searched, and the end of that may hold the start of a secret.
+    return redactor.text(text[: most + _REDACTED_PAST_CUT])[:-START_LENGTH][: most - 1] + "…"
 
 
-def clipped_json(value: object, most: int) -> str:
-    return clipped(json.dumps(value, ensure_ascii=False), most)
+def clipped_json(value: object, most: int, path: str = "") -> str:
+    """`path` is where the value stood, if it is shown apart from its record."""
+    return _cut(json.dumps(redactor.value(value, path), ensure_ascii=False), most)
+
+
+def _cut(text: str, most: int) -> str:
+    return text[: most - 1] + "…" if len(text) > most else text
 
 
 def counted(count: int, noun: str) -> str:
@@ -80,7 +93,8 @@ def _spans(cells: Sequence[Cell]) -> str:
 
 
 def _cells(values: Row) -> list[Cell]:
-    return [value if isinstance(value, Cell) else Cell(value) for value in values]
+    cells = (value if isinstance(value, Cell) else Cell(value) for value in values)
+    return [Cell(redactor.text(cell.value), cell.tone) if isinstance(cell.value, str) else cell for cell in cells]
 
 
 @dataclass(repr=False)
@@ -94,11 +108,12 @@ class View:
         self._text.append(textwrap.fill(" ".join(printable(cell.value) for cell in cells), _TEXT_WIDTH))
 
     def heading(self, title: str, remark: str = "") -> None:
-        cells = [Cell(title, "strong"), Cell(remark, "quiet")]
+        cells = _cells([Cell(title, "strong"), Cell(remark, "quiet")])
         self._html.append(f'<div style="margin:14px 0 4px">{_spans(cells)}</div>')
-        self._text.append(f"\n{printable(title)}  {printable(remark)}".rstrip())
+        self._text.append(("\n" + "  ".join(printable(cell.value) for cell in cells)).rstrip())
 
     def notice(self, title: Sequence[Cell], *lines: str) -> None:
+        title, lines = _cells(title), tuple(map(redactor.text, lines))
         body = "".join(f"<div>{_html(line)}</div>" for line in lines)
         style = "margin:6px 0;padding:4px 10px;border-left:3px solid var(--jp-warn-color1,#c26400)"
         self._html.append(f'<div style="{style}"><div>{_spans(title)}</div>{body}</div>')
@@ -119,19 +134,21 @@ class View:
         )
 
     def code(self, text: str, *, wraps: bool = False) -> None:
+        text = redactor.text(text, code=True)
         self._html.append(
             f'<pre style="{_CODE}{";white-space:pre-wrap;word-break:normal" * wraps}">{_html(text)}</pre>'
         )
         self._text.append(textwrap.indent(printable(text), "  "))
 
     def difference(self, unified: str) -> None:
+        unified = redactor.text(unified, code=True)
         lines = (_spans([Cell(line, _DIFF_TONES.get(line[:1], "plain"))]) for line in unified.split("\n"))
         self._html.append(f'<pre style="{_CODE}">' + "\n".join(lines) + "</pre>")
         self._text.append(textwrap.indent(printable(unified), "  "))
 
     def folded(self, title: str, text: str, *, opened: bool) -> None:
         """Code under a title that unfolds it. One click selects all of it."""
-        text = text.replace("\r\n", "\n")
+        title, text = redactor.text(title), redactor.text(text.replace("\r\n", "\n"), code=True)
         summary = f'<summary style="cursor:pointer;margin:4px 0">{_html(title)}</summary>'
         code = f'<pre style="{_CODE};user-select:all">{_html(text)}</pre>'
         self._html.append(f"<details{' open' * opened}>{summary}{code}</details>")
@@ -139,6 +156,7 @@ class View:
 
     def rail(self, depth: int, label: Sequence[Cell], *details: Sequence[Cell]) -> None:
         """A row of a timeline, inside `depth` forks: a label, then its outcome, then lines of detail."""
+        label, details = _cells(label), tuple(map(_cells, details))
         rails = f'<div style="flex:none;width:14px;margin-left:4px;border-left:{_RAIL}"></div>' * depth
         width = f"flex:0 0 calc(17em - {20 * depth}px);min-width:9em" if details else "flex:auto"
         outcome, *lines = [f"<div>{_spans(detail)}</div>" for detail in details] or [""]
@@ -156,7 +174,7 @@ class View:
     def table(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
         body = [_cells(row) for row in rows]
         numeric = [any(isinstance(row[at].value, int) for row in body) for at in range(len(columns))]
-        grid = [[Cell(name, "strong") for name in columns], *body]
+        grid = [_cells([Cell(name, "strong") for name in columns]), *body]
 
         def html_row(row: list[Cell], tag: str) -> str:
             cells = (

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from celigo_nb.hook_points import HOOK_POINTS
-from celigo_nb.masking import masked, masked_text, secrets_in
+from celigo_nb.redaction import redactor
 from celigo_nb.results.trace import Trace
 from celigo_nb.views.blocks import View, clipped, clipped_json
 
@@ -25,11 +25,11 @@ def first_call(trace: Trace) -> Call | None:
     if not trace.plan.show_calls or not (call := next(calls, None)):
         return None
     options = json.loads(call["options"])
-    ordered = dict(sorted(masked(options).items(), key=lambda option: option[0] not in _OWN_OPTIONS))
+    ordered = dict(sorted(redactor.value(options).items(), key=lambda option: option[0] not in _OWN_OPTIONS))
     returned = call.get("returned", "Nothing: it threw.")
-    returned = _readable(masked(json.loads(returned))) if returned[0] in "[{" else clipped(returned, _MOST_CHARACTERS)
-    secrets = set(secrets_in(options))
-    return Call(call["slot"], masked_text(_readable(ordered), secrets), masked_text(returned, secrets))
+    if returned[0] in "[{":
+        return Call(call["slot"], _readable(ordered), _readable(redactor.value(json.loads(returned))))
+    return Call(call["slot"], _readable(ordered), clipped(returned, _MOST_CHARACTERS))
 
 
 def add_calls(view: View, trace: Trace) -> None:

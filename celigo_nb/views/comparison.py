@@ -1,6 +1,5 @@
 """What `Run.compare` returns."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,13 +9,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from celigo_nb.masking import masked_field, masked_json, masked_text, secrets_in
 from celigo_nb.plan.model import Submit
 from celigo_nb.results.differences import Difference, differences
 from celigo_nb.results.fates import Fates, Identity
 from celigo_nb.results.tables import as_frame
 from celigo_nb.results.trace import Trace
-from celigo_nb.views.blocks import Cell, View, clipped, counted
+from celigo_nb.views.blocks import Cell, View, clipped, clipped_json, counted
 from celigo_nb.views.records import WITHHELD
 from celigo_nb.views.report import Report
 from celigo_nb.views.summary import HOW_TO_KEEP_KEYS
@@ -56,9 +54,9 @@ class Comparison(Report):
         """A row for each difference. A field that one side lacks is `pd.NA` there, and a null is None."""
         rows = (
             (record.key, step, what, field, _own(before), _own(after))
-            for record, step, what, field, before, after, _ in self._differences
+            for record, step, what, field, before, after in self._differences
         )
-        return as_frame(DifferenceRow, rows)
+        return pd.DataFrame(as_frame(DifferenceRow, rows))
 
     def _view(self) -> View:
         return _comparison_view(self, self._traces, self._differences, self._record_count)
@@ -93,8 +91,7 @@ def _comparison_view(comparison: Comparison, traces: Sequence[Trace], found: lis
     if shown := found[:_MOST_ROWS]:
         view.heading("Differences", ".df" + f", the first {len(shown)} of {len(found):,}" * (len(shown) < len(found)))
         hides_keys = any(step.kind == "source" for step, _ in private)
-        key_fields = [trace.plan.key_field or "" for trace in traces]
-        rows = [_row(each, None if hides_keys else key_fields, each.step in private_imports) for each in shown]
+        rows = [_row(each, hides_keys, each.step in private_imports) for each in shown]
         view.table(["Trace key", "Step", "What", "Field", "Before", "After"], rows)
         if any(_HIDDEN in row for row in rows):
             view.line(Cell(f"{WITHHELD} Ask for them with .df.", "quiet"))
@@ -124,7 +121,7 @@ def _add_caveats(view: View, comparison: Comparison, traces: Sequence[Trace]) ->
 
 def _without_positions(field: str) -> str:
     general = re.sub(r"\[\d+]", "[]", re.sub(r"^\[\d+]\.?", "", field))
-    return clipped(masked_text(general), _MOST_CHARACTERS) or "the record"
+    return clipped(general, _MOST_CHARACTERS) or "the record"
 
 
 def _add_groups(view: View, title: str, columns: list[str], rows: Iterable[tuple[tuple[str, ...], Identity]]) -> None:
@@ -136,23 +133,16 @@ def _add_groups(view: View, title: str, columns: list[str], rows: Iterable[tuple
         view.table(["Records", *columns], [[len(records), *texts] for texts, records in largest])
 
 
-def _row(difference: Difference, key_fields: list[str] | None, is_private: bool) -> list[Cell | str]:
-    """`key_fields` is None where the keys themselves come from a saved mock."""
-    record, step, what, field, before, after, sent = difference
-    secrets = {secret for text in sent for secret in secrets_in(json.loads(text))}
-    key = _HIDDEN
-    if key_fields is not None:
-        key = clipped(masked_text(masked_field(" ".join(key_fields), record.key), secrets), _MOST_CHARACTERS)
-        key += record.qualifier
+def _row(difference: Difference, hides_key: bool, is_private: bool) -> list[Cell | str]:
+    record, step, what, field, before, after = difference
+    key = _HIDDEN if hides_key else clipped(record.key, _MOST_CHARACTERS) + record.qualifier
     if field is None:
         return [key, step, what, "", before, after]
     if is_private:
         return [key, step, what, _HIDDEN, "", ""]
-    path = clipped(masked_text(field, secrets), _MOST_CHARACTERS) or "the record"
-    return [key, step, what, path, _value(field, before, secrets), _value(field, after, secrets)]
+    path = clipped(field, _MOST_CHARACTERS) or "the record"
+    return [key, step, what, path, _value(field, before), _value(field, after)]
 
 
-def _value(field: str, value: Any, secrets: set[str]) -> Cell:
-    if value is pd.NA:
-        return Cell("absent", "quiet")
-    return Cell(clipped(masked_json(field, value, secrets), _MOST_CHARACTERS))
+def _value(field: str, value: Any) -> Cell:
+    return Cell("absent", "quiet") if value is pd.NA else Cell(clipped_json(value, _MOST_CHARACTERS, field))

@@ -1,5 +1,6 @@
 """A flow in plain words."""
 
+from celigo_nb.redaction import redactor
 from celigo_nb.views.blocks import Cell, View
 from celigo_nb.views.report import Report
 
@@ -7,7 +8,7 @@ from celigo_nb.views.report import Report
 class Description(Report):
     def __init__(self, flow: str, sections: dict[str, list[str]]) -> None:
         self.flow = flow
-        self.sections = sections
+        self.sections = {title: list(map(redactor.text, sentences)) for title, sentences in sections.items()}
         """The sentences under each heading."""
 
     def _view(self) -> View:

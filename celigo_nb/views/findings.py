@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from celigo_nb.masking import masked_text
 from celigo_nb.results.catalogue import Finding
 from celigo_nb.results.tables import as_frame
 from celigo_nb.views.blocks import Cell, View, counted
@@ -14,7 +13,7 @@ from celigo_nb.views.shown_frame import ShownFrame
 def add_findings(view: View, findings: Iterable[Finding]) -> None:
     for finding in findings:
         where = f"at {finding.step}" + (f", {counted(finding.records, 'record')}" if finding.records else "")
-        view.notice([Cell(finding.code, "warning"), Cell(where)], masked_text(finding.message), f"Fix: {finding.fix}")
+        view.notice([Cell(finding.code, "warning"), Cell(where)], finding.message, f"Fix: {finding.fix}")
 
 
 def findings_frame(findings: list[Finding]) -> pd.DataFrame:

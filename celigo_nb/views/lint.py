@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from celigo_nb.redaction import redactor
 from celigo_nb.review.problems import Level, Problem
 from celigo_nb.views.blocks import Cell, Tone, View, counted
 from celigo_nb.views.report import Report
@@ -26,8 +27,8 @@ class LintReport(Report):
     @property
     def df(self) -> pd.DataFrame:
         """`flow`, `level`, `code`, `place`, `message` and `fix`."""
-        rows = [(flow, *problem) for flow, problems in self._groups.items() for problem in problems]
-        return pd.DataFrame(rows, columns=["flow", *Problem._fields])
+        rows = [[flow, *problem] for flow, problems in self._groups.items() for problem in problems]
+        return pd.DataFrame(redactor.value(rows), columns=["flow", *Problem._fields])
 
     def _view(self) -> View:
         view = View()

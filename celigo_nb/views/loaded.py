@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from celigo_nb.documents.store import FAMILIES, Store
 from celigo_nb.downloads.reading import Download
-from celigo_nb.masking import masked_text
 from celigo_nb.plan.scope import Inspector
 from celigo_nb.review.needs import Needs, needs_of, script_problem
 from celigo_nb.views.blocks import Cell, View
@@ -33,7 +32,7 @@ class LoadReport(Report):
             view.table(["Flow", "State", "To run it"], [_row(needs) for needs in self.flows])
         if self.script_problems:
             title = [Cell("Scripts that cannot run", "warning"), Cell("Open one with %celigo_edit.", "quiet")]
-            view.notice(title, *map(masked_text, self.script_problems))
+            view.notice(title, *self.script_problems)
         if self.unavailable:
             view.notice([Cell("Referred to, but not available", "warning")], *self.unavailable)
         if self.passed_over:
@@ -70,7 +69,7 @@ def _quoted(names: list[str]) -> str:
 def _row(needs: Needs) -> list[Cell]:
     name = Cell(needs.flow, "strong")
     if needs.problem:
-        return [name, Cell("cannot run", "error"), Cell(masked_text(needs.problem))]
+        return [name, Cell("cannot run", "error"), Cell(needs.problem)]
     advice = f"Bind data to {_quoted(needs.sources)}." if needs.sources else "It runs on its saved mocks."
     if needs.lookups:
         advice += f" Until bound, these lookups find nothing: {_quoted(needs.lookups)}."

@@ -3,7 +3,7 @@
 from typing import Any
 
 from celigo_nb.data.frames import as_fields
-from celigo_nb.masking import masked
+from celigo_nb.redaction import redactor
 from celigo_nb.results.records import RecordSequence
 from celigo_nb.views.blocks import Cell, View, clipped, clipped_json, counted
 from celigo_nb.views.report import Report
@@ -31,7 +31,7 @@ def add_records(view: View, records: RecordSequence, most: int) -> None:
     if records.from_private_mock:
         view.line(Cell(f"{WITHHELD} Ask for them with .df.", "quiet"))
         return
-    rows = [as_fields(masked(record)) for record in records[:most]]
+    rows = [as_fields(redactor.value(record)) for record in records[:most]]
     fields = list(dict.fromkeys(name for row in rows for name in row))
     shown = fields[:_MOST_COLUMNS]
     cells = [[_cell(row[name]) if name in row else "" for name in shown] for row in rows]

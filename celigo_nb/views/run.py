@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache
 from itertools import islice
 from typing import Any
 
-from celigo_nb.masking import masked_text, may_hold_secrets, secrets_in
 from celigo_nb.plan.model import Route, Step
+from celigo_nb.redaction import redactor
 from celigo_nb.results import tables
 from celigo_nb.results.findings import findings_of
 from celigo_nb.results.records import RecordSequence, Selection, sent_by
@@ -23,7 +23,6 @@ _MOST_GROUPS = 8
 _MOST_ROWS_GROUPED = 20_000
 _MOST_VERDICTS_READ = 50_000
 _MOST_KEYS = 4
-_RECORDS_SEARCHED = 1000
 _MOST_PREVIEWS = 4
 _PREVIEW_ROWS = 3
 _MOST_MESSAGE = 300
@@ -88,8 +87,10 @@ def _add_groups(
 ) -> None:
     """Rows that say the same, with how many there are and their first trace keys."""
     groups: dict[tuple[str, ...], list[str]] = {}
+    # Rows that differ only in a secret say the same.
+    redacted = cache(redactor.text)
     for fields, key in islice(rows, most):
-        groups.setdefault(fields, []).append(clipped(key or "", 30))
+        groups.setdefault(tuple(map(redacted, fields)), []).append(key or "")
     largest = sorted(groups.items(), key=lambda group: -len(group[1]))[:_MOST_GROUPS]
     body: list[list[str | int]] = [
         [len(keys), *(clipped(text, _MOST_MESSAGE) for text in fields), _first_keys(keys)] for fields, keys in largest
@@ -102,30 +103,12 @@ def _add_groups(
 
 
 def _first_keys(keys: list[str]) -> str:
-    shown = list(filter(None, keys[:_MOST_KEYS]))
+    shown = [clipped(key, 30) for key in keys[:_MOST_KEYS] if key]
     return ", ".join(shown + ["…"] * bool(shown and len(keys) > len(shown)))
 
 
-def _record_if_secret(verdict: dict[str, Any]) -> Any:
-    """A group shows no record, so one is read only to mask what its message may quote."""
-    return tables.record_of(verdict) if may_hold_secrets(verdict.get("record", "")) else None
-
-
-def _masked_row(texts: tuple[str, ...], key: str | None, record: object) -> tuple[tuple[str, ...], str | None]:
-    secrets = frozenset(secrets_in(record))
-    return _masked_texts(texts, secrets), key and masked_text(key, secrets)
-
-
-@lru_cache(maxsize=_MOST_GROUPS)
-def _masked_texts(texts: tuple[str, ...], secrets: frozenset[str]) -> tuple[str, ...]:
-    return tuple(masked_text(text, secrets) for text in texts)
-
-
-def _logged_secrets(trace: Trace) -> set[str]:
-    """The secrets that the first lines logged could have come from."""
-    slots = [int(slot) for slot in trace.state["logged"]]
-    records = [RecordSequence(trace, Selection(slot, "input"))[:_RECORDS_SEARCHED] for slot in slots]
-    return set(secrets_in([records, [trace.slots[slot][0].variables for slot in slots]]))
+def _no_record(_: dict[str, Any]) -> None:
+    """A group shows no record, so none is parsed."""
 
 
 def _add_errors(view: View, trace: Trace, private: set[tuple[str, str]]) -> None:
@@ -135,10 +118,8 @@ def _add_errors(view: View, trace: Trace, private: set[tuple[str, str]]) -> None
     rows = (
         ((row.step, row.stage, "", WITHHELD, row.location or ""), None)
         if (row.step, row.stage) in private
-        else _masked_row(
-            (row.step, row.stage, row.code, row.message, row.location or ""), row.trace_key, row.retry_data
-        )
-        for row in tables.error_rows(trace, _record_if_secret)
+        else ((row.step, row.stage, row.code, row.message, row.location or ""), row.trace_key)
+        for row in tables.error_rows(trace, _no_record)
     )
     _add_groups(view, ["Step", "Stage", "Code", "Message", "Line"], rows, _most_grouped(trace, "failed"))
 
@@ -150,8 +131,8 @@ def _add_losses(view: View, trace: Trace, outcome: str, private: set[tuple[str, 
     rows = (
         ((row.step, row.stage, WITHHELD), None)
         if (row.step, row.stage) in private
-        else _masked_row((row.step, row.stage, row.reason), row.trace_key, row.record)
-        for row in tables.loss_rows(trace, outcome, _record_if_secret)
+        else ((row.step, row.stage, row.reason), row.trace_key)
+        for row in tables.loss_rows(trace, outcome, _no_record)
     )
     _add_groups(view, ["Step", "Stage", "Reason"], rows, _most_grouped(trace, outcome))
 
@@ -159,12 +140,9 @@ def _add_losses(view: View, trace: Trace, outcome: str, private: set[tuple[str, 
 def _add_logs(view: View, trace: Trace, private: set[tuple[str, str]]) -> None:
     if not (total := sum(trace.state.get("logged", {}).values())):
         return
-    lines, secrets = list(islice(tables.log_rows(trace), _MOST_GROUPS)), _logged_secrets(trace)
+    lines = list(islice(tables.log_rows(trace), _MOST_GROUPS))
     view.heading("Logs", "run.logs" + (f", the first {len(lines)} of {total:,}" if total > len(lines) else ""))
-    rows = [
-        [*line[:3], WITHHELD if line[:2] in private else clipped(masked_text(line.message, secrets), _MOST_MESSAGE)]
-        for line in lines
-    ]
+    rows = [[*line[:3], WITHHELD if line[:2] in private else clipped(line.message, _MOST_MESSAGE)] for line in lines]
     view.table(["Step", "Stage", "Level", "Message"], rows)
 
 

@@ -5,11 +5,12 @@ from typing import Self
 
 import pandas as pd
 
+from celigo_nb.redaction.tables import RedactedFrame
 from celigo_nb.views.blocks import View
 
 
-class ShownFrame(pd.DataFrame):
-    """What is derived from it is a plain DataFrame, and once changed in place it displays as one."""
+class ShownFrame(RedactedFrame):
+    """What is derived from it displays as an ordinary table, and so does it once changed in place."""
 
     _own_view: Callable[[], View | None] | None = None
 
@@ -34,4 +35,4 @@ class ShownFrame(pd.DataFrame):
 
     def _repr_html_(self) -> str | None:
         view = self._own_view() if self._own_view else None
-        return view.html() if view else super()._repr_html_()  # type: ignore[misc]
+        return view.html() if view else super()._repr_html_()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from celigo_nb.redaction.tables import RedactedFrame
 from celigo_nb.results.records import Selection
 from celigo_nb.results.stage_table import Query, StageTable, Tab
 from celigo_nb.results.tables import names_at
@@ -40,7 +41,7 @@ class StageRecords:
         `message` keeps the errors that say it, and `group` those of one line in the explorer's list, counted from 0.
         """
         query = Query(self._slot, name, page, search, sort, descending, message, group)
-        return StageTable(self._trace, query).frame()
+        return RedactedFrame(StageTable(self._trace, query).frame())
 
     @property
     def _title(self) -> str:

@@ -3,7 +3,7 @@
 from html import escape
 from typing import Any
 
-from celigo_nb.masking import masked, masked_field, masked_text, secrets_in
+from celigo_nb.redaction import redactor
 from celigo_nb.results import tables
 from celigo_nb.results.findings import findings_of
 from celigo_nb.results.trace import Trace
@@ -31,38 +31,15 @@ def run_page(trace: Trace) -> str:
 
 def run_json(trace: Trace) -> dict[str, Any]:
     private = trace.private_stages
-    settings = set(secrets_in([step.variables for step in trace.plan.steps]))
+    errors = [_withheld(row) if (row.step, row.stage) in private else row._asdict() for row in tables.error_rows(trace)]
     return {
         "flow": trace.plan.flow,
         "status": trace.status,
         "counts": trace.counts(),
-        "errors": [
-            _withheld(row) if (row.step, row.stage) in private else _masked(row, settings, trace.plan.key_field or "")
-            for row in tables.error_rows(trace)
-        ],
-        "findings": [each._asdict() | {"message": masked_text(each.message)} for each in findings_of(trace)],
+        "errors": redactor.value(errors),
+        "findings": redactor.value([each._asdict() for each in findings_of(trace)]),
     }
 
 
 def _withheld(row: tables.ErrorRow) -> dict[str, Any]:
     return row._asdict() | {"source": None, "code": None, "message": WITHHELD, "trace_key": None, "retry_data": None}
-
-
-def _masked(row: tables.ErrorRow, settings: set[str], key_field: str) -> dict[str, Any]:
-    secrets = {*secrets_in(row.retry_data), *settings}
-    key = masked_field(key_field, row.trace_key)
-    return row._asdict() | {
-        "code": masked_text(row.code, secrets),
-        "message": masked_text(row.message, secrets),
-        "trace_key": key and masked_text(key, secrets),
-        "retry_data": _without(masked(row.retry_data), secrets),
-    }
-
-
-def _without(value: Any, secrets: set[str]) -> Any:
-    """A secret may also have been copied to a field with a harmless name."""
-    if isinstance(value, dict):
-        return {name: _without(each, secrets) for name, each in value.items()}
-    if isinstance(value, list):
-        return [_without(each, secrets) for each in value]
-    return masked_text(value, secrets) if isinstance(value, str) else value

@@ -1,14 +1,12 @@
 """The static view of a record's way."""
 
-import json
 from collections.abc import Iterator
 
-from celigo_nb.masking import masked_json, masked_text, secrets_in
 from celigo_nb.results.changes import Change
 from celigo_nb.results.strands import Strand
 from celigo_nb.results.trace import Trace
 from celigo_nb.results.way import Stop
-from celigo_nb.views.blocks import Cell, Tone, View, clipped
+from celigo_nb.views.blocks import Cell, Tone, View, clipped, clipped_json
 from celigo_nb.views.records import WITHHELD
 from celigo_nb.views.timeline import branch_of, effect_of, timeline
 
@@ -21,10 +19,8 @@ _OUTCOME_TONES: dict[str, Tone] = {"passed": "quiet", "failed": "error", "droppe
 
 def way_view(trace: Trace, key: str, way: Strand) -> View:
     lines = timeline(way, _MOST_STOPS)
-    texts = {text for line in lines if line.stop for text in (line.stop.before, line.stop.after) if text}
-    secrets = {secret for text in texts for secret in secrets_in(json.loads(text))}
     view = View()
-    view.line("The way of", Cell(masked_text(key, secrets), "strong"), "through", Cell(trace.plan.flow, "strong"))
+    view.line("The way of", Cell(key, "strong"), "through", Cell(trace.plan.flow, "strong"))
     for depth, stop, title, note in lines:
         if stop is None:
             view.rail(depth, [Cell(title, "strong") if title else Cell(note, "quiet")])
@@ -32,28 +28,28 @@ def way_view(trace: Trace, key: str, way: Strand) -> View:
         outcome = [Cell(stop.outcome, _OUTCOME_TONES.get(stop.outcome, "strong"))]
         if branch := branch_of(stop):
             outcome += [Cell("→", "quiet"), Cell(branch, "strong")]
-        details = list(_details(stop, secrets))
+        details = list(_details(stop))
         if details and stop.stage.slot in trace.private_slots:
             details = [[Cell(WITHHELD, "quiet")]]
         view.rail(depth, [Cell(f"{stop.step.name} ·", "quiet"), Cell(stop.stage.name)], outcome, *details)
     return view
 
 
-def _details(stop: Stop, secrets: set[str]) -> Iterator[list[Cell]]:
+def _details(stop: Stop) -> Iterator[list[Cell]]:
     for message in stop.messages[:_MOST_CHANGES]:
-        yield [Cell(clipped(masked_text(message, secrets), _MOST_MESSAGE))]
+        yield [Cell(clipped(message, _MOST_MESSAGE))]
     effect = effect_of(stop)
     if effect.verb:
-        yield [Cell(effect.verb, "quiet"), Cell(clipped(masked_json("", effect.value, secrets), _MOST_VALUE))]
+        yield [Cell(effect.verb, "quiet"), Cell(clipped_json(effect.value, _MOST_VALUE))]
     for change in effect.changes[:_MOST_CHANGES]:
-        yield _change_cells(change, secrets)
+        yield _change_cells(change)
     for count, noun in [(len(stop.messages), "errors"), (len(effect.changes), "changes")]:
         if count > _MOST_CHANGES:
             yield [Cell(f"Showing {_MOST_CHANGES} of {count:,} {noun}.", "quiet")]
 
 
-def _change_cells(change: Change, secrets: set[str]) -> list[Cell]:
+def _change_cells(change: Change) -> list[Cell]:
     values = [change.before] * (change.kind != "added") + [change.after] * (change.kind != "removed")
-    shown = " → ".join(clipped(masked_json(change.field, value, secrets), _MOST_VALUE) for value in values)
-    field = clipped(masked_text(change.field, secrets), _MOST_VALUE) or "the record"
+    shown = " → ".join(clipped_json(value, _MOST_VALUE, change.field) for value in values)
+    field = clipped(change.field, _MOST_VALUE) or "the record"
     return [Cell(change.kind, "quiet"), Cell(field, "strong"), Cell(shown)]

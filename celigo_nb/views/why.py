@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from celigo_nb.redaction import redactor
 from celigo_nb.results.why import Story
 from celigo_nb.views.blocks import Cell, View
 from celigo_nb.views.records import WITHHELD
@@ -20,7 +21,7 @@ class Why(Report):
 
     def __str__(self) -> str:
         return "\n".join(
-            text
+            redactor.text(text)
             for story in self.stories
             for text in [story.title, *("  " * (1 + line.is_detail) + line.text for line in story.lines)]
         )

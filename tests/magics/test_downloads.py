@@ -6,7 +6,7 @@ from flows import define, linear
 from IPython.core.completer import provisionalcompleter
 
 from celigo_nb import CeligoError, Workspace
-from celigo_nb.masking import masked_code
+from celigo_nb.redaction import redactor
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_scripts_differ_by_line_and_new_flows_are_native(shop, ws):
 
 @pytest.mark.parametrize("code", ["token=answer.token", "h.Authorization = 'Bearer ' + token", "if (token == 'a') {}"])
 def test_code_without_a_credential_stays_fit_to_paste(code):
-    assert masked_code(code) == code
+    assert redactor.text(code, code=True) == code
 
 
 def test_edit_says_what_it_cannot_find_or_tell_apart(shop, ws):

@@ -1,4 +1,4 @@
-"""On random flows and data, the timeline and the explorer agree with the run's tables and with a responder's own log."""
+"""On random flows and data, the timeline and the explorer agree with the run's tables and a responder's own log."""
 
 import json
 import os

@@ -31,10 +31,11 @@ def refusing(sku):
     return lambda line: Response(422, errors=[{"code": "GONE", "message": "No stock."}]) if line["sku"] == sku else {}
 
 
-def test_it_is_a_dataframe_and_what_comes_of_it_is_plain(ws):
+def test_it_is_a_dataframe_and_what_comes_of_it_displays_as_a_table(ws):
     way = define(ws, linear()).run("f", rows(1)).trace(1)
     assert list(way.columns) == ["step", "stage", "outcome", "record"]
-    assert {type(each) for each in (way.copy(), way.head(1), way[["step"]], way[way.step == "dst"])} == {pd.DataFrame}
+    for each in (way.copy(), way.head(1), way[["step"]], way[way.step == "dst"]):
+        assert repr(each) == repr(pd.DataFrame(each))
     assert pickle.loads(pickle.dumps(way)).equals(way)
     assert "The way of" in way._repr_html_()
     way["mine"] = 1

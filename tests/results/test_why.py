@@ -26,7 +26,7 @@ def why(ws, flow, records, key=1, script=None, **responses):
         ('settings.integration.x != "a"', "settings.integration.x is missing (which fits no comparison), and"),
         ('status == "{{uppercase record.status}}"', '{{uppercase record.status}} gives "PAID", and'),
         ('at > "2026-03-01"', "needs more than 2026-03-01T00:00:00Z"),
-        ('password == "other-secret"', 'password is "******", and src\'s filter needs a masked value'),
+        ('password == "other-secret"', 'password is "******", and src\'s filter needs "******"'),
     ],
 )
 def test_an_ignored_record_names_only_the_tests_that_decided(ws, condition, words):

@@ -10,9 +10,8 @@ from celigo_nb.dialects.js_mapper.schema import read_schema
 from celigo_nb.dialects.settings import chosen, script_text
 from celigo_nb.dialects.v8 import V8Host
 from celigo_nb.errors import CeligoError, suggest
-from celigo_nb.masking import masked_text, secrets_in
 from celigo_nb.run import Run
-from celigo_nb.views.blocks import clipped
+from celigo_nb.views.blocks import clipped_json
 from celigo_nb.workspace import current
 
 _WORDING = Wording(
@@ -95,9 +94,9 @@ class JsMapper:
                 advice = suggest(column, output[-1])
                 job.plan.note_once(len(job.inputs), "checkpoint-column-missing", column=column, advice=advice)
         if not output.from_private_mock:
-            secrets = set(secrets_in([{column: before}, {column: self.checkpoint}]))
-            was, now = (clipped(masked_text(json.dumps(each), secrets), 60) for each in (before, self.checkpoint))
-            job.stage.remarks.append(f"DataCheckpoint was {was}, and {'stays so' if was == now else f'is now {now}'}.")
+            was, now = (clipped_json(each, 60, column) for each in (before, self.checkpoint))
+            moved = "stays so" if before == self.checkpoint else f"is now {now}"
+            job.stage.remarks.append(f"DataCheckpoint was {was}, and {moved}.")
 
     def __repr__(self) -> str:
         return f"<JsMapper {self._name!r}, {self._mode}>"

@@ -23,6 +23,7 @@ export default defineConfig(
     'celigo_nb/labextension',
     'celigo_nb/routing/static',
     'labextension/lib',
+    'tests/downloads/version1',
   ]),
   js.configs.recommended,
   {

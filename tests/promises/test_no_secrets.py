@@ -111,7 +111,8 @@ def careless_run(ws, planted):
     data |= dict.fromkeys(lookups, lambda record: [each | {"login": planted.login()} for each in find_some(record)])
     run = ws.run("f", data, dict.fromkeys(imports, respond), key=pick.choice([None, "token"]))
     keys = [record["token"] for record in data[sources[0]][-2:]]
-    return run, [1, 2, *keys, keys[0][:-1]]
+    # A key that is typed in part is known for a secret by its start.
+    return run, [1, 2, *keys, max(keys, key=len)[:16] + "x"]
 
 
 def check_run(planted, run, other, keys, folder):
@@ -157,6 +158,8 @@ def check_explorer(planted, run, keys):
             place = {"slot": stage["slot"], "tab": tab}
             for row in ask("table", **place, offset=0, limit=3)["rows"][:1]:
                 ask("record", **place, row=row["row"])
+                if tab != "logs":
+                    ask("way", **place, row=row["row"]), ask("why", **place, row=row["row"])
                 ask("value", **place, row=row["row"], side="before", path=[], offset=0)
 
 
@@ -235,6 +238,7 @@ def test_nothing_of_a_workspace_shows_a_secret(ws, seed, tmp_path):
         "define_script": [("t", broken)],
         "fill_cache": [("logins", [planted.login()])],
         "names": [("flows",)],
+        "restore": [(1,)],
         "route": [(run,)],
         "run": [("f", records), ("f", [planted.login() | {"bad": b""}])],
         "run_hook": [("preMap", "const f = o => o.data.map(r => ({ data: { pw: r.token } }))", records)],

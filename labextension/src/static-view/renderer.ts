@@ -23,7 +23,7 @@ export class ViewRenderer extends Panel implements IRenderMime.IRenderer {
   ) {
     super()
     this.addClass('celigo-nb-view')
-    session.iopubMessage.connect(this.saveUpdate, this)
+    session.iopubMessage.connect(this.saveUpdate)
   }
 
   async renderModel(model: IRenderMime.IMimeModel): Promise<void> {
@@ -43,13 +43,16 @@ export class ViewRenderer extends Panel implements IRenderMime.IRenderer {
   }
 
   dispose(): void {
-    this.session.iopubMessage.disconnect(this.saveUpdate, this)
+    this.session.iopubMessage.disconnect(this.saveUpdate)
     this.rendering.abort()
     super.dispose()
   }
 
   /** After a reload JupyterLab no longer knows which output an update is for, and would save the old HTML. */
-  private saveUpdate(_: ISessionContext, { header, content }: { header: { msg_type: string }; content: object }): void {
+  private readonly saveUpdate = (
+    _: unknown,
+    { header, content }: { header: { msg_type: string }; content: object },
+  ) => {
     if (header.msg_type !== 'update_display_data' || !this.shown) return
     const { data } = content as Pick<IRenderMime.IMimeModel, 'data'>
     if (modelIdIn(data) === this.shown.modelId) this.shown.model.setData({ data })

@@ -18,10 +18,16 @@ TOUR = "01-tour.ipynb"
 ABOUT_NEITHER_HOOKS_NOR_ROUTERS = {
     "array-entry-lost",
     "delta-window-empty",
+    "error-cells",
     "field-not-read",
     "file-name-repeated",
     "file-settings-misfit",
     "flow-loop",
+    "formula-not-calculated",
+    "header-row-read",
+    "hidden-rows-read",
+    "merged-cells",
+    "mixed-cell-types",
     "mock-replaced-data",
     "mock-used",
     "next-flow-skipped",
@@ -34,6 +40,7 @@ ABOUT_NEITHER_HOOKS_NOR_ROUTERS = {
     "total-row-read",
     "unknown-setting",
     "unsafe-integer",
+    "zero-padded-numbers",
 }
 
 

@@ -110,7 +110,8 @@ def careless_run(ws, planted):
     data = {name: records() for name in sources}
     data |= dict.fromkeys(lookups, lambda record: [each | {"login": planted.login()} for each in find_some(record)])
     run = ws.run("f", data, dict.fromkeys(imports, respond), key=pick.choice([None, "token"]))
-    keys = [record["token"] for record in data[sources[0]][-2:]]
+    read = run.stages.set_index(["step", "stage"]).loc[(sources[0], "read"), "input"]
+    keys = [record["token"] for record in data[sources[0]][:read][-2:]]
     # A key that is typed in part is known for a secret by its start.
     return run, [1, 2, *keys, max(keys, key=len)[:16] + "x"]
 
@@ -168,7 +169,7 @@ def test_nothing_of_a_run_shows_a_secret(ws, seed, tmp_path):
     planted = Planted(seed)
     run, keys = careless_run(ws, planted)
     other, _ = careless_run(ws, planted)
-    assert "******" in repr(run)
+    assert "******" in repr(run.stage("source0", "read").output)
     check_run(planted, run, other, keys, tmp_path)
     check_explorer(planted, other, keys)
     planted.attempt(ws.open_errors, "open_errors")
@@ -194,7 +195,7 @@ def download(planted):
     code = f"""import api from 'integrator-api'
     const password = {json.dumps(planted.secret()[:12])}
     function preMap(o) {{
-      api.state.putForResource({{ resourceType: 'imports', _id: o._importId, key: 'last', value: o.data[0].token }})
+      api.state.putForResource({{ resourceType: 'imports', _id: o._importId, key: 'last', value: [o.data[0].token] }})
       if (o.data[0].id === 1) throw new Error(password + ' ' + o.settings.connection.pwd)
       return o.data.map(data => ({{ data }}))
     }}

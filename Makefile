@@ -13,14 +13,17 @@ PIP_INSTALL := SKIP_JUPYTER_BUILDER=1 $(BIN)/python -m pip install --quiet --dis
 NODE_IS_RECENT := const [major, minor] = process.versions.node.split(".").map(Number); \
   process.exit(major > 22 || (major == 22 && minor >= 13) || (major == 20 && minor >= 19) ? 0 : 1)
 
-.PHONY: lab test lint browser bench setup check-python check-node check-ruby
+.PHONY: lab test quick lint browser bench setup check-python check-node check-ruby
 .DELETE_ON_ERROR:
 
 lab: setup
 	$(BIN)/celigo-nb lab notebooks --allow-root $(ARGS)
 
 test: check-ruby lint browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=auto $(ARGS)
+
+quick: check-ruby setup
+	$(BIN)/pytest --numprocesses=auto -m "not slow" $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
@@ -56,12 +59,11 @@ check-ruby:
 $(NODE_MODULES): package.json labextension/package.json package-lock.json | check-node
 	npm ci --no-audit --no-fund --loglevel=error
 
-$(ENGINE): $(NODE_MODULES) $(shell find labextension/src/explorer labextension/src/routing -type f) \
-  $(wildcard scripts/*.mjs) $(shell find celigo_nb/engine celigo_nb/dialects -name '*.ts' -o -name tsconfig.json)
+$(ENGINE): $(NODE_MODULES) $(wildcard scripts/*.mjs) $(shell find $(addprefix labextension/src/,engine hosts widgets) -type f)
 	npm run build:engine
 
-$(EXTENSION): $(NODE_MODULES) labextension/tsconfig.json $(shell find labextension/src labextension/style) \
-  scripts/hook-stubs.mjs celigo_nb/hook_points.py | check-python
+$(EXTENSION): $(NODE_MODULES) labextension/tsconfig.json $(shell find labextension/src/plugins labextension/style) \
+  scripts/hook-stubs.mjs celigo_nb/flows/hook_points.py | check-python
 	PYTHON=$(PYTHON) npm run build:labextension
 
 $(BIN)/pip: | check-python

@@ -3,15 +3,18 @@ import { defineConfig, globalIgnores } from 'eslint/config'
 import { createNodeResolver, importX } from 'eslint-plugin-import-x'
 import typescript from 'typescript-eslint'
 
-const engine = 'celigo_nb/engine'
+const engine = 'labextension/src/engine'
 const front = 'labextension/src'
 
 /** The folders that the `target` may import nothing from, not even types. */
 const zones = [
-  { target: engine, from: 'celigo_nb/dialects' },
+  { target: engine, from: [`${front}/hosts`, `${front}/widgets`, `${front}/plugins`] },
+  { target: `${front}/hosts`, from: [`${front}/widgets`, `${front}/plugins`] },
+  { target: `${front}/widgets`, from: [engine, `${front}/hosts`, `${front}/plugins`] },
+  { target: `${front}/plugins`, from: [engine, `${front}/hosts`, `${front}/widgets`] },
   { target: `${engine}/pipeline`, from: [`${engine}/inspector`, `${engine}/templates`, `${engine}/modules`] },
   { target: `${engine}/templates`, from: `${engine}/inspector` },
-  { target: `${front}/explorer`, from: `${front}/routing` },
+  { target: `${front}/widgets/explorer`, from: `${front}/widgets/routing` },
 ]
 
 export default defineConfig(
@@ -19,11 +22,10 @@ export default defineConfig(
     '.venv',
     'dist',
     'celigo_nb/engine/bundles',
-    'celigo_nb/explorer/static',
+    'celigo_nb/display/static',
     'celigo_nb/labextension',
-    'celigo_nb/routing/static',
     'labextension/lib',
-    'tests/downloads/version1',
+    'tests/flows/downloads/version1',
   ]),
   js.configs.recommended,
   {

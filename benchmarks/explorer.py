@@ -6,9 +6,9 @@ from functools import partial
 from statistics import median
 
 from celigo_nb import Run
-from celigo_nb.explorer.answers import Answers
-from celigo_nb.explorer.following import Following
-from celigo_nb.views.bundle import Question
+from celigo_nb.display.bundle import Question
+from celigo_nb.display.explorer.answers import Answers
+from celigo_nb.display.explorer.following import Following
 
 _ROWS = 25
 _PLACES = [n / 20 for n in range(21)]
@@ -27,7 +27,7 @@ def _median_seconds(ask: Callable[[Question], object], questions: list[Question]
 
 def _pages(run: Run, tab: str) -> list[Question]:
     """Of the stage where that table is longest; none if it is empty everywhere."""
-    tallies = run._trace.tallies
+    tallies = run._state.trace.tallies
     slot = max(tallies, key=lambda each: tallies[each][_TABS[tab]])
     rows = tallies[slot][_TABS[tab]]
     offsets = [int(max(rows - _ROWS, 0) * place) for place in _PLACES] if rows else []
@@ -35,14 +35,14 @@ def _pages(run: Run, tab: str) -> list[Question]:
 
 
 def _new_explorer(run: Run) -> Answers:
-    return Answers(run._trace, lambda: "run")
+    return Answers(run._state.trace, lambda: "run")
 
 
 def _timings(run: Run) -> Iterator[tuple[str, float]]:
     for tab in _TABS:
         if pages := _pages(run, tab):
             yield f"turn a page of {tab}", _median_seconds(lambda page: _new_explorer(run).table(page), pages)
-    answers, following = _new_explorer(run), Following(run, run._trace)
+    answers, following = _new_explorer(run), Following(run, run._state.trace)
     rows = [page | answers.table(page)["rows"][0] for page in _pages(run, "input")]
     timed = partial(_median_seconds, questions=rows)
     yield "open a record", timed(answers.record)

@@ -4,22 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from celigo_nb.errors import CeligoError, DataError, DocumentError, NotSimulatedError, ScriptError
-from celigo_nb.redaction import not_secret
+from celigo_nb.redactor import not_secret
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
+    from celigo_nb.course.exercises.exercise import Exercise
     from celigo_nb.data.lookups import Lookup
     from celigo_nb.data.response import Response
-    from celigo_nb.dialects.js_mapper.mapper import JsMapper
-    from celigo_nb.dialects.script_snap.snap import ScriptSnap
-    from celigo_nb.exercises.exercise import Exercise
-    from celigo_nb.integrator.inbound import Reply
-    from celigo_nb.results.memory import trace_memory
-    from celigo_nb.routing.lab import RoutingLab
-    from celigo_nb.run import Run
-    from celigo_nb.views.records import Records
-    from celigo_nb.workspace import Workspace, current
+    from celigo_nb.display.records import Records
+    from celigo_nb.platforms.js_mapper.mapper import JsMapper
+    from celigo_nb.platforms.script_snap.snap import ScriptSnap
+    from celigo_nb.trace.storage.memory import trace_memory
+    from celigo_nb.workspace.routing.lab import RoutingLab
+    from celigo_nb.workspace.run import Run
+    from celigo_nb.workspace.workspace import Reply, Workspace, current
 
 __all__ = [
     "CeligoError",
@@ -44,18 +43,18 @@ __all__ = [
 
 # Imported on first use: the worker process imports this package too, and must not pay for pandas.
 _HOMES = {
-    "Exercise": "exercises.exercise",
-    "JsMapper": "dialects.js_mapper.mapper",
+    "Exercise": "course.exercises.exercise",
+    "JsMapper": "platforms.js_mapper.mapper",
     "Lookup": "data.lookups",
-    "Records": "views.records",
-    "Reply": "integrator.inbound",
+    "Records": "display.records",
+    "Reply": "workspace.workspace",
     "Response": "data.response",
-    "RoutingLab": "routing.lab",
-    "Run": "run",
-    "ScriptSnap": "dialects.script_snap.snap",
-    "Workspace": "workspace",
-    "current": "workspace",
-    "trace_memory": "results.memory",
+    "RoutingLab": "workspace.routing.lab",
+    "Run": "workspace.run",
+    "ScriptSnap": "platforms.script_snap.snap",
+    "Workspace": "workspace.workspace",
+    "current": "workspace.workspace",
+    "trace_memory": "trace.storage.memory",
 }
 
 
@@ -70,6 +69,6 @@ def __dir__() -> list[str]:
 
 
 def load_ipython_extension(shell: "InteractiveShell") -> None:
-    from celigo_nb.magics import register
+    from celigo_nb.commands.magics import register
 
     register(shell)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from celigo_nb.redaction import redactor
+from celigo_nb.redactor import redactor
 
-_MOST_NAMES_LISTED = 12
+_MAX_NAMES_LISTED = 12
 
 
 class Place(NamedTuple):
@@ -78,8 +78,8 @@ def suggest(name: str, known: Iterable[str]) -> str:
         return f'Did you mean "{match}"?'
     if not names:
         return "There are none yet."
-    more = ", ..." if len(names) > _MOST_NAMES_LISTED else ""
-    return f"Choose from: {', '.join(names[:_MOST_NAMES_LISTED])}{more}."
+    more = ", ..." if len(names) > _MAX_NAMES_LISTED else ""
+    return f"Choose from: {', '.join(names[:_MAX_NAMES_LISTED])}{more}."
 
 
 def excerpt(text: str, line: int, column: int | None = None) -> str:

@@ -2,29 +2,29 @@
 import { build } from 'esbuild'
 import { writeLicences } from './licences.mjs'
 
-// Both files are saved with the state of every widget in a notebook.
-const MOST_BYTES = 130_000
+// A widget's script and styles are saved with its state in a notebook.
+const MAX_BYTES = 130_000
 
-async function bundle(name, styles, inlined) {
-  const [source, outdir] = [`labextension/src/${name}`, `celigo_nb/${name}/static`]
-  const { metafile } = await build({
-    entryPoints: [
-      { in: `${source}/main.tsx`, out: name },
-      { in: `${source}/${styles}`, out: name },
-    ],
-    outdir,
-    bundle: true,
-    minify: true,
-    metafile: true,
-    format: 'esm',
-    target: ['chrome120', 'firefox120', 'safari17.2'],
-  })
-  writeLicences(metafile, outdir, inlined)
+const source = 'labextension/src/widgets'
+const outdir = 'celigo_nb/display/static'
+const STYLES = { explorer: 'styles/explorer.css', routing: 'routing.css' }
 
-  const bytes = Object.values(metafile.outputs).reduce((sum, output) => sum + output.bytes, 0)
-  if (bytes > MOST_BYTES) throw new Error(`The ${name} widget takes ${bytes} bytes, and may take ${MOST_BYTES}.`)
-}
-
+const { metafile } = await build({
+  entryPoints: Object.entries(STYLES).flatMap(([name, styles]) => [
+    { in: `${source}/${name}/main.tsx`, out: name },
+    { in: `${source}/${name}/${styles}`, out: name },
+  ]),
+  outdir,
+  bundle: true,
+  minify: true,
+  metafile: true,
+  format: 'esm',
+  target: ['chrome120', 'firefox120', 'safari17.2'],
+})
 // dagre's own build already holds graphlib, so esbuild never sees it.
-await bundle('explorer', 'styles/explorer.css', ['@dagrejs/graphlib'])
-await bundle('routing', 'routing.css')
+writeLicences(metafile, outdir, ['@dagrejs/graphlib'])
+
+for (const name of Object.keys(STYLES)) {
+  const bytes = metafile.outputs[`${outdir}/${name}.js`].bytes + metafile.outputs[`${outdir}/${name}.css`].bytes
+  if (bytes > MAX_BYTES) throw new Error(`The ${name} widget takes ${bytes} bytes, and may take ${MAX_BYTES}.`)
+}

@@ -3,16 +3,16 @@ import { readdirSync } from 'node:fs'
 import { build } from 'esbuild'
 import { writeLicences } from './licences.mjs'
 
-const engine = 'celigo_nb/engine'
-const outdir = `${engine}/bundles`
+const engine = 'labextension/src/engine'
+const outdir = 'celigo_nb/engine/bundles'
 const modules = readdirSync(`${engine}/modules`).map(file => file.replace(/\.ts$/, ''))
 
 const { metafile } = await build({
   entryPoints: {
     pipeline: `${engine}/pipeline/main.ts`,
     inspector: `${engine}/inspector/main.ts`,
-    'js-mapper': 'celigo_nb/dialects/js_mapper/main.ts',
-    'script-snap': 'celigo_nb/dialects/script_snap/javascript_host/main.ts',
+    'js-mapper': 'labextension/src/hosts/js-mapper/main.ts',
+    'script-snap': 'labextension/src/hosts/script-snap/main.ts',
     ...Object.fromEntries(modules.map(name => [name, `${engine}/modules/${name}.ts`])),
   },
   outdir,

@@ -7,9 +7,9 @@ import { URL } from 'node:url'
 const root = new URL('..', import.meta.url)
 const program = `
 import json
-from celigo_nb.hook_points import HOOK_POINTS, stub_cell
+from celigo_nb.flows.hook_points import HOOK_POINTS, stub_cell
 print(json.dumps({name: stub_cell(name) for name in HOOK_POINTS}))
 `
 
 const stubs = execFileSync(env.PYTHON ?? 'python3', ['-c', program], { cwd: root, encoding: 'utf8' })
-writeFileSync(new URL('labextension/lib/starters/stubs.js', root), `export const STUBS = ${stubs}`)
+writeFileSync(new URL('labextension/lib/plugins/starters/stubs.js', root), `export const STUBS = ${stubs}`)

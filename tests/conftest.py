@@ -6,7 +6,27 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from celigo_nb import Workspace, current
-from celigo_nb.redaction import redactor
+from celigo_nb.redactor import redactor
+
+
+# What `make quick` leaves out: tests that start a browser, a kernel or a build, or that try many random inputs.
+SLOW = (
+    "tests/browser/",
+    "tests/promises/",
+    "tests/course/",
+    "tests/display/explorer/test_saved_notebook.py",
+    "tests/display/test_export.py",
+    "tests/engine/test_recovery.py",
+    "tests/flows/cells/test_any_input.py",
+    "tests/test_packaging.py",
+    "tests/workspace/routing/test_apply_keeps_the_cell.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.startswith(SLOW):
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -33,7 +53,7 @@ def _warm_workspace():
 def ws(_warm_workspace):
     """An empty workspace. It shares one worker with the other tests, which spares each the start-up."""
     workspace = Workspace()
-    workspace._pool = _warm_workspace._pool
+    workspace._state.pool = _warm_workspace._state.pool
     return workspace
 
 
@@ -41,7 +61,7 @@ def ws(_warm_workspace):
 def current_ws(ws):
     """Makes `celigo_nb.current()` that empty workspace."""
     current.cache_clear()
-    with patch("celigo_nb.workspace.Workspace", return_value=ws):
+    with patch("celigo_nb.workspace.workspace.Workspace", return_value=ws):
         current()
     yield ws
     current.cache_clear()

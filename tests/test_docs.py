@@ -9,10 +9,10 @@ import pytest
 
 import celigo_nb
 from celigo_nb import Run, samples, trace_memory
-from celigo_nb.hook_points import HOOK_POINTS
-from celigo_nb.magics.usages import USAGES
-from celigo_nb.results.catalogue import CATALOGUE
-from celigo_nb.review.problems import CHECKS
+from celigo_nb.commands.magics.usages import USAGES
+from celigo_nb.flows.findings import CATALOGUE
+from celigo_nb.flows.hook_points import HOOK_POINTS
+from celigo_nb.flows.review.problems import CHECKS
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"

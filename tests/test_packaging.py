@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from celigo_nb.cli.lab import FIRST_NOTEBOOK
+from celigo_nb.commands.cli.lab import FIRST_NOTEBOOK
 
 ROOT = Path(__file__).parents[1]
 VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]

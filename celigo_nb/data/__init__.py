@@ -1,1 +1,1 @@
-"""DataFrames and Python values to records and back, and what a run binds to its steps."""
+"""Records in and out: DataFrames, files, and what a run binds to its steps."""

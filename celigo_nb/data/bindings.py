@@ -8,13 +8,13 @@ from celigo_nb.data.lookups import Finder, Lookup
 from celigo_nb.data.responders import Responder
 from celigo_nb.data.selection import Selection
 from celigo_nb.data.sources import Source, is_from_private_mock
-from celigo_nb.documents import model
-from celigo_nb.documents.entries import step_ids
-from celigo_nb.documents.lookups import live_lookup_names
-from celigo_nb.documents.store import Store, name_of, place_of
 from celigo_nb.errors import DataError, suggest
-from celigo_nb.plan.model import FindResults, Plan, live_lookup_key
-from celigo_nb.plan.reads import key_reads
+from celigo_nb.flows.documents import model
+from celigo_nb.flows.documents.entries import step_ids
+from celigo_nb.flows.documents.lookups import live_lookup_names
+from celigo_nb.flows.documents.store import Store, name_of, place_of
+from celigo_nb.flows.plan.model import FindResults, Plan, live_lookup_key
+from celigo_nb.flows.plan.reads import key_reads
 
 
 def _only_source(flow: model.Document, store: Store) -> str:

@@ -11,8 +11,8 @@ from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_fields, frame_records
 from celigo_nb.data.responders import describe_failure
 from celigo_nb.data.response import Response
-from celigo_nb.documents.field_keys import keys_of
 from celigo_nb.errors import DataError, suggest
+from celigo_nb.flows.documents.field_keys import keys_of
 
 _LABEL = "The Lookup table"
 
@@ -98,7 +98,7 @@ class Finder:
         """An exception fails that record."""
         try:
             if isinstance(self._binding, Lookup):
-                rows = self._binding._rows_for(json.loads(record))
+                rows = self._binding._rows_for(json.loads(record))  # noqa: SLF001 (same module)
             else:
                 returned = self._binding(json.loads(record))
                 if isinstance(returned, Response) and (returned.errors or not 200 <= returned.status < 300):

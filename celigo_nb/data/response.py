@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from celigo_nb.errors import DataError
-from celigo_nb.redaction import redactor
+from celigo_nb.redactor import redactor
 
 
 @dataclass(frozen=True)

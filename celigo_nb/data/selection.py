@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from celigo_nb.plan.model import Step
+from celigo_nb.flows.plan.model import Step
 
 _TRUE = ("true", "t", "1")
 

@@ -13,12 +13,12 @@ import pandas as pd
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_records, typed_fields
 from celigo_nb.data.lookups import Lookup
+from celigo_nb.data.readers.archives import check_exists, file_meta, files_at
+from celigo_nb.data.readers.formats import records_in
+from celigo_nb.data.readers.source_file import Notice, SourceFile
 from celigo_nb.data.selection import Selection
 from celigo_nb.errors import DataError
-from celigo_nb.files.readers.archives import check_exists, file_meta, files_at
-from celigo_nb.files.readers.formats import records_in
-from celigo_nb.files.readers.source_file import Notice, SourceFile
-from celigo_nb.plan.file_settings import FileSettings
+from celigo_nb.flows.plan.file_settings import FileSettings
 
 _COLUMNS_NAMED = 5
 

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from celigo_nb.engine.interrupts import run_left
-from celigo_nb.plan.model import Plan, script_of
-from celigo_nb.results.api_calls import Api, ApiCall, ApiCalls, Outcome
+from celigo_nb.flows.plan.model import Plan, script_of
+from celigo_nb.trace.api_calls import Api, ApiCall, ApiCalls, Outcome
 
 
 class ApiJournal:

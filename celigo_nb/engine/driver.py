@@ -20,13 +20,13 @@ from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.process import WorkerLostError, WorkerProcess
 from celigo_nb.engine.recovery import Limits, Recovery
 from celigo_nb.errors import CeligoError
-from celigo_nb.plan.model import Plan
-from celigo_nb.redaction import redactor
-from celigo_nb.results.answers import Answerer, packed, questions_in
-from celigo_nb.results.api_calls import Api
-from celigo_nb.results.memory import Kept
-from celigo_nb.results.segment import Segment
-from celigo_nb.results.trace import Status, Trace
+from celigo_nb.flows.plan.model import Plan
+from celigo_nb.redactor import redactor
+from celigo_nb.trace.answers import Answerer, packed, questions_in
+from celigo_nb.trace.api_calls import Api
+from celigo_nb.trace.storage.memory import StoredBytes
+from celigo_nb.trace.storage.segment import Segment
+from celigo_nb.trace.trace import Status, Trace
 
 # The worker always has the next batch at hand while this process encodes the one after.
 _BATCHES_AHEAD = 3
@@ -73,7 +73,7 @@ class Driver:
         self._unfinished: deque[tuple[int, protocol.Feed]] = deque()
         self._batches_cut = 0
         self._segments: list[Segment] = []
-        self._answer_packs: list[Kept] = []
+        self._answer_packs: list[StoredBytes] = []
         self._exchanges: list[tuple[str, bytes]] = []
         """What the present worker has asked since its last checkpoint, with the answers."""
         self._saved = _Saved()

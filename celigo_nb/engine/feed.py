@@ -6,15 +6,15 @@ from collections.abc import Generator, Iterator
 from itertools import count
 from typing import Any
 
+from celigo_nb.data.readers.formats import is_text
 from celigo_nb.data.responders import describe_failure
 from celigo_nb.data.sources import Portion, Source
 from celigo_nb.engine.interrupts import hold_until_return
 from celigo_nb.engine.protocol import Feed
 from celigo_nb.errors import DataError
-from celigo_nb.files.readers.formats import is_text
-from celigo_nb.plan.model import FileFilter, Plan, PreParse, Stage
-from celigo_nb.plan.unsimulated import WITHOUT_A_FILE
-from celigo_nb.results.trace import FileRead, SourceFailure
+from celigo_nb.flows.plan.model import FileFilter, Plan, PreParse, Stage
+from celigo_nb.flows.plan.unsimulated import WITHOUT_A_FILE
+from celigo_nb.trace.trace import FileRead, SourceFailure
 
 _BATCH_ROWS = 1000
 _BATCH_BYTES = 4_000_000

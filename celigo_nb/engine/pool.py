@@ -9,7 +9,7 @@ from celigo_nb.engine import protocol
 from celigo_nb.engine.interrupts import held, interruptible
 from celigo_nb.engine.process import WorkerLostError, WorkerProcess
 from celigo_nb.errors import CeligoError, ScriptError, script_refusal, suggest
-from celigo_nb.plan.model import Script
+from celigo_nb.flows.plan.model import Script
 
 MODULES = ("dayjs", "sjcl", "integrator-api")
 

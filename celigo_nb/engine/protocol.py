@@ -5,7 +5,7 @@ from typing import IO, Any
 
 import msgspec
 
-from celigo_nb.results.packed import PackedSegment
+from celigo_nb.trace.storage.packed import PackedSegment
 
 
 class Message(msgspec.Struct, tag=True):

@@ -8,10 +8,10 @@ from celigo_nb.engine.process import CRASH
 from celigo_nb.engine.protocol import Trouble
 from celigo_nb.engine.supervisor import MEMORY, TIME
 from celigo_nb.errors import CeligoError
-from celigo_nb.plan.model import Plan, Submit
+from celigo_nb.flows.plan.model import Plan, Submit
 
 _LEAST_MEMORY = 128 * 1024**2
-_MOST_FRUITLESS_RESTARTS = 5
+_MAX_FRUITLESS_RESTARTS = 5
 
 
 @dataclass(frozen=True)
@@ -74,4 +74,4 @@ class Recovery:
         self._careful = culprit is None or culprit[0] in self._blameless
         if culprit and not self._careful:
             self._blame[culprit] = self._limits.message(trouble.cause)
-        return self._fruitless <= _MOST_FRUITLESS_RESTARTS
+        return self._fruitless <= _MAX_FRUITLESS_RESTARTS

@@ -18,8 +18,8 @@ from py_mini_racer import MiniRacer, init_mini_racer
 
 from celigo_nb.engine import protocol
 from celigo_nb.engine.supervisor import Supervisor
-from celigo_nb.redaction.scanning import secret_candidates
-from celigo_nb.results.packed import PackedSegment, Tally
+from celigo_nb.secret_names import secret_candidates
+from celigo_nb.trace.storage.packed import PackedSegment, Tally
 
 _PARENT_CHECK_SECONDS = 0.2
 _V8_FLAGS = (

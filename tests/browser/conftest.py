@@ -10,10 +10,10 @@ import time
 import pytest
 from playwright.sync_api import sync_playwright
 
-from browser.chromium import ARGUMENTS, MISSING, find
-from browser.explorer_cells import ORDERS
-from browser.explorer_page import Notebook
-from browser.lab_page import LabPage
+from tests.browser.chromium import ARGUMENTS, MISSING, find
+from tests.browser.explorer_cells import ORDERS
+from tests.browser.explorer_page import Notebook
+from tests.browser.lab_page import LabPage
 
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import Locator, expect
 
-from browser.lab_page import LabPage
+from tests.browser.lab_page import LabPage
 
 
 class ExplorerPage:

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from celigo_nb.hook_points import HOOK_POINTS, option_meanings
+from celigo_nb.flows.hook_points import HOOK_POINTS, option_meanings
 
 SETUP = "%load_ext celigo_nb\norders_df = []"
 

@@ -3,7 +3,7 @@ from itertools import combinations
 
 from playwright.sync_api import expect
 
-from browser import explorer_cells as cells
+from tests.browser import explorer_cells as cells
 
 
 def boxes(locator):

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from browser import explorer_cells as cells
-from browser.explorer_page import Notebook
+from tests.browser import explorer_cells as cells
+from tests.browser.explorer_page import Notebook
 
 # Keeps the kernel's replies from the page until `release()`, which delivers the newest first.
 HOLD_REPLIES = """() => {

@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from browser.explorer_page import ExplorerPage
+from tests.browser.explorer_page import ExplorerPage
 
 CELLS = [
     "%load_ext celigo_nb\norders = [{'id': 1}, {'id': 2}, {'id': 3}]",

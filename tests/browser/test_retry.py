@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from browser.explorer_page import Notebook
+from tests.browser.explorer_page import Notebook
 
 CELLS = [
     "%load_ext celigo_nb\nimport celigo_nb\nwritten = []\nerp = written.append\norders = [{'id': 1}, {'id': 2}]",

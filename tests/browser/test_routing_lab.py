@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from browser.explorer_page import Notebook
+from tests.browser.explorer_page import Notebook
 
 SETUP = """%load_ext celigo_nb
 orders = [

@@ -2,7 +2,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from celigo_nb.hook_points import HOOK_POINTS, stub_cell
+from celigo_nb.flows.hook_points import HOOK_POINTS, stub_cell
 
 
 def search_palette(lab, words):

@@ -9,12 +9,12 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import pytest
-from flows import codes, define, into, linear, rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from celigo_nb import DataError, Workspace
 from celigo_nb.data.frames import records_frame
+from tests.support.flows import codes, define, into, linear, rows
 
 
 def through(ws, data, **options):

@@ -3,10 +3,10 @@ import json
 
 import openpyxl
 import pytest
-from flows import assert_balanced, codes, counts, define, into, linear, rows
-from timing import SHORT_LIMIT
 
 from celigo_nb import DataError, DocumentError, Response
+from tests.support.flows import assert_balanced, codes, counts, define, into, linear, rows
+from tests.support.timing import SHORT_LIMIT
 
 ODD = [{"a": 'say "hi", twice', "b": None}, {"c": {"n": [1]}, "a": "x\ty\nz", "b": True}, [{"a": 2.0}, {"a": "é"}]]
 

@@ -1,7 +1,7 @@
 import pytest
-from flows import counts, define, ids, linear
 
 from celigo_nb import DocumentError
+from tests.support.flows import counts, define, ids, linear
 
 
 def field(conversion, path="v"):

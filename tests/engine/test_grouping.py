@@ -1,9 +1,9 @@
 """groupByFields, and traceKeyTemplate."""
 
 import pytest
-from flows import assert_balanced, counts, define, into, linear
 
 from celigo_nb import DocumentError
+from tests.support.flows import assert_balanced, counts, define, into, linear
 
 
 def grouped(ws, records, *steps, script=None, **source):

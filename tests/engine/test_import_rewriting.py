@@ -1,10 +1,10 @@
 """`import` and `export` are blanked out of a script, and nothing else in it moves."""
 
-from fuzzing import seeded
 from hypothesis import given
 from hypothesis import strategies as st
 
 from celigo_nb import ScriptError
+from tests.support.fuzzing import seeded
 
 # What is blanked, then what is kept. `#` stands for a number of its own, and `~` for any gap.
 STATEMENTS = [
@@ -41,23 +41,23 @@ def test_only_module_syntax_is_blanked(ws, statements):
     for number, (parts, gap, end) in enumerate(statements):
         gone, kept = (part.replace("#", str(number)).replace("~", gap) for part in parts)
         source, expected = source + gone + kept + end, expected + blanked(gone) + kept + end
-    script = ws._pool.inspect("s", source)
+    script = ws._state.pool.inspect("s", source)
     assert script.code == expected
     assert len(script.imports) == sum(gone.startswith("import") for (gone, _), *_ in statements)
-    assert not ws._pool.inspect("s", script.code).imports
+    assert not ws._state.pool.inspect("s", script.code).imports
 
 
 @seeded(200)
 @given(st.lists(st.sampled_from(TOKENS), max_size=7).map(" ".join))
 def test_any_text_is_refused_or_gives_code_that_parses(ws, source):
     try:
-        code = ws._pool.inspect("s", source).code
+        code = ws._state.pool.inspect("s", source).code
     except ScriptError as error:
         assert 'Script "s", line ' in str(error)
     else:
         assert code.count("\n") == source.count("\n")
-        assert ws._pool.inspect("s", code).code == code
+        assert ws._state.pool.inspect("s", code).code == code
 
 
 def test_a_script_of_many_imports_is_read(ws):
-    assert len(ws._pool.inspect("s", "import 'sjcl'\n" * 100_000).imports) == 100_000
+    assert len(ws._state.pool.inspect("s", "import 'sjcl'\n" * 100_000).imports) == 100_000

@@ -1,9 +1,9 @@
 """An import's hooks, its responses, and what goes on to the next step."""
 
 import pytest
-from flows import assert_balanced, codes, counts, define, ids, into, linear, rows
 
 from celigo_nb import Response
+from tests.support.flows import assert_balanced, codes, counts, define, ids, into, linear, rows
 
 
 def imported(ws, point, body, records, respond=None, entry=None, **fields):

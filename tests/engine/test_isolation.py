@@ -5,10 +5,10 @@ import os
 import random
 
 import pytest
-from flows import assert_balanced, define, into, linear, rows
 from py_mini_racer import MiniRacer
 
 from celigo_nb import JsMapper, ScriptSnap
+from tests.support.flows import assert_balanced, define, into, linear, rows
 
 # Each built-in: other ways to reach it, and properties that the engine uses or would trip over.
 BUILT_INS = {
@@ -237,4 +237,4 @@ def test_a_script_snap_keeps_its_changes_from_its_views_and_java_collections():
     ],
 )
 def test_everyday_code_needs_no_built_in_watched(ws, code):
-    assert ws._pool.inspect("s", code).built_ins == []
+    assert ws._state.pool.inspect("s", code).built_ins == []

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
-from flows import assert_balanced, codes, counts, define, ids, into, linear, rows
-from timing import SHORT_LIMIT
 
 from celigo_nb import DataError, Lookup, Response
+from tests.support.flows import assert_balanced, codes, counts, define, ids, into, linear, rows
+from tests.support.timing import SHORT_LIMIT
 
 STOCK = pd.DataFrame({"order": [1.0, 1.0, 2.0, None], "bin": ["a", "b", "c", "d"]})
 BY_ORDER = Lookup(STOCK, on={"id": "order"})

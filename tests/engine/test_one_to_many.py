@@ -1,7 +1,7 @@
 import pytest
-from flows import assert_balanced, codes, counts, define, ids, into, linear
 
 from celigo_nb import Response
+from tests.support.flows import assert_balanced, codes, counts, define, ids, into, linear
 
 ORDER = {"id": 1, "box": {"size": 2, "lines": [{"sku": "A"}, {"sku": "B"}]}}
 MERGE = {"responseMapping": {"made": "id"}}

@@ -10,10 +10,10 @@ from _thread import interrupt_main
 
 import psutil
 import pytest
-from flows import assert_balanced, codes, counts, define, ids, into, linear, rows
-from timing import SHORT_LIMIT, wait_until, wait_until_spinning
 
 from celigo_nb import CeligoError, Workspace
+from tests.support.flows import assert_balanced, codes, counts, define, ids, into, linear, rows
+from tests.support.timing import SHORT_LIMIT, wait_until, wait_until_spinning
 
 TIMEOUT = "script did not terminate within time limit"
 

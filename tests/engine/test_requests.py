@@ -1,9 +1,9 @@
 """The request stage, the test of existence before it, and responseTransform after it."""
 
 import pytest
-from flows import assert_balanced, codes, counts, define, ids, into, linear, rows
 
 from celigo_nb import DocumentError
+from tests.support.flows import assert_balanced, codes, counts, define, ids, into, linear, rows
 
 POST = {"method": ["POST"], "relativeURI": ["/orders"]}
 

@@ -1,5 +1,6 @@
 import pytest
-from flows import assert_balanced, branched, by_script, define, ids, into, rows
+
+from tests.support.flows import assert_balanced, branched, by_script, define, ids, into, rows
 
 
 def routed(ws, branches, script="", mode="first", more=()):

@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from flows import codes, define, into, linear, rows
 
 from celigo_nb import Response, ScriptError
-from celigo_nb.hook_points import HOOK_POINTS
+from celigo_nb.flows.hook_points import HOOK_POINTS
+from tests.support.flows import codes, define, into, linear, rows
 
 
 def value_of(ws, expression, head=""):

@@ -1,7 +1,8 @@
 import zipfile
 
 import pytest
-from flows import assert_balanced, codes, counts, define, ids, linear, rows
+
+from tests.support.flows import assert_balanced, codes, counts, define, ids, linear, rows
 
 PRE_PARSE = {"hooks": {"preParse": "s.preParse"}}
 

@@ -1,7 +1,8 @@
 """Reading, transform, filter, paging and preSavePage."""
 
 import pytest
-from flows import assert_balanced, codes, counts, define, ids, into, linear, rows
+
+from tests.support.flows import assert_balanced, codes, counts, define, ids, into, linear, rows
 
 MB = 1024 * 1024
 
@@ -148,4 +149,4 @@ def test_each_source_numbers_its_own_pages(ws):
 
 def test_a_huge_page_is_not_saved_again_and_again_while_it_fills(ws):
     run = define(ws, linear({"pageSize": 10**7})).run("f", rows(30_000))
-    assert (run.counts["pages"].tolist(), len(run._trace.segments) < 10) == ([1, 1], True)
+    assert (run.counts["pages"].tolist(), len(run._state.trace.segments) < 10) == ([1, 1], True)

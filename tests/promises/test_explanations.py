@@ -11,10 +11,10 @@ import re
 from collections import Counter
 
 import pytest
-from flows import branched, codes, define, ids, into, linear
-from random_flows import SCRIPT, find_some, random_flow, random_records
 
 from celigo_nb import Response
+from tests.support.flows import branched, codes, define, ids, into, linear
+from tests.support.random_flows import SCRIPT, find_some, random_flow, random_records
 
 ABSENT = object()
 VALUES = [ABSENT, None, "", 0, 5, 12.5, -3, "5", "90", "1,200", "A", "b", "true", True, False, [], [5], {"x": 1}]

@@ -7,16 +7,16 @@ from collections import Counter
 
 import pandas as pd
 import pytest
-from flows import define, into, linear
-from random_flows import SCRIPT, find_some, random_flow, random_records
 
 from celigo_nb import Response
-from celigo_nb.explorer.answers import Answers
-from celigo_nb.explorer.expressions import run_expression
-from celigo_nb.explorer.following import Following
-from celigo_nb.explorer.overview import run_overview
-from celigo_nb.results.automatic_retries import way_with_retries
-from celigo_nb.results.key_search import ids_led_to
+from celigo_nb.display.explorer.answers import Answers
+from celigo_nb.display.explorer.expressions import run_expression
+from celigo_nb.display.explorer.following import Following
+from celigo_nb.display.explorer.overview import run_overview
+from celigo_nb.trace.automatic_retries import way_with_retries
+from celigo_nb.trace.key_search import ids_led_to
+from tests.support.flows import define, into, linear
+from tests.support.random_flows import SCRIPT, find_some, random_flow, random_records
 
 SCALE = int(os.environ.get("FUZZ_SCALE", "1"))
 TABS = ("input", "output", "ignored", "errors", "dropped", "logs")
@@ -66,7 +66,7 @@ def losses_in_tables(run):
 
 
 def assert_timelines_agree(run, keys, log):
-    ways = [way_with_retries(run._trace, key, ids_led_to(run._trace, key)) for key in keys]
+    ways = [way_with_retries(run._state.trace, key, ids_led_to(run._state.trace, key)) for key in keys]
     stops = {(stop.attempt, stop.number): stop for way in ways for stop in way.stops()}.values()
     sent = [stop for stop in stops if stop.was_sent]
     assert Counter((s.step.name, as_text(s.record)) for s in sent) == Counter((s, as_text(r)) for s, r, _ in log)
@@ -87,7 +87,7 @@ def assert_timelines_agree(run, keys, log):
 
 
 def assert_followed_record_agrees(run, answers, key):
-    way, frame = Following(run, run._trace).way({"key": key}), run.trace(key)
+    way, frame = Following(run, run._state.trace).way({"key": key}), run.trace(key)
     for expression in filter(None, [way["expression"], way["expressionByRow"]]):
         assert eval(expression, {}).equals(frame)
     stops = [line["stop"] for line in way["lines"] if line["stop"]]
@@ -122,7 +122,7 @@ def assert_groups_agree(run, answers):
         keys.setdefault((row.step, row.stage, row.code, row.message, row.location), []).append(row.trace_key)
     assert found["groupCount"] == len(keys)
     for group in found["groups"]:
-        step, stage = run._trace.slots[group["slot"]]
+        step, stage = run._state.trace.slots[group["slot"]]
         expected = keys.pop((step.name, stage.name, group["code"], group["message"], group["location"]))
         table, frame = shown_table(answers, slot=group["slot"], tab="errors", group=group["group"])
         assert (table["total"], list(frame["trace_key"][:5])) == (group["records"], group["keys"])
@@ -147,12 +147,12 @@ def assert_stage_agrees(pick, run, answers, step, stage):
 @pytest.mark.parametrize("seed", range(30 * SCALE))
 def test_on_a_random_flow(ws, seed):
     pick, run, log = random_run(ws, seed)
-    answers, keys = Answers(run._trace, lambda: run_expression(run)), keys_of(run)
+    answers, keys = Answers(run._state.trace, lambda: run_expression(run)), keys_of(run)
     assert_timelines_agree(run, keys, log)
     for key in pick.sample(keys, min(len(keys), 4)):
         assert_followed_record_agrees(run, answers, key)
     assert_groups_agree(run, answers)
-    stages = [(step, stage) for step in run_overview(run._trace)["steps"] for stage in step["stages"]]
+    stages = [(step, stage) for step in run_overview(run._state.trace)["steps"] for stage in step["stages"]]
     for step, stage in pick.sample(stages, min(len(stages), 4)):
         assert_stage_agrees(pick, run, answers, step, stage)
 

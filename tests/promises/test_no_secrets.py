@@ -13,14 +13,14 @@ import string
 import nbformat
 import pandas as pd
 import pytest
-from flows import define, linear
 from IPython.core.formatters import DisplayFormatter
 from nbclient import NotebookClient
-from random_flows import SCRIPT, find_some, random_flow, random_records
 
-import celigo_nb
 from celigo_nb import CeligoError, Exercise, JsMapper, Records, Response, ScriptSnap, Workspace
-from celigo_nb.cli import main
+from celigo_nb.commands.cli import main
+from celigo_nb.redactor import redactor
+from tests.support.flows import define, linear
+from tests.support.random_flows import SCRIPT, find_some, random_flow, random_records
 
 SEEDS = range(6 * int(os.environ.get("FUZZ_SCALE", "1")))
 NAMES = ["password", "pwd", "privateKey", "access_token", "X-API-KEY", "Ocp-Apim-Subscription-Key", "clientSecret"]
@@ -295,7 +295,7 @@ def test_the_command_line_and_a_case_hold_no_secret(ws, tmp_path, capsys):
     commands = [["run", saved, "f", data, "--key", "token", option] for option in ("--json", f"--html={page}")]
     for command in [*commands, ["describe", saved], ["lint", saved], ["test", case, str(tmp_path / "edited")]]:
         # Each command is a process of its own, which has learned nothing yet.
-        celigo_nb.redaction.redactor.__init__()
+        redactor.__init__()
         assert main(command) in (0, 1)
         planted.check("".join(capsys.readouterr()), command[0])
     for name in ("run.html", "case.json"):

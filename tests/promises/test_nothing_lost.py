@@ -13,10 +13,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 import pytest
-from downloads.file_faults import FAULTS, Crash, failing
-from downloads.shop import edit_by_hand
 
 from celigo_nb import CeligoError, Workspace
+from tests.flows.downloads.file_faults import FAULTS, Crash, failing
+from tests.flows.downloads.shop import edit_by_hand
 
 SEEDS = 40 * int(os.environ.get("FUZZ_SCALE", "1"))
 NAMES = ("flow a", "flow b", "script c", "script d")
@@ -64,7 +64,7 @@ class World:
 
     def new_user(self):
         ws = Workspace()
-        ws._pool = self.pool
+        ws._state.pool = self.pool
         return User(ws)
 
     def new_mark(self):
@@ -160,7 +160,7 @@ class World:
 
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_no_sequence_loses_saved_work(seed, ws, tmp_path):
-    world = World(seed, tmp_path, ws._pool)
+    world = World(seed, tmp_path, ws._state.pool)
     for _ in range(50):
         world.step()
     assert {place: marks_at(tmp_path / place) for place in world.places} == world.disk

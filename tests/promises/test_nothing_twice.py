@@ -9,9 +9,9 @@ import random
 from collections import Counter
 
 import pytest
-from flows import define
 
 from celigo_nb import CeligoError, Response
+from tests.support.flows import define
 
 SEEDS = range(20 * int(os.environ.get("FUZZ_SCALE", "1")))
 ACTIONS_PER_SEED = 14

@@ -1,0 +1,91 @@
+"""The `celigo-nb` command."""
+
+import argparse
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from celigo_nb.commands.cli.lab import open_lab
+from celigo_nb.commands.cli.replay import replay_cases
+from celigo_nb.commands.cli.review import describe_flows, lint_flows
+from celigo_nb.commands.cli.run import run_flow
+from celigo_nb.commands.cli.terminal import BAD_INPUT, complain
+from celigo_nb.errors import CeligoError
+
+
+def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    parser = argparse.ArgumentParser(prog="celigo-nb", description="Run Celigo flows and hooks, in Jupyter or in CI.")
+    parser.add_argument("--version", action="version", version=version("celigo-nb"))
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    lab = commands.add_parser(
+        "lab",
+        help="copy the notebooks to a folder, without overwriting, and open them in JupyterLab",
+        epilog="Other options go to JupyterLab, written as --no-browser or --name=value.",
+    )
+    lab.add_argument("folder", nargs="?", type=Path, default=Path("celigo-notebooks"), help="default: %(default)s")
+    # Declared so that the 8899 of `--port 8899` is not taken for the folder.
+    lab.add_argument("--port", type=int, help="the port to listen on")
+    lab.add_argument("--ip", help="the address to listen on")
+
+    run = commands.add_parser(
+        "run",
+        help="run a flow on data files",
+        epilog="Exits with 0 for a clean run, 1 for record errors or a failed run, and 2 for bad input.",
+    )
+    run.add_argument("path", metavar="PATH", type=Path, help="a download, or a folder of documents")
+    run.add_argument("flow", metavar="FLOW", help="the flow's name or id")
+    run.add_argument("data", metavar="STEP=FILE", nargs="*", default=[], help="a source's data; FILE alone for one")
+    run.add_argument("--json", action="store_true", help="print status, counts, errors and findings as JSON")
+    run.add_argument("--html", metavar="FILE", type=Path, help="also write a page; replaces only an earlier page")
+    run.add_argument("--key", metavar="FIELD", help="the field to know records by")
+
+    test = commands.add_parser(
+        "test",
+        help="replay the cases that run.pin wrote against the current documents",
+        epilog="Exits with 0 when all match, 1 for a difference, and 2 for bad input.",
+    )
+    test.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a case, a folder of cases, or the documents")
+    test.add_argument("--documents", metavar="PATH", type=Path, help="the documents to use, whatever a case says")
+
+    describe = commands.add_parser("describe", help="say in plain words what a flow does")
+    lint = commands.add_parser(
+        "lint",
+        help="list every refusal, and every finding that needs no data",
+        epilog="Exits with 0 when clean, 1 for a refusal or a finding, and 2 for bad input.",
+    )
+    for command in (describe, lint):
+        command.add_argument("path", metavar="PATH", type=Path, help="a download, or a folder of documents")
+        command.add_argument("flow", metavar="FLOW", nargs="?", help="the flow's name or id; default: every flow")
+    return parser, {"run": run, "test": test, "describe": describe, "lint": lint}
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Gives the exit status."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser, strict = _parsers()
+    known, unknown = parser.parse_known_args(arguments)
+    if known.command == "lab":
+        return _lab(known, unknown)
+    if arguments[0] != known.command:
+        parser.error(f"options come after {known.command}")
+    # Read again, so that options may stand between the paths and unknown ones are refused.
+    given = strict[known.command].parse_intermixed_args(arguments[1:])
+    try:
+        if known.command == "test":
+            return replay_cases(given.paths, given.documents)
+        if known.command in ("describe", "lint"):
+            return (lint_flows if known.command == "lint" else describe_flows)(given.path, given.flow)
+        return run_flow(given.path, given.flow, given.data, key=given.key, as_json=given.json, page=given.html)
+    except (CeligoError, OSError) as error:
+        complain(str(error))
+        return BAD_INPUT
+
+
+def _lab(given: argparse.Namespace, jupyter_options: list[str]) -> int:
+    jupyter_options += [f"--{name}={value}" for name in ("port", "ip") if (value := getattr(given, name)) is not None]
+    try:
+        open_lab(given.folder, jupyter_options)
+    except (CeligoError, OSError) as error:
+        sys.exit(f"celigo-nb: {error}")
+    return 0

@@ -1,0 +1,140 @@
+"""Tab completion on a magic's line, by what its usage calls the word being typed."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult
+from IPython.core.interactiveshell import InteractiveShell
+
+import celigo_nb
+from celigo_nb.commands.magics.arguments import Usage
+from celigo_nb.commands.magics.usages import USAGES
+from celigo_nb.errors import CeligoError
+from celigo_nb.flows.downloads.regions import REGIONS
+from celigo_nb.flows.hook_points import HOOK_POINTS
+from celigo_nb.platforms.script_snap.choices import LANGUAGES, MODES
+
+_USAGE_BY_NAME = {each.magic.lstrip("%"): each for each in USAGES}
+_MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?%%?(?P<magic>\w+)\s(?P<rest>.*)")
+_WORDS = re.compile(r"""(?:"[^"]*"?|'[^']*'?|[^\s"'])+""")
+_BINDING = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'=]+)=""")
+
+
+@dataclass(frozen=True)
+class _Line:
+    usage: Usage
+    earlier: list[str]
+    typed: str
+    """The word that ends at the cursor."""
+    variables: dict[str, Any]
+
+    def candidates(self) -> Iterable[str]:
+        usage = self.usage
+        if self.earlier and (value := usage.options.get(self.earlier[-1])):
+            return self._offers(value)
+        if binding := _BINDING.match(self.typed):
+            takes_variable = usage.options.get(binding[0][:-1], "VARIABLE") == "VARIABLE"
+            return [binding[0] + name for name in self.variables if takes_variable]
+        count = len(self._positional)
+        is_full = count >= len(usage.positional) and not usage.repeats and not usage.bindings
+        if is_full or self.typed.startswith("-"):
+            return usage.options
+        name = usage.positional[min(count, len(usage.positional) - 1)].strip("[]. ")
+        return [*(self._steps() if usage.bindings and count else []), *self._offers(name)]
+
+    @property
+    def _positional(self) -> list[str]:
+        return [
+            word.strip("\"'")
+            for before, word in zip(["", *self.earlier], self.earlier, strict=False)
+            if not (word.startswith("--") or _BINDING.match(word) or self.usage.options.get(before))
+        ]
+
+    def _offers(self, name: str) -> Iterable[str]:
+        offer = _OFFERS.get(f"{self.usage.magic} {name}") or _OFFERS.get(name)
+        return offer(self) if offer else []
+
+    def _quoted(self, name: str) -> str:
+        """In quotes if it needs them, or if the user has opened them."""
+        if self.typed.startswith(("'", '"')) and self.typed[0] not in name:
+            return f"{self.typed[0]}{name}{self.typed[0]}"
+        return name if re.fullmatch(r"[\w./~-]+", name) else f"'{name}'" if '"' in name else f'"{name}"'
+
+    def _steps(self) -> list[str]:
+        try:
+            return [f"{name}=" for name in self.documents("exports", "imports", flow=self._positional[0])]
+        except CeligoError:
+            return []
+
+    def documents(self, *families: str, flow: str | None = None) -> list[str]:
+        return [self._quoted(name) for family in families for name in celigo_nb.current().names(family, flow)]
+
+    def runs(self) -> list[str]:
+        return [name for name, value in self.variables.items() if isinstance(value, celigo_nb.Run)]
+
+    def routers(self) -> list[str]:
+        """In a flow with none, the steps that one could go before."""
+        from celigo_nb.workspace.run import run_state
+
+        run = self._positional[0]
+        steps = run_state(self.variables[run]).trace.plan.steps if run in self.runs() else []
+        places = [step for step in steps if step.kind == "router"] or [step for step in steps if step.kind != "source"]
+        return [self._quoted(step.name) for step in places]
+
+    def exercises(self) -> list[str]:
+        from celigo_nb.course.exercises.course import known_exercises
+
+        return [self._quoted(name) for name in known_exercises(self.variables)]
+
+    def paths(self, *suffixes: str) -> list[str]:
+        folder, slash, _ = self.typed.lstrip("\"'").rpartition("/")
+        try:
+            with os.scandir(Path(folder + slash).expanduser()) as entries:
+                names = sorted(each.name + "/" * each.is_dir() for each in entries if not each.name.startswith("."))
+        except (OSError, RuntimeError):
+            return []
+        return [self._quoted(folder + slash + name) for name in names if name.lower().endswith(("/", *suffixes))]
+
+
+_OFFERS: dict[str, Callable[[_Line], Iterable[str]]] = {
+    "DATA": lambda line: line.variables,
+    "VARIABLE": lambda line: line.variables,
+    "RUN": _Line.runs,
+    "ROUTER": _Line.routers,
+    "FLOW": lambda line: line.documents("flows"),
+    "INTEGRATION": lambda line: line.documents("integrations"),
+    "HOOK": lambda _: HOOK_POINTS,
+    "LANGUAGE": lambda _: LANGUAGES,
+    "MODE": lambda _: MODES,
+    "REGION": lambda _: REGIONS,
+    "%%celigo_script NAME": lambda line: line.documents("scripts"),
+    "%%celigo_flow NAME": lambda line: line.documents("flows"),
+    "%%celigo_exercise NAME": _Line.exercises,
+    "%celigo_edit NAME": lambda line: line.documents("flows", "scripts"),
+    "%celigo_load PATH": lambda line: line.paths(".zip", ".json"),
+    "%celigo_save PATH": lambda line: line.paths(".zip"),
+}
+"""By a name in a usage, after the magic's own where that name means different things."""
+
+
+def complete_line(context: CompletionContext, shell: InteractiveShell) -> SimpleMatcherResult | None:
+    """None if the cursor is on no line of these magics."""
+    match = _MAGIC_LINE.fullmatch(context.text_until_cursor)
+    if match is None or match["magic"] not in _USAGE_BY_NAME:
+        return None
+    words = _WORDS.findall(match["rest"])
+    typed = words.pop() if words and match["rest"].endswith(words[-1]) else ""
+    variables = {
+        name: value for name, value in shell.user_ns.items() if name[0] != "_" and name not in shell.user_ns_hidden
+    }
+    candidates = _Line(_USAGE_BY_NAME[match["magic"]], words, typed, variables).candidates()
+    # IPython replaces only its own token, which stops at a quote, a space or an equals sign.
+    kept = len(typed) - len(context.token)
+    fitting = [
+        each for each in candidates if each.startswith(typed) or (not kept and each.lstrip("\"'").startswith(typed))
+    ]
+    return {"completions": [SimpleCompletion(each[kept:]) for each in fitting], "suppress": True}

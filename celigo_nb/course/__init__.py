@@ -1,0 +1,1 @@
+"""What the course needs: its sample data and its exercises."""

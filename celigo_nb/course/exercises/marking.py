@@ -1,0 +1,118 @@
+"""What checking an answer gives: whether it passed and, if not, one record that shows why."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from celigo_nb.course.exercises.endings import Ending, ended_paging, endings, given, losses
+from celigo_nb.display.blocks import Cell, Row, View, clipped, clipped_json, counted
+from celigo_nb.display.findings import add_findings
+from celigo_nb.display.report import Report
+from celigo_nb.flows.findings import Finding
+from celigo_nb.trace.changes import changes
+from celigo_nb.workspace.run import Run
+
+_MAX_ROWS = 6
+_MAX_TEXT = 600
+
+_ByKey = dict[str | None, list[Ending]]
+
+
+def _by_key(found: Iterable[Ending]) -> _ByKey:
+    grouped: _ByKey = defaultdict(list)
+    for each in found:
+        grouped[each.key].append(each)
+    return grouped
+
+
+def _marks(found: Iterable[Ending]) -> list[tuple[str, str | None]]:
+    return [each.marked for each in found]
+
+
+def _words(found: list[Ending]) -> str:
+    counts = Counter(each.words for each in found if each.words)
+    said = " and ".join(words + f" {count} times" * (count > 1) for words, count in counts.items())
+    return said.replace("and sent down ", "and ").replace("passed on and ignored", "ignored") or "not seen again"
+
+
+def _shown(value: Any, field: str = "") -> str:
+    return clipped_json(value, _MAX_TEXT, field)
+
+
+class Marking(Report):
+    """`passed` says whether the answer is right. `run` is its Run, and `differing` the trace keys that it got wrong."""
+
+    def __init__(self, name: str, hook: str, hint: str, expected: Run, run: Run) -> None:
+        self._name, self._hint, self.run = name, hint, run
+        wanted, got = endings(expected, hook, expected), endings(run, hook, expected)
+        self._aborts = ended_paging(expected), ended_paging(run)
+        self.passed = _marks(wanted) == _marks(got) and len(set(self._aborts)) == 1
+        self._given, self._responses = given(expected, "read"), given(expected, "postSubmit")
+        self._wanted, self._got = _by_key(wanted), _by_key(got)
+        keys = [] if self.passed else dict.fromkeys([*self._given, *self._wanted, *self._got])
+        self.differing = [key for key in keys if _marks(self._wanted[key]) != _marks(self._got[key])]
+        for grouped, each in ((self._wanted, expected), (self._got, run)):
+            for loss in losses(each):
+                grouped[loss.key].append(loss)
+        ours = set(expected.findings["code"])
+        found = [] if self.passed else run.diagnose().itertuples(index=False)
+        self._findings = [finding for row in found if (finding := Finding(*row)).code not in ours]
+
+    def _telling_key(self) -> str | None:
+        """The record that went wrong in the rarest way: on a page that failed whole, most are bystanders."""
+        keys = [key for key in self.differing if key in self._given] or self.differing
+        ways = {key: (_words(self._wanted[key]), _words(self._got[key])) for key in keys}
+        counts = Counter(ways.values())
+        return min(keys, key=lambda key: counts[ways[key]])
+
+    def _view(self) -> View:
+        view, cases = View(), counted(len(self._given), "record")
+        if self.passed:
+            view.line(Cell("✓ Solved.", "good"), f"Your function does what is asked with all {cases}.")
+            return view
+        if self.differing:
+            key, wrong = self._telling_key(), sum(each in self._given for each in self.differing)
+            summary = f"{wrong:,} of {cases} went wrong." if wrong else "It made records that were not asked for."
+            view.line(Cell("✗ Not yet.", "error"), summary)
+            self._add_record(view, key)
+        elif len(set(self._aborts)) == 1:
+            view.line(Cell("✗ Not yet.", "error"), "The records are right, but they come in another order.")
+        else:
+            should = "should end paging with" if self._aborts[0] else "should not end paging with"
+            view.line(Cell("✗ Not yet.", "error"), f"The records are right, but it {should} abort: true.")
+        add_findings(view, self._findings)
+        if len(logs := self.run.logs):
+            view.folded("What your function logged", "\n".join(logs["message"][: 2 * _MAX_ROWS]), opened=True)
+        if self._hint:
+            view.line(Cell("Hint:", "strong"), self._hint)
+        view.line(Cell(f"For a solution, run %celigo_exercise {self._name} --solution in another cell.", "quiet"))
+        return view
+
+    def _add_record(self, view: View, key: str | None) -> None:
+        wanted, got = self._wanted[key], self._got[key]
+        view.heading(f"Record {key}")
+        if key in self._given:
+            view.code(_shown(self._given[key]), wraps=True)
+        if key in self._responses:
+            view.line("The destination answered:")
+            view.code(_shown(self._responses[key]), wraps=True)
+        if _words(wanted) != _words(got):
+            reason = next((f"({each.reason})" for each in got if each.reason), "")
+            view.line("Expected:", Cell(_words(wanted), "strong"))
+            view.line("Yours:", Cell(_words(got), "error"), Cell(clipped(reason, _MAX_TEXT), "quiet"))
+            return
+        view.line(f"It was {_words(got)}, as it should be, but these fields differ:")
+        pairs = zip(wanted, got, strict=True)
+        found = [change for one, other in pairs for change in changes(one.record, other.record)]
+        rows: list[Row] = [
+            [
+                field,
+                "absent" if kind == "added" else _shown(ours, field),
+                Cell("absent" if kind == "removed" else _shown(yours, field), "error"),
+            ]
+            for kind, field, ours, yours in sorted(found, key=lambda change: change.kind)[:_MAX_ROWS]
+        ]
+        view.table(["Field", "Expected", "Yours"], rows)
+
+    def __bool__(self) -> bool:
+        return self.passed

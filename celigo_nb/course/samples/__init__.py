@@ -1,0 +1,1 @@
+"""The made-up shop behind `celigo_nb.samples`."""

@@ -1,0 +1,78 @@
+"""Chooses a file's reader, and imports it only then."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any
+
+from celigo_nb.data.readers import delimited, json_text
+from celigo_nb.data.readers.archives import naming_damage
+from celigo_nb.data.readers.sorting import sorted_records
+from celigo_nb.data.readers.source_file import SourceFile
+from celigo_nb.errors import DataError
+
+_BY_EXTENSION = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "csv"),
+    ".json": "json",
+    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "xlsx"),
+    ".xml": "xml",
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+}
+# No export can name these, so they hold records that are parsed already, as a DataFrame does.
+_STAND_INS = ("jsonl", "parquet")
+
+
+def _named_format(file: SourceFile) -> str | None:
+    return _BY_EXTENSION.get(PurePath(file.name).suffix.lower())
+
+
+def _format_of(file: SourceFile) -> str:
+    settings, named = file.settings, _named_format(file)
+    if settings.type and settings.type != "filedefinition" and named not in _STAND_INS:
+        return settings.type
+    if named:
+        return named
+    if settings.type:
+        raise file.refusal("File definitions are not simulated. Bind the parsed records, for example as JSON.")
+    if settings.csv or file.name.lower().endswith(".txt"):
+        return "csv"
+    raise file.refusal(f"Its format is unknown. Set the export's file.type, or name it {', '.join(_BY_EXTENSION)}.")
+
+
+def is_text(file: SourceFile) -> bool:
+    return _format_of(file) not in ("xlsx", "parquet")
+
+
+def records_in(file: SourceFile) -> Iterator[Any]:
+    if file.settings.output in ("metadata", "blobKeys"):
+        yield {"fileMeta": file.meta}
+        return
+    kind, named = _format_of(file), _named_format(file)
+    try:
+        with naming_damage(file):
+            records = _read(file, kind)
+            yield from sorted_records(file, records) if file.settings.sort_by_fields else records
+    except DataError as error:
+        if named in (kind, None):
+            raise
+        raise DataError(f"{error}\nIt was read as {kind}, the export's file.type, though named as {named}.") from None
+
+
+def _read(file: SourceFile, kind: str) -> Iterator[Any]:
+    if kind == "xlsx":
+        from celigo_nb.data.readers import workbook
+
+        return workbook.read(file)
+    if kind == "xml":
+        from celigo_nb.data.readers import xml_text
+
+        return xml_text.read(file)
+    if kind == "parquet":
+        from celigo_nb.data.readers import parquet
+
+        return parquet.read(file)
+    if kind == "csv":
+        if (named := _named_format(file)) in ("json", "xml"):
+            file.misfit(f"it is named as {named}, and was read as csv", f"Set file.type to {named}, or bind CSV.")
+        return delimited.read(file)
+    return json_text.read(file) if kind == "json" else json_text.read_lines(file)

@@ -1,0 +1,56 @@
+"""The Python that gives what the explorer shows, as a DataFrame."""
+
+import builtins
+from secrets import token_hex
+from typing import Any
+
+from celigo_nb.errors import CeligoError
+from celigo_nb.trace.stage_table import Query
+
+RUNS_NAME = "celigo_runs"
+
+
+class ShownRuns(dict[str, Any]):
+    """The runs that this kernel's explorers show, by id."""
+
+    def __missing__(self, run_id: str) -> Any:
+        raise CeligoError(f'This kernel has no run "{run_id}". Run the flow again, and copy the Python anew.')
+
+    def __repr__(self) -> str:
+        return f"<{RUNS_NAME}: {', '.join(self)}>"
+
+
+_runs = ShownRuns()
+
+
+def run_expression(run: object) -> str:
+    """Python that gives this very run for as long as the kernel lives, whatever becomes of the user's variables."""
+    # A built-in, as IPython's `display` is: it needs no import, and outlasts %reset.
+    setattr(builtins, RUNS_NAME, _runs)
+    run_id = next((each for each, shown in list(_runs.items()) if shown is run), None)
+    # Random, so that Python which is kept from an earlier kernel cannot read another run.
+    while run_id is None or _runs.setdefault(run_id, run) is not run:
+        run_id = token_hex(3)
+    return f"{RUNS_NAME}[{_literal(run_id)}]"
+
+
+def _literal(value: object) -> str:
+    if not isinstance(value, str):
+        return repr(value)
+    return '"' + "".join('\\"' if each == '"' else repr(each)[1:-1] for each in value) + '"'
+
+
+def table_expression(run: str, step: str, stage: str, query: Query) -> str:
+    options = {
+        "page": query.page,
+        "group": query.group,
+        "search": query.search or None,
+        "sort": query.sort,
+        "descending": query.descending or None,
+    }
+    given = [f"{name}={_literal(value)}" for name, value in options.items() if value is not None]
+    return f"{run}.stage({_literal(step)}, {_literal(stage)}).table({', '.join([_literal(query.tab), *given])})"
+
+
+def trace_expression(run: str, key: str) -> str:
+    return f"{run}.trace({_literal(key)})"

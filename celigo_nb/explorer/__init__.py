@@ -1,1 +1,0 @@
-"""The kernel's side of the run explorer. The view is in labextension/src/explorer/."""

@@ -1,0 +1,1 @@
+"""Flow cells: reading their YAML and shorthands into documents, and writing documents back as cells."""

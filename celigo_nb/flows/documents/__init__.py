@@ -1,0 +1,1 @@
+"""Native Celigo documents: their shapes, their store, and the platform's refusals."""

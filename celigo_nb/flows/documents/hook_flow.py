@@ -1,0 +1,120 @@
+"""The smallest flow that puts one function at one hook point."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from celigo_nb.errors import CeligoError, ScriptError, nearest
+from celigo_nb.flows.documents.model import Document
+from celigo_nb.flows.documents.store import stable_id
+from celigo_nb.flows.hook_points import SETTINGS_SCOPES, HookPoint
+
+STEP = "step"
+SCRIPT = "hook"
+
+
+def _document(family: str, name: str, **fields: Any) -> Document:
+    return {"_id": stable_id(SCRIPT, family, name), "name": name, **fields}
+
+
+def entry_point(hook: str, functions: list[str]) -> str:
+    if hook in functions:
+        return hook
+    if len(functions) == 1:
+        return functions[0]
+    if not functions:
+        raise ScriptError(f"There is no function to run. Write `function {hook}(options) {{...}}`.")
+    raise ScriptError(f"Name one function {hook}, or choose with --function from: {', '.join(functions)}.")
+
+
+def _by_scope(settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Settings that are not keyed by scope are the flow's. A mixture of the two forms is refused."""
+    others = [key for key in settings if key not in SETTINGS_SCOPES]
+    groups = [key for key, value in settings.items() if isinstance(value, Mapping)]
+    for key in others:
+        meant = nearest(str(key), SETTINGS_SCOPES, 0.9) if key in groups else None
+        if meant or any(each in SETTINGS_SCOPES for each in groups):
+            advice = f'Did you mean "{meant}"?' if meant else f"The scopes are {', '.join(SETTINGS_SCOPES)}."
+            raise CeligoError(f'settings has no scope "{key}". {advice} A setting of the flow goes under "flow".')
+    return {"flow": dict(settings)} if others else settings
+
+
+def hook_flow(
+    point: HookPoint,
+    code: str,
+    function: str,
+    *,
+    settings: Mapping[str, Any] | None,
+    page_size: int | None,
+    branches: int | Sequence[str],
+    all_matching: bool,
+    mappings: Mapping[str, Any] | None,
+) -> dict[str, list[Document]]:
+    """`settings` is keyed by scope; without any scope's name in it, it is the flow's."""
+    if settings is not None and not isinstance(settings, Mapping):
+        raise CeligoError(f'settings is a dict such as {{"flow": {{"region": "EU"}}}}, not {settings!r}.')
+    if mappings is not None and not isinstance(mappings, Mapping):
+        raise CeligoError(f'mappings is a dict such as {{"externalId": "$.id"}}, not {mappings!r}.')
+    branches = [f"Branch {number}" for number in range(branches)] if isinstance(branches, int) else branches
+    scopes = _by_scope(settings or {})
+    script = _document("scripts", SCRIPT, content=code)
+    ref = {"_scriptId": script["_id"], "function": function}
+    integration = _document("integrations", "integration", settings=scopes.get("integration"))
+    grouping = _document("flowgroupings", "flow group", settings=scopes.get("flowGrouping"))
+    integration["flowGroupings"] = [grouping]
+    client = _document("iclients", "iClient", settings=scopes.get("iClient"))
+    connection = _document("connections", "connection", _iClientId=client["_id"], settings=scopes.get("connection"))
+
+    def step(family: str, name: str) -> Document:
+        return _document(family, name, _connectionId=connection["_id"], settings=scopes.get(family[:-1]))
+
+    source = step("exports", STEP if point.owner == "export" else "source") | {"pageSize": page_size}
+    names = {"export": ["destination"], "lookup": ["destination"], "router": branches}.get(point.owner, [STEP])
+    rows = [
+        {"generate": name, "dataType": "string", "status": "Active"}
+        | (row if isinstance(row, dict) else {"extract": row})
+        for name, row in (mappings or {}).items()
+    ]
+    imports = [step("imports", name) | ({"mappings": rows} if rows else {}) for name in names]
+    if point.name == "postAggregate":
+        imports[0]["file"] = {"type": "json"}
+    entries: list[Document] = [{"type": "import", "_importId": each["_id"]} for each in imports]
+    flow = _document("flows", point.name, _integrationId=integration["_id"], settings=scopes.get("flow"))
+    flow["_flowGroupingId"] = grouping["_id"]
+    flow["pageGenerators"] = [{"_exportId": source["_id"]}]
+
+    exports = [source]
+
+    if point.owner == "lookup":
+        logic = {"type": "script", "script": ref}
+        exports.append(step("exports", STEP) | {"isLookup": True, "inputFilter": logic})
+        merge = {"fields": [{"extract": "data[0].found", "generate": "lookedUp"}]}
+        flow["pageProcessors"] = [
+            {"type": "export", "_exportId": exports[1]["_id"], "responseMapping": merge},
+            *entries,
+        ]
+    elif point.owner == "router":
+        flow["routers"] = [
+            {
+                "id": STEP,
+                "routeRecordsTo": "all_matching_branches" if all_matching else "first_matching_branch",
+                "routeRecordsUsing": "script",
+                "script": ref,
+                "branches": [{"name": n, "pageProcessors": [each]} for n, each in zip(names, entries, strict=True)],
+            }
+        ]
+    elif point.in_flow:
+        flow["pageProcessors"] = entries
+        owner = {"export": source, "import": imports[0], "page processor": entries[0]}[point.owner]
+        if point.name in ("transform", "filter"):
+            owner[point.name] = {"type": "script", "script": ref}
+        else:
+            owner["hooks"] = {point.name: ref}
+    return {
+        "flows": [flow],
+        "exports": exports,
+        "imports": imports,
+        "scripts": [script],
+        "integrations": [integration],
+        "connections": [connection],
+        "iclients": [client],
+    }

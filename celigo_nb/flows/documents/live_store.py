@@ -1,0 +1,55 @@
+"""Holds a workspace's current store, and tells those who ask when it is replaced."""
+
+import time
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from celigo_nb.flows.documents.store import Store, name_of
+
+
+class LiveStore:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.home: Path | None = None
+        """Where the documents were last loaded from or saved to."""
+        self.started = 0
+        """When it got its first document, in nanoseconds since 1970."""
+        self._watchers: list[weakref.WeakMethod[Callable[[], None]]] = []
+
+    @property
+    def store(self) -> Store:
+        return self._store
+
+    def replace(self, store: Store) -> None:
+        self._store = store
+        if not self.started and any(store.families.values()):
+            self.started = time.time_ns()
+        self._watchers = [each for each in self._watchers if each()]
+        for each in self._watchers:
+            if watcher := each():
+                watcher()
+
+    def watch(self, method: Callable[[], None]) -> None:
+        """Watching does not keep the method's owner alive."""
+        self._watchers.append(weakref.WeakMethod(method))
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The documents that a run was made from."""
+
+    live_store: LiveStore
+    store: Store
+    used: list[tuple[str, str]]
+    """Families and ids."""
+
+    def changed(self) -> list[str]:
+        """Those that the workspace now holds in another form, or no longer holds."""
+        now = self.live_store.store
+        return [
+            f'{family.removesuffix("s")} "{name_of(then)}"'
+            for family, document_id in self.used
+            if (then := self.store.as_stored(family, document_id)) and then != now.get(family, document_id)
+        ]

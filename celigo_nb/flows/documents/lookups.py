@@ -1,0 +1,38 @@
+"""Finds the named lookups of a step, wherever its adaptor stores them."""
+
+from celigo_nb.errors import DocumentError, Place
+from celigo_nb.flows.documents.model import Document
+
+ADAPTORS_WITH_LOOKUPS = ("netsuite_da", "wrapper", "jdbc", "rdbms", "salesforce", "file", "rest", "http")
+_QUERY_FIELDS = ("relativeURI", "query", "sObjectType")
+
+
+def listed_lookups(holder: Document, place: Place) -> dict[str, tuple[Document, Place]]:
+    """One `lookups` list, by name."""
+    listed, found = holder.get("lookups") or [], {}
+    for number, lookup in enumerate(listed if isinstance(listed, list) else [None]):
+        if not isinstance(lookup, dict) or not isinstance(lookup.get("name"), str):
+            raise DocumentError("lookups is a list of objects, each with a name.", place.at("lookups", number))
+        found[lookup["name"]] = (lookup, place.at("lookups", number))
+    return found
+
+
+def lookups_of(step: Document, place: Place) -> dict[str, tuple[Document, Place]]:
+    """By name. The adaptor's own list wins over the top level, which an HTTP import does not keep at all."""
+    found = {} if step.get("adaptorType") == "HTTPImport" else listed_lookups(step, place)
+    for key in ADAPTORS_WITH_LOOKUPS:
+        if isinstance(step.get(key), dict):
+            found |= listed_lookups(step[key], place.at(key))
+    return found
+
+
+def is_live(lookup: Document) -> bool:
+    """Whether the platform may ask the application. A NetSuite lookup does so for keys that its map lacks."""
+    if lookup.get("_lookupCacheId"):
+        return False
+    has_query = any(lookup.get(field) for field in _QUERY_FIELDS)
+    return lookup.get("map") is None or bool(lookup.get("recordType")) or (has_query and not lookup["map"])
+
+
+def live_lookup_names(step: Document, place: Place) -> list[str]:
+    return [name for name, (lookup, _) in lookups_of(step, place).items() if is_live(lookup)]

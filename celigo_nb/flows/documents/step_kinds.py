@@ -1,0 +1,26 @@
+"""What a step's `type` and `adaptorType` say of it."""
+
+from celigo_nb.flows.documents.model import Document
+from celigo_nb.nesting import value_at
+
+# Listeners, uploads and the platform's own steps call no application.
+_CONNECTIONLESS = ("Webhook", "Simple", "Tool", "AiAgent", "Guardrail")
+
+
+def reads_events(export: Document) -> bool:
+    return export.get("type") in ("webhook", "distributed") or export.get("adaptorType") == "WebhookExport"
+
+
+def is_listener(export: Document) -> bool:
+    """A sender starts it, with an event or with a file."""
+    return reads_events(export) or export.get("adaptorType") == "AS2Export"
+
+
+def needs_connection(step: Document) -> bool:
+    adaptor = str(step.get("adaptorType"))
+    return step.get("type") not in ("webhook", "simple") and not adaptor.startswith(_CONNECTIONLESS)
+
+
+def ignores_file_settings(step: Document) -> bool:
+    """An HTTP import that sends records can keep them from an earlier life."""
+    return step.get("adaptorType") == "HTTPImport" and value_at(step, "http", "type") != "file"

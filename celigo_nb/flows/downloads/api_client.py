@@ -1,0 +1,143 @@
+"""Reads the platform's REST API. It only ever sends GET, and only to the region's own origin."""
+
+import os
+import re
+import time
+from typing import Any
+
+import httpx
+
+from celigo_nb.errors import CeligoError, suggest
+from celigo_nb.flows.documents.model import Document
+from celigo_nb.flows.downloads.files import MAX_FILE_BYTES
+from celigo_nb.flows.downloads.reading import parsed
+from celigo_nb.flows.downloads.regions import REGIONS
+from celigo_nb.secret_names import MASK
+
+_TIMEOUT_SECONDS = 30
+_LONGEST_WAIT_SECONDS = 60
+_MAX_ATTEMPTS = 6
+_MAX_PAGES = 1000
+
+
+class UnavailableError(CeligoError):
+    """The account has no such document, or the token may not read it."""
+
+
+def _token() -> str:
+    """Read at each use, so that no object or frame keeps it for a repr or a traceback to show."""
+    return os.environ.get("CELIGO_API_TOKEN", "").strip()
+
+
+def _authorised(request: httpx.Request) -> httpx.Request:
+    request.headers["Authorization"] = f"Bearer {_token()}"
+    return request
+
+
+class Account:
+    def __init__(self, region: str) -> None:
+        if region not in REGIONS:
+            raise CeligoError(f'There is no region "{region}". {suggest(str(region), REGIONS)}')
+        if not _token():
+            raise CeligoError("Set the environment variable CELIGO_API_TOKEN to an API token, then start Jupyter.")
+        if not re.fullmatch("[!-~]+", _token()):
+            raise CeligoError("CELIGO_API_TOKEN holds a space or a character that no token has. Copy it again.")
+        self._region, self._origin = region, httpx.URL(REGIONS[region])
+        self._client = httpx.Client(auth=_authorised, timeout=_TIMEOUT_SECONDS, headers={"Accept": "application/json"})
+
+    def close(self) -> None:
+        self._client.close()
+
+    def one(self, family: str, document_id: str) -> Document:
+        url = self._origin.join(f"/v1/{family}/{document_id}")
+        body, _ = self._get(url)
+        if body is None:
+            raise UnavailableError(f"GET {url.path} gave no document.")
+        if not isinstance(body, dict) or body.get("_id") != document_id:
+            raise CeligoError(f"GET {url.path} gave something other than that document.")
+        return body
+
+    def all(self, family: str) -> list[Document]:
+        url: httpx.URL | None = self._origin.join(f"/v1/{family}")
+        documents: dict[str, Document] = {}
+        seen: set[httpx.URL] = set()
+        while url is not None:
+            if url in seen or len(seen) >= _MAX_PAGES:
+                raise CeligoError(f"The pages of GET /v1/{family} never end.")
+            seen.add(url)
+            page, url = self._get(url)
+            if not isinstance(page, list | None) or not all(map(_is_document, page or [])):
+                raise CeligoError(f"GET /v1/{family} gave something other than a list of documents.")
+            documents |= {each["_id"]: each for each in page or []}
+        return list(documents.values())
+
+    def _get(self, url: httpx.URL) -> tuple[Any, httpx.URL | None]:
+        """The body, and the address of the next page."""
+        label = f"GET {url.path}"
+        for attempt in range(1, _MAX_ATTEMPTS + 1):
+            response, content = self._send(url)
+            if response.has_redirect_location:
+                url = self._within_origin(url, response.headers["Location"])
+            elif response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+                _wait(response.headers.get("Retry-After", ""), attempt)
+            elif not response.is_success:
+                raise self._refusal(label, response.status_code, content)
+            else:
+                link = response.links.get("next")
+                body = parsed(content, label) if content else None
+                return body, self._within_origin(url, link["url"]) if link else None
+        raise CeligoError(f"{label} is redirected too many times.")
+
+    def _send(self, url: httpx.URL) -> tuple[httpx.Response, bytes]:
+        try:
+            with self._client.stream("GET", url) as response:
+                return response, _body(response).replace(_token().encode(), MASK.encode())
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            reason = str(error).replace(_token(), MASK) or type(error).__name__
+        # Outside the handler, so that the error does not carry the request along as its context.
+        raise CeligoError(f"Cannot read from {self._origin.host}: {reason}.")
+
+    def _within_origin(self, url: httpx.URL, reference: str) -> httpx.URL:
+        try:
+            target = url.join(reference)
+        except (httpx.InvalidURL, ValueError):
+            target = httpx.URL()
+        if (target.scheme, target.netloc) != (self._origin.scheme, self._origin.netloc):
+            raise CeligoError(f"GET {url.path} points away from {self._origin}. The token is sent nowhere else.")
+        return target
+
+    def _refusal(self, label: str, status: int, content: bytes) -> CeligoError:
+        if status == httpx.codes.UNAUTHORIZED:
+            return CeligoError(
+                f"{self._origin.host} refused the token in CELIGO_API_TOKEN (401). Check that it is current, and "
+                f'that its account is in the region "{self._region}". The regions are {", ".join(REGIONS)}.'
+            )
+        kind = UnavailableError if status in (httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND) else CeligoError
+        return kind(f"{label} failed with status {status}. {_explanation(content):.300}".strip())
+
+
+def _is_document(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("_id"), str)
+
+
+def _body(response: httpx.Response) -> bytes:
+    content = bytearray()
+    for chunk in response.iter_bytes():
+        content += chunk
+        if len(content) > MAX_FILE_BYTES:
+            raise CeligoError(f"The answer to GET {response.url.path} is over {MAX_FILE_BYTES >> 20} MB.")
+    return bytes(content)
+
+
+def _wait(retry_after: str, attempt: int) -> None:
+    seconds = float(retry_after) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after) else attempt
+    if seconds > _LONGEST_WAIT_SECONDS or attempt == _MAX_ATTEMPTS:
+        raise CeligoError(f"The account is over its rate limit (429). Try again in {seconds:,.0f} seconds or more.")
+    time.sleep(seconds)
+
+
+def _explanation(content: bytes) -> str:
+    try:
+        return " ".join(str(each["message"]) for each in parsed(content, "")["errors"])
+    except (CeligoError, KeyError, TypeError):
+        return ""

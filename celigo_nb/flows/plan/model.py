@@ -1,0 +1,467 @@
+"""The plan: all that a run needs, with every reference resolved and every odd stored shape gone.
+
+`engine/pipeline/plan.ts` declares the same shapes for the engine.
+"""
+
+from datetime import datetime
+from typing import Any, Literal
+
+import msgspec
+
+from celigo_nb.flows.plan.file_settings import FileSettings
+from celigo_nb.flows.plan.mapper_model import Mapper, Merge, NamedLookup
+from celigo_nb.flows.plan.part import Part, kind_tag
+from celigo_nb.flows.plan.paths import FieldPath, Segment
+from celigo_nb.flows.plan.run_options import Window
+
+Answer = Literal["binding", "mock", "placeholder"]
+StepKind = Literal["source", "import", "lookup", "router", "script"]
+Skip = Literal["existing", "missing"] | None
+
+
+class ModuleImport(Part):
+    module: str
+    line: int
+    local: str | None
+    member: str | None
+    """None when the name stands for the whole module."""
+
+
+class Script(Part, kw_only=True):
+    name: str = ""
+    source: str = ""
+    code: str
+    """The source, with `import` and `export` blanked out."""
+    imports: list[ModuleImport]
+    functions: dict[str, str]
+    """The name that a hook reference may use, and the variable that it stands for."""
+    stack_hooks: list[str]
+    """The names that it sets on `module.hooks`."""
+    is_stack: bool = False
+    keeps_state: bool
+    reads: dict[str, list[str]]
+    """By variable: the property names that its function reads."""
+    built_ins: list[list[str]] = msgspec.field(default_factory=list)
+    """The built-ins that it could change, each as the names that lead to it."""
+
+    @property
+    def calls_api(self) -> bool:
+        return any(each.module == "integrator-api" for each in self.imports)
+
+
+class ScriptCall(Part):
+    script: int
+    function: str
+    options: dict[str, Any]
+    unset: list[str]
+    """Options that the hook point has, but this flow gives no value."""
+
+
+class Rules(Part):
+    rules: list[Any]
+    """Checked filter rules, in which `extract` and `settings` are followed by a path's keys."""
+
+
+class Branch(Part):
+    name: str
+    rules: Rules | None
+    next: int | None = None
+    """The step that its records go to; None discards them."""
+
+
+class FieldRead(Part, kw_only=True):
+    """A path that a stage reads, for the engine to report whether any record has it."""
+
+    syntax: Literal["rule", "setting", "template", "jsonPath", "version1", "key"]
+    path: FieldPath
+    """As its reader takes it, so a template's starts with `record`. None stands for every element."""
+    within: list[list[Segment]] = msgspec.field(default_factory=list)
+    """The paths of the `buildArrayHelper` entries that it stands in, outermost first."""
+    envelope: bool = False
+    unmapped: bool = False
+    """It reads the record as it was before the step's mapping."""
+    whole_name: str | None = None
+    """A top-level field that would serve as well."""
+    optional: bool = False
+    """Its reader provides for its absence, so only a near miss is worth mentioning."""
+    takes_many: bool = False
+    """Its reader can use every element of an array."""
+    may_be_text: bool = False
+    """It is compared with another field, so it may be text that lacks its quotes."""
+
+
+class Stage(Part, tag_field="kind", tag=kind_tag, kw_only=True):
+    name: str
+    error_source: str | None
+    """None for the engine's own bookkeeping, which users do not see as a stage."""
+    slot: int = -1
+    """Its number among all the plan's stages."""
+    joined: bool = False
+    """No checkpoint may come between this stage and the one before."""
+    asks_python: bool = False
+    """It may call a user's function, so a checkpoint comes first."""
+    reads: list[FieldRead] = msgspec.field(default_factory=list)
+
+
+def script_of(stage: Stage) -> ScriptCall | None:
+    return stage.script if isinstance(stage, HookStage | Transform | Filter | Route) else None
+
+
+class Read(Stage):
+    page_size: int
+
+
+class GroupField(Part):
+    name: str
+    path: list[str]
+    """Tried if no field has the whole name."""
+
+
+class Group(Stage):
+    fields: list[GroupField]
+    group_empty: bool
+
+
+class TraceKey(Stage):
+    template: str
+    bare_names: bool
+
+
+class FanOut(Stage):
+    path: list[str]
+
+
+class Rejoin(Stage):
+    path: list[str]
+    proceed_on_failure: bool
+
+
+class Operation(Part):
+    """An HTTP request's templates or, with `sql`, a statement's."""
+
+    updates: bool = False
+    method: str = ""
+    uri: str = ""
+    body: str | None = None
+    sends_record: bool = False
+    """Whether the record is the body, for want of a template."""
+    sql: str | None = None
+
+
+class Request(Stage, kw_only=True):
+    operations: list[Operation]
+    """Two for a composite import, which chooses by whether the record exists."""
+    headers: list[tuple[str, str]] = msgspec.field(default_factory=list)
+    body_place: str = "json"
+    batch_size: int = 1
+    """0 is the whole page."""
+    sends_mapped: bool = True
+    once: bool = False
+    skip: Skip = None
+
+
+class SourceRequest(Request):
+    pass
+
+
+class FindResults(Stage, kw_only=True):
+    mock: list[Any]
+    success_path: str | None
+
+
+class CollectResults(Stage):
+    pass
+
+
+class HookStage(Stage):
+    script: ScriptCall
+
+
+class Transform(Stage):
+    script: ScriptCall | None
+    mapper: Mapper | None
+
+
+class Filter(Stage):
+    script: ScriptCall | None
+    rules: Rules | None
+    skips_step: bool
+
+
+class FileFilter(Filter):
+    pass
+
+
+class PreParse(HookStage):
+    pass
+
+
+class CutPages(Stage):
+    page_size: int
+    holds_errors: bool
+    """Whether a `preSavePage` follows, which gets to see the page's errors."""
+
+
+class PreSavePage(HookStage):
+    pass
+
+
+class PreSaveResults(HookStage):
+    pass
+
+
+class Route(Stage):
+    script: ScriptCall | None
+    branches: list[Branch]
+    all_matching: bool
+
+
+class Survey(Route):
+    pass
+
+
+class Evaluate(Stage):
+    """Asks for the values of parts of filter rules."""
+
+    expressions: list[Any]
+
+
+class Rehearse(HookStage):
+    pass
+
+
+class Respond(Stage):
+    pass
+
+
+class Handle(HookStage):
+    pass
+
+
+class PreMap(HookStage):
+    pass
+
+
+class Mapping(Stage):
+    mapper: Mapper
+
+
+class PostMap(HookStage):
+    pass
+
+
+class NameFile(Stage):
+    template: str
+    by_page: bool
+    batch_size: int
+    """Records in a file at most; 0 for no limit."""
+
+
+class FileFormat(Part):
+    type: str
+    encoding: str
+    """As Python names it."""
+    column_delimiter: str = ","
+    row_delimiter: str = "\n"
+    include_header: bool = True
+    wrap_with_quotes: bool = False
+    replace_tab_with_space: bool = False
+    replace_newline_with_space: bool = False
+    truncate_last_row_delimiter: bool = False
+
+
+class WriteFile(Stage):
+    format: FileFormat
+
+
+class PostAggregate(HookStage):
+    pass
+
+
+class Submit(Stage):
+    answer: Answer
+    mock: list[dict[str, Any]]
+    skip: Skip
+
+
+class ResponseTransform(Transform):
+    pass
+
+
+class PostSubmit(HookStage):
+    pass
+
+
+class Resume(Stage):
+    proceed_on_failure: bool
+
+
+class ResponseMapping(Stage):
+    merge: Merge
+
+
+class PostResponseMap(HookStage):
+    pass
+
+
+class ForeignScript(Stage):
+    """Another platform's script step. It runs in `dialects/`, and the pipeline never sees it."""
+
+    caption: str = ""
+    remarks: list[str] = msgspec.field(default_factory=list)
+
+
+class Exit(Stage):
+    next: int | None = None
+    proceed_on_failure: bool = False
+
+
+class Existence(Part):
+    """How an import tells that the destination already holds a record: by a field of it, or by a lookup."""
+
+    path: list[str] | None = None
+    lookup: str | None = None
+    otherwise: bool = False
+
+
+class Delta(Part):
+    """A delta export's window, as ISO text."""
+
+    start: str
+    end: str
+    format: str | None
+    """The moment format that scripts and templates get it in."""
+
+
+class Step(Part):
+    id: str
+    name: str
+    """Unique in the plan."""
+    kind: StepKind
+    stages: list[Stage]
+    variables: dict[str, Any]
+    """What its templates see besides the record."""
+    lookups: list[NamedLookup] = msgspec.field(default_factory=list)
+    bound_lookups: list[str] = msgspec.field(default_factory=list)
+    existence: Existence = msgspec.field(default_factory=Existence)
+    answer: Answer | None = None
+    mock_records: list[Any] = msgspec.field(default_factory=list)
+    file: FileSettings | None = None
+    """How a source reads a file that is bound to it."""
+    file_features: list[str] = msgspec.field(default_factory=list)
+    """What a source goes without unless it is given a file."""
+    delta: Delta | None = None
+    once_field: str | None = None
+    skip_retries: bool = False
+    """A source whose records keep no retry data."""
+    most_rows: int | None = None
+    """Where a test export or a test run stops reading."""
+    idle: bool = False
+    """A source that this run does not read."""
+    private_mock: bool = False
+    """Its mock came with a document, and may hold secrets that the notebook does not."""
+    branch: str | None = None
+    """The branch that it stands in."""
+
+    @property
+    def exit(self) -> Exit:
+        last = self.stages[-1]
+        assert isinstance(last, Exit)
+        return last
+
+    @property
+    def window(self) -> Window | None:
+        delta = self.delta
+        return Window(datetime.fromisoformat(delta.start), datetime.fromisoformat(delta.end)) if delta else None
+
+    @property
+    def result_slots(self) -> range:
+        """The stages of a lookup that work on its results, and not on the record."""
+        bounds = [stage.slot for stage in self.stages if isinstance(stage, FindResults | CollectResults)]
+        return range(bounds[0] + 1, bounds[-1]) if bounds else range(0)
+
+    @property
+    def shown_stages(self) -> list[Stage]:
+        return [stage for stage in self.stages if stage.error_source is not None]
+
+    @property
+    def intake(self) -> Stage:
+        """The stage that its records meet first."""
+        return next(stage for stage in self.stages if not isinstance(stage, SourceRequest | FileFilter | PreParse))
+
+    @property
+    def successors(self) -> list[int]:
+        first = self.stages[0]
+        targets = [branch.next for branch in first.branches] if isinstance(first, Route) else [self.exit.next]
+        return [target for target in targets if target is not None]
+
+
+def live_lookup_key(name: str) -> str:
+    """What a live lookup goes by among the ids of bound steps."""
+    return f"lookup {name}"
+
+
+class Note(Part):
+    """A finding that the documents, or a file being read, give rise to."""
+
+    code: str
+    step: int
+    details: dict[str, str]
+    branch: int | None = None
+
+
+class Retry(Part):
+    records: int
+    attempt: int = 0
+    """Which automatic retry it is; 0 for one that the user asked for."""
+    without_data: int = 0
+    """Records that were chosen too, and have no retry data."""
+
+
+class Plan(Part):
+    flow: str
+    steps: list[Step]
+    """Sources first, then in the order that records reach them."""
+    scripts: list[Script]
+    notes: list[Note]
+    timezone: str | None
+    used: list[tuple[str, str]]
+    """The family and id of each document that it was made from."""
+    test: bool = False
+    now: str | None = None
+    """The time that the clock is fixed at."""
+    next_flows: list[str] = msgspec.field(default_factory=list)
+    next_exports: list[str] = msgspec.field(default_factory=list)
+    is_flow: bool = True
+    """False for a step or a function that runs by itself."""
+    key_field: str | None = None
+    show_calls: bool = False
+    """Keep the options and result of each hook's first call."""
+    retry: Retry | None = None
+
+    def slots(self) -> list[tuple[Step, Stage]]:
+        return [(step, stage) for step in self.steps for stage in step.stages]
+
+    def number_stages(self) -> None:
+        for slot, (_, stage) in enumerate(self.slots()):
+            stage.slot = slot
+
+    @property
+    def flow_id(self) -> str:
+        return next(document_id for family, document_id in self.used if family == "flows")
+
+    def note_once(self, step: int, code: str, **details: str) -> None:
+        """The many files of a zip tend to have one fault, which the first of them shows."""
+        said = [{**each.details, "file": ""} for each in self.notes if (each.step, each.code) == (step, code)]
+        if {**details, "file": ""} not in said:
+            self.notes.append(Note(code=code, step=step, details=details))
+
+    def names_read_by(self, call: ScriptCall) -> list[str]:
+        script = self.scripts[call.script]
+        return script.reads.get(script.functions[call.function], [])
+
+    def source_line(self, location: str | None) -> str | None:
+        """The text at an error's `script:line`."""
+        name, _, line = (location or "").rpartition(":")
+        lines = next((script.source.split("\n") for script in self.scripts if script.name == name), [])
+        return lines[int(line) - 1].strip()[:300] if line.isdecimal() and 0 < int(line) <= len(lines) else None

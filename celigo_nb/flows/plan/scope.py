@@ -1,0 +1,183 @@
+"""What the parts of one flow share while it is planned: settings, scripts and notes."""
+
+import secrets
+from collections.abc import Collection
+from datetime import UTC, datetime
+from typing import Any, Protocol
+
+import msgspec
+
+from celigo_nb.errors import DocumentError, Place, ScriptError, suggest
+from celigo_nb.flows.documents import model
+from celigo_nb.flows.documents.store import Store, name_of, place_of, stable_id
+from celigo_nb.flows.hook_points import HOOK_POINTS, SETTINGS_SCOPES
+from celigo_nb.flows.plan.mocks import mock_records
+from celigo_nb.flows.plan.model import Note, Plan, Script, ScriptCall, Step
+from celigo_nb.flows.plan.reads import reads_of
+from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions, iso
+
+
+class Inspector(Protocol):
+    """Reads what only JavaScript can."""
+
+    def inspect(self, name: str, source: str) -> Script: ...
+
+    def problem_in(self, language: str, source: str) -> str | None: ...
+
+
+class FlowScope:
+    def __init__(
+        self,
+        flow: model.Flow,
+        store: Store,
+        inspector: Inspector,
+        bound: Collection[str],
+        run_options: RunOptions = DEFAULT_RUN_OPTIONS,
+    ) -> None:
+        self.flow, self.store = flow, store
+        self.run_options = run_options
+        self.given = bound
+        """Ids of the steps that the run gives data or a responder."""
+        self.bound = [each for each in bound if not (run_options.test and _mocked_in_tests(each, store))]
+        """Those of them that it answers."""
+        self.steps: list[Step] = []
+        self.scripts: list[Script] = []
+        self.notes: list[Note] = []
+        self.used = [("flows", flow.id), ("integrations", flow.integration_id or "")]
+        self.inspector = inspector
+        self._script_numbers: dict[str, int] = {}
+        self._integration = store.get("integrations", flow.integration_id) or {}
+        if self._integration:
+            model.typed(model.Integration, self._integration, place_of("integrations", self._integration))
+        self.started = run_options.now or datetime.now(UTC)
+        self._started = iso(self.started)
+        self._job_id = secrets.token_hex(12)
+
+    def note(self, code: str, branch: int | None = None, **details: str) -> None:
+        """Notes a finding on the step being planned."""
+        self.notes.append(Note(code=code, step=len(self.steps), details=details, branch=branch))
+
+    def note_once(self, code: str, **details: str) -> None:
+        if not any((note.code, note.step, note.details) == (code, len(self.steps), details) for note in self.notes):
+            self.note(code, None, **details)
+
+    def plan(self, name: str) -> Plan:
+        """Of the steps so far."""
+        for step in self.steps:
+            step.private_mock = step.answer == "mock" and step.id not in self.store.typed_in
+        plan = Plan(
+            flow=name,
+            steps=self.steps,
+            scripts=self.scripts,
+            notes=self.notes,
+            timezone=self.flow.timezone,
+            used=list(dict.fromkeys(self.used)),
+            test=self.run_options.test,
+            now=iso(self.run_options.now) if self.run_options.now else None,
+        )
+        plan.number_stages()
+        for _, stage in plan.slots():
+            stage.reads = list(reads_of(stage))
+        return plan
+
+    def resolve(self, family: str, document_id: str, place: Place) -> model.Document:
+        document = self.store.referred_to(family, document_id, place)
+        self.used.append((family, document_id))
+        return document
+
+    def settings(self, step: model.Step | None) -> dict[str, Any]:
+        """Custom settings by scope. A router has no step, and so no connection either."""
+        groupings = self._integration.get("flowGroupings") or []
+        grouping: model.Document = next(
+            (each for each in groupings if each.get("_id") == self.flow.flow_grouping_id), {}
+        )
+        scopes = {
+            "integration": self._integration.get("settings"),
+            "flowGrouping": grouping.get("settings"),
+            "flow": self.flow.settings,
+        }
+        if step:
+            connection = self.store.get("connections", step.connection_id) or {}
+            holders = [each for each in (connection, *connection.values()) if isinstance(each, dict)]
+            client_id = next((str(each["_iClientId"]) for each in holders if each.get("_iClientId")), None)
+            scopes["connection"] = connection.get("settings")
+            scopes["iClient"] = (self.store.get("iclients", client_id) or {}).get("settings")
+            scopes[_kind(step)] = step.settings
+        return {scope: scopes[scope] for scope in SETTINGS_SCOPES if scopes.get(scope)}
+
+    def job(self, step: model.Step) -> dict[str, Any]:
+        parent = {"_id": self._job_id, "type": "flow", "startedAt": self._started}
+        return {
+            "_id": stable_id(self._job_id, step.id),
+            "type": _kind(step),
+            "startedAt": self._started,
+            "parentJob": parent,
+        }
+
+    def variables(self, step: model.Step | None) -> dict[str, Any]:
+        """What a step's templates see besides the record."""
+        variables: dict[str, Any] = {"settings": self.settings(step), "testMode": self.run_options.test}
+        if step:
+            document = self.store.get(f"{_kind(step)}s", step.id) or {}
+            variables["job"] = self.job(step)
+            variables["connection"] = self.store.get("connections", step.connection_id) or {}
+            variables[_kind(step)] = {key: value for key, value in document.items() if not key.startswith("mock")}
+        return variables
+
+    def call(self, point: str, ref: model.ScriptRef, step: model.Step | None, place: Place) -> ScriptCall:
+        """Wires a script's function to a hook point."""
+        if not ref.script_id and "configuration" not in HOOK_POINTS[point].shared_options:
+            raise DocumentError(f"A stack's function goes under hooks. For {point}, use a script.", place)
+        family = "scripts" if ref.script_id else "stacks"
+        number = self._script_number(family, ref.script_id or ref.stack_id or "", place)
+        script, function = self.scripts[number], ref.function or ""
+        if function not in script.functions:
+            advice = suggest(function, script.functions) if script.functions else "It has no functions."
+            if script.is_stack:
+                advice += f" Set `module.hooks.{function}` in `%%celigo_script {script.name} --stack`."
+            raise ScriptError(f'entry point("{function}") is not a function in script "{script.name}". {advice}', place)
+        values = {
+            "settings": self.settings(step),
+            "configuration": {} if ref.configuration is None else ref.configuration,
+            "testMode": self.run_options.test,
+            "sandbox": bool(self._integration.get("sandbox")),
+            "_flowId": self.flow.id,
+            "_integrationId": self.flow.integration_id,
+            "_parentIntegrationId": self._integration.get("_parentId"),
+        }
+        if step:
+            values |= {
+                "job": self.job(step),
+                "_connectionId": step.connection_id,
+                f"_{_kind(step)}Id": step.id,
+            }
+        names = HOOK_POINTS[point].shared_options
+        options = {name: values[name] for name in names if values.get(name) is not None}
+        if script.is_stack:
+            options["bearerToken"] = f"made-up-{stable_id(self.flow.id, script.name)}"
+        return ScriptCall(
+            script=number, function=function, options=options, unset=[n for n in names if n not in options]
+        )
+
+    def _script_number(self, family: str, script_id: str, place: Place) -> int:
+        if script_id not in self._script_numbers:
+            document = self.resolve(family, script_id, place)
+            source = model.typed(model.Script, document, place_of(family, document)).content or ""
+            script = self.inspector.inspect(name_of(document), source)
+            if family == "stacks":
+                hooks = {name: f"module.hooks.{name}" for name in script.stack_hooks}
+                script = msgspec.structs.replace(script, functions=hooks, is_stack=True)
+            self._script_numbers[script_id] = len(self.scripts)
+            self.scripts.append(msgspec.structs.replace(script, name=name_of(document), source=source))
+        return self._script_numbers[script_id]
+
+
+def _mocked_in_tests(step_id: str, store: Store) -> bool:
+    """A test run sends nothing, and reads live only where no mock is saved."""
+    if export := store.get("exports", step_id):
+        return mock_records(export.get("mockOutput"), place_of("exports", export).at("mockOutput")) is not None
+    return store.get("imports", step_id) is not None
+
+
+def _kind(step: model.Step) -> str:
+    return "import" if isinstance(step, model.Import) else "export"

@@ -1,0 +1,136 @@
+"""The stages that several kinds of step have."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from celigo_nb.errors import DocumentError, Place
+from celigo_nb.flows.documents import model
+from celigo_nb.flows.documents.field_keys import keys_of
+from celigo_nb.flows.hook_points import HOOK_POINTS
+from celigo_nb.flows.plan.filters import plan_rules
+from celigo_nb.flows.plan.mappers.build import plan_transformation
+from celigo_nb.flows.plan.model import (
+    Exit,
+    Filter,
+    Group,
+    GroupField,
+    HookStage,
+    PreSaveResults,
+    Rules,
+    Stage,
+    TraceKey,
+    Transform,
+)
+from celigo_nb.flows.plan.scope import FlowScope
+
+H = TypeVar("H", bound=HookStage)
+
+_HOMES = {point.name: point.owner for point in HOOK_POINTS.values()}
+_WHERE = {
+    "export": "in an export's hooks",
+    "import": "in an import's hooks",
+    "page processor": "in the hooks of the flow's pageProcessors entry, beside the step and not inside it",
+    "router": "as a router's script",
+    "API": "as an API's script",
+    "connection": "under a connection's as2 or van",
+}
+
+
+def wired_hooks(scope: FlowScope, hooks: model.Hooks | None, owner: str, place: Place) -> dict[str, model.ScriptRef]:
+    """The hooks that the platform keeps on this kind of owner. It drops the rest on saving."""
+    kept = {}
+    for name, value in (hooks or {}).items():
+        ref = model.typed(model.ScriptRef, value or {}, place.at("hooks", name))
+        if not ref.wired:
+            continue
+        if name in ("filter", "inputFilter", "transform"):
+            misplaced(scope, name, owner, f"as the step's own `{name}` field, not in its hooks")
+        elif _HOMES.get(name) == owner:
+            kept[name] = ref
+        else:
+            misplaced(scope, name, owner, _WHERE.get(_HOMES.get(name, ""), "under the exact name of a hook point"))
+    return kept
+
+
+def misplaced(scope: FlowScope, name: str, owner: str, home: str) -> None:
+    scope.note("hook-on-wrong-step", hook=name, owner=owner, home=home)
+
+
+def hook_stage(
+    scope: FlowScope, kind: type[H], hooks: dict[str, model.ScriptRef], step: model.Step, place: Place
+) -> list[H]:
+    """The stage, if its hook is wired."""
+    point = HOOK_POINTS["preSavePage" if kind is PreSaveResults else str(kind.__struct_config__.tag)]
+    if point.name not in hooks:
+        return []
+    script = scope.call(point.name, hooks[point.name], step, place.at("hooks", point.name))
+    return [kind(name=point.name, error_source=point.error_source, script=script)]
+
+
+def is_set(logic: model.Logic | list[Any] | None) -> bool:
+    """Documents are full of filters and transforms that hold nothing."""
+    if not isinstance(logic, model.Logic):
+        return False
+    stored = logic.stored
+    return bool(logic.wired_script or any(stored.rules or []) or (stored.rules_two_dot_zero or {}).get("mappings"))
+
+
+def filter_stage(
+    scope: FlowScope,
+    name: str,
+    logic: model.Logic | list[Any] | None,
+    step: model.Step,
+    source: str,
+    place: Place,
+    kind: type[Filter] = Filter,
+) -> list[Stage]:
+    if isinstance(logic, list) and logic:
+        scope.note("filter-not-stored", field=name)
+    if not isinstance(logic, model.Logic):
+        return []
+    if logic.type not in (None, "script", "expression"):
+        raise DocumentError(f'A filter\'s type is "expression" or "script", not "{logic.type}".', place.at(name))
+    if not is_set(logic):
+        return []
+    script = rules = None
+    if logic.wired_script:
+        script = scope.call(name, logic.wired_script, step, place.at(name))
+    else:
+        rules = Rules(rules=plan_rules(logic.stored.rules or [], place.at(name), scope.inspector.problem_in))
+    shown = name if kind is Filter else str(kind.__struct_config__.tag)
+    return [kind(name=shown, error_source=source, script=script, rules=rules, skips_step=source != "output_filter")]
+
+
+def transform_stage(
+    scope: FlowScope, kind: type[Transform], logic: model.Logic | None, step: model.Step, place: Place
+) -> list[Stage]:
+    if not logic or not is_set(logic):
+        return []
+    ref = logic.wired_script
+    script = scope.call("transform", ref, step, place) if ref else None
+    mapper = None if ref else plan_transformation(scope, logic.stored, place)
+    name, source = str(kind.__struct_config__.tag), HOOK_POINTS["transform"].error_source
+    return [kind(name=name, error_source=source, script=script, mapper=mapper)]
+
+
+class _Grouping(model.Model):
+    group_by_fields: list[str] | None = None
+    group_empty_values: bool | None = None
+
+
+def group_stage(export: model.Document, place: Place, key_columns: Sequence[str] = ()) -> list[Stage]:
+    file = model.typed(_Grouping, export.get("file") or {}, place.at("file"))
+    names = export.get("groupByFields") or file.group_by_fields or key_columns
+    fields = [GroupField(name=name, path=keys_of(name)) for name in names if name]
+    empty = bool(file.group_empty_values)
+    return [Group(name="group", error_source="internal", fields=fields, group_empty=empty)] if fields else []
+
+
+def trace_key_stage(step: model.Step, *, bare_names: bool = False) -> list[Stage]:
+    if not step.trace_key_template:
+        return []
+    return [TraceKey(name="traceKey", error_source="internal", template=step.trace_key_template, bare_names=bare_names)]
+
+
+def exit_stage(*, proceed_on_failure: bool = False) -> Exit:
+    return Exit(name="output", error_source=None, joined=True, proceed_on_failure=proceed_on_failure)

@@ -1,0 +1,107 @@
+"""What to check before a flow goes to the platform. None of it changes a run here."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+
+from celigo_nb.errors import DocumentError, Place
+from celigo_nb.flows.documents.entries import entries_of, routers_from, sources_of
+from celigo_nb.flows.documents.model import Document, Logic, typed
+from celigo_nb.flows.documents.schedules import stored_schedule, zone_named
+from celigo_nb.flows.documents.sharing import flows_using
+from celigo_nb.flows.documents.step_kinds import needs_connection
+from celigo_nb.flows.documents.store import Store, place_of
+from celigo_nb.flows.plan import unrunnable
+from celigo_nb.flows.plan.stages import is_set
+from celigo_nb.flows.review.problems import Problem, item, refusal
+
+
+def checklist(flow: Document, store: Store) -> Iterator[Problem]:
+    place = place_of("flows", flow)
+    for check in (_flow, _schedules, _routers, _steps):
+        yield from check(flow, store, place)
+
+
+def _flow(flow: Document, store: Store, place: Place) -> Iterator[Problem]:
+    if not (integration := store.integration_of(flow)):
+        yield item("no-integration", place)
+    elif not store.get("integrations", integration):
+        yield item("integration-missing", place.at("_integrationId"), id=integration)
+    following = flow.get("_runNextFlowIds") or []
+    for number, flow_id in enumerate(following):
+        where = place.at("_runNextFlowIds", number)
+        if not (other := store.get("flows", flow_id)):
+            yield item("next-flow-missing", where, id=flow_id)
+        elif other.get("isAbstract"):
+            yield refusal(unrunnable.abstract_next(where), where)
+    earlier = store.loaded.get("flows", {}).get(flow["_id"], {}).get("_runNextFlowIds")
+    for flow_id in earlier if isinstance(earlier, list) else []:
+        if isinstance(flow_id, str) and flow_id not in following:
+            name = store.name_or_id("flows", flow_id)
+            yield item("next-flow-dropped", place.at("_runNextFlowIds"), id=f'"{name}"')
+    if flow.get("runPageGeneratorsInParallel") and len(sources_of(flow)) > 1:
+        yield item("parallel-sources", place.at("runPageGeneratorsInParallel"))
+    if flow.get("_connectorId"):
+        yield item("integration-app", place.at("_connectorId"))
+
+
+def _schedules(flow: Document, store: Store, place: Place) -> Iterator[Problem]:
+    try:
+        zone_named(flow.get("timezone"), place.at("timezone"))
+    except DocumentError as error:
+        yield refusal(error, place)
+    holders = [(flow, place), *((entry.fields, place.at(*entry.path)) for entry in sources_of(flow) if entry.path)]
+    schedules = [(holder["schedule"], where.at("schedule")) for holder, where in holders if holder.get("schedule")]
+    if schedules and not flow.get("timezone"):
+        yield item("schedule-without-timezone", place.at("timezone"))
+    if schedules and not (flow.get("disabled") or flow.get("isAbstract") or store.was_loaded("flows", flow)):
+        yield item("created-enabled", place.at("disabled"))
+    for given, where in schedules:
+        if flow.get("schedule") and where.path != ("schedule",):
+            yield item("schedule-overridden", where)
+        # A refused schedule is listed among the refusals.
+        with suppress(DocumentError):
+            stored = stored_schedule(given, where)
+            if stored.split() != given.split():
+                yield item("schedule-shifted", where, stored=stored)
+            if not stored.startswith("?"):
+                yield item("schedule-seconds", where)
+            if stored.endswith(" 2-6"):
+                yield item("schedule-weekdays", where)
+
+
+def _routers(flow: Document, _: Store, place: Place) -> Iterator[Problem]:
+    routers = flow.get("routers") or []
+    reached = [0, *routers_from(flow, routers[0].get("id"))] if routers else []
+    for number, router in enumerate(routers):
+        if number not in reached:
+            yield item("router-unreached", place.at("routers", number))
+        branches = router.get("branches") or [] if router.get("routeRecordsUsing") == "input_filters" else []
+        unfiltered = [
+            b for b, each in enumerate(branches) if not is_set(typed(Logic, each.get("inputFilter") or {}, place))
+        ]
+        for b in unfiltered:
+            where = place.at("routers", number, "branches", b)
+            if router.get("routeRecordsTo") == "first_matching_branch" and b < len(branches) - 1:
+                yield item("catch-all-not-last", where)
+            elif router.get("routeRecordsTo") == "all_matching_branches" and len(unfiltered) < len(branches):
+                yield item("catch-all-gets-copies", where)
+
+
+def _steps(flow: Document, store: Store, _: Place) -> Iterator[Problem]:
+    for entry in entries_of(flow):
+        if not (step := store.get(entry.family, entry.step_id)):
+            continue
+        place, connection = place_of(entry.family, step), step.get("_connectionId")
+        if connection and not store.get("connections", str(connection)):
+            yield item("connection-missing", place.at("_connectionId"), id=str(connection))
+        elif not connection and needs_connection(step):
+            yield item("no-connection", place)
+        if entry.is_source and step.get("type") != "delta":
+            for key in ("http", "rest", "rdbms", "jdbc"):
+                if "lastExportDateTime" in json.dumps(step.get(key)):
+                    yield item("window-without-delta", place.at(key))
+        loaded = store.loaded.get(entry.family, {}).get(entry.step_id)
+        edited = loaded not in (None, store.as_stored(entry.family, entry.step_id))
+        if edited and (others := flows_using(store, entry.family, entry.step_id, but=flow["_id"])):
+            yield item("shared-step-edited", place, flows=", ".join(f'"{name}"' for name in others))

@@ -1,0 +1,50 @@
+"""What a flow needs in order to run."""
+
+from dataclasses import dataclass, field
+
+from celigo_nb.errors import DocumentError
+from celigo_nb.flows.documents.model import Document
+from celigo_nb.flows.documents.store import Store
+from celigo_nb.flows.plan.build import build_plan
+from celigo_nb.flows.plan.scope import Inspector
+
+
+@dataclass(frozen=True)
+class Needs:
+    flow: str
+    """The name to run it by."""
+    problem: str | None = None
+    """Why it cannot run at all."""
+    sources: list[str] = field(default_factory=list)
+    """The sources with no mock, which must be given data."""
+    lookups: list[str] = field(default_factory=list)
+    """The lookups that find nothing unless they are given data."""
+
+    @property
+    def ready(self) -> bool:
+        return not self.problem and not self.sources
+
+
+def needs_of(flow: Document, store: Store, inspector: Inspector) -> Needs:
+    name = store.label("flows", flow)
+    if flow.get("isAbstract"):
+        return Needs(name, "An abstract flow cannot run.")
+    try:
+        plan = build_plan(flow, store, inspector)
+    except DocumentError as error:
+        # Without the excerpt: a line of a loaded script may hold a credential.
+        return Needs(name, str(DocumentError(error.reason, error.place, error.code)))
+    unanswered = [step for step in plan.steps if step.answer is None]
+    sources, lookups = ([step.name for step in unanswered if step.kind == kind] for kind in ("source", "lookup"))
+    return Needs(name, None, sources, lookups)
+
+
+def script_problem(script: Document, store: Store, inspector: Inspector) -> str | None:
+    name = store.label("scripts", script)
+    if not isinstance(script.get("content"), str):
+        return f'Script "{name}" came without its code.'
+    try:
+        inspector.inspect(name, script["content"])
+    except DocumentError as error:
+        return error.reason
+    return None

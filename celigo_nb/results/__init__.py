@@ -1,1 +1,0 @@
-"""The trace that a run leaves, and the `Run` that reads it."""

@@ -1,0 +1,106 @@
+"""Findings that only the records can show."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from celigo_nb.flows.cells.condition_text import path_text
+from celigo_nb.flows.plan.model import Branch, Route
+from celigo_nb.trace.files import written_files
+from celigo_nb.trace.missing_fields import missing_fields, unfound_reads
+from celigo_nb.trace.trace import UNKNOWN_KEY, Placed, Trace, finding_at
+
+_KEYS_NAMED = 3
+
+
+def data_findings(trace: Trace) -> Iterator[Placed]:
+    yield from missing_fields(trace)
+    yield from _mixups(trace)
+    # A run that was cut short has not shown what its branches would take, and a single hook's are made up.
+    if trace.status == "completed" and not trace.plan.show_calls:
+        yield from _idle_branches(trace)
+    yield from _duplicate_keys(trace)
+    yield from _repeated_file_names(trace)
+
+
+def _mixups(trace: Trace) -> Iterator[Placed]:
+    for seen in trace.state.get("mixups", {}).values():
+        slot, records, field = seen["slot"], seen["records"], path_text(seen["field"])
+        if seen["kind"] == "zero":
+            # A field that no record has is misspelt, and has a finding of its own.
+            unfound = unfound_reads(trace, trace.slots[slot][1]).values()
+            if not any(read.path == tuple(seen["field"]) for read in unfound):
+                yield finding_at(trace, slot, "missing-number-matched", records, field=field)
+            continue
+        value, other = ("text" if slot in trace.private_slots else f'"{seen.get(key)}"' for key in ("value", "other"))
+        if seen["kind"] == "order":
+            problem = f'orders "{field}" as text, by character, so {value} sorts wrongly against {other}'
+            advice = "Compare it as a number: write the value without quotes, or wrap the field in number."
+        else:
+            problem = f'reads "{field}" as a number, but it holds {value}, which is none'
+            advice = "Clean the field in a transform first, or compare it as text."
+        yield finding_at(trace, slot, "text-compared-as-number", records, problem=problem, advice=advice)
+
+
+def _unshadowing(branch: Branch, earlier: Branch) -> str:
+    if earlier.rules:
+        return f'Move "{branch.name}" above "{earlier.name}", or narrow the filter of "{earlier.name}".'
+    # Moving one branch with no filter above another would only swap them.
+    fix = f'Move "{branch.name}" above it' if branch.rules else "Give it one"
+    return f'"{earlier.name}" has no filter, so it takes everything. {fix}.'
+
+
+def _idle_branches(trace: Trace) -> Iterator[Placed]:
+    for _, stage in trace.slots:
+        taken = trace.tallies[stage.slot]
+        if not isinstance(stage, Route) or not taken["input"]:
+            continue
+        for number, branch in enumerate(stage.branches):
+            if taken[number]:
+                continue
+            if shadow := trace.state["shadows"].get(f"{stage.slot} {number}"):
+                earlier = stage.branches[shadow["by"]]
+                by, name, advice = earlier.name, branch.name, _unshadowing(branch, earlier)
+                records = shadow["records"]
+                yield finding_at(trace, stage.slot, "shadowed-branch", records, branch=name, by=by, advice=advice)
+            elif branch.next is not None and (branch.rules or stage.script):
+                yield finding_at(trace, stage.slot, "empty-branch", 0, branch=branch.name)
+
+
+def _duplicate_keys(trace: Trace) -> Iterator[Placed]:
+    suspect = set(trace.outline.parts_holding(trace.key_index.sharing_a_key()))
+    for step in trace.plan.steps:
+        slot = step.exit.slot
+        if step.kind != "source" or not (parts := sorted(suspect.intersection(trace.outline.parts_at([slot])))):
+            continue
+        ids, hashes, homes = np.concatenate([_keyed_at(trace, part, slot) for part in parts], axis=1)
+        # By id, so that the copies that a hook makes of one record are no duplicates.
+        once = np.sort(np.unique(ids, return_index=True)[1])
+        once = once[hashes[once] != hash(UNKNOWN_KEY)]
+        _, firsts, counts = np.unique(hashes[once], return_index=True, return_counts=True)
+        if records := int(counts[counts > 1].sum()):
+            first = once[np.sort(firsts[counts > 1])[:_KEYS_NAMED]]
+            named = ", ".join(f'"{trace.segments[homes[at]].keys()[ids[at]]}"' for at in first)
+            such_as = "" if slot in trace.private_slots else f", such as {named}"
+            yield finding_at(trace, step.intake.slot, "duplicate-trace-keys", records, such_as=such_as)
+
+
+def _keyed_at(trace: Trace, part: int, slot: int) -> NDArray[np.int64]:
+    """A row each for the ids of a segment's records at a stage, the hashes of their keys, and the segment's number."""
+    segment = trace.segments[part]
+    events = segment.events()
+    ids = np.unique(events["id"][events["slot"] == slot])
+    return np.stack([ids, segment.key_hashes(ids), np.full(len(ids), part)])
+
+
+def _repeated_file_names(trace: Trace) -> Iterator[Placed]:
+    """Counts the records in files that a later one of the same step would overwrite."""
+    latest: dict[tuple[int, str], int] = {}
+    overwritten: Counter[int] = Counter()
+    for name, stage, number in written_files(trace):
+        overwritten[stage.slot] += latest.get((stage.slot, name), 0)
+        latest[stage.slot, name] = trace.tallies[stage.slot][number]
+    for slot, records in (+overwritten).items():
+        yield finding_at(trace, trace.slots[slot][0].intake.slot, "file-name-repeated", records)

@@ -1,0 +1,140 @@
+"""Findings on the paths that the engine found in no record: see pipeline/field-watch.ts."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+
+from celigo_nb.flows.hook_points import HOOK_POINTS
+from celigo_nb.flows.plan.model import FieldRead, PostMap, PreMap, Stage, Step, Submit, script_of
+from celigo_nb.flows.plan.paths import FieldPath
+from celigo_nb.trace.path_advice import KnownPaths, ListedPath, advice, field_name, record_path
+from celigo_nb.trace.records import RecordSequence, Selection, Side
+from celigo_nb.trace.storage.json_text import parsed
+from celigo_nb.trace.trace import Placed, Trace, finding_at
+
+_SAMPLE = 200
+_MAX_DEPTH = 7
+_MAX_SPELLINGS_COMPARED = 50_000
+"""At one stage. Each missing field is compared with every known path."""
+_OPTION_NAMES = {name for point in HOOK_POINTS.values() if point.in_flow for name in point.own_options} | {"length"}
+_GIVEN_THE_RECORD = ("transform", "filter", "inputFilter", "route", "preMap", "postResponseMap")
+
+
+def missing_fields(trace: Trace) -> Iterator[Placed]:
+    """`unknown-field`, `unknown-setting` and `change-not-carried`."""
+    listed = _listed_paths(trace)
+    for number, step in enumerate(trace.plan.steps):
+        earlier = _upstream(trace, number)
+        for stage in step.stages:
+            if trace.tallies[stage.slot]["input"]:
+                # A path that is read twice is reported once.
+                yield from dict.fromkeys(_missing_at(trace, stage, earlier, listed))
+            if isinstance(stage, Submit):
+                earlier = [*earlier, step]
+
+
+def unfound_reads(trace: Trace, stage: Stage) -> dict[int, FieldRead]:
+    """The stage's reads that found nothing in any record, by their position."""
+    watched = trace.state.get("reads", {}).get(str(stage.slot))
+    return {at: stage.reads[at] for at in watched["missing"]} if watched else {}
+
+
+def first_unknown_path(trace: Trace, stage: Stage) -> str | None:
+    """A remark, with its fix, on the first path of a probe's stage that found nothing."""
+    for (_, at), known in sorted(_listed_paths(trace).items()):
+        read = stage.reads[at]
+        if fix := advice(read, known, spelling=True):
+            lacking = "The step has no" if record_path(read) is None else "No record has the field"
+            return f"{lacking} {field_name(read)}. {fix}"
+    return None
+
+
+def _listed_paths(trace: Trace) -> dict[tuple[int, int], KnownPaths]:
+    """By slot and read: the paths that were there instead. A row of an array that was always empty has no entry."""
+    unfound = {stage.slot: unfound_reads(trace, stage).keys() for _, stage in trace.slots}
+    pages: dict[tuple[int, int], list[int]] = defaultdict(list)
+    answers = trace.details("answers") if any(unfound.values()) else []
+    listings = [each for _, each in answers if isinstance(each, dict)]
+    for number, listing in enumerate(listings):
+        for at in unfound[listing["slot"]] & set(listing["reads"]):
+            pages[listing["slot"], at].append(number)
+    shared: dict[tuple[int, ...], KnownPaths] = {}
+    for numbers in set(map(tuple, pages.values())):
+        paths: list[ListedPath] = [tuple(path) for number in numbers for path in listings[number]["paths"]]
+        shared[numbers] = KnownPaths(paths)
+    return {read: shared[tuple(numbers)] for read, numbers in pages.items()}
+
+
+def _missing_at(
+    trace: Trace, stage: Stage, earlier: list[Step], listed: dict[tuple[int, int], KnownPaths]
+) -> Iterator[Placed]:
+    slot, in_script = stage.slot, _script_reads(trace, stage)
+    unfound = [(read, listed[slot, at]) for at, read in unfound_reads(trace, stage).items() if (slot, at) in listed]
+    if not unfound and not in_script:
+        return
+    not_carried = _set_for_requests(trace, earlier)
+    records = trace.state["reads"][str(slot)]["records"] if unfound else trace.tallies[slot]["input"]
+
+    def set_earlier(field: str, path: FieldPath) -> Placed:
+        step, hook = not_carried[path]
+        return finding_at(trace, slot, "change-not-carried", records, field=field, by=step, hook=hook)
+
+    compared = count()
+    for read, known in unfound:
+        path = record_path(read)
+        if path is not None and path in not_carried:
+            yield set_earlier(field_name(read), path)
+        elif fix := advice(read, known, spelling=next(compared) * len(known) < _MAX_SPELLINGS_COMPARED):
+            code = "unknown-setting" if path is None else "unknown-field"
+            yield finding_at(trace, slot, code, records, field=field_name(read), advice=fix)
+    # A script reads much that is no field, so only what an earlier hook set counts against it.
+    for name in in_script:
+        if (name,) in not_carried and not _any_record_has(trace, stage, name):
+            yield set_earlier(name, (name,))
+
+
+def _any_record_has(trace: Trace, stage: Stage, name: str) -> bool:
+    """Whether a script would find this top-level field. Only records that mention its name are parsed."""
+    needle, selection = json.dumps(name, ensure_ascii=False).encode(errors="replace"), Selection(stage.slot, "input")
+    segments = (trace.segments[part] for part in selection.spread(trace).parts.tolist())
+    texts = (text for segment in segments if segment.mentions([needle]) for text in selection.texts(segment))
+    return any(isinstance(record := parsed(text), dict) and name in record for text in texts if needle in text)
+
+
+def _upstream(trace: Trace, target: int) -> list[Step]:
+    steps, leading = trace.plan.steps, {target}
+    for number in range(target - 1, -1, -1):
+        if leading.intersection(steps[number].successors):
+            leading.add(number)
+    return [steps[number] for number in sorted(leading - {target})]
+
+
+def _set_for_requests(trace: Trace, steps: list[Step]) -> dict[FieldPath, tuple[str, str]]:
+    """The paths that `preMap` and `postMap` add, with the step and hook."""
+    added: dict[FieldPath, tuple[str, str]] = {}
+    for step in steps:
+        for stage in step.stages:
+            if isinstance(stage, PreMap | PostMap):
+                new = _sampled_paths(trace, stage, "output") - _sampled_paths(trace, stage, "input")
+                added |= dict.fromkeys(new, (step.name, stage.name))
+    return added
+
+
+def _sampled_paths(trace: Trace, stage: Stage, side: Side) -> set[FieldPath]:
+    sample = RecordSequence(trace, Selection(stage.slot, side))[:_SAMPLE]
+    return {path for record in sample for path in _paths_in(record)}
+
+
+def _paths_in(value: object, path: FieldPath = ()) -> Iterator[FieldPath]:
+    if isinstance(value, dict | list) and len(path) < _MAX_DEPTH:
+        for key, member in value.items() if isinstance(value, dict) else [(None, each) for each in value[:3]]:
+            yield (*path, key)
+            yield from _paths_in(member, (*path, key))
+
+
+def _script_reads(trace: Trace, stage: Stage) -> list[str]:
+    call = script_of(stage)
+    if call is None or stage.name not in _GIVEN_THE_RECORD:
+        return []
+    return [name for name in trace.plan.names_read_by(call) if name not in _OPTION_NAMES]

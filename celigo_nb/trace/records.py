@@ -1,0 +1,130 @@
+"""A lazy sequence of the records at one point of a run."""
+
+import json
+import operator
+import weakref
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, Literal, Self, overload
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from celigo_nb.data.frames import records_frame
+from celigo_nb.errors import CeligoError
+from celigo_nb.flows.plan.model import Step, Submit
+from celigo_nb.trace.storage.segment import Events, Segment
+from celigo_nb.trace.storage.segment_index import Rows, Spread
+from celigo_nb.trace.trace import SENT, Trace
+
+Side = Literal["input", "output"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    slot: int
+    side: Side
+    mark: int | None = None
+    page: int | None = None
+
+    def events(self, segment: Segment) -> Events:
+        events = segment.events()
+        return events[self.positions(events)]
+
+    def positions(self, events: Events) -> NDArray[np.intp]:
+        chosen: NDArray[np.bool_] = events["slot"] == self.slot
+        chosen &= events[self.side] >= 0
+        if self.mark is not None:
+            chosen &= events["mark"] == self.mark
+        if self.page is not None:
+            chosen &= events["page"] == self.page
+        return np.flatnonzero(chosen)
+
+    def spread(self, trace: Trace) -> Spread:
+        if self.page is not None:
+            parts = parts_of_page(trace.outline.tallies[self.slot], self.page)
+            return Spread.of(parts, [len(self.events(trace.segments[part])) for part in parts])
+        if self.mark is not None:
+            marks = trace.outline.marks[self.slot]
+            return Spread.of(marks["part"], marks["count"] * (marks["mark"] == self.mark))
+        tallies = trace.outline.tallies[self.slot]
+        return Spread.of(tallies["part"], tallies[self.side])
+
+    def texts(self, segment: Segment) -> list[bytes]:
+        stored = segment.records()
+        return [stored[line] for line in self.events(segment)[self.side].tolist()]
+
+
+def parts_of_page(tallies: Rows, page: int) -> list[int]:
+    return list(tallies["part"][(tallies["first_page"] <= page) & (page <= tallies["last_page"])].tolist())
+
+
+@lru_cache(maxsize=4)
+def _recent_texts(selection: Selection, reference: weakref.ref[Segment]) -> list[bytes]:
+    """For indexing in a loop. All runs share these few, and none is kept alive by them."""
+    segment = reference()
+    assert segment is not None
+    return selection.texts(segment)
+
+
+class RecordSequence(Sequence[Any]):
+    """All of `Records` but its display."""
+
+    def __init__(self, trace: Trace, selection: Selection, title: str = "") -> None:
+        self._trace, self._selection, self.title = trace, selection, title
+        self._spread = selection.spread(trace)
+
+    @property
+    def df(self) -> pd.DataFrame:
+        """The records as a DataFrame, in which an absent field and a null look alike."""
+        return records_frame(list(self))
+
+    @property
+    def from_private_mock(self) -> bool:
+        """Whether they may hold something from a saved mock, and so are not displayed unasked."""
+        return self._selection.slot in self._trace.private_slots
+
+    def page(self, number: int) -> Self:
+        """The records of one page, numbered from 0 as `pageIndex` is."""
+        if operator.index(number) < 0:
+            raise CeligoError(f"Pages are numbered from 0, so there is no page {number}.")
+        return type(self)(self._trace, replace(self._selection, page=number), f"{self.title}, page {number}")
+
+    def texts(self) -> Iterator[bytes]:
+        """Each record as JSON text."""
+        for segment in self._segments():
+            yield from self._selection.texts(segment)
+
+    def _segments(self) -> Iterator[Segment]:
+        return (self._trace.segments[part] for part in self._spread.parts)
+
+    def __len__(self) -> int:
+        return self._spread.total
+
+    def __iter__(self) -> Iterator[Any]:
+        for segment in self._segments():
+            yield from json.loads(b"[" + b",".join(self._selection.texts(segment)) + b"]")
+
+    @overload
+    def __getitem__(self, index: int) -> Any: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Any]: ...
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return [self[position] for position in range(len(self))[index]]
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"There are {len(self)} records, so there is none at {index}.")
+        part, place = self._spread.locate(index % len(self))
+        return json.loads(_recent_texts(self._selection, weakref.ref(self._trace.segments[part]))[place])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RecordSequence | list) and len(self) == len(other) and list(self) == list(other)
+
+
+def sent_by(step: Step) -> Selection:
+    submit = next((stage for stage in step.stages if isinstance(stage, Submit)), None)
+    if submit is None:
+        raise CeligoError(f'"{step.name}" is not an import, so it sent nothing. See output("{step.name}").')
+    return Selection(submit.slot, "input", SENT)

@@ -1,0 +1,1 @@
+"""Keeps traces compressed, in memory or on disk, and indexes them."""

@@ -1,0 +1,133 @@
+"""The part of a trace between two checkpoints. It stays compressed until something reads it."""
+
+from array import array
+from collections import Counter
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from celigo_nb.redactor import redactor
+from celigo_nb.trace.storage.json_text import parsed
+from celigo_nb.trace.storage.key_hashes import Hashes, hashes_of
+from celigo_nb.trace.storage.memory import StoredBytes
+from celigo_nb.trace.storage.packed import PackedSegment, Tally
+
+_ROW = np.dtype([(name, "<i4") for name in ("slot", "page", "id", "input", "output", "mark", "back")])
+EVENT = _ROW[["slot", "page", "id", "input", "output", "mark"]]
+"""One record at one stage. `input` and `output` number the segment's records; -1 is none."""
+
+Events = NDArray[Any]
+
+DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families")
+
+_TALLIES, _KEYS, _DETAILS, _EVENTS, _RECORDS = range(5)
+
+
+class Digest(NamedTuple):
+    """What a segment gives to its trace's indexes. Each array is as its bytes, in 64 bits."""
+
+    ids: bytes
+    key_hashes: bytes
+    """For each of `ids`, a key that leads to it."""
+    folded_keys: bytes
+    """A line for each key, without case."""
+    errors: bytes
+    """Pairs of an `error_hash` and how many records failed with it."""
+    details: list[str]
+    """The kinds that it has any of."""
+
+
+def error_hash(slot: int, error: dict[str, Any]) -> int:
+    """The same for errors of one stage that have one code, message and script line."""
+    return hash((slot, error["code"], error["message"], error.get("location") or ""))
+
+
+def folded(text: str) -> bytes:
+    return text.casefold().encode(errors="replace")
+
+
+class Segment:
+    __slots__ = ("__weakref__", "_bounds", "_digest", "_kept", "event_count", "id_range")
+
+    def __init__(self, packed: PackedSegment) -> None:
+        tallies = msgspec.msgpack.encode(packed.tallies)
+        parts = tallies, packed.keys, packed.details, packed.events, packed.records
+        self._bounds = array("q", accumulate(map(len, parts), initial=0))
+        self._kept = StoredBytes(b"".join(parts))
+        self.id_range = packed.ids
+        redactor.learn_candidates(packed.secret_candidates)
+        self.event_count = zstandard.frame_content_size(packed.events) // _ROW.itemsize
+        # Made now, while the engine works on the next segment.
+        self._digest: StoredBytes | None = StoredBytes(msgspec.msgpack.encode(self._make_digest()))
+
+    def _part(self, part: int) -> bytes:
+        return self._kept.read(self._bounds[part], self._bounds[part + 1])
+
+    def _opened(self, part: int) -> bytes:
+        return zstandard.decompress(self._part(part))
+
+    def tallies(self) -> list[Tally]:
+        return msgspec.msgpack.decode(self._part(_TALLIES), type=list[Tally])
+
+    def events(self) -> Events:
+        return np.frombuffer(self._opened(_EVENTS), dtype=EVENT)
+
+    def distances_back(self) -> NDArray[np.int32]:
+        """For each event, how many events earlier in the run is the one that it follows from; 0 for none."""
+        return np.frombuffer(self._opened(_EVENTS), dtype=_ROW)["back"]
+
+    def records(self) -> list[bytes]:
+        """Each distinct version of a record, as JSON text."""
+        return self._opened(_RECORDS).split(b"\n")
+
+    def mentions(self, needles: list[bytes]) -> bool:
+        """Whether the JSON text of any record, at any stage, holds one of these."""
+        text = self._opened(_RECORDS)
+        return any(needle in text for needle in needles)
+
+    def keys(self) -> dict[int, str]:
+        """The trace key of each record here, by id."""
+        flat, _ = parsed(self._opened(_KEYS))
+        return dict(zip(flat[::2], flat[1::2], strict=True))
+
+    def key_hashes(self, ids: NDArray[Any]) -> Hashes:
+        """Of these records' trace keys."""
+        keys = self.keys()
+        return hashes_of([keys.get(each) for each in ids.tolist()])
+
+    def ids_with_key(self, key: str) -> list[int]:
+        """The records that have this key or once had it, and the groups and children that it leads to."""
+        return [each for each, its_key in zip(*self._every_key(), strict=True) if its_key == key]
+
+    def _every_key(self) -> tuple[list[int], list[str]]:
+        own, aliases = parsed(self._opened(_KEYS))
+        return own[::2] + aliases[::2], own[1::2] + aliases[1::2]
+
+    def details(self, kind: str) -> list[Any]:
+        """`kind` is one of `DETAILS`."""
+        return list(parsed(self._opened(_DETAILS))[kind])
+
+    def take_digest(self) -> Digest:
+        """The indexes hold it from then on, so the segment lets go of its own."""
+        kept, self._digest = self._digest, None
+        return self._make_digest() if kept is None else msgspec.msgpack.decode(kept.read(), type=Digest)
+
+    def _make_digest(self) -> Digest:
+        (ids, keys), details = self._every_key(), parsed(self._opened(_DETAILS))
+        errors = Counter(
+            each
+            for verdict in details["verdicts"]
+            if verdict["outcome"] == "failed"
+            for each in dict.fromkeys(error_hash(verdict["slot"], error) for error in verdict["errors"])
+        )
+        return Digest(
+            array("q", ids).tobytes(),
+            hashes_of(keys).tobytes(),
+            folded("\n".join([*keys, ""])),
+            np.array(list(errors.items()), np.int64).tobytes(),
+            [kind for kind in DETAILS if details[kind]],
+        )

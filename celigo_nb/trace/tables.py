@@ -1,0 +1,159 @@
+"""A trace's contents as rows, and rows as DataFrames."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from celigo_nb.data.redacted_tables import RedactedFrame
+from celigo_nb.errors import CeligoError
+from celigo_nb.flows.plan.model import Route, Step
+from celigo_nb.trace.answers import unpacked
+from celigo_nb.trace.trace import Trace
+
+MAX_LOG_LINES = 1000
+"""Per hook and run, as in pipeline/scripts/console.ts."""
+
+
+class ErrorRow(NamedTuple):
+    step: str
+    stage: str
+    source: str
+    code: str
+    message: str
+    trace_key: str | None
+    retry_data: Any
+    location: str | None
+
+
+class LossRow(NamedTuple):
+    step: str
+    stage: str
+    reason: str
+    trace_key: str
+    record: Any
+
+
+class ResponseRow(NamedTuple):
+    trace_key: str
+    status: int
+    id: Any
+    errors: Any
+    body: Any
+
+
+class RouteRow(NamedTuple):
+    router: str
+    branch: str
+    records: int
+
+
+class LogRow(NamedTuple):
+    step: str
+    stage: str
+    level: str
+    message: str
+
+
+class StageRow(NamedTuple):
+    step: str
+    stage: str
+    input: int
+    added: int
+    output: int
+    ignored: int
+    errors: int
+    dropped: int
+
+
+def as_frame(row_type: Any, rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
+    """Text and records stay Python objects, so that a missing one is None."""
+    listed = list(rows)
+    kinds = row_type.__annotations__
+    return RedactedFrame(
+        {
+            name: pd.Series([row[at] for row in listed], dtype="int64" if kinds[name] is int else object)
+            for at, name in enumerate(row_type._fields)
+        }
+    )
+
+
+def names_at(trace: Trace, slot: int) -> tuple[str, str]:
+    step, stage = trace.slots[slot]
+    return step.name, stage.name
+
+
+def record_of(verdict: dict[str, Any]) -> Any:
+    return json.loads(verdict.get("record", "null"))
+
+
+def skips_retries(trace: Trace, verdict: dict[str, Any]) -> bool:
+    """Whether this is the failure of a record from a source with `skipRetries`. A retry reads no source."""
+    source = verdict.get("from", -1)
+    return source >= 0 and not trace.plan.retry and trace.plan.steps[source].skip_retries
+
+
+def retry_data_of(trace: Trace, verdict: dict[str, Any]) -> Any:
+    return None if skips_retries(trace, verdict) else record_of(verdict)
+
+
+def error_rows(trace: Trace, read: Callable[[dict[str, Any]], Any] | None = None) -> Iterator[ErrorRow]:
+    """`read` gives something else for a verdict in place of its retry data."""
+    read = read or partial(retry_data_of, trace)
+    for verdict in trace.verdicts("failed"):
+        step, stage = names_at(trace, verdict["slot"])
+        for error in verdict["errors"]:
+            source, code, message = error["source"], error["code"], error["message"]
+            yield ErrorRow(step, stage, source, code, message, verdict["key"], read(verdict), error.get("location"))
+    if failure := trace.source_failure:
+        step = trace.plan.steps[failure.step].name
+        yield ErrorRow(step, "read", "application", "source_failed", failure.message, None, None, failure.location)
+
+
+def loss_rows(trace: Trace, outcome: str, read: Callable[[dict[str, Any]], Any] = record_of) -> Iterator[LossRow]:
+    for verdict in trace.verdicts(outcome):
+        yield LossRow(*names_at(trace, verdict["slot"]), verdict["reason"], verdict["key"], read(verdict))
+
+
+def response_rows(trace: Trace, step: Step) -> Iterator[ResponseRow]:
+    if step.kind != "import" or step.answer != "binding":
+        raise CeligoError(
+            f'No responder answered "{step.name}", so it has no responses of its own. Bind one to an import.'
+        )
+    for question, answer in unpacked(trace.answer_packs, trace.plan):
+        if question.step is step and question.lookup is None:
+            response = answer["response"]
+            yield ResponseRow(
+                question.key, response["statusCode"], response.get("id"), response["errors"], response["_json"]
+            )
+
+
+def route_rows(trace: Trace) -> Iterator[RouteRow]:
+    for step, stage in trace.slots:
+        if isinstance(stage, Route):
+            for number, branch in enumerate(stage.branches):
+                yield RouteRow(step.name, branch.name, trace.tallies[stage.slot][number])
+
+
+def log_rows(trace: Trace) -> Iterator[LogRow]:
+    logged = trace.state.get("logged", {})
+    for line in trace.details("logs"):
+        yield LogRow(*names_at(trace, line["slot"]), line["level"], line["message"])
+    for slot, count in logged.items():
+        if count > MAX_LOG_LINES:
+            message = f"{count - MAX_LOG_LINES:,} more lines were logged; a hook's first {MAX_LOG_LINES:,} are kept."
+            yield LogRow(*names_at(trace, int(slot)), "WARN", message)
+
+
+def stage_rows(trace: Trace) -> Iterator[StageRow]:
+    for step in trace.plan.steps:
+        for stage in trace.shown_stages(step):
+            tally = trace.tallies[stage.slot]
+            counts = (tally[name] for name in ("input", "added", "output", "ignored", "failed", "dropped"))
+            yield StageRow(step.name, stage.name, *counts)
+
+
+def counts_frame(trace: Trace) -> pd.DataFrame:
+    return pd.DataFrame.from_dict(trace.counts(), orient="index").rename_axis("step")

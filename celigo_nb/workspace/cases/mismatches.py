@@ -1,0 +1,138 @@
+"""Where a replay departs from what its case expects."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from celigo_nb.flows.plan.model import Plan
+from celigo_nb.redactor import redactor
+from celigo_nb.trace.answers import Question
+from celigo_nb.trace.changes import ABSENT, field_path
+from celigo_nb.trace.differences import NOT_REACHED
+from celigo_nb.trace.fates import Identity
+from celigo_nb.trace.trace import Trace
+from celigo_nb.workspace.cases.model import Case, Fate
+from celigo_nb.workspace.cases.outcomes import Outcomes
+from celigo_nb.workspace.cases.secrecy import digest, is_digest, leaves
+
+_HIDDEN = "(not shown)"
+
+
+class Mismatch(NamedTuple):
+    """In words that are safe to print."""
+
+    key: str
+    """Empty for the run as a whole."""
+    step: str
+    field: str
+    expected: str
+    got: str
+    error: str = ""
+    """The record's errors in the replay that the case does not expect, each with its script line."""
+
+
+def mismatches(case: Case, trace: Trace, unanswered: list[Question]) -> list[Mismatch]:
+    """Records first, since they explain the totals."""
+    got = Outcomes(trace)
+    found = []
+    for step, lookup, key, _ in unanswered:
+        field = f"answer of {lookup}" if lookup else "answer"
+        found.append(Mismatch(_plain(got.sealer.key(key)), step.name, field, "no request", "no recorded answer"))
+    found += _records(case, got, trace.plan)
+    if case.expected.status != trace.status:
+        found.append(Mismatch("", "", "status", case.expected.status, trace.status))
+    for name in case.expected.counts | got.counts:
+        before, after = case.expected.counts.get(name, {}), got.counts.get(name, {})
+        for count in before | after:
+            if (was := before.get(count, 0)) != (now := after.get(count, 0)):
+                found.append(Mismatch("", name, f"counts.{count}", f"{was:,}", f"{now:,}"))
+    return found
+
+
+def _records(case: Case, got: Outcomes, plan: Plan) -> Iterator[Mismatch]:
+    expected: dict[Identity, dict[str, Fate]] = {}
+    for fate in case.expected.records:
+        expected.setdefault(Identity(fate.key, fate.kind, fate.repeat), {})[fate.step] = fate
+    actual: dict[Identity, dict[str, tuple[Fate, list[dict[str, Any]]]]] = {}
+    keys = {key for key, _, _ in expected}
+    for fate, errors in got.fates:
+        key = fate.key if fate.key in keys else digest(fate.key)
+        key = key if key in keys else got.sealer.key(fate.key)
+        actual.setdefault(Identity(key, fate.kind, fate.repeat), {})[fate.step] = fate, errors
+    for record in dict.fromkeys([*expected, *actual]):
+        key = record.key
+        label = _plain(key) + record.qualifier
+        before, after = expected.get(record, {}), actual.get(record, {})
+        for step in dict.fromkeys([*before, *after]):
+            unreached = Fate(key=key, step=step, outcome=NOT_REACHED)
+            was, (now, errors) = before.get(step, unreached), after.get(step, (unreached, []))
+            shown = got.sealed(now, errors)
+            beside = _new_errors(was, now, shown, errors, plan)
+            for row in _at_step(was, now, shown):
+                yield Mismatch(label, step, *row, beside)
+                beside = ""
+
+
+def _at_step(was: Fate, now: Fate, shown: Fate) -> Iterator[tuple[str, str, str]]:
+    """`shown` is `now` with its secrets sealed."""
+    same_outcome = was.outcome == now.outcome
+    if not same_outcome:
+        yield "outcome", was.outcome, now.outcome
+    if was.branch != now.branch and NOT_REACHED not in (was.outcome, now.outcome):
+        yield "branch", was.branch or "no branch", now.branch or "no branch"
+    # Another outcome has said already why one side sent nothing, or has other errors.
+    if same_outcome or (was.sent and now.sent):
+        yield from _in_lists("sent", was.sent, now.sent, shown.sent)
+    if same_outcome:
+        yield from _in_lists("error", was.errors, now.errors, shown.errors)
+
+
+def _in_lists(field: str, was: list[Any], now: list[Any], shown: list[Any]) -> Iterator[tuple[str, str, str]]:
+    if max(len(was), len(now)) == 1:
+        return _in_values(field, *(each[0] if each else ABSENT for each in (was, now, shown)))
+    return _in_values(field, was, now, shown)
+
+
+def _in_values(field: str, was: Any, now: Any, shown: Any) -> Iterator[tuple[str, str, str]]:
+    if isinstance(was, dict | list) and type(was) is type(now):
+        old, new = _members(was), _members(now)
+        for name in old | new:
+            if not is_digest(shown):
+                inner, path = _members(shown).get(name, ABSENT), field_path(field, name)
+            else:
+                # The names of a private record's fields may be data too.
+                inner, path = shown if name in new else ABSENT, field_path(field, name if name in old else _HIDDEN)
+            yield from _in_values(path, old.get(name, ABSENT), new.get(name, ABSENT), inner)
+    elif not _same(was, now):
+        yield field, _json(was), _json(shown)
+
+
+def _members(value: Any) -> dict[Any, Any]:
+    return value if isinstance(value, dict) else dict(enumerate(value))
+
+
+def _same(was: Any, now: Any) -> bool:
+    """As in JSON, true is not 1."""
+    if was == now:
+        return isinstance(was, bool) == isinstance(now, bool)
+    return now is not ABSENT and is_digest(was) and was == digest(now)
+
+
+def _new_errors(was: Fate, now: Fate, shown: Fate, errors: list[dict[str, Any]], plan: Plan) -> str:
+    lines = []
+    for text, sealed, error in zip(now.errors, shown.errors, errors, strict=True):
+        if not any(_same(each, text) for each in was.errors):
+            location = error.get("location")
+            source = redactor.text(plan.source_line(location) or "")
+            lines += [_plain(sealed), *([f"at {location}  {source}".rstrip()] if location else [])]
+    return "\n".join(lines)
+
+
+def _plain(text: str) -> str:
+    return _HIDDEN if is_digest(text) else text
+
+
+def _json(value: Any) -> str:
+    if value is ABSENT:
+        return "absent"
+    return _HIDDEN if any(is_digest(each) for _, each in leaves(value)) else json.dumps(value, ensure_ascii=False)

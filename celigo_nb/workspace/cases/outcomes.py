@@ -1,0 +1,85 @@
+"""A run's inputs and results, in the terms that a case keeps them in."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from celigo_nb.flows.plan.model import FileFilter, PostAggregate, PreParse, Read, Step
+from celigo_nb.trace.fates import Fates, Identity, listed
+from celigo_nb.trace.records import RecordSequence, Selection
+from celigo_nb.trace.trace import UNKNOWN_KEY, Trace
+from celigo_nb.workspace.cases.model import Fate, Results
+from celigo_nb.workspace.cases.secrecy import Sealer, digest
+
+
+def _records_read(trace: Trace, source: Step) -> list[Any]:
+    read = next(stage for stage in source.stages if isinstance(stage, Read))
+    return list(RecordSequence(trace, Selection(read.slot, "input")))
+
+
+class Outcomes:
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+        steps = trace.plan.steps
+        self.inputs = {step.name: _records_read(trace, step) for step in steps if step.kind == "source"}
+        self.counts = trace.counts()
+        self._errors: dict[tuple[int, str], list[dict[str, Any]]] = defaultdict(list)
+        for verdict in trace.verdicts("failed"):
+            name = trace.slots[verdict["slot"]][0].name
+            self._errors[verdict["id"], name] += [error | {"slot": verdict["slot"]} for error in verdict["errors"]]
+        self.fates = list(self._fates())
+        """Each with its errors in full."""
+        self.sealer = Sealer(trace.plan)
+        self._private_senders = {step.name for step in steps if trace.gets_private_records(step)}
+
+    def _fates(self) -> Iterator[tuple[Fate, list[dict[str, Any]]]]:
+        fates = Fates(self._trace)
+        # Records that lost their key still send something, and are told apart by their order.
+        keyless = {each for step in fates.steps.values() for each in step.reached if each >= 0} - {*fates.ids.values()}
+        ids = fates.ids | {Identity(UNKNOWN_KEY, "record", n): each for n, each in enumerate(sorted(keyless))}
+        # A replay starts from parsed records, so the files that they came in are no part of it.
+        uploads, source_files = self._ids_at(PostAggregate), self._ids_at(FileFilter, PreParse)
+        for identity, record_id in ids.items():
+            if record_id in source_files:
+                continue
+            # An upload goes by its file's name, which often holds the time.
+            key, kind, repeat = ("upload", "file", 0) if record_id in uploads else identity
+            for name, step in fates.steps.items():
+                if record_id in step.reached:
+                    errors = self._errors.get((record_id, name), [])
+                    fate = Fate(
+                        key=key,
+                        kind=kind,
+                        repeat=repeat,
+                        step=name,
+                        outcome=listed(step.verdicts.get(record_id, ["passed"])),
+                        branch=listed(step.branches[record_id]) if record_id in step.branches else None,
+                        sent=[json.loads(text) for text in step.sent.get(record_id, [])],
+                        errors=[f"{error['code']}: {error['message']}" for error in errors],
+                    )
+                    yield fate, errors
+
+    def _ids_at(self, *kinds: type) -> set[int]:
+        slots = [stage.slot for _, stage in self._trace.slots if isinstance(stage, kinds)]
+        parts = (self._trace.segments[part].events() for part in self._trace.outline.parts_at(slots))
+        return {each for events in parts for each in events["id"][np.isin(events["slot"], slots)].tolist()}
+
+    def sealed(self, fate: Fate, errors: list[dict[str, Any]]) -> Fate:
+        """With digests for credentials, and for all that may be from a private mock."""
+        seal_sent = digest if fate.step in self._private_senders else self.sealer.value
+        return replace(
+            fate,
+            key=self.sealer.key(fate.key),
+            sent=[seal_sent(record) for record in fate.sent],
+            errors=[
+                digest(text) if error["slot"] in self._trace.private_slots else self.sealer.value(text)
+                for text, error in zip(fate.errors, errors, strict=True)
+            ],
+        )
+
+    def results(self) -> Results:
+        return Results(status=self._trace.status, counts=self.counts, records=[self.sealed(*f) for f in self.fates])

@@ -1,0 +1,156 @@
+"""Makes a case of a run."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from celigo_nb.atomic import write_atomically
+from celigo_nb.errors import CeligoError
+from celigo_nb.flows.documents.live_store import Origin
+from celigo_nb.flows.downloads.reading import as_path
+from celigo_nb.flows.plan.model import FileFilter, PreParse
+from celigo_nb.flows.plan.run_options import as_time
+from celigo_nb.trace.answers import Question, unpacked
+from celigo_nb.trace.changes import changes
+from celigo_nb.trace.trace import Trace
+from celigo_nb.workspace.cases.file import case_bytes, is_case
+from celigo_nb.workspace.cases.model import (
+    FORMAT,
+    VERSION,
+    Answer,
+    CacheEntry,
+    Case,
+    InputFile,
+    Limits,
+    Named,
+    PinnedStep,
+)
+from celigo_nb.workspace.cases.outcomes import Outcomes
+from celigo_nb.workspace.cases.recorded_calls import pinned_calls
+from celigo_nb.workspace.cases.secrecy import Sealer, digest, leaves, private_mock_texts
+
+
+def pin(trace: Trace, origin: Origin, target: str | os.PathLike[str], *, allow_secrets: bool) -> Path:
+    if not isinstance(target, str | os.PathLike) or not os.fspath(target):
+        raise CeligoError(f'pin takes the path of a file, such as "cases/orders.json", not {target!r:.60}.')
+    if trace.status == "canceled":
+        raise CeligoError("A canceled run cannot be pinned, as a replay would not stop where it did. Run it again.")
+    if trace.plan.retry:
+        raise CeligoError("A retry cannot be pinned, as a replay starts at the sources. Pin a run of the whole flow.")
+    if trace.plan.show_calls:
+        raise CeligoError("A single hook's run has no flow to replay. Wire the hook into a flow, and pin a run of it.")
+    if not trace.plan.is_flow:
+        raise CeligoError("This run is of one step or function, and has no flow to replay. Pin a run of a flow.")
+    for step, stage in trace.slots:
+        if isinstance(stage, FileFilter | PreParse) and trace.tallies[stage.slot]["failed"]:
+            raise CeligoError(
+                f'A file of "{step.name}" failed at {stage.name}, and a case holds only parsed records. '
+                "See run.errors, and pin a run in which every file is read."
+            )
+    path = as_path(target)
+    case, sealer = _case_of(trace, origin, path)
+    if not allow_secrets and (secret := next(_secrets(case, trace, sealer), None)):
+        raise CeligoError(
+            f"{secret}, and a replay needs it as it is. Replace it and run again, or write it to the file with "
+            "run.pin(path, allow_secrets=True). If it is no secret, say so once: celigo_nb.not_secret(NAME)."
+        )
+    try:
+        if path.exists() and path.stat().st_size and not is_case(path):
+            raise CeligoError(f"{path} exists and is not a case, so it is left alone. Choose another name.")
+        write_atomically(path, case_bytes(case))
+    except OSError as error:
+        raise CeligoError(f"The case cannot be written to {path}: {error.strerror}.") from None
+    return path
+
+
+def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
+    plan, home, failure = trace.plan, origin.live_store.home, trace.source_failure
+    assert trace.limits
+    exchanges = list(unpacked(trace.answer_packs, plan))
+    read = {lookup.cache.id for step in plan.steps for lookup in step.lookups if lookup.cache}
+    caches = [
+        CacheEntry(cache=cache_id, key=key, value=json.loads(text))
+        for cache_id, entries in sorted(origin.store.caches.items())
+        if cache_id in read
+        for key, text in sorted(entries.items())
+    ]
+    calls = pinned_calls(trace)
+    outcomes = Outcomes(trace)
+    case = Case(
+        format=FORMAT,
+        version=VERSION,
+        flow=Named(name=plan.flow, id=plan.flow_id),
+        documents=Path(os.path.relpath(home, path.resolve().parent)).as_posix() if home else None,
+        key=plan.key_field,
+        test=plan.test,
+        now=as_time(plan.now),
+        limits=Limits(seconds=trace.limits[0], bytes=trace.limits[1]),
+        steps=[
+            PinnedStep(
+                name=step.name,
+                id=step.id,
+                kind=step.kind,
+                bound=step.answer == "binding",
+                lookups=step.bound_lookups,
+                fails=failure is not None and failure.step == number,
+                idle=step.idle,
+                window=step.window,
+            )
+            for number, step in enumerate(plan.steps)
+        ],
+        inputs={name: rows for name, rows in outcomes.inputs.items() if trace.step(name).answer == "binding"},
+        files=[InputFile(step=plan.steps[step].name, start=start, meta=meta) for step, start, meta in trace.files_read],
+        caches=caches,
+        answers=_answers(exchanges, trace, outcomes.sealer),
+        calls=calls,
+        expected=outcomes.results(),
+    )
+    return case, outcomes.sealer
+
+
+def _answers(exchanges: list[tuple[Question, Any]], trace: Trace, sealer: Sealer) -> list[Answer]:
+    """Step by step, so that their order does not depend on the size of a page."""
+    numbers = {step.name: number for number, step in enumerate(trace.plan.steps)}
+    asked = Counter((question.step.name, question.lookup, question.key) for question, _ in exchanges)
+    answers = [
+        Answer(
+            step=step.name,
+            lookup=lookup,
+            key=sealer.key(key),
+            request=digest(json.loads(record)) if asked[step.name, lookup, key] > 1 else None,
+            answer=answer,
+        )
+        for (step, lookup, key, record), answer in exchanges
+    ]
+    return sorted(answers, key=lambda each: (numbers[each.step], each.lookup or ""))
+
+
+def _secrets(case: Case, trace: Trace, sealer: Sealer) -> Iterator[str]:
+    """Where the parts that a digest cannot stand in for hold something secret."""
+    for step, records in case.inputs.items():
+        for number, record in enumerate(records, 1):
+            yield from _credentials(sealer, record, f'The data for "{step}", row {number},')
+    for file in case.files:
+        yield from _credentials(sealer, file.meta, f'The fileMeta of "{file.step}"')
+    for entry in case.caches:
+        yield from _credentials(sealer, {entry.key: entry.value}, f"The lookup cache {entry.cache}")
+    for _, call, _, (result, _, nested) in trace.api_calls:
+        yield from _credentials(sealer, result, f"The result of {call}()")
+        if nested and nested.trace.private_slots and call != "flows.run":
+            yield f"The result of {call}() comes from a saved mock"
+    mock_texts = private_mock_texts(trace.plan)
+    exposed = {step.name for step in trace.plan.steps if trace.gets_private_records(step)}
+    for each in case.answers:
+        where = f'An answer to "{each.lookup or each.step}"'
+        yield from _credentials(sealer, each.answer, where)
+        for field, value in leaves(each.answer) if each.step in exposed else []:
+            if mock_texts.occur_in(value):
+                yield f"{where} repeats text from a saved mock in {field}"
+
+
+def _credentials(sealer: Sealer, value: Any, where: str) -> Iterator[str]:
+    for change in changes(value, sealer.value(value)):
+        yield f"{where} holds what looks like a credential in {change.field}"

@@ -1,0 +1,190 @@
+"""A run's errors, gathered by the record that a retry would send."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+import numpy as np
+
+from celigo_nb.flows.plan.model import FanOut, FileFilter, Group, Plan, PostAggregate, PreParse, PreSavePage, Read, Step
+from celigo_nb.trace.automatic_retries import classification
+from celigo_nb.trace.storage.segment import Segment
+from celigo_nb.trace.tables import skips_retries
+from celigo_nb.trace.trace import Trace
+from celigo_nb.workspace.retries.fingerprints import is_group, of_content
+
+Place = tuple[str, int]
+"""A step's id, and which use of that id in the flow it is. It outlasts a renaming, and new steps before it."""
+
+Risk = Literal["written", "went on", "cut short"] | None
+
+_BEFORE_A_RECORD_IS_WHOLE = FileFilter | PreParse | Read | Group
+
+
+class OpenError(msgspec.Struct, array_like=True, gc=False):
+    id: int
+    stage: str
+    source: str
+    code: str
+    message: str
+    key: str | None
+    location: str | None = None
+    classification: str | None = None
+    data: str | None = None
+    """The retry data, as JSON text."""
+    child: int | None = None
+    """For one-to-many, the position of the child that failed."""
+    risk: Risk = None
+    """Why a retry might write the record twice."""
+
+
+class Kind(NamedTuple):
+    """What a retry's preview counts failures by."""
+
+    step: str
+    can_retry: bool
+    risk: Risk
+
+
+class Failure(msgspec.Struct, array_like=True, gc=False):
+    """One record at one step."""
+
+    place: Place
+    step: str
+    key: str | None
+    errors: list[OpenError]
+    paged: bool = False
+    """At a source, it had passed the transform and the filter."""
+    parent: str | None = None
+    """The record that holds the failed children, with what the others' responses added."""
+    path: list[str] | None = None
+    record: int = -1
+    """The record's id in its run, which the copies that a hook or a router made share."""
+    read_in: int = 0
+    """The number of the run that read it from its source."""
+    own_key: bool = False
+    """Its key is not a row number, which says nothing about which record it is in another run."""
+    origin: str | None = None
+    """The record as its source gave it. This and the next two are JSON text."""
+    payload: str | None = None
+    """What the destination refused, if that is not the retry data."""
+    edited: str | None = None
+    """The retry data that the user gave it."""
+    sent_before: bool = False
+    """It, or part of it, had got further before the retry that it failed in."""
+
+    @property
+    def keyed(self) -> bool:
+        """Whether its key alone tells it from other records. A group's key is only that of its first row."""
+        return self.own_key and not is_group(self.origin)
+
+    def has_own_key(self, error: OpenError) -> bool:
+        return self.own_key or error.key != self.key
+
+    @property
+    def is_whole(self) -> bool:
+        """False if only some of its children failed."""
+        return any(error.child is None for error in self.errors)
+
+    @property
+    def can_retry(self) -> bool:
+        return None not in [error.data for error in self.errors]
+
+    @property
+    def risk(self) -> Risk:
+        return next((error.risk for error in self.errors if error.risk), None)
+
+    @property
+    def kind(self) -> Kind:
+        # Nearly always there is one error, and this is asked of every failure.
+        if len(self.errors) == 1:
+            return Kind(self.step, self.errors[0].data is not None, self.errors[0].risk)
+        return Kind(self.step, self.can_retry, self.risk)
+
+
+def places_in(plan: Plan) -> list[Place]:
+    ids = [step.id for step in plan.steps]
+    return [(each, ids[:number].count(each)) for number, each in enumerate(ids)]
+
+
+def path_to_many(step: Step) -> list[str] | None:
+    return next((stage.path for stage in step.stages if isinstance(stage, FanOut)), None)
+
+
+def failures_in(trace: Trace, ids: Iterator[int]) -> Iterator[Failure]:
+    plan = trace.plan
+    places = dict(zip((step.name for step in plan.steps), places_in(plan), strict=True))
+    keeps_data = [
+        not isinstance(stage, _BEFORE_A_RECORD_IS_WHOLE if step.kind == "source" else PostAggregate)
+        for step, stage in trace.slots
+    ]
+    went_on = [step.exit.proceed_on_failure and step.exit.next is not None for step, _ in trace.slots]
+    for verdicts, family in _verdicts_by_record(trace):
+        step, stage = trace.slots[verdicts[0]["slot"]]
+        failure = Failure(places[step.name], step.name, verdicts[0]["key"], [], isinstance(stage, PreSavePage))
+        failure.record = verdicts[0]["id"]
+        for verdict in verdicts:
+            slot, child, data = verdict["slot"], verdict.get("child"), verdict.get("record")
+            if not keeps_data[slot] or skips_retries(trace, verdict) or data == "null":
+                data = None
+            if child is not None and data is not None:
+                if family:
+                    (_, failure.key, failure.parent), failure.path = family, path_to_many(step)
+                else:
+                    # The run ended before the children were put back.
+                    data = None
+            sent_on = went_on[slot] or verdict["kept"]
+            risk: Risk = "written" if verdict.get("written") else "went on" if sent_on else None
+            name = trace.slots[slot][1].name
+            for error in verdict["errors"]:
+                said = error["source"], error["code"], error["message"], verdict["key"], error.get("location")
+                failure.errors.append(OpenError(next(ids), name, *said, classification(error), data, child, risk))
+        yield failure
+    if broken := trace.source_failure:
+        name = plan.steps[broken.step].name
+        error = OpenError(next(ids), "read", "application", "source_failed", broken.message, None, broken.location)
+        yield Failure(places[name], name, None, [error])
+
+
+def _verdicts_by_record(trace: Trace) -> Iterator[tuple[list[dict[str, Any]], list[Any] | None]]:
+    """The failures of one record at one step, and its family. Only records that are still on their way are held."""
+    with_families = set(trace.outline.parts_with("families"))
+    lowest_ids = np.append(trace.outline.extents()["lowest_id"], np.iinfo(np.int64).max)
+    lowest_from = np.minimum.accumulate(lowest_ids[::-1])[::-1].tolist()
+    waiting: dict[tuple[str, object], list[dict[str, Any]]] = {}
+    families: dict[int, list[Any]] = {}
+    for part in sorted(with_families.union(trace.parts_with_outcome("failed"))):
+        segment = trace.segments[part]
+        if part in with_families:
+            families |= {each[0]: each for each in segment.details("families")}
+        is_kept = _kept_by_hook(segment)
+        for verdict in segment.details("verdicts"):
+            if verdict["outcome"] == "failed":
+                step, stage = trace.slots[verdict["slot"]]
+                verdict["kept"] = isinstance(stage, PreSavePage) and is_kept(verdict)
+                unit = object() if step.kind == "source" else verdict["unit"]
+                waiting.setdefault((step.name, unit), []).append(verdict)
+        for record, verdicts in list(waiting.items()):
+            # A child's id is never below its parent's, so a parent that is still on its way holds it back too.
+            if verdicts[0]["id"] >= lowest_from[part + 1]:
+                break
+            yield waiting.pop(record), families.pop(verdicts[0]["unit"], None)
+    for verdicts in waiting.values():
+        yield verdicts, families.get(verdicts[0]["unit"])
+
+
+def _kept_by_hook(segment: Segment) -> Callable[[dict[str, Any]], bool]:
+    """Tells whether preSavePage reported a record as an error and also left it in its page."""
+    events, records = cache(segment.events), cache(segment.records)
+
+    @cache
+    def returned(slot: int, page: int) -> set[bytes]:
+        lines = events()["output"][(events()["slot"] == slot) & (events()["page"] == page)]
+        return {of_content(records()[line].decode(errors="surrogatepass"))[0] for line in lines[lines >= 0]}
+
+    def is_kept(verdict: dict[str, Any]) -> bool:
+        kept = returned(verdict["slot"], verdict["page"]) if verdict.get("record") else None
+        return bool(kept and of_content(verdict["record"])[0] in kept)
+
+    return is_kept

@@ -1,0 +1,61 @@
+"""What a run's records are known by in other runs: their own trace keys, and what their source gave."""
+
+from functools import cached_property
+
+import numpy as np
+
+from celigo_nb.flows.plan.model import Group
+from celigo_nb.workspace.retries.failures import Failure
+from celigo_nb.workspace.retries.fingerprints import KeyRule, is_group, looks_made_up
+from celigo_nb.workspace.retries.progress import Mask, Progress
+from celigo_nb.workspace.retries.reentry import Reentry
+
+
+class Identities:
+    """A retried record keeps the identity that it had in the run that read it."""
+
+    def __init__(self, progress: Progress, number: int, reentry: Reentry | None) -> None:
+        self.progress, self.number = progress, number
+        chosen = reentry.in_order if reentry else []
+        self.rule = chosen[0].job.key_rule if chosen else KeyRule.of(progress.trace.plan)
+        self.retried = dict(zip(progress.admitted(), (each.failure for each in chosen), strict=False)) if chosen else {}
+        """By id. A retry that was cut short may not have admitted them all."""
+        self.first_run = min((each.failure.read_in for each in chosen), default=number)
+        """The run that read the records which are not in `retried`, or what a hook made them from."""
+
+    def origin(self, record_id: int) -> str | None:
+        """The record's JSON text as its source gave it."""
+        earlier = self.retried.get(record_id)
+        return earlier.origin if earlier else self.progress.first_version(record_id)
+
+    @cached_property
+    def has_own_key(self) -> Mask:
+        keys, parents = self.progress.keys, self.progress.parent
+        own = np.ones(len(keys), bool)
+        for record_id, key in enumerate(keys):
+            if key is None or (looks_made_up(key) and parents[record_id] == record_id):
+                own[record_id] = self.rule.is_own_key(key, self.origin(record_id))
+        return own
+
+    @cached_property
+    def keyed(self) -> Mask:
+        """As `Failure.keyed`."""
+        keyed = self.has_own_key.copy()
+        if self.retried or any(isinstance(stage, Group) for _, stage in self.progress.trace.slots):
+            keyed[[each for each in range(len(keyed)) if is_group(self.origin(each))]] = False
+        return keyed
+
+    def identify(self, failure: Failure) -> None:
+        """Fills in what one of the run's failures is known by."""
+        can_retry, origin = failure.can_retry, None
+        if failure.record >= 0:
+            failure.payload = self.progress.refused_version(failure.step, failure.record) if can_retry else None
+            failure.record = self.progress.parent.item(failure.record)
+            origin = self.origin(failure.record)
+        origin = origin or failure.errors[0].data
+        failure.own_key = self.rule.is_own_key(failure.key, origin)
+        failure.origin = origin if can_retry else None
+        earlier = self.retried.get(failure.record)
+        failure.read_in, failure.edited = (earlier.read_in, earlier.edited) if earlier else (self.first_run, None)
+        if failure.payload in (failure.origin, failure.errors[0].data):
+            failure.payload = None

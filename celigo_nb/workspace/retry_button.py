@@ -1,0 +1,83 @@
+"""Answers the explorer's Retry button: what a retry would send, and what came of it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from celigo_nb.display.blocks import counted
+from celigo_nb.display.bundle import Asks, Question
+from celigo_nb.display.summary import remarks, totals
+from celigo_nb.errors import CeligoError
+from celigo_nb.workspace.retries.ledger import Job
+from celigo_nb.workspace.retries.retrying import NO_RETRY_DATA, RetryPreview
+from celigo_nb.workspace.retries.selection import Errors, jobs_of
+from celigo_nb.workspace.run_state import RunState
+from celigo_nb.workspace.running import retry
+from celigo_nb.workspace.state import WorkspaceState
+
+
+def retry_answers(run: RunState, expression: Callable[[RunState], str]) -> Asks:
+    """`expression` gives the Python for the run that a retry makes."""
+    button = _Button(run, expression)
+    return {"retryPreview": button.preview, "retry": button.retry} if run.workspace else {}
+
+
+class _Button:
+    def __init__(self, run: RunState, expression: Callable[[RunState], str]) -> None:
+        self._run, self._expression = run, expression
+        self._shown_risks: set[int] = set()
+
+    @property
+    def _workspace(self) -> WorkspaceState:
+        if isinstance(workspace := self._run.workspace and self._run.workspace(), WorkspaceState):
+            return workspace
+        raise CeligoError("This run keeps no open errors, because its workspace is gone.")
+
+    def _open_jobs(self) -> list[Job]:
+        return jobs_of(self._workspace.errors, self._run)
+
+    def _preview(self) -> RetryPreview:
+        if not (jobs := self._open_jobs()):
+            raise CeligoError("This run has no open errors left: they were retried, or resolved by a later run.")
+        check, preview = self._workspace.risk_check(), RetryPreview()
+        for job in jobs:
+            concerned = check.concerns(job)
+            for pack in job.packs:
+                if concerned or any(kind.risk for kind in pack.kinds):
+                    for _, failure, risk in check.risks((job, each) for each in pack.failures()):
+                        preview.add(failure, risk)
+                else:
+                    preview.add_safe(pack.kinds)
+        if not preview.safe and not preview.risky_ids:
+            raise CeligoError(NO_RETRY_DATA)
+        return preview
+
+    def preview(self, _: Question) -> dict[str, Any]:
+        preview = self._preview()
+        self._shown_risks = preview.risky_ids
+        return {
+            "steps": [f'{counted(count, "record")} from "{step}"' for step, count in preview.safe.items()],
+            "safe": preview.safe.total(),
+            "records": preview.safe.total() + preview.risky_count,
+            "withoutData": preview.without_data,
+            "risks": preview.risks,
+        }
+
+    def retry(self, question: Question) -> dict[str, Any]:
+        """Sends the safe records or, with `resend`, all of them."""
+        workspace, preview, resend = self._workspace, self._preview(), question["resend"] is True
+        errors: Errors = self._run
+        if resend and not preview.risky_ids <= self._shown_risks:
+            raise CeligoError("More of these records have been sent since that was shown. Press Retry… to see which.")
+        if not resend and preview.risky_ids and preview.safe:
+            failures = (each for job in self._open_jobs() for pack in job.packs for each in pack.failures())
+            errors = {error.id for each in failures for error in each.errors} - preview.risky_ids
+        retried = retry(workspace, errors, resend=resend)
+        left = [pack for job in self._open_jobs() for pack in job.packs]
+        return {
+            "status": retried.status,
+            "totals": totals(retried.trace),
+            "remarks": remarks(retried.trace),
+            "open": sum(pack.error_count for pack in left),
+            "firstError": left[0].failures()[0].errors[0].message if left else None,
+            "expression": self._expression(retried),
+        }

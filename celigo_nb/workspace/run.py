@@ -1,0 +1,273 @@
+"""`Run`, as users call it. Its data is a `RunState`."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import pandas as pd
+
+from celigo_nb.data.keys import trace_key
+from celigo_nb.display.bundle import mime_bundle
+from celigo_nb.display.comparison import Comparison
+from celigo_nb.display.explorer.expressions import run_expression
+from celigo_nb.display.findings import findings_frame
+from celigo_nb.display.records import Records
+from celigo_nb.display.run import run_view
+from celigo_nb.display.stage import StageRecords
+from celigo_nb.display.stale import display_marked, marked_bundle, marked_html, marked_text
+from celigo_nb.display.way_frame import way_frame
+from celigo_nb.display.why import Why
+from celigo_nb.errors import CeligoError, suggest
+from celigo_nb.flows.plan.model import Step
+from celigo_nb.trace import tables
+from celigo_nb.trace.api_calls import ApiCallRow, api_call_rows
+from celigo_nb.trace.files import Files
+from celigo_nb.trace.findings.culprits import culprit_findings
+from celigo_nb.trace.findings.gathering import findings_of
+from celigo_nb.trace.records import Selection, sent_by
+from celigo_nb.trace.trace import Status
+from celigo_nb.trace.why import stories
+from celigo_nb.workspace.cases.pinning import pin
+from celigo_nb.workspace.retry_button import retry_answers
+from celigo_nb.workspace.run_state import RunState
+
+
+class Run:
+    """What happened to every record of a run. It never changes, and each table is built anew when you ask for it.
+
+    Example:
+        run = ws.run("order_sync", orders)
+        run.sent("erp").df
+    """
+
+    def __init__(self, state: RunState) -> None:
+        self._state, self._trace = state, state.trace
+
+    @property
+    def status(self) -> Status:
+        """`completed` (even with record errors), `failed` or `canceled`, as in `run.status == "completed"`."""
+        return self._trace.status
+
+    @property
+    def next(self) -> "list[Run]":
+        """The runs of the flows that this one started, as in `[each.status for each in run.next]`."""
+        return [as_run(each) for each in self._state.next]
+
+    @property
+    def retries(self) -> "list[Run]":
+        """The automatic retries of its intermittent errors, in order, as in `len(run.retries)`."""
+        return [as_run(each) for each in self._state.retries]
+
+    @property
+    def stale(self) -> list[str]:
+        """The flow, steps and scripts of this run that have changed since, as in `assert not run.stale`."""
+        return self._state.origin.changed()
+
+    @property
+    def counts(self) -> pd.DataFrame:
+        """By step, the platform's counts: `success`, `ignored`, `errors` and `pages`, as in `run.counts.loc["erp"]`."""
+        return tables.counts_frame(self._trace)
+
+    @property
+    def stages(self) -> pd.DataFrame:
+        """By stage: `input` + `added` = `output` + `ignored` + `errors` + `dropped`, as in `run.stages.head()`."""
+        return tables.as_frame(tables.StageRow, tables.stage_rows(self._trace))
+
+    @property
+    def errors(self) -> pd.DataFrame:
+        """A row for each error, with its retry data and script line, as in `run.errors["message"].value_counts()`."""
+        return tables.as_frame(tables.ErrorRow, tables.error_rows(self._trace))
+
+    @property
+    def ignored(self) -> pd.DataFrame:
+        """The records that the platform counts as ignored, and why, as in `run.ignored[["trace_key", "reason"]]`."""
+        return tables.as_frame(tables.LossRow, tables.loss_rows(self._trace, "ignored"))
+
+    @property
+    def dropped(self) -> pd.DataFrame:
+        """The records lost without a count, or in flight at an interrupt, as in `run.dropped["reason"]`."""
+        return tables.as_frame(tables.LossRow, tables.loss_rows(self._trace, "dropped"))
+
+    @property
+    def routes(self) -> pd.DataFrame:
+        """How many records each branch took, as in `run.routes[["branch", "records"]]`."""
+        return tables.as_frame(tables.RouteRow, tables.route_rows(self._trace))
+
+    @property
+    def logs(self) -> pd.DataFrame:
+        """What scripts wrote to `console`, as in `run.logs["message"]`."""
+        return tables.as_frame(tables.LogRow, tables.log_rows(self._trace))
+
+    @property
+    def api_calls(self) -> pd.DataFrame:
+        """Each `integrator-api` call, with its result and the `Run` that it started, as in `run.api_calls["call"]`."""
+        rows = api_call_rows(self._trace.plan, self._trace.api_calls)
+        return tables.as_frame(ApiCallRow, (row._replace(run=row.run and as_run(row.run)) for row in rows))
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """What is legal, and almost surely not meant, each with its fix, as in `run.findings[["code", "fix"]]`."""
+        return findings_frame(findings_of(self._trace))
+
+    @property
+    def files(self) -> Mapping[str, bytes]:
+        """The bytes that file imports wrote, by file name, as in `list(run.files)`. Nothing is on the disk."""
+        return Files(self._trace)
+
+    def sent(self, step: str | None = None) -> Records:
+        """The records that an import submitted, accepted or not.
+
+        Args:
+            step: the import's name, if the flow has several.
+
+        Example:
+            run.sent("erp").df
+        """
+        chosen = self._import(step)
+        return Records(self._trace, sent_by(chosen), f"sent by {chosen.name}")
+
+    def responses(self, step: str | None = None) -> pd.DataFrame:
+        """What an import's responder answered to each record, before any hook saw it.
+
+        Args:
+            step: the import's name, if the flow has several.
+
+        Example:
+            run.responses("erp")["status"].value_counts()
+        """
+        return tables.as_frame(tables.ResponseRow, tables.response_rows(self._trace, self._import(step)))
+
+    def output(self, step: str | None = None) -> Records:
+        """The records that left a step for the next.
+
+        Args:
+            step: its name. By default, the flow's last step, if it has only one.
+
+        Example:
+            run.output("shop").df
+        """
+        ends = [each for each in self._trace.plan.steps if each.kind != "router" and not each.successors]
+        chosen = self._choose(step, ends, "last steps")
+        last = chosen.stages[0] if chosen.kind == "router" else chosen.exit
+        return Records(self._trace, Selection(last.slot, "output"), f"out of {chosen.name}")
+
+    def stage(self, step: str, name: str) -> StageRecords:
+        """The records into and out of one stage, as its `.input` and `.output`.
+
+        Args:
+            step: the step's name, or a router's id.
+            name: the stage, as `run.stages` names it. A router's is `route`.
+
+        Example:
+            run.stage("erp", "mapping").output.df
+        """
+        chosen = self._trace.step(step)
+        slots = {stage.name: stage.slot for stage in self._trace.shown_stages(chosen)}
+        if name not in slots:
+            raise CeligoError(f'Step "{chosen.name}" has no stage "{name}". {suggest(name, slots)}')
+        return StageRecords(self._trace, slots[name])
+
+    def trace(self, key: object) -> pd.DataFrame:
+        """One record's timeline: each stage that it reached, its outcome there, and what came out.
+
+        Args:
+            key: the record's trace key, such as its `id`.
+
+        Example:
+            run.trace(1003)
+        """
+        return way_frame(self._trace, trace_key(key))
+
+    def why(self, key: object) -> Why:
+        """In plain words, the rules and scripts that decided what became of a record, with the values that they saw.
+
+        Args:
+            key: the record's trace key, such as its `id`. Every record with that key is explained.
+
+        Example:
+            run.why(1003)
+        """
+        return Why(stories(self._trace, self._state.prober, trace_key(key)), self._trace.private_slots)
+
+    def compare(self, after: "Run") -> Comparison:
+        """The records whose branch, outcome or sent value differs in another run, field by field.
+
+        Args:
+            after: the other run, usually of the same data after an edit.
+
+        Example:
+            run.compare(ws.run("order_sync", orders))
+        """
+        if not isinstance(after, Run):
+            raise CeligoError(f"compare takes another Run, as in before.compare(after), not {type(after).__name__}.")
+        return Comparison(self._trace, run_state(after).trace)
+
+    def diagnose(self) -> pd.DataFrame:
+        """`findings`, and those that take running hooks again, as in `run.diagnose()`. It calls no binding."""
+        culprits = [each for _, each in culprit_findings(self._trace, self._state.prober)]
+        return findings_frame([*findings_of(self._trace), *culprits])
+
+    def pin(self, path: str | os.PathLike[str], *, allow_secrets: bool = False) -> Path:
+        """Writes the inputs, the bindings' answers and the results as a case, for `celigo-nb test` to replay.
+
+        Args:
+            path: the JSON file to write.
+            allow_secrets: write inputs and answers that hold credentials, which are otherwise refused.
+
+        Example:
+            run.pin("cases/orders.json")
+        """
+        return pin(self._trace, self._state.origin, path, allow_secrets=allow_secrets)
+
+    def _import(self, name: str | None) -> Step:
+        return self._choose(name, [each for each in self._trace.plan.steps if each.kind == "import"], "imports")
+
+    def _choose(self, name: str | None, fitting: list[Step], what: str) -> Step:
+        if name is not None:
+            return self._trace.step(name)
+        if not fitting:
+            raise CeligoError(f"This run has no {what}. What left a step is in output().")
+        if len(fitting) > 1:
+            names = ", ".join(step.name for step in fitting)
+            raise CeligoError(f"The flow has {len(fitting)} {what}, so name a step: {names}.")
+        return fitting[0]
+
+    def __repr__(self) -> str:
+        return marked_text(run_view(self._trace).text(), self.stale)
+
+    def _repr_html_(self) -> str:
+        return marked_html(run_view(self._trace).html(), self.stale)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return marked_bundle(self._bundle(), self.stale)
+
+    def _ipython_display_(self) -> None:
+        display_marked(self._bundle, self._state.origin)
+
+    def _bundle(self) -> dict[str, Any]:
+        return mime_bundle(run_view(self._trace), lambda: self._explorer)
+
+    @cached_property
+    def _explorer(self) -> Any:
+        # Only a notebook pays for importing anywidget.
+        from celigo_nb.display.explorer.widget import Explorer
+
+        retry = retry_answers(self._state, lambda retried: run_expression(as_run(retried)))
+        return Explorer.of_run(self, self._trace, self._state.origin, retry)
+
+
+_runs: WeakValueDictionary[int, Run] = WeakValueDictionary()
+"""By the id of their state, which lives at least as long."""
+
+
+def as_run(state: RunState) -> Run:
+    """The one `Run` of a state, so that `ws.last_run is run`."""
+    return _runs.setdefault(id(state), Run(state))
+
+
+def run_state(run: Run) -> RunState:
+    """The way in for celigo-nb's own modules. It is no member, so that users' completion lists only theirs."""
+    return run._state  # noqa: SLF001

@@ -1,0 +1,30 @@
+"""The data behind a `Run`, which the modules of the workspace pass to each other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from celigo_nb.flows.documents.live_store import Origin
+from celigo_nb.trace.probes import Prober
+from celigo_nb.trace.records import RecordSequence, Selection
+from celigo_nb.trace.trace import Status, Trace
+
+
+@dataclass(eq=False)
+class RunState:
+    trace: Trace
+    origin: Origin
+    prober: Prober
+    next: "list[RunState]" = field(default_factory=list)
+    """The runs of the flows that it started."""
+    retries: "list[RunState]" = field(default_factory=list)
+    workspace: Callable[[], Any] | None = None
+    """A weak reference to the `WorkspaceState` that keeps its open errors, if one does."""
+
+    @property
+    def status(self) -> Status:
+        return self.trace.status
+
+    def output(self) -> RecordSequence:
+        """What left its last step."""
+        return RecordSequence(self.trace, Selection(self.trace.plan.steps[-1].exit.slot, "output"))

@@ -1,0 +1,201 @@
+"""Runs a workspace's flows, and retries their failed records."""
+
+import weakref
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from celigo_nb.data.bindings import Bindings, named_data
+from celigo_nb.display.progress import ProgressBar
+from celigo_nb.engine.driver import Driver
+from celigo_nb.engine.interrupts import held, leave_run
+from celigo_nb.errors import CeligoError, DocumentError
+from celigo_nb.flows.documents import hook_flow
+from celigo_nb.flows.documents.instances import resolved
+from celigo_nb.flows.documents.live_store import LiveStore, Origin
+from celigo_nb.flows.documents.model import Document
+from celigo_nb.flows.documents.store import checked, place_of
+from celigo_nb.flows.hook_points import hook_point
+from celigo_nb.flows.plan.build import build_plan
+from celigo_nb.flows.plan.model import Retry
+from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions
+from celigo_nb.trace.answers import Answerer
+from celigo_nb.trace.api_calls import Api
+from celigo_nb.workspace.chaining import run_chain
+from celigo_nb.workspace.checkpoints import advance
+from celigo_nb.workspace.integrator.api import ScriptApi
+from celigo_nb.workspace.integrator.inbound import try_handler
+from celigo_nb.workspace.retries import retrying
+from celigo_nb.workspace.retries.intake import take_in
+from celigo_nb.workspace.retries.reentry import Reentry
+from celigo_nb.workspace.retries.selection import Chosen, Errors, each_chosen, edit_data
+from celigo_nb.workspace.run_state import RunState
+from celigo_nb.workspace.state import WorkspaceState
+
+
+def run_flow(
+    state: WorkspaceState, flow: Document, data: Any, responses: Any, options: RunOptions, key: str | None = None
+) -> RunState:
+    """Runs a flow, and then the flows that it starts next."""
+
+    def start(follower: Document, exports: list[str] | None) -> RunState:
+        named, before = named_data(*resolved(flow, state.store), data), state.last_run
+        later = RunOptions(now=options.now, sources=exports)
+        try:
+            return run_once(state, follower, named, responses, options=later, resumes=True)
+        except CeligoError:
+            # One that failed part of the way through may have sent records, and must be accounted for.
+            if state.last_run is None or state.last_run is before:
+                raise
+            return state.last_run
+
+    run = run_once(state, flow, data, responses, key=key, options=options, resumes=True)
+    try:
+        run_chain(run, flow, state.store, start)
+    except BaseException as error:
+        leave_run(error, run)
+        raise
+    finally:
+        state.last_run = run
+    return run
+
+
+def run_once(
+    state: WorkspaceState,
+    flow: Document,
+    data: Any,
+    responses: Any,
+    *,
+    key: str | None = None,
+    options: RunOptions = DEFAULT_RUN_OPTIONS,
+    scratch: LiveStore | None = None,
+    resumes: bool = False,
+    show_calls: bool = False,
+    answerer: Answerer | None = None,
+    api: Api | None = None,
+    reentry: Reentry | None = None,
+) -> RunState:
+    """Runs one flow, with its automatic retries.
+
+    Args:
+        scratch: documents to use in place of the workspace's. Such a run leaves no write and no open error behind.
+        resumes: delta exports start from the workspace's checkpoints, and move them.
+        answerer, api: stand in for the bindings and for `integrator-api`, when a case is replayed.
+        reentry: failed records to run in place of the sources' data.
+    """
+    if flow.get("isAbstract"):
+        raise DocumentError("An abstract flow cannot run. Run one of its instances.", place_of("flows", flow))
+    live_store = scratch or state.live_store
+    flow, store = resolved(flow, live_store.store)
+    bindings = Bindings(flow, store, data, responses)
+    checkpoints = state.checkpoints.setdefault(flow["_id"], {}) if resumes else {}
+    plan = build_plan(flow, store, state.pool, bindings.values, replace(options, checkpoints=checkpoints))
+    plan.key_field, plan.show_calls = None if key is None else str(key), show_calls
+    sources, finders = (reentry or bindings).sources(plan), bindings.finders(plan)
+    totals = [source.total for source in sources.values()]
+    bar = ProgressBar(plan.flow, None if None in totals else sum(filter(None, totals)))
+    own, responders = script_api(state, bindings.values, flow, options, scratch), bindings.responders(plan)
+    driver = Driver(plan, sources, responders, finders, state.pool, state.limits, bar.update, answerer, api=api or own)
+    prober = own.prober(driver.api_calls)
+
+    def finish() -> RunState:
+        state.last_run = run = RunState(driver.trace(), Origin(live_store, store, plan.used), prober)
+        bar.close()
+        if not scratch and not plan.test:
+            run.workspace = weakref.ref(state)
+            take_in(state.errors, run, flow, bindings.values, reentry)
+        return run
+
+    with held():
+        try:
+            driver.drive()
+        except BaseException as error:
+            leave_run(error, finish())
+            raise
+        run = finish()
+        advance(checkpoints, run.trace, sources)
+    run.trace.index()
+    return run if reentry else _with_automatic_retries(state, run)
+
+
+def script_api(
+    state: WorkspaceState,
+    bound: Mapping[str, Any],
+    flow: Document | None = None,
+    options: RunOptions = DEFAULT_RUN_OPTIONS,
+    scratch: LiveStore | None = None,
+) -> ScriptApi:
+    """Answers the `integrator-api` calls of a flow's scripts or, with no flow, of a script that runs by itself."""
+
+    def start(started: Document, data: Any, responses: Any) -> RunState:
+        if scratch:
+            return run_once(state, started, data, responses, scratch=scratch)
+        own = state.store.find("flows", started["_id"])
+        return run_flow(state, own, data, responses, RunOptions(test=options.test, now=options.now))
+
+    return ScriptApi(
+        scratch or state.live_store, state.pool, state.limits, flow, bound, start, options.test, options.now
+    )
+
+
+def run_hook(
+    state: WorkspaceState,
+    hook: str,
+    code: str,
+    data: Any,
+    function: str | None,
+    responder: Any,
+    key: str | None,
+    **settings: Any,
+) -> RunState:
+    """Runs one function in the smallest flow that has its hook point. `settings` go to `hook_flow`."""
+    point = hook_point(hook)
+    function = function or hook_flow.entry_point(hook, list(state.pool.inspect(hook_flow.SCRIPT, code).functions))
+    documents = hook_flow.hook_flow(point, code, function, **settings)
+    # A copy, so that the function can read caches and leaves no write behind.
+    scratch = LiveStore(state.store.adding(checked(documents), typed_in=True))
+    if not point.in_flow:
+        ref = {"_scriptId": documents["scripts"][0]["_id"], "function": function}
+        state.last_run = try_handler(script_api(state, {}, scratch=scratch), hook, ref, data, key)
+        return state.last_run
+    responders = {each["_id"]: responder for each in documents["imports"] if responder is not None}
+    source = {documents["exports"][0]["_id"]: data}
+    source |= {lookup["_id"]: lambda _: [{"found": True}] for lookup in documents["exports"][1:]}
+    return run_once(state, documents["flows"][0], source, responders, key=key, scratch=scratch, show_calls=True)
+
+
+def retry(
+    state: WorkspaceState,
+    errors: Errors,
+    *,
+    step: str | None = None,
+    keys: Any = None,
+    edit: Callable[[Any], Any] | None = None,
+    responses: Any = None,
+    resend: bool = False,
+) -> RunState:
+    """See `Workspace.retry`."""
+    chosen = list(each_chosen(state.errors, state.store, errors, step, keys))
+    able = retrying.with_retry_data(chosen)
+    edit_data(able, errors, edit)
+    summary = Retry(records=len(able), without_data=len(chosen) - len(able))
+    return _with_automatic_retries(state, _rerun(state, able, summary, responses, resend=resend))
+
+
+def _with_automatic_retries(state: WorkspaceState, run: RunState) -> RunState:
+    latest = run
+    for attempt in range(1, retrying.MAX_AUTOMATIC_RETRIES + 1):
+        if not (due := retrying.due_again(state.errors, state.store, state.risk_check(), latest)):
+            break
+        latest = _rerun(state, due, Retry(records=len(due), attempt=attempt), None, resend=False)
+        run.retries.append(latest)
+        run.trace.retries.append(latest.trace)
+        state.last_run = run
+    return run
+
+
+def _rerun(state: WorkspaceState, chosen: list[Chosen], summary: Retry, responses: Any, *, resend: bool) -> RunState:
+    flow, data, responders, key, options = retrying.shared_bindings(state.store, chosen, responses)
+    with state.errors.retrying({error.id for each in chosen for error in each.failure.errors}):
+        reentry = Reentry(chosen, summary, retrying.checked_risks(state.risk_check(), chosen, resend=resend))
+        return run_once(state, flow, data, responders, key=key, options=options, reentry=reentry)

@@ -1,0 +1,48 @@
+"""The data behind a `Workspace`, which the modules of the workspace pass to each other."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from celigo_nb.engine.pool import WorkerPool
+from celigo_nb.engine.recovery import Limits
+from celigo_nb.flows.documents.live_store import LiveStore
+from celigo_nb.flows.documents.model import Document
+from celigo_nb.flows.documents.store import Store
+from celigo_nb.flows.downloads.edits import SetAside
+from celigo_nb.flows.downloads.history import History
+from celigo_nb.flows.plan.build import build_plan
+from celigo_nb.flows.plan.model import Plan
+from celigo_nb.workspace.retries.ledger import Job, Ledger
+from celigo_nb.workspace.retries.risks import RiskCheck
+from celigo_nb.workspace.run_state import RunState
+
+
+@dataclass(eq=False)
+class WorkspaceState:
+    time_limit: float
+    memory_limit: int
+    live_store: LiveStore = field(default_factory=lambda: LiveStore(Store()))
+    history: History = field(default_factory=History)
+    set_aside: SetAside = field(default_factory=SetAside)
+    pool: WorkerPool = field(default_factory=WorkerPool)
+    errors: Ledger = field(default_factory=Ledger)
+    checkpoints: dict[str, dict[str, datetime]] = field(default_factory=dict)
+    """How far each delta export has read, by flow id and then by export id."""
+    mapper_histories: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """What each JS Mapper cell keeps between runs, by its name."""
+    last_run: RunState | None = None
+
+    @property
+    def store(self) -> Store:
+        return self.live_store.store
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.time_limit, self.memory_limit)
+
+    def risk_check(self) -> RiskCheck:
+        def plan(flow: Document, job: Job) -> Plan:
+            return build_plan(flow, self.store, self.pool, [*job.data, *job.responses])
+
+        return RiskCheck(self.errors, self.store, plan)

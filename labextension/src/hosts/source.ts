@@ -1,0 +1,24 @@
+// Reads and evaluates a script so that its errors have their own line numbers.
+import { type Options, parse, type Program } from 'acorn'
+import { full } from 'acorn-walk'
+import { parseProblem } from '../engine/inspector/parse-errors'
+import { namedSource } from '../engine/pipeline/scripts/frames'
+import { tell } from './journal'
+
+/** Undefined, after a refusal, if it has a syntax error. */
+export function parsed(code: string, options: Partial<Options> = {}): Program | undefined {
+  try {
+    const program = parse(code, { ecmaVersion: 'latest', locations: true, allowHashBang: false, ...options })
+    // A long chain of operators can parse, and yet be too deep to walk.
+    full(program, () => {})
+    return program
+  } catch (error) {
+    const { reason, loc } = parseProblem(error)
+    tell('refused', loc?.line, reason)
+  }
+}
+
+// A frame of the script must be among those kept, however deep in its host an error is thrown.
+Object.assign(Error, { stackTraceLimit: 1000 })
+
+export const { evaluated, lineOf } = namedSource('user-script')

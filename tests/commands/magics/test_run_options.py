@@ -1,0 +1,30 @@
+from tests.support.flows import define, ids, linear
+
+
+def value(shell, code):
+    result = shell.run_cell(code)
+    result.raise_error()
+    return result.result
+
+
+def test_test_and_sources(shell, ws):
+    flow = linear()
+    flow["pageGenerators"].append({"export": {"name": "other", "pageSize": 2}})
+    define(ws, flow)
+    assert ids(value(shell, "%celigo_run f src=orders other=orders --test --sources other").sent()) == [1, 2]
+
+
+def test_now_and_reset(shell, ws):
+    define(ws, linear({"type": "delta", "delta": {"startDate": "2026-03-01T00:00:00Z"}}))
+    value(shell, "days = []\ndef shop(window):\n    days.append(window.start.day)\n    return orders")
+    for line in ("run f shop --now 2026-03-02", "run f shop --now 2026-03-03", "reset", "run f shop --now 2026-03-04"):
+        value(shell, f"%celigo_{line}")
+    assert shell.user_ns["days"] == [1, 2, 1]
+
+
+def test_the_steps_of_a_next_flow_can_be_bound(shell, ws):
+    ws.define_flow("g", "pageGenerators: [{export: {name: later}}]\npageProcessors: [{import: {name: last}}]")
+    define(ws, linear() | {"_runNextFlowIds": [ws.documents()["flows"][0]["_id"]]})
+    value(shell, "sent = []\nsend = sent.append")
+    value(shell, "%celigo_run f orders later=orders last=send")
+    assert ids(shell.user_ns["sent"]) == [1, 2, 3]

@@ -1,4 +1,4 @@
-"""Measures celigo-nb against floors taken in the same run: see docs/performance.md.
+"""Measures celigo-nb against floors taken in the same run: see docs/internals/performance.md.
 
 Usage: speed.py [MEASURE ...]. Each measure has a process of its own. Exits 1 if a ratio is over its limit.
 """

@@ -16,7 +16,7 @@ from celigo_nb.flows.review.problems import CHECKS
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
-PAGES = [README, ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [README, ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.DOTALL | re.MULTILINE)
 CELL_LANGUAGES = {"python", "ipython", "js", "javascript", "yaml"}
@@ -97,7 +97,7 @@ def test_every_magic_is_listed(bare_shell):
         for name, magic in magics.items()
         if magic.__module__.startswith("celigo_nb")
     }
-    assert set(re.findall(r"^\| `%+(\w+)", read("docs/magics.md"), re.MULTILINE)) == ours
+    assert set(re.findall(r"^\| `%+(\w+)", read("docs/reference/magics.md"), re.MULTILINE)) == ours
     assert {usage.magic.lstrip("%") for usage in USAGES} == ours
 
 
@@ -105,7 +105,7 @@ def test_every_magic_is_listed(bare_shell):
 def test_every_option_of_a_magic_is_listed(usage):
     # A magic can have both a line and a cell form.
     name = usage.magic.lstrip("%")
-    text = entry("docs/magics.md", name)
+    text = entry("docs/reference/magics.md", name)
     assert " ".join([name, *usage.positional]) in text
     for option, value in usage.options.items():
         assert (f"{option} {value}" if value else option) in text
@@ -113,7 +113,7 @@ def test_every_option_of_a_magic_is_listed(usage):
 
 @pytest.mark.parametrize("name", celigo_nb.__all__)
 def test_every_public_name_is_listed_with_its_members(name):
-    public, text = getattr(celigo_nb, name), entry("docs/python-api.md", name)
+    public, text = getattr(celigo_nb, name), entry("docs/reference/python-api.md", name)
     assert text
     kind = public if inspect.isclass(public) else type(public)
     if kind.__module__.startswith("celigo_nb"):
@@ -122,21 +122,21 @@ def test_every_public_name_is_listed_with_its_members(name):
 
 
 def test_every_sample_is_listed():
-    assert set(samples.__all__) <= set(re.findall(r"`(\w+)", entry("docs/python-api.md", "Samples")))
+    assert set(samples.__all__) <= set(re.findall(r"`(\w+)", entry("docs/reference/python-api.md", "Samples")))
 
 
 def test_the_hook_table_is_the_description():
     for point in HOOK_POINTS.values():
         options = ", ".join(f"`{name}`" for name in point.own_options)
         row = [f"`{point.name}`", point.owner, options, point.returns, point.throw_fails, f"`{point.error_source}`"]
-        assert f"| {' | '.join(row)} |" in read("docs/hooks.md")
+        assert f"| {' | '.join(row)} |" in read("docs/reference/hooks.md")
 
 
 def test_every_finding_is_listed():
-    assert set(re.findall(r"^\| `([\w-]+)`", read("docs/findings.md"), re.MULTILINE)) == set(CATALOGUE)
+    assert set(re.findall(r"^\| `([\w-]+)`", read("docs/reference/findings.md"), re.MULTILINE)) == set(CATALOGUE)
 
 
 def test_troubleshooting_names_only_real_findings():
-    codes = set(re.findall(r"`([a-z]+(?:-[a-z]+)+)`", read("docs/troubleshooting.md"))) - {"celigo-nb"}
+    codes = set(re.findall(r"`([a-z]+(?:-[a-z]+)+)`", read("docs/reference/troubleshooting.md"))) - {"celigo-nb"}
     assert codes
     assert codes <= {*CATALOGUE, *CHECKS}

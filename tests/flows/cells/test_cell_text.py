@@ -10,7 +10,7 @@ from celigo_nb.flows.cells.yaml_reading import CellYaml
 from celigo_nb.flows.cells.yaml_writing import yaml_text
 from tests.support.flows import define, into, linear
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "flow-cells.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/reference/flow-cells.md").read_text(encoding="utf-8")
 MOCK = {"page_of_records": [{"record": {"id": "hunter2"}}]}
 
 

@@ -1,4 +1,4 @@
-"""The examples in docs/flow-cells.md do what the page says."""
+"""The examples in docs/reference/flow-cells.md do what the page says."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ import pytest
 from celigo_nb import DocumentError
 from celigo_nb.flows.cells.yaml_reading import CellYaml
 
-PAGE = (Path(__file__).parents[3] / "docs" / "flow-cells.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/reference/flow-cells.md").read_text(encoding="utf-8")
 
 
 def test_the_example_runs(ws):

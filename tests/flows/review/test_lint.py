@@ -145,5 +145,5 @@ def test_the_commands_exit_by_what_they_find(ws, tmp_path, capsys):
 
 
 def test_every_check_is_in_the_manual():
-    page = (Path(__file__).parents[3] / "docs/lint.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/lint.md").read_text(encoding="utf-8")
     assert all(f"| `{code}` | {level} |" in page for code, (level, _, _) in CHECKS.items())

@@ -8,7 +8,6 @@ from traitlets.config import Config
 from celigo_nb import Workspace, current
 from celigo_nb.redactor import redactor
 
-
 # What `make quick` leaves out: tests that start a browser, a kernel or a build, or that try many random inputs.
 SLOW = (
     "tests/browser/",

@@ -5,16 +5,18 @@ import typescript from 'typescript-eslint'
 
 const engine = 'labextension/src/engine'
 const front = 'labextension/src'
+const widgets = 'labextension/src/widgets'
 
 /** The folders that the `target` may import nothing from, not even types. */
 const zones = [
-  { target: engine, from: [`${front}/hosts`, `${front}/widgets`, `${front}/plugins`] },
-  { target: `${front}/hosts`, from: [`${front}/widgets`, `${front}/plugins`] },
-  { target: `${front}/widgets`, from: [engine, `${front}/hosts`, `${front}/plugins`] },
-  { target: `${front}/plugins`, from: [engine, `${front}/hosts`, `${front}/widgets`] },
+  { target: engine, from: [`${front}/hosts`, widgets, `${front}/plugins`] },
+  { target: `${front}/hosts`, from: [widgets, `${front}/plugins`] },
+  { target: widgets, from: [engine, `${front}/hosts`, `${front}/plugins`] },
+  { target: `${front}/plugins`, from: [engine, `${front}/hosts`, widgets] },
   { target: `${engine}/pipeline`, from: [`${engine}/inspector`, `${engine}/templates`, `${engine}/modules`] },
   { target: `${engine}/templates`, from: `${engine}/inspector` },
-  { target: `${front}/widgets/explorer`, from: `${front}/widgets/routing` },
+  { target: [`${widgets}/shared`, `${widgets}/explorer`], from: `${widgets}/routing` },
+  { target: [`${widgets}/shared`, `${widgets}/routing`], from: `${widgets}/explorer`, except: ['./protocol.ts'] },
 ]
 
 export default defineConfig(

@@ -1,6 +1,6 @@
 // The explorer's anywidget module.
-import type { Model } from './kernel/model'
-import { mount } from './mount'
+import type { Model } from '../shared/kernel'
+import { mount } from '../shared/mount'
 import type { Questions, Traits } from './protocol'
 import { Explorer } from './run/explorer'
 

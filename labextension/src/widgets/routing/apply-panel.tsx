@@ -1,8 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
-import { CopyButton } from '../explorer/controls/copy-button'
-import { Icon } from '../explorer/controls/icon'
-import { Tabs } from '../explorer/controls/tabs'
-import type { Channel } from '../explorer/kernel/channel'
+import { CopyButton, Tabs } from '../shared/controls'
+import { Icon } from '../shared/icon'
+import type { Channel } from '../shared/kernel'
 import type { Applied, Draft, Questions, Result } from './protocol'
 
 interface Props {

@@ -1,5 +1,5 @@
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
-import type { Channel } from '../explorer/kernel/channel'
+import type { Channel } from '../shared/kernel'
 import type { Completion, Questions } from './protocol'
 
 interface Props {

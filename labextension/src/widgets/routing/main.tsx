@@ -1,9 +1,6 @@
 // The routing lab's anywidget module.
-import type { Channel } from '../explorer/kernel/channel'
-import { KernelNotice } from '../explorer/kernel/kernel-notice'
-import { type Model, useTrait } from '../explorer/kernel/model'
-import { useAnswer } from '../explorer/kernel/use-answer'
-import { mount } from '../explorer/mount'
+import { type Channel, type Model, useAnswer, useTrait } from '../shared/kernel'
+import { KernelNotice, mount } from '../shared/mount'
 import { Lab } from './lab'
 import type { Questions, Traits } from './protocol'
 

@@ -1,4 +1,4 @@
-import { figure } from '../explorer/controls/wording'
+import { figure } from '../shared/wording'
 import type { Count } from './protocol'
 
 interface Props {

@@ -1,5 +1,5 @@
-import { ShortList } from '../explorer/controls/short-list'
-import { counted } from '../explorer/controls/wording'
+import { ShortList } from '../shared/controls'
+import { counted } from '../shared/wording'
 import type { Draft, Group, Result } from './protocol'
 
 interface Props {

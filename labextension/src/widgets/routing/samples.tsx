@@ -1,11 +1,8 @@
 import { useState } from 'preact/hooks'
-import type { Channel } from '../explorer/kernel/channel'
-import { useAnswer } from '../explorer/kernel/use-answer'
 import type { TableQuestion } from '../explorer/protocol'
-import { JsonTree } from '../explorer/record/json-tree'
-import { RecordFrame } from '../explorer/record/record-frame'
-import { Grid } from '../explorer/table/grid'
-import { Pager } from '../explorer/table/pager'
+import { Grid, Pager } from '../shared/grid'
+import { type Channel, useAnswer } from '../shared/kernel'
+import { JsonTree, RecordFrame } from '../shared/record'
 import type { Draft, Group, Questions } from './protocol'
 
 interface Props {

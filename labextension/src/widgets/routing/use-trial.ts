@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks'
-import type { Channel } from '../explorer/kernel/channel'
+import type { Channel } from '../shared/kernel'
 import type { Draft, Opened, Questions, Result } from './protocol'
 
 interface Trial {

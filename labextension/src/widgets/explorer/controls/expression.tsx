@@ -1,5 +1,5 @@
 import { useRef } from 'preact/hooks'
-import { CopyButton } from './copy-button'
+import { CopyButton } from '../../shared/controls'
 
 /** Python for what is shown, ready to copy. */
 export function Expression({ python }: { python: string }) {

@@ -1,5 +1,5 @@
-import { Icon } from './icon'
-import { figure } from './wording'
+import { Icon } from '../../shared/icon'
+import { figure } from '../../shared/wording'
 
 const TONES = { success: 'cx-good', ignored: '', errors: 'cx-error', dropped: 'cx-warning', logs: '' }
 

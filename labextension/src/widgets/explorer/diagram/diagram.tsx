@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'preact/hooks'
-import { Icon } from '../controls/icon'
+import { Icon } from '../../shared/icon'
 import { toneOf } from '../controls/tally'
 import type { StepSummary, Way } from '../protocol'
 import { graphOf } from './graph'

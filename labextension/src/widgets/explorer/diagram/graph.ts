@@ -1,5 +1,5 @@
 // What the diagram holds, and how much room each part needs.
-import { figure } from '../controls/wording'
+import { figure } from '../../shared/wording'
 import type { StepSummary } from '../protocol'
 import { textWidth } from './text-width'
 

@@ -1,4 +1,4 @@
-import { figure } from '../controls/wording'
+import { figure } from '../../shared/wording'
 import type { Layout, PlacedLink } from './layout'
 
 const THINNEST = 1.5

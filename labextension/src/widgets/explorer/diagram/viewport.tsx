@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import { IconButton } from '../controls/icon-button'
+import { IconButton } from '../../shared/icon'
 import type { Layout, PlacedBox } from './layout'
 import { Minimap } from './minimap'
 

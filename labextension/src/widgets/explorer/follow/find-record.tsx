@@ -1,6 +1,6 @@
 import type { Ref } from 'preact'
 import { useLayoutEffect, useState } from 'preact/hooks'
-import { Icon } from '../controls/icon'
+import { Icon } from '../../shared/icon'
 import type { Followed } from '../protocol'
 
 interface Props {

@@ -1,7 +1,6 @@
 import { useLayoutEffect } from 'preact/hooks'
+import { type Channel, useAnswer } from '../../shared/kernel'
 import { Expression } from '../controls/expression'
-import type { Channel } from '../kernel/channel'
-import { useAnswer } from '../kernel/use-answer'
 import type { Followed, Questions, Way } from '../protocol'
 import { Timeline } from './timeline'
 

@@ -1,5 +1,5 @@
-import { ShortList } from '../controls/short-list'
-import { figure } from '../controls/wording'
+import { ShortList } from '../../shared/controls'
+import { figure } from '../../shared/wording'
 import type { Change } from '../protocol'
 
 const TONES = { added: 'cx-good', changed: 'cx-warning', removed: 'cx-error' }

@@ -1,13 +1,11 @@
 import { useState } from 'preact/hooks'
-import { Icon } from '../controls/icon'
-import { Tabs } from '../controls/tabs'
-import type { Channel } from '../kernel/channel'
-import { useAnswer } from '../kernel/use-answer'
+import { Tabs } from '../../shared/controls'
+import { Icon } from '../../shared/icon'
+import { type Channel, useAnswer } from '../../shared/kernel'
+import { JsonTree, RecordFrame } from '../../shared/record'
 import type { Questions, RowQuestion } from '../protocol'
 import { Changes } from './changes'
-import { JsonTree } from './json-tree'
 import { OutcomeBadge } from './outcome-badge'
-import { RecordFrame } from './record-frame'
 
 type Side = 'before' | 'after'
 

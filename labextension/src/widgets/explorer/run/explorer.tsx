@@ -1,5 +1,4 @@
-import type { Channel } from '../kernel/channel'
-import { type Model, useTrait } from '../kernel/model'
+import { type Channel, type Model, useTrait } from '../../shared/kernel'
 import type { Questions, Traits } from '../protocol'
 import { FlowOutline } from './flow-outline'
 import { Header } from './header'

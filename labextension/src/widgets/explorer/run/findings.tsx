@@ -1,6 +1,6 @@
-import { Icon } from '../controls/icon'
-import { ShortList } from '../controls/short-list'
-import { counted } from '../controls/wording'
+import { ShortList } from '../../shared/controls'
+import { Icon } from '../../shared/icon'
+import { counted } from '../../shared/wording'
 import type { Overview } from '../protocol'
 import { describePlace, type Place } from './place'
 

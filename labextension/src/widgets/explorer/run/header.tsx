@@ -1,5 +1,5 @@
-import { Icon } from '../controls/icon'
-import { listed } from '../controls/wording'
+import { Icon } from '../../shared/icon'
+import { listed } from '../../shared/wording'
 import type { Overview } from '../protocol'
 
 const LOOKS = {

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks'
+import { Icon } from '../../shared/icon'
+import type { Channel } from '../../shared/kernel'
+import { counted, listed } from '../../shared/wording'
 import { Expression } from '../controls/expression'
-import { Icon } from '../controls/icon'
-import { counted, listed } from '../controls/wording'
-import type { Channel } from '../kernel/channel'
 import type { Questions, RetryPreview, RetryResult } from '../protocol'
 
 interface Shown {

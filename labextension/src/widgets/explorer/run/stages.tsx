@@ -1,6 +1,6 @@
-import { Tabs } from '../controls/tabs'
+import { Tabs } from '../../shared/controls'
+import { figure } from '../../shared/wording'
 import { Tally } from '../controls/tally'
-import { figure } from '../controls/wording'
 import type { StageSummary } from '../protocol'
 
 const EXTRAS = ['ignored', 'errors', 'dropped', 'logs'] as const

@@ -1,14 +1,12 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
-import { onEscape } from '../controls/escape'
+import { Grid, Pager } from '../../shared/grid'
+import { type Channel, useAnswer } from '../../shared/kernel'
+import { onEscape } from '../../shared/keys'
+import { capitalized, counted, figure } from '../../shared/wording'
 import { Expression } from '../controls/expression'
-import { capitalized, counted, figure } from '../controls/wording'
-import type { Channel } from '../kernel/channel'
-import { useAnswer } from '../kernel/use-answer'
 import type { Questions, RowQuestion, Table, TableQuestion } from '../protocol'
 import { RecordPanel } from '../record/record-panel'
-import { Grid } from './grid'
 import { PageSelector } from './page-selector'
-import { Pager } from './pager'
 import { SearchBox } from './search-box'
 
 const LIMITS = [10, 25, 100]

@@ -1,10 +1,12 @@
-import { indexAfterKey } from '../controls/arrow-keys'
-import { Icon } from '../controls/icon'
-import type { Table, TableQuestion } from '../protocol'
+// A table that is shown one page at a time.
+import type { Table, TableQuestion } from '../explorer/protocol'
+import { Icon, IconButton } from './icon'
+import { indexAfterKey } from './keys'
+import { capitalized, figure } from './wording'
 
 type Sort = TableQuestion['sort']
 
-interface Props {
+interface GridProps {
   label: string
   table: Pick<Table, 'columns' | 'rows'>
   sort: Sort
@@ -14,7 +16,7 @@ interface Props {
 }
 
 /** One page of rows. It knows nothing of where they come from. */
-export function Grid({ label, table: { columns, rows }, sort, chosen, onSort, onChoose }: Props) {
+export function Grid({ label, table: { columns, rows }, sort, chosen, onSort, onChoose }: GridProps) {
   const keyed = rows.some(row => row.key !== null)
   const tabStop = rows.find(row => row.row === chosen) ?? rows[0]
 
@@ -76,7 +78,7 @@ function Heading({
   numeric,
   sort,
   onSort,
-}: Pick<Props, 'sort' | 'onSort'> & { column: string; numeric: boolean }) {
+}: Pick<GridProps, 'sort' | 'onSort'> & { column: string; numeric: boolean }) {
   const order = sort?.column !== column ? undefined : sort.descending ? 'descending' : 'ascending'
   const next = order === 'descending' ? null : { column, descending: order === 'ascending' }
   return (
@@ -86,5 +88,28 @@ function Heading({
         {order && <Icon name={order} />}
       </button>
     </th>
+  )
+}
+
+interface PagerProps {
+  unit: 'rows' | 'columns'
+  offset: number
+  size: number
+  total: number
+  onTurn: (offset: number) => void
+}
+
+export function Pager({ unit, offset, size, total, onTurn }: PagerProps) {
+  const last = Math.max(0, Math.ceil(total / size) - 1) * size
+  const [atStart, atEnd] = [offset <= 0, offset >= last]
+  const range = `${figure(offset + 1)}–${figure(Math.min(offset + size, total))}`
+  return (
+    <span class="cx-pager" role="group" aria-label={capitalized(unit)}>
+      <IconButton icon="first" label={`First ${unit}`} disabled={atStart} onClick={() => onTurn(0)} />
+      <IconButton icon="previous" label={`Previous ${unit}`} disabled={atStart} onClick={() => onTurn(offset - size)} />
+      <span aria-live="polite">{`${capitalized(unit)} ${range} of ${figure(total)}`}</span>
+      <IconButton icon="next" label={`Next ${unit}`} disabled={atEnd} onClick={() => onTurn(offset + size)} />
+      <IconButton icon="last" label={`Last ${unit}`} disabled={atEnd} onClick={() => onTurn(last)} />
+    </span>
   )
 }

@@ -9,3 +9,12 @@ export function indexAfterKey(event: KeyboardEvent, axis: keyof typeof AXES, ind
   event.preventDefault()
   return Math.max(0, Math.min(count - 1, targets[event.key]))
 }
+
+/** A key handler that closes something on Escape. One press closes only the innermost thing that is open. */
+export function onEscape(isOpen: boolean, close: () => void) {
+  return (event: KeyboardEvent) => {
+    if (event.key !== 'Escape' || !isOpen) return
+    event.stopPropagation()
+    close()
+  }
+}

@@ -15,10 +15,10 @@ class LabPage:
     def __init__(self, page: Page, server: dict[str, Any]) -> None:
         self.page = page
         self.folder = Path(server["root_dir"])
-        self._state.errors: list[str] = []
+        self._errors: list[str] = []
         page.set_default_timeout(PATIENCE_MS)
         expect.set_options(timeout=PATIENCE_MS)
-        page.on("pageerror", lambda error: self._state.errors.append(error.stack or error.message))
+        page.on("pageerror", lambda error: self._errors.append(error.stack or error.message))
         self._address = f"{server['url']}lab?reset&token={server['token']}"
         self.load()
 
@@ -96,8 +96,8 @@ class LabPage:
 
     def reset(self) -> list[str]:
         """Closes everything, and gives what the page has thrown since the last reset."""
-        errors = self._state.errors.copy()
+        errors = self._errors.copy()
         self.close_all()
         self.set_theme("light")
-        self._state.errors.clear()
+        self._errors.clear()
         return errors

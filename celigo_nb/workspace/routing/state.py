@@ -64,7 +64,7 @@ class LabState:
             if self._live_store.store.get(family, document_id) != self._seen.get(family, document_id):
                 raise CeligoError(
                     f"Nothing was applied, because the {family.removesuffix('s')} has changed outside this lab. "
-                    "RunState the flow again, and open a new lab on that run."
+                    "Run the flow again, and open a new lab on that run."
                 )
         function = self.tester.function_in(draft.script) if draft.by_script else ""
         # Under a script, a condition left half-typed is out of sight, and decides nothing.

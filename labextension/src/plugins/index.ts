@@ -1,6 +1,6 @@
 import { cellLanguages } from './cell-languages/plugin'
 import { insertStub } from './starters/insert-stub'
 import { newNotebook } from './starters/new-notebook'
-import { staticView } from './static-view/plugin'
+import { staticView } from './static-view'
 
 export default [cellLanguages, staticView, newNotebook, insertStub]

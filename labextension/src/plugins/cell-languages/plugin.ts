@@ -1,6 +1,7 @@
+import { Compartment, EditorState, type Extension, Prec } from '@codemirror/state'
 import type { JupyterFrontEndPlugin } from '@jupyterlab/application'
 import { EditorExtensionRegistry, IEditorExtensionRegistry } from '@jupyterlab/codemirror'
-import { followMagic } from './follow-magic'
+import { supportFor } from './magics'
 
 const id = 'celigo-nb:cell-languages'
 
@@ -18,4 +19,19 @@ export const cellLanguages: JupyterFrontEndPlugin<void> = {
       },
     })
   },
+}
+
+const current = new Compartment()
+const none: Extension = []
+
+/** Keeps an editor's language in step with its first line. With no magic there, the kernel's language applies. */
+function followMagic(source: string): Extension {
+  return [
+    Prec.high(current.of(supportFor(source) ?? none)),
+    EditorState.transactionExtender.of(({ docChanged, newDoc, startState }) => {
+      if (!docChanged) return null
+      const wanted = supportFor(newDoc.toString()) ?? none
+      return wanted === current.get(startState) ? null : { effects: current.reconfigure(wanted) }
+    }),
+  ]
 }

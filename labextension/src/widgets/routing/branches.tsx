@@ -1,12 +1,12 @@
 import { useLayoutEffect, useRef } from 'preact/hooks'
+import { ShortList } from '../shared/controls'
 import { Icon, IconButton } from '../shared/icon'
 import type { Channel } from '../shared/kernel'
-import { figure } from '../shared/wording'
+import { counted, figure } from '../shared/wording'
 import { ConditionInput } from './condition-input'
-import { Meter } from './meter'
-import type { Branch, BranchResult, Draft, Group, Questions, Result } from './protocol'
+import type { Branch, BranchResult, Count, Draft, Group, Questions, Result } from './protocol'
 
-interface Props {
+interface BranchesProps {
   channel: Channel<Questions>
   draft: Draft
   result: Result
@@ -21,7 +21,7 @@ const LOSSES = [
   { kind: 'failed', name: 'Failed', icon: 'errors', tone: 'cx-error', fate: 'a rule or the script fails on them' },
 ] as const
 
-export function Branches({ channel, draft, result, records, group, onEdit, onShow }: Props) {
+export function Branches({ channel, draft, result, records, group, onEdit, onShow }: BranchesProps) {
   const { branches, byScript } = draft
   const list = useRef<HTMLUListElement>(null)
   const keysUsed = useRef(0)
@@ -139,5 +139,58 @@ function Notes({ found, catchAll }: { found: BranchResult; catchAll: boolean }) 
         )}
       </span>
     </>
+  )
+}
+
+interface MeterProps {
+  name: string
+  count: Count
+  records: number
+  tone: string
+  chosen: boolean
+  onChoose: () => void
+}
+
+/** A count and its share of the records, with a mark where it stood in the run. */
+function Meter({ name, count: { now, inRun }, records, tone, chosen, onChoose }: MeterProps) {
+  const share = (count: number) => `${(100 * count) / Math.max(records, 1)}%`
+  const moved = inRun !== null && inRun !== now
+  return (
+    <button class="cx-meter" aria-pressed={chosen} title={`Show the records: ${name}`} onClick={onChoose}>
+      <b class="cx-count">{figure(now)}</b>
+      <span class={`cx-track ${tone}`}>
+        <span class="cx-fill" style={{ width: share(now) }} />
+        {moved && <span class="cx-mark" style={{ left: share(inRun) }} />}
+      </span>
+      <span class="cx-caption">{inRun === null ? 'new' : moved ? `was ${figure(inRun)}` : 'as run'}</span>
+    </button>
+  )
+}
+
+interface OverlapsProps {
+  draft: Draft
+  result: Result
+  onShow: (group: Group) => void
+}
+
+export function Overlaps({ draft, result, onShow }: OverlapsProps) {
+  const items = result.overlaps.flatMap(({ keys, records }) => {
+    const [first, second] = keys.map(key => draft.branches.find(each => each.key === key))
+    if (!first || !second) return []
+    return (
+      <li>
+        <b>{first.name}</b> and <b>{second.name}</b> overlap on{' '}
+        <button class="cx-link" onClick={() => onShow(keys)}>
+          {counted(records, 'record')}
+        </button>
+        <span class="cx-quiet">: {draft.allMatching ? 'each gets a copy' : 'the earlier branch wins'}</span>
+      </li>
+    )
+  })
+  if (!items.length) return null
+  return (
+    <div class="cx-section">
+      <ShortList label="Overlaps" most={3} items={items} />
+    </div>
   )
 }

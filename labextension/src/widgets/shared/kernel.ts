@@ -6,7 +6,7 @@ interface Signal {
   disconnect(listener: () => void): void
 }
 
-export interface Kernel {
+interface Kernel {
   status: string
   statusChanged: Signal
   disposed: Signal
@@ -36,7 +36,7 @@ export function useTrait<Traits, Name extends keyof Traits & string>(model: Mode
   return value
 }
 
-export type Ending = 'restarted' | 'stopped'
+type Ending = 'restarted' | 'stopped'
 
 const ENDINGS: Record<string, Ending | undefined> = {
   restarting: 'restarted',
@@ -46,7 +46,7 @@ const ENDINGS: Record<string, Ending | undefined> = {
 }
 
 /** Reports the end of the kernel that holds the model, where the front end tells. Returns what stops watching. */
-export function watchKernel(model: Messenger, onEnd: (ending: Ending) => void): () => void {
+function watchKernel(model: Messenger, onEnd: (ending: Ending) => void): () => void {
   const kernel = model.widget_manager?.kernel
   const check = () => {
     const ending = kernel === null || kernel?.isDisposed ? 'stopped' : ENDINGS[kernel?.status ?? '']

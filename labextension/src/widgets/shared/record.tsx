@@ -113,7 +113,7 @@ function Member({ start, path, fetch }: JsonTreeProps) {
   )
 }
 
-export type Fetch = (path: Path, offset: number) => Promise<Value>
+type Fetch = (path: Path, offset: number) => Promise<Value>
 
 /** How much of a value is here. The kernel counts text in code points. */
 function lengthOf(value: Value): number {
@@ -126,7 +126,7 @@ function joined(start: Value, rest: Value): Value {
 }
 
 /** A value that may have come cut, and a way to fetch its next part. */
-export function useRest(start: Value, path: Path, fetch: Fetch) {
+function useRest(start: Value, path: Path, fetch: Fetch) {
   const [value, setValue] = useState(start)
   const [fetching, setFetching] = useState(false)
   const [error, setError] = useState<string | null>(null)

@@ -1,15 +1,13 @@
 import { useMemo, useState } from 'preact/hooks'
 import { Icon } from '../../shared/icon'
-import { toneOf } from '../controls/tally'
+import { Tally, toneOf } from '../controls'
 import type { StepSummary, Way } from '../protocol'
-import { graphOf } from './graph'
-import { layOut, type PlacedBox } from './layout'
+import { type Box, captionOf, graphOf, showsCounts } from './graph'
+import { layOut, type Layout, type PlacedBox } from './layout'
 import { Links } from './links'
-import { neighbourOf } from './neighbour'
-import { StepFace } from './step-face'
 import { Viewport } from './viewport'
 
-interface Props {
+interface DiagramProps {
   steps: StepSummary[]
   hasRun: boolean
   chosen: number | null
@@ -18,7 +16,7 @@ interface Props {
   onChoose: (step: number, byExit: boolean) => void
 }
 
-export function Diagram({ steps, hasRun, chosen, way, onChoose }: Props) {
+export function Diagram({ steps, hasRun, chosen, way, onChoose }: DiagramProps) {
   const layout = useMemo(() => layOut(graphOf(steps, hasRun)), [steps, hasRun])
   const [focused, setFocused] = useState<PlacedBox | null>(null)
   const chosenBox = chosen === null ? undefined : layout.boxes[chosen]
@@ -91,4 +89,54 @@ function Legend() {
       {outcome}
     </span>
   ))
+}
+
+const OUTLINES: Record<StepSummary['kind'], (width: number, height: number) => string> = {
+  source: (w, h) => `M18 0H${w}V${h}H18Q0 ${h} 0 ${h - 18}V18Q0 0 18 0z`,
+  router: (w, h) => `M12 0H${w - 12}L${w} ${h / 2}L${w - 12} ${h}H12L0 ${h / 2}z`,
+  script: (w, h) => `M0 0H${w - 9}L${w} 9V${h}H0zM${w - 9} 0V9H${w}`,
+  lookup: (w, h) => `M0 0H${w}V${h}H0zM5 0V${h}M${w - 5} 0V${h}`,
+  import: (w, h) => `M0 0H${w - 18}Q${w} 0 ${w} 18V${h - 18}Q${w} ${h} ${w - 18} ${h}H0z`,
+}
+
+function StepFace({ step, box, hasRun }: { step: StepSummary; box: Box; hasRun: boolean }) {
+  return (
+    <>
+      <svg class="cx-outline" width={box.width} height={box.height} aria-hidden="true">
+        <path d={OUTLINES[step.kind](box.width, box.height)} />
+      </svg>
+      <span class="cx-caption cx-cut">{captionOf(step)}</span>
+      <b class="cx-cut">{step.name}</b>
+      {showsCounts(step, hasRun) && (
+        <span class="cx-tallies">
+          {step.kind !== 'router' && <Tally outcome="success" count={step.counts.success} />}
+          {step.kind !== 'router' && <Tally outcome="ignored" count={step.counts.ignored} />}
+          <Tally outcome="errors" count={step.counts.errors} />
+        </span>
+      )}
+    </>
+  )
+}
+
+/** The box that a key leads to: left and right along the lines, up and down across them. */
+function neighbourOf({ boxes, links }: Layout, box: PlacedBox, key: string): PlacedBox | undefined {
+  const nearest = (candidates: PlacedBox[]) => {
+    const distance = (other: PlacedBox) => Math.abs(other.x - box.x) * 4 + Math.abs(other.y - box.y)
+    return candidates.sort((a, b) => distance(a) - distance(b))[0] ?? box
+  }
+  const linked = (from: PlacedBox, to: PlacedBox) => links.some(link => link.from === from.id && link.to === to.id)
+  switch (key) {
+    case 'ArrowLeft':
+      return nearest(boxes.filter(other => linked(other, box)))
+    case 'ArrowRight':
+      return nearest(boxes.filter(other => linked(box, other)))
+    case 'ArrowUp':
+      return nearest(boxes.filter(other => other.y < box.y))
+    case 'ArrowDown':
+      return nearest(boxes.filter(other => other.y > box.y))
+    case 'Home':
+      return boxes[0]
+    case 'End':
+      return boxes.findLast(other => !other.exit)
+  }
 }

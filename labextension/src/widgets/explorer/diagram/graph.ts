@@ -1,7 +1,6 @@
 // What the diagram holds, and how much room each part needs.
 import { figure } from '../../shared/wording'
 import type { StepSummary } from '../protocol'
-import { textWidth } from './text-width'
 
 export interface Box {
   /** A step's box has its position in `steps` as its id. */
@@ -88,4 +87,15 @@ function stepBox(step: StepSummary, number: number, hasRun: boolean): Box {
   const counts = hasRun ? textWidth([success, ignored, errors].map(figure).join(''), FONTS.count) + 3 * TALLY_ICON : 0
   const width = Math.ceil(Math.max(text, counts, 60)) + 28
   return { id: `${number}`, step: number, failing: errors > 0, width, height: showsCounts(step, hasRun) ? 60 : 44 }
+}
+
+const context = document.createElement('canvas').getContext('2d')
+
+/** How wide text is in the theme's font. `style` is as in CSS, such as `600 13px`. */
+function textWidth(text: string, style: string): number {
+  if (!context) return text.length * 8
+  const family = getComputedStyle(document.body).getPropertyValue('--jp-ui-font-family') || 'system-ui, sans-serif'
+  context.font = `${style} ${family}`
+  // Digits are drawn equally wide, which a canvas cannot be told.
+  return Math.ceil(context.measureText(text.replace(/\d/g, '0')).width) + 2
 }

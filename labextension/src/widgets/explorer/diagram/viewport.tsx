@@ -2,15 +2,15 @@ import type { ComponentChildren } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { IconButton } from '../../shared/icon'
 import type { Layout, PlacedBox } from './layout'
-import { Minimap } from './minimap'
 
 // Below this the text cannot be read, so a larger flow scrolls.
-const SMALLEST = 0.8
-const LARGEST = 1.6
+const MIN_SCALE = 0.8
+const MAX_SCALE = 1.6
 const ZOOM_STEP = 0.2
-const TALLEST = 440
+const MAX_HEIGHT = 440
+const MAX_MINIMAP = { width: 220, height: 40 }
 
-interface Props {
+interface ViewportProps {
   layout: Layout
   /** Kept in sight. */
   watched?: PlacedBox
@@ -19,20 +19,20 @@ interface Props {
 }
 
 /** Fits the diagram to the notebook's width while it stays legible, and scrolls and zooms it. */
-export function Viewport({ layout, watched, legend, children }: Props) {
+export function Viewport({ layout, watched, legend, children }: ViewportProps) {
   const { width, height } = layout
   const scroller = useRef<HTMLDivElement>(null)
   const [room, setRoom] = useState(0)
   const [scroll, setScroll] = useState({ x: 0, y: 0 })
   const [zoom, setZoom] = useState<number | null>(null)
   const [tall, setTall] = useState(false)
-  const scale = zoom ?? Math.max(SMALLEST, Math.min(1, (room - 1) / width))
-  const zoomBy = (step: number) => setZoom(Math.max(SMALLEST, Math.min(LARGEST, scale + step)))
+  const scale = zoom ?? Math.max(MIN_SCALE, Math.min(1, (room - 1) / width))
+  const zoomBy = (step: number) => setZoom(Math.max(MIN_SCALE, Math.min(MAX_SCALE, scale + step)))
   const seen = {
     x: scroll.x / scale,
     y: scroll.y / scale,
     width: Math.min(width, room / scale),
-    height: tall ? height : Math.min(height, TALLEST / scale),
+    height: tall ? height : Math.min(height, MAX_HEIGHT / scale),
   }
   const lookAt = (x: number, y: number) =>
     scroller.current?.scrollTo((x - seen.width / 2) * scale, (y - seen.height / 2) * scale)
@@ -59,7 +59,7 @@ export function Viewport({ layout, watched, legend, children }: Props) {
         ref={scroller}
         tabIndex={-1}
         onScroll={({ currentTarget }) => setScroll({ x: currentTarget.scrollLeft, y: currentTarget.scrollTop })}
-        style={{ maxHeight: tall ? 'none' : `${TALLEST}px` }}
+        style={{ maxHeight: tall ? 'none' : `${MAX_HEIGHT}px` }}
       >
         <div class="cx-sheet" style={{ width: `${width * scale}px`, height: `${height * scale}px` }}>
           <div style={{ width: `${width}px`, height: `${height}px`, transform: `scale(${scale})` }}>{children}</div>
@@ -68,7 +68,7 @@ export function Viewport({ layout, watched, legend, children }: Props) {
       <div class="cx-bar cx-legend">
         {legend}
         <span class="cx-bar cx-end">
-          {height * scale > TALLEST && (
+          {height * scale > MAX_HEIGHT && (
             <button class="cx-link" aria-pressed={tall} onClick={() => setTall(!tall)}>
               Full height
             </button>
@@ -76,8 +76,8 @@ export function Viewport({ layout, watched, legend, children }: Props) {
           {room > 0 && (seen.width < width || seen.height < height) && (
             <Minimap layout={layout} seen={seen} onLook={lookAt} />
           )}
-          <IconButton icon="minus" label="Zoom out" disabled={scale <= SMALLEST} onClick={() => zoomBy(-ZOOM_STEP)} />
-          <IconButton icon="plus" label="Zoom in" disabled={scale >= LARGEST} onClick={() => zoomBy(ZOOM_STEP)} />
+          <IconButton icon="minus" label="Zoom out" disabled={scale <= MIN_SCALE} onClick={() => zoomBy(-ZOOM_STEP)} />
+          <IconButton icon="plus" label="Zoom in" disabled={scale >= MAX_SCALE} onClick={() => zoomBy(ZOOM_STEP)} />
         </span>
       </div>
     </div>
@@ -88,4 +88,54 @@ export function Viewport({ layout, watched, legend, children }: Props) {
 function showing(centre: number, size: number, position: number, extent: number): number {
   const seen = centre - size / 2 >= position && centre + size / 2 <= position + extent
   return seen ? position : centre - extent / 2
+}
+
+/** A rectangle in the layout's own coordinates. */
+interface Area {
+  x: number
+  y: number
+  width: number
+  height: number
+}
+
+interface MinimapProps {
+  layout: Layout
+  seen: Area
+  onLook: (x: number, y: number) => void
+}
+
+/** The whole of a diagram that does not fit, for the pointer. The keyboard has the arrow keys. */
+function Minimap({ layout: { width, height, boxes, links }, seen, onLook }: MinimapProps) {
+  const scale = Math.min(MAX_MINIMAP.width / width, MAX_MINIMAP.height / height)
+  function look(event: PointerEvent & { currentTarget: Element }) {
+    if (event.buttons !== 1) return
+    event.currentTarget.setPointerCapture(event.pointerId)
+    const { left, top } = event.currentTarget.getBoundingClientRect()
+    onLook((event.clientX - left) / scale, (event.clientY - top) / scale)
+  }
+  return (
+    <svg
+      class="cx-minimap"
+      width={width * scale}
+      height={height * scale}
+      viewBox={`0 0 ${width} ${height}`}
+      aria-hidden="true"
+      onPointerDown={look}
+      onPointerMove={look}
+    >
+      <rect class="cx-seen" {...seen} />
+      {links.map(({ stretches }) => (
+        <polyline points={stretches.map(({ left, right, y }) => `${left},${y} ${right},${y}`).join(' ')} />
+      ))}
+      {boxes.map(box => (
+        <rect
+          class={box.exit ? 'cx-warning' : box.failing ? 'cx-error' : undefined}
+          x={box.x - box.width / 2}
+          y={box.y - box.height / 2}
+          width={box.width}
+          height={box.height}
+        />
+      ))}
+    </svg>
+  )
 }

@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks'
-import { Icon } from '../../shared/icon'
-import type { Channel } from '../../shared/kernel'
-import { counted, listed } from '../../shared/wording'
-import { Expression } from '../controls/expression'
-import type { Questions, RetryPreview, RetryResult } from '../protocol'
+import { Icon } from '../shared/icon'
+import type { Channel } from '../shared/kernel'
+import { counted, listed } from '../shared/wording'
+import { Expression } from './controls'
+import type { Questions, RetryPreview, RetryResult } from './protocol'
 
 interface Shown {
   preview?: RetryPreview

@@ -1,15 +1,13 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import type { Channel } from '../../shared/kernel'
-import { onEscape } from '../../shared/keys'
-import { KernelNotice } from '../../shared/mount'
-import { Diagram } from '../diagram/diagram'
-import { FindRecord } from '../follow/find-record'
-import { WayPanel } from '../follow/way-panel'
-import type { Followed, Overview, Questions, Way } from '../protocol'
+import type { Channel } from '../shared/kernel'
+import { onEscape } from '../shared/keys'
+import { KernelNotice } from '../shared/mount'
+import { Diagram } from './diagram/diagram'
 import { ErrorGroups } from './error-groups'
 import { Findings } from './findings'
-import { HookCall } from './hook-call'
+import { FindRecord, WayPanel } from './follow'
 import { openingPlace, type Place, placeInStep } from './place'
+import type { Followed, Overview, Questions, Way } from './protocol'
 import { StepPanel } from './step-panel'
 
 /** Everything below a run's header, and which table all of it points at. */
@@ -80,6 +78,30 @@ export function RunView({ channel, overview }: { channel: Channel<Questions>; ov
           />
         )}
       </div>
+    </div>
+  )
+}
+
+/** What a single hook was given and what it gave back, side by side. */
+function HookCall({ call }: { call: NonNullable<Overview['call']> }) {
+  const halves = [
+    { title: 'options', note: 'of the first call', text: call.options },
+    { title: 'Returned', note: '', text: call.returned },
+  ]
+  return (
+    <div class="cx-call">
+      {halves.map(({ title, note, text }) => (
+        <div>
+          <p>
+            <b>{title}</b> <span class="cx-quiet">{note}</span>
+          </p>
+          <pre role="region" aria-label={title} tabIndex={0}>
+            {text.split('\n').map(line => (
+              <span>{line}</span>
+            ))}
+          </pre>
+        </div>
+      ))}
     </div>
   )
 }

@@ -1,16 +1,16 @@
-import { Tabs } from '../../shared/controls'
-import type { Channel } from '../../shared/kernel'
-import { capitalized, figure } from '../../shared/wording'
-import { captionOf } from '../diagram/graph'
-import type { Questions, RowQuestion, StageSummary, StepSummary, Tab } from '../protocol'
-import { StageTable } from '../table/stage-table'
+import { Tabs } from '../shared/controls'
+import type { Channel } from '../shared/kernel'
+import { capitalized, figure } from '../shared/wording'
+import { Tally } from './controls'
+import { captionOf } from './diagram/graph'
 import { bestTab, type Place } from './place'
-import { Stages } from './stages'
+import type { Questions, RowQuestion, StageSummary, StepSummary, Tab } from './protocol'
+import { StageTable } from './stage-table'
 
 const TABS: Tab[] = ['input', 'output', 'ignored', 'errors', 'dropped', 'logs']
 const TONES: Partial<Record<Tab, string>> = { errors: 'cx-error', dropped: 'cx-warning' }
 
-interface Props {
+interface StepPanelProps {
   channel: Channel<Questions>
   step: StepSummary
   place: Place
@@ -21,7 +21,7 @@ interface Props {
 }
 
 /** The chosen step: its stages, and the chosen stage's tables. */
-export function StepPanel({ channel, step, place, onMove, onGo, onFollow }: Props) {
+export function StepPanel({ channel, step, place, onMove, onGo, onFollow }: StepPanelProps) {
   const { slot, tab, group } = place
   const stage = step.stages.find(each => each.slot === slot)
   if (!stage) return null
@@ -75,4 +75,33 @@ export function StepPanel({ channel, step, place, onMove, onGo, onFollow }: Prop
       </div>
     </section>
   )
+}
+
+const EXTRAS = ['ignored', 'errors', 'dropped', 'logs'] as const
+
+interface StagesProps {
+  stages: StageSummary[]
+  chosen: number
+  onChoose: (stage: StageSummary) => void
+}
+
+/** A step's stages in order, each with its counts. */
+function Stages({ stages, chosen, onChoose }: StagesProps) {
+  const tabs = stages.map(stage => ({
+    value: stage.slot,
+    content: (
+      <>
+        <b>{stage.name}</b>
+        <span class="cx-tallies">
+          <span class="cx-quiet" title="In and out">{`${figure(stage.input)} → ${figure(stage.output)}`}</span>
+          {stage.notes.map(note => (
+            <span>{note}</span>
+          ))}
+          {EXTRAS.map(outcome => stage[outcome] > 0 && <Tally outcome={outcome} count={stage[outcome]} />)}
+        </span>
+      </>
+    ),
+  }))
+  const choose = (slot: number) => onChoose(stages.find(stage => stage.slot === slot)!)
+  return <Tabs label="Stages" look="chain" tabs={tabs} chosen={chosen} onChoose={choose} />
 }

@@ -1,8 +1,8 @@
-import { ShortList } from '../../shared/controls'
-import { Icon } from '../../shared/icon'
-import { counted } from '../../shared/wording'
-import type { Overview } from '../protocol'
+import { ShortList } from '../shared/controls'
+import { Icon } from '../shared/icon'
+import { counted } from '../shared/wording'
 import { describePlace, type Place } from './place'
+import type { Overview } from './protocol'
 
 export function Findings({
   overview: { findings, steps },

@@ -1,10 +1,34 @@
+import type { JupyterFrontEndPlugin } from '@jupyterlab/application'
 import type { ISessionContext } from '@jupyterlab/apputils'
+import type { IDocumentWidget } from '@jupyterlab/docregistry'
 import type { IRenderMime, IRenderMimeRegistry } from '@jupyterlab/rendermime'
+import { DisposableDelegate } from '@lumino/disposable'
 import { MessageLoop } from '@lumino/messaging'
-import { Panel } from '@lumino/widgets'
-import { whenLive } from './liveness'
+import { Panel, type Widget } from '@lumino/widgets'
 
-export const MARKER = 'application/vnd.celigo-nb.view+json'
+type NotebookPanel = IDocumentWidget<Widget & { rendermime: IRenderMimeRegistry }>
+
+// The lowest rank is chosen, and ipywidgets takes -10.
+const RANK = -20
+
+export const staticView: JupyterFrontEndPlugin<void> = {
+  id: 'celigo-nb:static-view',
+  description: "Shows a run's or a flow's static view wherever its widget is not live.",
+  autoStart: true,
+  activate(app) {
+    // Each notebook has a registry of its own, and only that one can make the widgets of its kernel.
+    app.docRegistry.addWidgetExtension('Notebook', {
+      createNew({ content: { rendermime } }: NotebookPanel, { sessionContext }) {
+        const createRenderer = () => new ViewRenderer(rendermime, sessionContext)
+        // Safe, because untrusted HTML is sanitised, and a widget shows only if this kernel made it.
+        rendermime.addFactory({ safe: true, mimeTypes: [MARKER], createRenderer }, RANK)
+        return new DisposableDelegate(() => rendermime.removeMimeType(MARKER))
+      },
+    })
+  },
+}
+
+const MARKER = 'application/vnd.celigo-nb.view+json'
 const WIDGET_VIEW = 'application/vnd.jupyter.widget-view+json'
 
 function modelIdIn(data: IRenderMime.IMimeModel['data']): string | undefined {
@@ -13,7 +37,7 @@ function modelIdIn(data: IRenderMime.IMimeModel['data']): string | undefined {
 }
 
 /** Shows an output's HTML, and its widget instead from the moment that the widget has a view. */
-export class ViewRenderer extends Panel implements IRenderMime.IRenderer {
+class ViewRenderer extends Panel implements IRenderMime.IRenderer {
   private rendering = new AbortController()
   private shown?: { model: IRenderMime.IMimeModel; modelId: string; still: IRenderMime.IRenderer }
 
@@ -82,4 +106,35 @@ export class ViewRenderer extends Panel implements IRenderMime.IRenderer {
     until.addEventListener('abort', () => renderer.dispose())
     return renderer
   }
+}
+
+/** Settles once the session's kernel is known to hold the widget. State saved in a notebook does not count. */
+function whenLive(session: ISessionContext, modelId: string, canceled: AbortSignal): Promise<void> {
+  return new Promise(resolve => {
+    const stop = () => {
+      session.iopubMessage.disconnect(look)
+      session.connectionStatusChanged.disconnect(ask)
+    }
+    const settle = (live: boolean) => {
+      if (!live || canceled.aborted) return
+      stop()
+      resolve()
+    }
+    // A busy kernel answers no questions, so the connection's own list of comms comes first.
+    const look = () => settle(session.session?.kernel?.hasComm(modelId) ?? false)
+    // Of notebooks that share a kernel, only the first keeps that list.
+    const ask = () => {
+      const kernel = session.session?.kernel
+      if (!kernel || kernel.handleComms) return
+      kernel.requestCommInfo({ target_name: 'jupyter.widget' }).then(
+        ({ content }) => settle(content.status === 'ok' && modelId in content.comms),
+        () => settle(false),
+      )
+    }
+    session.iopubMessage.connect(look)
+    session.connectionStatusChanged.connect(ask)
+    canceled.addEventListener('abort', stop)
+    look()
+    ask()
+  })
 }

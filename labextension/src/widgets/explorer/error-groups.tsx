@@ -1,10 +1,9 @@
-import { ShortList } from '../../shared/controls'
-import { type Channel, useAnswer } from '../../shared/kernel'
-import { counted, figure } from '../../shared/wording'
-import { Expression } from '../controls/expression'
-import { Tally } from '../controls/tally'
-import type { ErrorGroup, Questions, StepSummary } from '../protocol'
+import { ShortList } from '../shared/controls'
+import { type Channel, useAnswer } from '../shared/kernel'
+import { counted, figure } from '../shared/wording'
+import { Expression, Tally } from './controls'
 import { describePlace, type Place } from './place'
+import type { ErrorGroup, Questions, StepSummary } from './protocol'
 import { useRetry } from './retry'
 
 interface Props {

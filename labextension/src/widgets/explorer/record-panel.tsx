@@ -1,22 +1,22 @@
 import { useState } from 'preact/hooks'
-import { Tabs } from '../../shared/controls'
-import { Icon } from '../../shared/icon'
-import { type Channel, useAnswer } from '../../shared/kernel'
-import { JsonTree, RecordFrame } from '../../shared/record'
-import type { Questions, RowQuestion } from '../protocol'
-import { Changes } from './changes'
-import { OutcomeBadge } from './outcome-badge'
+import { ShortList, Tabs } from '../shared/controls'
+import { Icon } from '../shared/icon'
+import { type Channel, useAnswer } from '../shared/kernel'
+import { JsonTree, RecordFrame } from '../shared/record'
+import { figure } from '../shared/wording'
+import { OutcomeBadge } from './controls'
+import type { Change, Questions, RowQuestion } from './protocol'
 
 type Side = 'before' | 'after'
 
-interface Props {
+interface RecordPanelProps {
   channel: Channel<Questions>
   question: RowQuestion
   onClose: () => void
   onFollow?: (row: RowQuestion) => void
 }
 
-export function RecordPanel({ channel, question, onClose, onFollow }: Props) {
+export function RecordPanel({ channel, question, onClose, onFollow }: RecordPanelProps) {
   const { answer: record, answered, error, waiting } = useAnswer(channel, 'record', question)
   const [preferred, setPreferred] = useState<Side>(question.tab === 'input' ? 'before' : 'after')
   const sides = (['before', 'after'] as const).filter(side => record?.[side])
@@ -61,5 +61,34 @@ export function RecordPanel({ channel, question, onClose, onFollow }: Props) {
         </>
       )}
     </RecordFrame>
+  )
+}
+
+const TONES = { added: 'cx-good', changed: 'cx-warning', removed: 'cx-error' }
+
+/** What a stage did to a record. `count` can be more than are listed. */
+function Changes({ changes, count }: { changes: Change[]; count: number }) {
+  if (!count) return <p class="cx-quiet">This stage changed nothing.</p>
+  const items = changes.map(change => <ChangeItem change={change} />)
+  return (
+    <div>
+      <ShortList label="Changes" most={6} items={items} />
+      {count > changes.length && (
+        <p class="cx-quiet">{`The first ${figure(changes.length)} of ${figure(count)} changes are listed.`}</p>
+      )}
+    </div>
+  )
+}
+
+export function ChangeItem({ change: { kind, field, before, after } }: { change: Change }) {
+  return (
+    <li class="cx-change">
+      <span class={`cx-badge ${TONES[kind]}`}>{kind}</span>{' '}
+      <code>
+        <b>{field || 'the record'}</b> {before !== null && <del>{before}</del>}
+        {before !== null && after !== null && ' → '}
+        {after !== null && <ins>{after}</ins>}
+      </code>
+    </li>
   )
 }

@@ -1,13 +1,11 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
-import { Grid, Pager } from '../../shared/grid'
-import { type Channel, useAnswer } from '../../shared/kernel'
-import { onEscape } from '../../shared/keys'
-import { capitalized, counted, figure } from '../../shared/wording'
-import { Expression } from '../controls/expression'
-import type { Questions, RowQuestion, Table, TableQuestion } from '../protocol'
-import { RecordPanel } from '../record/record-panel'
-import { PageSelector } from './page-selector'
-import { SearchBox } from './search-box'
+import { Grid, Pager } from '../shared/grid'
+import { type Channel, useAnswer } from '../shared/kernel'
+import { onEscape } from '../shared/keys'
+import { capitalized, counted, figure } from '../shared/wording'
+import { Expression } from './controls'
+import type { Questions, RowQuestion, Table, TableQuestion } from './protocol'
+import { RecordPanel } from './record-panel'
 
 const LIMITS = [10, 25, 100]
 const COLUMNS_AT_ONCE = 30
@@ -17,7 +15,7 @@ type Query = Omit<TableQuestion, keyof Subject>
 
 const UNFILTERED: Query = { page: null, search: '', sort: null, offset: 0, limit: LIMITS[0], columnOffset: 0 }
 
-interface Props extends Subject {
+interface StageTableProps extends Subject {
   channel: Channel<Questions>
   /** How many rows to make room for, so that the notebook does not jump when they come. */
   expected: number
@@ -25,7 +23,7 @@ interface Props extends Subject {
 }
 
 /** One of a stage's tables, with its controls and the chosen row. */
-export function StageTable({ channel, slot, tab, group, expected, onFollow }: Props) {
+export function StageTable({ channel, slot, tab, group, expected, onFollow }: StageTableProps) {
   const root = useRef<HTMLDivElement>(null)
   const [query, setQuery] = useState(UNFILTERED)
   const [row, setRow] = useState<string | null>(null)
@@ -129,5 +127,56 @@ function Paging({
         </>
       )}
     </span>
+  )
+}
+
+// A search reads every row, so it waits for a pause in the typing.
+const PAUSE_MS = 250
+
+function SearchBox({ search, onSearch }: { search: string; onSearch: (search: string) => void }) {
+  const [typed, setTyped] = useState(search)
+  useEffect(() => {
+    if (typed === search) return
+    const timer = setTimeout(() => onSearch(typed), PAUSE_MS)
+    return () => clearTimeout(timer)
+  }, [typed, search])
+  return (
+    <input
+      type="search"
+      aria-label="Search"
+      placeholder="Search"
+      value={typed}
+      onInput={event => setTyped(event.currentTarget.value)}
+    />
+  )
+}
+
+const MAX_LISTED = 200
+
+interface PageSelectorProps {
+  pages: [first: number, last: number]
+  page: number | null
+  onChoose: (page: number | null) => void
+}
+
+/** Narrows a table to one of the pages that the platform would have cut. */
+function PageSelector({ pages: [first, last], page, onChoose }: PageSelectorProps) {
+  const field = {
+    'aria-label': 'Platform page',
+    title: 'The pages that the platform cuts, each one call of a hook',
+    value: page ?? '',
+    onChange: ({ currentTarget: { value } }: { currentTarget: { value: string } }) =>
+      onChoose(value === '' ? null : Math.max(first, Math.min(last, Math.trunc(Number(value))))),
+  }
+  if (last - first >= MAX_LISTED) {
+    return <input {...field} type="number" min={first} max={last} placeholder={`Page ${first}–${last}`} />
+  }
+  return (
+    <select {...field}>
+      <option value="">All pages</option>
+      {Array.from({ length: last - first + 1 }, (_, index) => (
+        <option value={first + index}>Page {first + index}</option>
+      ))}
+    </select>
   )
 }

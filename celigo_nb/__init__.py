@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from celigo_nb.course.exercises.exercise import Exercise
     from celigo_nb.data.lookups import Lookup
-    from celigo_nb.data.response import Response
+    from celigo_nb.data.responders import Response
     from celigo_nb.display.records import Records
     from celigo_nb.platforms.js_mapper.mapper import JsMapper
     from celigo_nb.platforms.script_snap.snap import ScriptSnap

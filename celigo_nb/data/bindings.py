@@ -4,10 +4,9 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from celigo_nb.data.lookups import Finder, Lookup
+from celigo_nb.data.lookups import Lookup, LookupResponder
 from celigo_nb.data.responders import Responder
-from celigo_nb.data.selection import Selection
-from celigo_nb.data.sources import Source, is_from_private_mock
+from celigo_nb.data.sources import ExportFilter, Source, is_from_private_mock
 from celigo_nb.errors import DataError, suggest
 from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.entries import step_ids
@@ -101,7 +100,7 @@ class Bindings:
                 raise DataError(f'The source "{step.name}" has no data, and no saved mock. Bind a DataFrame to it.')
             data = self.values[step.id] if step.answer == "binding" else step.mock_records
             step.private_mock |= is_from_private_mock(data)
-            selection = Selection(step, live=callable(data))
+            selection = ExportFilter(step, live=callable(data))
             sources[number] = Source(step.name, data, step.file, partial(plan.note_once, number), selection)
             if selection.live and selection.window and selection.window.start >= selection.window.end:
                 plan.note_once(number, "delta-window-empty")
@@ -116,18 +115,18 @@ class Bindings:
             if step.kind == "import" and step.answer == "binding"
         }
 
-    def finders(self, plan: Plan) -> dict[tuple[int, str | None], Finder]:
+    def finders(self, plan: Plan) -> dict[tuple[int, str | None], LookupResponder]:
         """By step number, and the name of a live lookup or None for a lookup step itself."""
-        finders: dict[tuple[int, str | None], Finder] = {}
+        finders: dict[tuple[int, str | None], LookupResponder] = {}
         for number, step in enumerate(plan.steps):
             if step.kind == "lookup" and step.answer == "binding":
-                finders[number, None] = Finder(step.name, self.values[step.id])
+                finders[number, None] = LookupResponder(step.name, self.values[step.id])
                 if isinstance(table := self.values[step.id], Lookup):
                     read = next(stage for stage in step.stages if isinstance(stage, FindResults))
                     # Asking a table twice does no harm, which spares a checkpoint for each page.
                     read.asks_python, read.reads = False, key_reads(table.on, unmapped=True)
             for name in step.bound_lookups:
-                finders[number, name] = Finder(name, self.values[live_lookup_key(name)])
+                finders[number, name] = LookupResponder(name, self.values[live_lookup_key(name)])
         return finders
 
 

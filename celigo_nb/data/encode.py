@@ -160,3 +160,17 @@ def _may_be_deep(text: bytes) -> bool:
 
 def field_name(key: Any) -> str:
     return iso_text(key) if isinstance(key, dt.datetime) and key is not pd.NaT else str(key)
+
+
+def parse_json(text: bytes) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except ValueError:
+        return json.loads(text)
+
+
+def dump_json(value: Any) -> bytes:
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        return json.dumps(msgspec.to_builtins(value)).encode()

@@ -9,8 +9,7 @@ import pandas as pd
 
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_fields, frame_records
-from celigo_nb.data.responders import describe_failure
-from celigo_nb.data.response import Response
+from celigo_nb.data.responders import Response, describe_failure
 from celigo_nb.errors import DataError, suggest
 from celigo_nb.flows.documents.field_keys import keys_of
 
@@ -83,7 +82,7 @@ def _key_text(value: Any) -> str | None:
     return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value, sort_keys=True)
 
 
-class Finder:
+class LookupResponder:
     """Asks a lookup's binding about one record at a time."""
 
     def __init__(self, name: str, binding: Any) -> None:

@@ -3,11 +3,12 @@
 import io
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence, Sized
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from celigo_nb.data.encode import Encoder
@@ -16,14 +17,66 @@ from celigo_nb.data.lookups import Lookup
 from celigo_nb.data.readers.archives import check_exists, file_meta, files_at
 from celigo_nb.data.readers.formats import records_in
 from celigo_nb.data.readers.source_file import Notice, SourceFile
-from celigo_nb.data.selection import Selection
 from celigo_nb.errors import DataError
 from celigo_nb.flows.plan.file_settings import FileSettings
+from celigo_nb.flows.plan.model import Step
+
+_TRUE = ("true", "t", "1")
+
+
+def _is_set(flag: Any) -> bool:
+    """Files deliver flags as text, and databases as numbers."""
+    if isinstance(flag, str):
+        return flag.lower() in _TRUE
+    return isinstance(flag, int | float | np.bool_ | np.number) and bool(flag == 1)
+
+
+class ExportFilter:
+    def __init__(self, step: Step | None = None, *, live: bool = False) -> None:
+        """`live` is for a function, which stands for the application. Other data is never changed."""
+        self.window = step.window if step else None
+        self.live = live
+        self.passed_over = 0
+        """Records that a once export found marked already."""
+        self._flag = step.once_field if step else None
+        self._room = step.most_rows if step else None
+        self._taken: list[Any] = []
+
+    @property
+    def full(self) -> bool:
+        return self._room == 0
+
+    @property
+    def marks(self) -> bool:
+        return self.live and self._flag is not None
+
+    def of(self, records: Iterator[Any]) -> Iterator[Any]:
+        return records if self._flag is None and self._room is None else self._selected(records)
+
+    def _selected(self, records: Iterator[Any]) -> Iterator[Any]:
+        for record in records:
+            if self._flag and isinstance(record, Mapping) and _is_set(record.get(self._flag)):
+                self.passed_over += 1
+                continue
+            if self.marks:
+                self._taken.append(record)
+            if self._room is not None:
+                self._room -= 1
+            yield record
+            if self.full:
+                return
+
+    def mark(self, count: int) -> None:
+        """Sets a once export's flag on the first records taken."""
+        for record in self._taken[:count]:
+            if isinstance(record, MutableMapping):
+                record[self._flag] = True
+
 
 _COLUMNS_NAMED = 5
 
 
-class Portion(NamedTuple):
+class RowBatch(NamedTuple):
     """One of a source's files or, with no file, all its rows."""
 
     file: SourceFile | None
@@ -60,14 +113,14 @@ class Source:
         data: Any,
         settings: FileSettings | None = None,
         notice: Notice = _unheard,
-        selection: Selection | None = None,
+        selection: ExportFilter | None = None,
     ) -> None:
         """Refuses at once what is plainly no data; reads nothing yet."""
         self._label = f'The data for "{step_name}"'
         self._data = data
         self._settings = settings or FileSettings()
         self.notice = notice
-        self.selection = selection or Selection()
+        self.selection = selection or ExportFilter()
         self.encoder = Encoder()
         if isinstance(data, Lookup):
             raise DataError(f'"{step_name}" is a source, so it takes a DataFrame or records, not a Lookup.')
@@ -94,18 +147,18 @@ class Source:
             return list(dict.fromkeys(str(name) for item in data for name in item))
         return None
 
-    def portions(self) -> Iterator[Portion]:
+    def batches(self) -> Iterator[RowBatch]:
         # A function gets the delta window, which is None for any other export.
         data = self._data(self.selection.window) if callable(self._data) else self._data
         if isinstance(data, str | os.PathLike):
             self._notice_copies()
             for file in files_at(self._path(data), self._settings, self.notice):
-                yield Portion(file, self.rows_in(file))
+                yield RowBatch(file, self.rows_in(file))
         elif isinstance(data, ParsedFiles):
             for meta, records in data.files:
-                yield Portion(None, self._encoded(iter(records), self._label), meta)
+                yield RowBatch(None, self._encoded(iter(records), self._label), meta)
         else:
-            yield Portion(None, self._encoded(self._records(data), self._label))
+            yield RowBatch(None, self._encoded(self._records(data), self._label))
 
     def rows_in(self, file: SourceFile) -> Iterator[bytes]:
         return self._encoded(records_in(file), file.label)
@@ -163,5 +216,5 @@ class EncodedSource(Source):
     def __init__(self, rows: Sequence[bytes]) -> None:
         super().__init__("probe", rows)
 
-    def portions(self) -> Iterator[Portion]:
-        yield Portion(None, iter(self._data))
+    def batches(self) -> Iterator[RowBatch]:
+        yield RowBatch(None, iter(self._data))

@@ -14,8 +14,7 @@ from celigo_nb.display.records import WITHHELD
 from celigo_nb.display.report import Report
 from celigo_nb.display.summary import HOW_TO_KEEP_KEYS
 from celigo_nb.flows.plan.model import Submit
-from celigo_nb.trace.differences import Difference, differences
-from celigo_nb.trace.fates import Fates, Identity
+from celigo_nb.trace.comparison import Difference, Identity, RunOutcomes, differences
 from celigo_nb.trace.tables import as_frame
 from celigo_nb.trace.trace import Trace
 
@@ -38,7 +37,7 @@ class Comparison(Report):
     """The records whose branch, outcome or sent value differs between two runs."""
 
     def __init__(self, before: Trace, after: Trace) -> None:
-        old, new = Fates(before), Fates(after)
+        old, new = RunOutcomes(before), RunOutcomes(after)
         steps = before.plan.steps + after.plan.steps
         routers, sources = ({step.name for step in steps if step.kind == kind} for kind in ("router", "source"))
         self._traces = before, after

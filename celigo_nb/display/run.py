@@ -14,7 +14,7 @@ from celigo_nb.display.summary import remarks, step_remark, totals
 from celigo_nb.flows.plan.model import Route, Step
 from celigo_nb.redactor import redactor
 from celigo_nb.trace import tables
-from celigo_nb.trace.findings.gathering import findings_of
+from celigo_nb.trace.findings import findings_of
 from celigo_nb.trace.records import RecordSequence, Selection, sent_by
 from celigo_nb.trace.trace import Trace
 

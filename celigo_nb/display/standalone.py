@@ -8,7 +8,7 @@ from celigo_nb.display.records import WITHHELD
 from celigo_nb.display.run import run_view
 from celigo_nb.redactor import redactor
 from celigo_nb.trace import tables
-from celigo_nb.trace.findings.gathering import findings_of
+from celigo_nb.trace.findings import findings_of
 from celigo_nb.trace.trace import Trace
 
 _PAGE = """<!DOCTYPE html>

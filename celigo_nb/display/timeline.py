@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from celigo_nb.flows.plan.model import FanOut, Read, Route, Submit, TraceKey
 from celigo_nb.trace.changes import Change, changes, reshapes
-from celigo_nb.trace.strands import Fork, Strand
-from celigo_nb.trace.way import Stop
+from celigo_nb.trace.record_path import RecordPath, Split, Visit
 
 _MAX_STRANDS = 8
 _TROUBLES = ("failed", "dropped", "unknown", "ignored")
@@ -17,7 +16,7 @@ _PLURALS = {"record": "records", "group": "groups", "copy": "copies", "child": "
 class Line(NamedTuple):
     depth: int
     """How many forks it is inside."""
-    stop: Stop | None = None
+    stop: Visit | None = None
     title: str = ""
     """Of the strand that starts here."""
     note: str = ""
@@ -31,7 +30,7 @@ class Effect(NamedTuple):
     value: Any = None
 
 
-def timeline(way: Strand, most_stops: int) -> list[Line]:
+def timeline(way: RecordPath, most_stops: int) -> list[Line]:
     lines: list[Line] = []
     shown = 0
     for line in _lines(way, 0):
@@ -39,35 +38,35 @@ def timeline(way: Strand, most_stops: int) -> list[Line]:
             break
         lines.append(line)
         shown += line.stop is not None
-    if shown < (total := sum(1 for _ in way.stops())):
+    if shown < (total := sum(1 for _ in way.visits())):
         lines.append(Line(0, note=f"Showing {shown:,} of {total:,} stages; the DataFrame has them all."))
     return lines
 
 
-def _lines(strand: Strand, depth: int) -> Iterator[Line]:
+def _lines(strand: RecordPath, depth: int) -> Iterator[Line]:
     for part in strand.parts:
-        if isinstance(part, Stop):
+        if isinstance(part, Visit):
             yield Line(depth, part)
             continue
         numbers = _worth_showing(part)
         for number in numbers:
             yield Line(depth, title=_title(part, number))
-            yield from _lines(part.strands[number], depth + 1)
-        if len(numbers) < len(part.strands):
-            count = f"{len(numbers)} of {len(part.strands):,} {_PLURALS[part.kind]}"
+            yield from _lines(part.paths[number], depth + 1)
+        if len(numbers) < len(part.paths):
+            count = f"{len(numbers)} of {len(part.paths):,} {_PLURALS[part.kind]}"
             yield Line(depth, note=f"Showing {count}, chosen by trouble, then by order.")
 
 
-def _worth_showing(fork: Fork) -> list[int]:
+def _worth_showing(fork: Split) -> list[int]:
     def calm(number: int) -> list[bool]:
-        outcomes = {stop.outcome for stop in fork.strands[number].stops()}
+        outcomes = {stop.outcome for stop in fork.paths[number].visits()}
         return [trouble not in outcomes for trouble in _TROUBLES]
 
-    return sorted(sorted(range(len(fork.strands)), key=calm)[:_MAX_STRANDS])
+    return sorted(sorted(range(len(fork.paths)), key=calm)[:_MAX_STRANDS])
 
 
-def _title(fork: Fork, number: int) -> str:
-    count, first = len(fork.strands), next(fork.strands[number].stops(), None)
+def _title(fork: Split, number: int) -> str:
+    count, first = len(fork.paths), next(fork.paths[number].visits(), None)
     title = fork.kind.capitalize() + f" {number + 1:,} of {count:,}" * (count > 1)
     if first and fork.kind == "retry":
         return f"Automatic retry {first.attempt}"
@@ -79,13 +78,13 @@ def _title(fork: Fork, number: int) -> str:
     return f"{title}: {branch}" if first and (branch := branch_of(first)) else title
 
 
-def branch_of(stop: Stop) -> str | None:
+def branch_of(stop: Visit) -> str | None:
     if isinstance(stop.stage, Route) and stop.branch is not None:
         return stop.stage.branches[stop.branch].name
     return None
 
 
-def effect_of(stop: Stop) -> Effect:
+def effect_of(stop: Visit) -> Effect:
     if isinstance(stop.stage, Submit):
         return Effect([], "sent", stop.record) if stop.was_sent else Effect([])
     if stop.after is None or isinstance(stop.stage, Route):

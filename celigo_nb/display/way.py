@@ -6,9 +6,8 @@ from celigo_nb.display.blocks import Cell, Tone, View, clipped, clipped_json
 from celigo_nb.display.records import WITHHELD
 from celigo_nb.display.timeline import branch_of, effect_of, timeline
 from celigo_nb.trace.changes import Change
-from celigo_nb.trace.strands import Strand
+from celigo_nb.trace.record_path import RecordPath, Visit
 from celigo_nb.trace.trace import Trace
-from celigo_nb.trace.way import Stop
 
 _MAX_STOPS = 80
 _MAX_CHANGES = 8
@@ -17,7 +16,7 @@ _MAX_MESSAGE = 300
 _OUTCOME_TONES: dict[str, Tone] = {"passed": "quiet", "failed": "error", "dropped": "warning", "unknown": "warning"}
 
 
-def way_view(trace: Trace, key: str, way: Strand) -> View:
+def way_view(trace: Trace, key: str, way: RecordPath) -> View:
     lines = timeline(way, _MAX_STOPS)
     view = View()
     view.line("The way of", Cell(key, "strong"), "through", Cell(trace.plan.flow, "strong"))
@@ -35,7 +34,7 @@ def way_view(trace: Trace, key: str, way: Strand) -> View:
     return view
 
 
-def _details(stop: Stop) -> Iterator[list[Cell]]:
+def _details(stop: Visit) -> Iterator[list[Cell]]:
     for message in stop.messages[:_MAX_CHANGES]:
         yield [Cell(clipped(message, _MAX_MESSAGE))]
     effect = effect_of(stop)

@@ -6,8 +6,8 @@ import pandas as pd
 
 from celigo_nb.display.shown_frame import ShownFrame
 from celigo_nb.display.way import way_view
-from celigo_nb.trace.automatic_retries import way_with_retries
 from celigo_nb.trace.key_search import ids_with_key
+from celigo_nb.trace.record_path import record_path
 from celigo_nb.trace.tables import as_frame
 from celigo_nb.trace.trace import Trace
 
@@ -21,6 +21,6 @@ class WayRow(NamedTuple):
 
 def way_frame(trace: Trace, key: str) -> pd.DataFrame:
     """Displays as a timeline."""
-    way = way_with_retries(trace, key, ids_with_key(trace, key))
-    rows = [WayRow(stop.step.name, stop.stage.name, stop.outcome, stop.record) for stop in way.stops()]
+    way = record_path(trace, key, ids_with_key(trace, key))
+    rows = [WayRow(stop.step.name, stop.stage.name, stop.outcome, stop.record) for stop in way.visits()]
     return ShownFrame.of(as_frame(WayRow, rows), lambda: way_view(trace, key, way), labels=3)

@@ -6,7 +6,7 @@ from celigo_nb.display.blocks import Cell, View
 from celigo_nb.display.records import WITHHELD
 from celigo_nb.display.report import Report
 from celigo_nb.redactor import redactor
-from celigo_nb.trace.why import Story
+from celigo_nb.trace.why import Explanation
 
 _MAX_STORIES = 20
 _MAX_LINES = 60
@@ -16,7 +16,7 @@ _LAST_LINES = 5
 class Why(Report):
     """`str()` gives all of it as text. A display shows the first records, and nothing from a saved mock."""
 
-    def __init__(self, stories: list[Story], private_slots: Collection[int]) -> None:
+    def __init__(self, stories: list[Explanation], private_slots: Collection[int]) -> None:
         self.stories, self._private_slots = stories, private_slots
 
     def __str__(self) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from celigo_nb.engine.interrupts import run_left
 from celigo_nb.flows.plan.model import Plan, script_of
-from celigo_nb.trace.api_calls import Api, ApiCall, ApiCalls, Outcome
+from celigo_nb.trace.calls import Api, ApiCall, ApiCalls, ApiResult
 
 
 class ApiJournal:
@@ -24,7 +24,7 @@ class ApiJournal:
         self._to_replay = self.calls.recent[self._checkpointed :]
 
     def answer(self, request: dict[str, Any]) -> bytes:
-        asked = ApiCall(request["slot"], request["call"], request["options"], Outcome(error="The run was cut short."))
+        asked = ApiCall(request["slot"], request["call"], request["options"], ApiResult(error="The run was cut short."))
         if (made := self._replayed(asked)) is None:
             # Listed first, so that a call shows even if an interrupt ends it.
             self.calls.recent.append(asked)

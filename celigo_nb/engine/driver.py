@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from celigo_nb.data.lookups import Finder
+from celigo_nb.data.lookups import LookupResponder
 from celigo_nb.data.responders import Responder
 from celigo_nb.data.sources import EncodedSource, Source
 from celigo_nb.engine import protocol
@@ -22,8 +22,7 @@ from celigo_nb.engine.recovery import Limits, Recovery
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import Plan
 from celigo_nb.redactor import redactor
-from celigo_nb.trace.answers import Answerer, packed, questions_in
-from celigo_nb.trace.api_calls import Api
+from celigo_nb.trace.calls import Answerer, Api, packed, questions_in
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.storage.segment import Segment
 from celigo_nb.trace.trace import Status, Trace
@@ -53,7 +52,7 @@ class Driver:
         plan: Plan,
         sources: dict[int, Source],
         responders: dict[int, Responder],
-        finders: dict[tuple[int, str | None], Finder],
+        finders: dict[tuple[int, str | None], LookupResponder],
         pool: WorkerPool,
         limits: Limits,
         on_progress: Callable[[int], None],

@@ -8,7 +8,7 @@ from typing import Any
 
 from celigo_nb.data.readers.formats import is_text
 from celigo_nb.data.responders import describe_failure
-from celigo_nb.data.sources import Portion, Source
+from celigo_nb.data.sources import RowBatch, Source
 from celigo_nb.engine.interrupts import hold_until_return
 from celigo_nb.engine.protocol import Feed
 from celigo_nb.errors import DataError
@@ -49,8 +49,8 @@ class Feeder:
             rows: list[bytes] = []
             meta = None
             try:
-                for portion in source.portions():
-                    if readable := (yield from self._opened(step, source, portion)):
+                for batch in source.batches():
+                    if readable := (yield from self._opened(step, source, batch)):
                         meta = readable.file.meta if readable.file else readable.meta
                         if meta is not None:
                             self.files_read.append(FileRead(step, self._rows_given[step], meta))
@@ -90,16 +90,16 @@ class Feeder:
                 if step == self.aborted_step:
                     return
 
-    def _opened(self, step: int, source: Source, portion: Portion) -> Generator[Feed | None, None, Portion | None]:
+    def _opened(self, step: int, source: Source, batch: RowBatch) -> Generator[Feed | None, None, RowBatch | None]:
         """What there is to read, once `file.filter` and `preParse` have had their say."""
         planned = self._plan.steps[step]
         stages = [stage for stage in planned.stages if isinstance(stage, FileFilter | PreParse)]
         # A hook that is tried alone must be called, whatever it is tried on.
-        file = portion.file or (source.as_json_file(portion.rows) if stages and self._plan.show_calls else None)
+        file = batch.file or (source.as_json_file(batch.rows) if stages and self._plan.show_calls else None)
         if file is None:
             for feature in planned.file_features:
                 source.notice("not-simulated", feature=feature, effect=WITHOUT_A_FILE)
-            return portion
+            return batch
         for stage in stages:
             if isinstance(stage, FileFilter):
                 if not (yield from self._offer(step, stage, fileMeta=file.meta)):
@@ -112,7 +112,7 @@ class Feeder:
                 file = file.holding(reply["preParseData"], reply["fileMeta"])
             else:
                 return None
-        return Portion(file, source.rows_in(file))
+        return RowBatch(file, source.rows_in(file))
 
     def _offer(self, step: int, stage: Stage, **file: Any) -> Generator[Feed | None, None, _Reply]:
         """Puts a file to a stage of pipeline/stages/source-file.ts, and waits for its reply."""

@@ -68,7 +68,7 @@ class Job:
         }
         check_key(self.plan, {0: self._sources[0]})
         self.inputs = [
-            list(islice((row for portion in source.portions() for row in portion.rows), most_rows))
+            list(islice((row for batch in source.batches() for row in batch.rows), most_rows))
             for source in self._sources.values()
         ]
 

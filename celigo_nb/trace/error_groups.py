@@ -29,7 +29,7 @@ class ErrorGroup(NamedTuple):
 
 def error_groups(trace: Trace, most: int) -> tuple[list[ErrorGroup], int]:
     """The largest, and how many there are. Each record can have a message of its own, so the rest stay unread."""
-    rows, (hashes, records) = trace.outline.errors(), _largest_first(trace)
+    rows, (hashes, records) = trace.segment_index.errors(), _largest_first(trace)
     failed_in = lru_cache(_FIRST_KEYS)(lambda part: _failed_in(trace, part))
     groups = [
         _group(each, count, rows["part"][rows["hash"] == each][:_FIRST_KEYS].tolist(), failed_in)
@@ -51,7 +51,7 @@ def group_hash(trace: Trace, group: int) -> int | None:
 
 def _largest_first(trace: Trace) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Each group's hash and number of records. Groups of one size come in the order that they arose."""
-    rows = trace.outline.errors()
+    rows = trace.segment_index.errors()
     hashes, firsts, which = np.unique(rows["hash"], return_index=True, return_inverse=True)
     records = np.bincount(which, rows["count"]).astype(np.int64)
     order = np.lexsort((firsts, -records))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
-from celigo_nb.data.writers.formats import file_bytes
+from celigo_nb.data.writer import file_bytes
 from celigo_nb.errors import suggest
 from celigo_nb.flows.plan.model import WriteFile
 from celigo_nb.redactor import redactor

@@ -18,7 +18,7 @@ _MAX_LETTERS = 40
 
 
 def ids_led_to(trace: Trace, key: str) -> set[int]:
-    parts = trace.outline.parts_holding(trace.key_index.candidates(key))
+    parts = trace.segment_index.parts_holding(trace.key_index.candidates(key))
     return {record_id for part in parts for record_id in trace.segments[part].ids_with_key(key)}
 
 

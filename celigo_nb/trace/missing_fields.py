@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 
+from celigo_nb.data.encode import parse_json
 from celigo_nb.flows.hook_points import HOOK_POINTS
 from celigo_nb.flows.plan.model import FieldRead, PostMap, PreMap, Stage, Step, Submit, script_of
 from celigo_nb.flows.plan.paths import FieldPath
-from celigo_nb.trace.path_advice import KnownPaths, ListedPath, advice, field_name, record_path
+from celigo_nb.trace.path_advice import KnownPaths, ListedPath, advice, field_name, path_in_record
 from celigo_nb.trace.records import RecordSequence, Selection, Side
-from celigo_nb.trace.storage.json_text import parsed
-from celigo_nb.trace.trace import Placed, Trace, finding_at
+from celigo_nb.trace.trace import StageFinding, Trace, finding_at
 
 _SAMPLE = 200
 _MAX_DEPTH = 7
@@ -21,7 +21,7 @@ _OPTION_NAMES = {name for point in HOOK_POINTS.values() if point.in_flow for nam
 _GIVEN_THE_RECORD = ("transform", "filter", "inputFilter", "route", "preMap", "postResponseMap")
 
 
-def missing_fields(trace: Trace) -> Iterator[Placed]:
+def missing_fields(trace: Trace) -> Iterator[StageFinding]:
     """`unknown-field`, `unknown-setting` and `change-not-carried`."""
     listed = _listed_paths(trace)
     for number, step in enumerate(trace.plan.steps):
@@ -45,7 +45,7 @@ def first_unknown_path(trace: Trace, stage: Stage) -> str | None:
     for (_, at), known in sorted(_listed_paths(trace).items()):
         read = stage.reads[at]
         if fix := advice(read, known, spelling=True):
-            lacking = "The step has no" if record_path(read) is None else "No record has the field"
+            lacking = "The step has no" if path_in_record(read) is None else "No record has the field"
             return f"{lacking} {field_name(read)}. {fix}"
     return None
 
@@ -68,7 +68,7 @@ def _listed_paths(trace: Trace) -> dict[tuple[int, int], KnownPaths]:
 
 def _missing_at(
     trace: Trace, stage: Stage, earlier: list[Step], listed: dict[tuple[int, int], KnownPaths]
-) -> Iterator[Placed]:
+) -> Iterator[StageFinding]:
     slot, in_script = stage.slot, _script_reads(trace, stage)
     unfound = [(read, listed[slot, at]) for at, read in unfound_reads(trace, stage).items() if (slot, at) in listed]
     if not unfound and not in_script:
@@ -76,13 +76,13 @@ def _missing_at(
     not_carried = _set_for_requests(trace, earlier)
     records = trace.state["reads"][str(slot)]["records"] if unfound else trace.tallies[slot]["input"]
 
-    def set_earlier(field: str, path: FieldPath) -> Placed:
+    def set_earlier(field: str, path: FieldPath) -> StageFinding:
         step, hook = not_carried[path]
         return finding_at(trace, slot, "change-not-carried", records, field=field, by=step, hook=hook)
 
     compared = count()
     for read, known in unfound:
-        path = record_path(read)
+        path = path_in_record(read)
         if path is not None and path in not_carried:
             yield set_earlier(field_name(read), path)
         elif fix := advice(read, known, spelling=next(compared) * len(known) < _MAX_SPELLINGS_COMPARED):
@@ -97,9 +97,9 @@ def _missing_at(
 def _any_record_has(trace: Trace, stage: Stage, name: str) -> bool:
     """Whether a script would find this top-level field. Only records that mention its name are parsed."""
     needle, selection = json.dumps(name, ensure_ascii=False).encode(errors="replace"), Selection(stage.slot, "input")
-    segments = (trace.segments[part] for part in selection.spread(trace).parts.tolist())
+    segments = (trace.segments[part] for part in selection.row_index(trace).parts.tolist())
     texts = (text for segment in segments if segment.mentions([needle]) for text in selection.texts(segment))
-    return any(isinstance(record := parsed(text), dict) and name in record for text in texts if needle in text)
+    return any(isinstance(record := parse_json(text), dict) and name in record for text in texts if needle in text)
 
 
 def _upstream(trace: Trace, target: int) -> list[Step]:

@@ -39,7 +39,7 @@ class KnownPaths:
         return len(self.fields) + len(self.settings)
 
 
-def record_path(read: FieldRead) -> FieldPath | None:
+def path_in_record(read: FieldRead) -> FieldPath | None:
     """The path from the record's root, or None if it reads a setting."""
     if read.syntax not in ("template", "setting") and not read.envelope:
         return read.path
@@ -48,13 +48,13 @@ def record_path(read: FieldRead) -> FieldPath | None:
 
 def field_name(read: FieldRead) -> str:
     """The path as a finding quotes it, whatever its syntax."""
-    path = record_path(read) or read.path
+    path = path_in_record(read) or read.path
     return "".join("[*]" if key is EVERY else f"[{key}]" if key.isdecimal() else f".{key}" for key in path).lstrip(".")
 
 
 def advice(read: FieldRead, known: KnownPaths, *, spelling: bool) -> str | None:
     """The fix, or None where the path's absence is no sign of a mistake. `spelling` allows a search for near names."""
-    path = record_path(read)
+    path = path_in_record(read)
     if path is not None and _enters_empty_array(path, known):
         return None
     if entry := _entry_without_wildcard(read, known):
@@ -101,12 +101,12 @@ def _entry_without_wildcard(read: FieldRead, known: KnownPaths) -> str | None:
     if not keys or len(keys) < len(entry) or keys[-1] is EVERY:
         return None
     array = _names(keys[read.envelope :])
-    enters = _names(record_path(read) or ()).startswith(f"{array}.")
+    enters = _names(path_in_record(read) or ()).startswith(f"{array}.")
     return _json_path([*keys, EVERY]) if enters and array in known.arrays else None
 
 
 def _best_match(read: FieldRead, known: KnownPaths, cutoff: float, *, spelling: bool) -> ListedPath | None:
-    path = record_path(read)
+    path = path_in_record(read)
     choices = known.settings if path is None else known.fields
     if read.syntax == "rule" and read.path[0] == "settings":
         choices = choices | known.settings

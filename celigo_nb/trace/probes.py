@@ -1,24 +1,25 @@
 """Puts questions to the engine after a run, so that an explanation comes from the evaluator that decided."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
 import msgspec
 
-from celigo_nb.flows.plan.model import Evaluate, Plan, Read, Rehearse, Route, ScriptCall, Stage, Step, Survey
+from celigo_nb.flows.plan.model import Evaluate, HookStage, Plan, Read, Rehearse, Route, ScriptCall, Stage, Step, Survey
 from celigo_nb.flows.plan.reads import reads_of
 from celigo_nb.trace.missing_fields import first_unknown_path
-from celigo_nb.trace.trace import Trace
+from celigo_nb.trace.trace import StageFinding, Trace, finding_at
 
-_SURVEY_PAGE = 2000
+_PAGE_SIZE = 2000
 
 
-class Prober(Protocol):
+class PlanRunner(Protocol):
     def __call__(self, plan: Plan, rows: Sequence[bytes], time_limit: float | None) -> Trace:
         """Runs a plan of one source on rows of JSON text."""
 
 
-class Surveyed(NamedTuple):
+class BranchMatches(NamedTuple):
     """What a router makes of one record."""
 
     verdicts: list[bool | str]
@@ -28,7 +29,7 @@ class Surveyed(NamedTuple):
     location: str | None = None
 
 
-class Evaluated(NamedTuple):
+class RuleValue(NamedTuple):
     """What the engine makes of one part of a rule, on one record."""
 
     kind: Literal["value", "missing", "unmatchable", "not a number", "error"]
@@ -38,23 +39,23 @@ class Evaluated(NamedTuple):
 
 
 def evaluate(
-    prober: Prober, plan: Plan, step: Step, expressions: list[Any], rows: Sequence[bytes]
-) -> list[list[Evaluated]]:
+    run_plan: PlanRunner, plan: Plan, step: Step, expressions: list[Any], rows: Sequence[bytes]
+) -> list[list[RuleValue]]:
     """By row, the value of each part of a rule. A row on which the engine ran out of time has none."""
     stage = Evaluate(name="filter", error_source="filter", expressions=expressions)
-    answers = dict(_probe(prober, plan, step, stage, rows, _SURVEY_PAGE, None).details("answers"))
-    return [[Evaluated(*each) for each in answers.get(number, [])] for number in range(len(rows))]
+    answers = dict(_probe(run_plan, plan, step, stage, rows, _PAGE_SIZE, None).details("answers"))
+    return [[RuleValue(*each) for each in answers.get(number, [])] for number in range(len(rows))]
 
 
-class SurveyResult(NamedTuple):
-    records: list[Surveyed]
+class BranchTrial(NamedTuple):
+    records: list[BranchMatches]
     remark: str | None
     """On the first path of the rules that no record has."""
 
 
-def survey(
-    prober: Prober, plan: Plan, step: Step, route: Route, rows: Sequence[bytes], time_limit: float | None = None
-) -> SurveyResult:
+def try_branches(
+    run_plan: PlanRunner, plan: Plan, step: Step, route: Route, rows: Sequence[bytes], time_limit: float | None = None
+) -> BranchTrial:
     """Tries a router's branches on records. `step` supplies the settings, and `plan` the scripts."""
     stage = Survey(
         name="route",
@@ -64,32 +65,64 @@ def survey(
         all_matching=route.all_matching,
     )
     stage.reads = list(reads_of(stage))
-    trace = _probe(prober, plan, step, stage, rows, _SURVEY_PAGE, time_limit)
-    return SurveyResult(_surveyed(trace, len(rows)), first_unknown_path(trace, stage))
+    trace = _probe(run_plan, plan, step, stage, rows, _PAGE_SIZE, time_limit)
+    return BranchTrial(_matches(trace, len(rows)), first_unknown_path(trace, stage))
 
 
-def rehearse(prober: Prober, plan: Plan, step: Step, script: ScriptCall, options: Sequence[bytes]) -> list[Surveyed]:
+def try_hook(
+    run_plan: PlanRunner, plan: Plan, step: Step, script: ScriptCall, options: Sequence[bytes]
+) -> list[BranchMatches]:
     """Calls a hook once with each set of its own options. Only `error` says anything."""
     stage = Rehearse(name="hook", error_source="hook", script=script)
-    return _surveyed(_probe(prober, plan, step, stage, options, 1, None), len(options))
+    return _matches(_probe(run_plan, plan, step, stage, options, 1, None), len(options))
 
 
 def _probe(
-    prober: Prober, plan: Plan, step: Step, stage: Stage, rows: Sequence[bytes], page_size: int, limit: float | None
+    run_plan: PlanRunner,
+    plan: Plan,
+    step: Step,
+    stage: Stage,
+    rows: Sequence[bytes],
+    page_size: int,
+    limit: float | None,
 ) -> Trace:
     stage.slot = 1
     stages = [Read(name="read", error_source=None, slot=0, page_size=page_size), stage]
     alone = msgspec.structs.replace(step, kind="source", stages=stages, bound_lookups=[], mock_records=[])
-    return prober(msgspec.structs.replace(plan, steps=[alone], notes=[], show_calls=False, retry=None), rows, limit)
+    return run_plan(msgspec.structs.replace(plan, steps=[alone], notes=[], show_calls=False, retry=None), rows, limit)
 
 
-def _surveyed(trace: Trace, count: int) -> list[Surveyed]:
-    found = [Surveyed([], "It was not tried, because the script kept running out of time or memory.")] * count
+def _matches(trace: Trace, count: int) -> list[BranchMatches]:
+    found = [BranchMatches([], "It was not tried, because the script kept running out of time or memory.")] * count
     for number, verdicts in trace.details("answers"):
         # The other answers list the paths that the records have.
         if isinstance(verdicts, list):
-            found[number] = Surveyed(verdicts, None)
+            found[number] = BranchMatches(verdicts, None)
     for verdict in trace.verdicts("failed"):
         error = verdict["errors"][0]
-        found[verdict["id"]] = Surveyed([], error["message"], error.get("location"))
+        found[verdict["id"]] = BranchMatches([], error["message"], error.get("location"))
     return found
+
+
+_KEYS_NAMED = 10
+
+
+def culprit_findings(trace: Trace, run_plan: PlanRunner) -> Iterator[StageFinding]:
+    by_slot: dict[int, list[dict[str, Any]]] = defaultdict(list)
+    for verdict in trace.verdicts("failed"):
+        if "alone" in verdict:
+            by_slot[verdict["slot"]].append(verdict)
+    for slot, verdicts in by_slot.items():
+        step, stage = trace.slots[slot]
+        assert isinstance(stage, HookStage)
+        results = try_hook(run_plan, trace.plan, step, stage.script, [each["alone"].encode() for each in verdicts])
+        pages: dict[int, list[tuple[str, bool]]] = defaultdict(list)
+        for verdict, result in zip(verdicts, results, strict=True):
+            pages[verdict["page"]].append((verdict["key"], result.error is not None))
+        # Where every record throws alone, or none does, no record is the cause.
+        mixed = [page for page in pages.values() if len({throws for _, throws in page}) == 2]
+        if culprits := [key for page in mixed for key, throws in page if throws]:
+            more = f" and {len(culprits) - _KEYS_NAMED:,} more" if len(culprits) > _KEYS_NAMED else ""
+            keys = ", ".join(f'"{key}"' for key in culprits[:_KEYS_NAMED]) + more
+            bystanders = sum(map(len, mixed)) - len(culprits)
+            yield finding_at(trace, slot, "page-failed-by-one-record", bystanders, keys=keys)

@@ -16,7 +16,7 @@ from celigo_nb.data.frames import records_frame
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import Step, Submit
 from celigo_nb.trace.storage.segment import Events, Segment
-from celigo_nb.trace.storage.segment_index import Rows, Spread
+from celigo_nb.trace.storage.segment_index import RowIndex, Rows
 from celigo_nb.trace.trace import SENT, Trace
 
 Side = Literal["input", "output"]
@@ -42,15 +42,15 @@ class Selection:
             chosen &= events["page"] == self.page
         return np.flatnonzero(chosen)
 
-    def spread(self, trace: Trace) -> Spread:
+    def row_index(self, trace: Trace) -> RowIndex:
         if self.page is not None:
-            parts = parts_of_page(trace.outline.tallies[self.slot], self.page)
-            return Spread.of(parts, [len(self.events(trace.segments[part])) for part in parts])
+            parts = parts_of_page(trace.segment_index.tallies[self.slot], self.page)
+            return RowIndex.of(parts, [len(self.events(trace.segments[part])) for part in parts])
         if self.mark is not None:
-            marks = trace.outline.marks[self.slot]
-            return Spread.of(marks["part"], marks["count"] * (marks["mark"] == self.mark))
-        tallies = trace.outline.tallies[self.slot]
-        return Spread.of(tallies["part"], tallies[self.side])
+            marks = trace.segment_index.marks[self.slot]
+            return RowIndex.of(marks["part"], marks["count"] * (marks["mark"] == self.mark))
+        tallies = trace.segment_index.tallies[self.slot]
+        return RowIndex.of(tallies["part"], tallies[self.side])
 
     def texts(self, segment: Segment) -> list[bytes]:
         stored = segment.records()
@@ -74,7 +74,7 @@ class RecordSequence(Sequence[Any]):
 
     def __init__(self, trace: Trace, selection: Selection, title: str = "") -> None:
         self._trace, self._selection, self.title = trace, selection, title
-        self._spread = selection.spread(trace)
+        self._row_index = selection.row_index(trace)
 
     @property
     def df(self) -> pd.DataFrame:
@@ -98,10 +98,10 @@ class RecordSequence(Sequence[Any]):
             yield from self._selection.texts(segment)
 
     def _segments(self) -> Iterator[Segment]:
-        return (self._trace.segments[part] for part in self._spread.parts)
+        return (self._trace.segments[part] for part in self._row_index.parts)
 
     def __len__(self) -> int:
-        return self._spread.total
+        return self._row_index.total
 
     def __iter__(self) -> Iterator[Any]:
         for segment in self._segments():
@@ -116,7 +116,7 @@ class RecordSequence(Sequence[Any]):
             return [self[position] for position in range(len(self))[index]]
         if not -len(self) <= index < len(self):
             raise IndexError(f"There are {len(self)} records, so there is none at {index}.")
-        part, place = self._spread.locate(index % len(self))
+        part, place = self._row_index.locate(index % len(self))
         return json.loads(_recent_texts(self._selection, weakref.ref(self._trace.segments[part]))[place])
 
     def __eq__(self, other: object) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from celigo_nb.flows.cells.condition_text import CONVERSIONS, SIGNS, path_text
 from celigo_nb.redactor import redactor
-from celigo_nb.trace.probes import Evaluated
+from celigo_nb.trace.probes import RuleValue
 
 # What a test needs of its first operand in order to hold, and in order not to.
 _NEEDS = {
@@ -50,10 +50,10 @@ def value_words(name: str, value: Any) -> str:
     return f"{name} is {_json(redactor.value(value, name))}"
 
 
-class Explanation:
+class RuleExplanation:
     """One rule on one record. `values` has what the engine gave for each of `parts_of(rule)`, by `part_key`."""
 
-    def __init__(self, rule: list[Any], values: Mapping[str, Evaluated]) -> None:
+    def __init__(self, rule: list[Any], values: Mapping[str, RuleValue]) -> None:
         self._rule, self._values = rule, values
 
     @property
@@ -79,8 +79,8 @@ class Explanation:
             said.append((" and ".join(seen) or needs) if self.holds else _joined(" and ".join(seen), needs))
         return "; ".join(dict.fromkeys(said))
 
-    def _value(self, part: Any) -> Evaluated:
-        return self._values[part_key(part)] if isinstance(part, list) else Evaluated("value", part)
+    def _value(self, part: Any) -> RuleValue:
+        return self._values[part_key(part)] if isinstance(part, list) else RuleValue("value", part)
 
     def _is(self, part: Any, wanted: bool) -> bool:
         return (self._value(part).value is True) == wanted

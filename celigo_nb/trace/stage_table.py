@@ -17,7 +17,7 @@ from celigo_nb.trace.error_groups import group_hash
 from celigo_nb.trace.records import Selection, parts_of_page
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.storage.segment import error_hash
-from celigo_nb.trace.storage.segment_index import Spread
+from celigo_nb.trace.storage.segment_index import RowIndex
 from celigo_nb.trace.tables import log_rows, names_at, retry_data_of
 from celigo_nb.trace.trace import Trace
 
@@ -74,14 +74,14 @@ class StageTable:
     @property
     def unfiltered(self) -> int:
         """How many rows there are before the search."""
-        return self._spread.total
+        return self._row_index.total
 
     def window(self, offset: int, limit: int) -> list[Row]:
         numbers = range(len(self))[offset : offset + limit]
         wanted = list(numbers)
         if wanted and self._order is not None:
             wanted = array("q", self._order.read(numbers.start * _NUMBER_BYTES, numbers.stop * _NUMBER_BYTES)).tolist()
-        located = [self._spread.locate(number) for number in wanted]
+        located = [self._row_index.locate(number) for number in wanted]
         found: dict[tuple[int, int], Row] = {}
         for part, group in groupby(sorted(located), lambda each: each[0]):
             here = list(group)
@@ -101,44 +101,44 @@ class StageTable:
     def row_number(self, part: int, position: int) -> int:
         """Which row of the input or output an event is, before any search or sort."""
         earlier = self._selection.positions(self._trace.segments[part].events()).searchsorted(position)
-        return int(self._spread.starts[self._spread.parts.searchsorted(part)] + earlier)
+        return int(self._row_index.starts[self._row_index.parts.searchsorted(part)] + earlier)
 
     @cached_property
     def _group_hash(self) -> int | None:
         return None if self.query.group is None else group_hash(self._trace, self.query.group)
 
     @cached_property
-    def _spread(self) -> Spread:
-        query, outline = self.query, self._trace.outline
+    def _row_index(self) -> RowIndex:
+        query, index = self.query, self._trace.segment_index
         if query.tab == "logs":
-            return Spread.of([0], [len(self._log_lines())])
+            return RowIndex.of([0], [len(self._log_lines())])
         if query.tab not in OUTCOMES:
-            return self._selection.spread(self._trace)
-        tallies = outline.tallies[query.slot]
+            return self._selection.row_index(self._trace)
+        tallies = index.tallies[query.slot]
         if query.page is not None:
             parts = self._parts_with_verdicts_of(query.page)
         elif query.message is not None:
-            parts = outline.parts_at([query.slot], OUTCOMES[query.tab])
+            parts = index.parts_at([query.slot], OUTCOMES[query.tab])
         elif query.group is None:
-            return Spread.of(tallies["part"], tallies[OUTCOMES[query.tab]])
+            return RowIndex.of(tallies["part"], tallies[OUTCOMES[query.tab]])
         else:
-            errors = outline.errors()
+            errors = index.errors()
             errors = errors[errors["hash"] == self._group_hash]
             # The group may be another table's.
             if len(errors) and self._verdicts_in(errors["part"][0]):
-                return Spread.of(errors["part"], errors["count"])
+                return RowIndex.of(errors["part"], errors["count"])
             parts = []
-        return Spread.of(parts, [len(self._verdicts_in(part)) for part in parts])
+        return RowIndex.of(parts, [len(self._verdicts_in(part)) for part in parts])
 
     def _parts_with_verdicts_of(self, page: int) -> list[int]:
         """A verdict can be segments after its event, but its record is in every segment in between."""
         trace, slot = self._trace, self.query.slot
         ids = [np.empty(0, np.int32)]
-        for part in parts_of_page(trace.outline.tallies[slot], page):
+        for part in parts_of_page(trace.segment_index.tallies[slot], page):
             events = trace.segments[part].events()
             ids.append(events["id"][(events["slot"] == slot) & (events["page"] == page)])
-        holding = set(trace.outline.parts_holding(np.concatenate(ids)))
-        return sorted(holding.intersection(trace.outline.parts_at([slot], OUTCOMES[self.query.tab])))
+        holding = set(trace.segment_index.parts_holding(np.concatenate(ids)))
+        return sorted(holding.intersection(trace.segment_index.parts_at([slot], OUTCOMES[self.query.tab])))
 
     @cached_property
     def _order(self) -> StoredBytes | None:
@@ -147,7 +147,7 @@ class StageTable:
         if not query.search and query.sort is None:
             return None
         needle = query.search.casefold()
-        rows = (row for part in self._spread.parts.tolist() for row in self._rows_in(part))
+        rows = (row for part in self._row_index.parts.tolist() for row in self._rows_in(part))
         ranked, ranks, unranked = array("q"), [], array("q")
         for number, row in enumerate(rows):
             if needle and not _mentions(row, needle):

@@ -10,7 +10,7 @@ import pandas as pd
 from celigo_nb.data.redacted_tables import RedactedFrame
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import Route, Step
-from celigo_nb.trace.answers import unpacked
+from celigo_nb.trace.calls import unpacked
 from celigo_nb.trace.trace import Trace
 
 MAX_LOG_LINES = 1000

@@ -11,11 +11,11 @@ import numpy as np
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.findings import Finding, finding
 from celigo_nb.flows.plan.model import Plan, Stage, Step, Submit
-from celigo_nb.trace.api_calls import ApiCalls
+from celigo_nb.trace.calls import ApiCalls
 from celigo_nb.trace.storage.key_index import KeyIndex
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.storage.segment import Segment
-from celigo_nb.trace.storage.segment_index import COUNTED, Outline
+from celigo_nb.trace.storage.segment_index import COUNTED, SegmentIndex
 
 Status = Literal["completed", "failed", "canceled"]
 
@@ -67,18 +67,18 @@ class Trace:
     retries: "list[Trace]" = field(default_factory=list)
     """Its automatic retries, which are all there before its Run is returned."""
 
-    def index(self) -> tuple[Outline, KeyIndex]:
+    def index(self) -> tuple[SegmentIndex, KeyIndex]:
         """Joins what the segments prepared. If that is done as a run ends, its first question is as quick as any."""
         self.api_calls.pack()
         return self._indexes
 
     @cached_property
-    def _indexes(self) -> tuple[Outline, KeyIndex]:
+    def _indexes(self) -> tuple[SegmentIndex, KeyIndex]:
         digests = [segment.take_digest() for segment in self.segments]
-        return Outline(self.segments, digests), KeyIndex(digests)
+        return SegmentIndex(self.segments, digests), KeyIndex(digests)
 
     @property
-    def outline(self) -> Outline:
+    def segment_index(self) -> SegmentIndex:
         return self._indexes[0]
 
     @property
@@ -94,9 +94,9 @@ class Trace:
         """By slot: records in, added, out and so on by name, and marked events by their mark."""
         totals: dict[int, Counter[str | int]] = {}
         for slot in range(len(self.slots)):
-            rows = self.outline.tallies[slot]
+            rows = self.segment_index.tallies[slot]
             total = totals[slot] = Counter({name: int(rows[name].sum()) for name in COUNTED})
-            for _, mark, count in self.outline.marks[slot].tolist():
+            for _, mark, count in self.segment_index.marks[slot].tolist():
                 total[mark] += count
         return totals
 
@@ -154,13 +154,13 @@ class Trace:
             yield from (each for each in self.segments[part].details("verdicts") if each["outcome"] == outcome)
 
     def parts_with_outcome(self, outcome: str) -> list[int]:
-        return self.outline.parts_at(range(len(self.slots)), outcome)
+        return self.segment_index.parts_at(range(len(self.slots)), outcome)
 
     def count_within(self, outcome: str, most_verdicts: int) -> int:
         """How many of the first records with this outcome can be had for reading about so many verdicts of any."""
         own, every = np.zeros((2, len(self.segments)), np.int64)
         for slot in range(len(self.slots)):
-            rows = self.outline.tallies[slot]
+            rows = self.segment_index.tallies[slot]
             own[rows["part"]] += rows[outcome]
             every[rows["part"]] += rows["ignored"] + rows["failed"] + rows["dropped"] + rows["unknown"]
         every *= own > 0
@@ -168,7 +168,7 @@ class Trace:
 
     def details(self, kind: str) -> Iterator[Any]:
         """`kind` is one of `DETAILS`."""
-        for part in self.outline.parts_with(kind):
+        for part in self.segment_index.parts_with(kind):
             yield from self.segments[part].details(kind)
 
     def step(self, name: str) -> Step:
@@ -183,10 +183,10 @@ def step_named(steps: list[Step], name: str, what: str) -> Step:
     return matches[0]
 
 
-Placed = tuple[int, Finding]
+StageFinding = tuple[int, Finding]
 """A finding, with the slot of the stage that shows it best."""
 
 
-def finding_at(trace: Trace, slot: int, code: str, records: int, **details: str) -> Placed:
+def finding_at(trace: Trace, slot: int, code: str, records: int, **details: str) -> StageFinding:
     step, stage = trace.slots[slot]
     return slot, finding(code, step.name, records, stage=stage.name, lookup=step.name, **details)

@@ -23,13 +23,13 @@ from celigo_nb.display.why import Why
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.plan.model import Step
 from celigo_nb.trace import tables
-from celigo_nb.trace.api_calls import ApiCallRow, api_call_rows
+from celigo_nb.trace.calls import ApiCallRow, api_call_rows
 from celigo_nb.trace.files import Files
-from celigo_nb.trace.findings.culprits import culprit_findings
-from celigo_nb.trace.findings.gathering import findings_of
+from celigo_nb.trace.findings import findings_of
+from celigo_nb.trace.probes import culprit_findings
 from celigo_nb.trace.records import Selection, sent_by
 from celigo_nb.trace.trace import Status
-from celigo_nb.trace.why import stories
+from celigo_nb.trace.why import explain
 from celigo_nb.workspace.cases.pinning import pin
 from celigo_nb.workspace.retry_button import retry_answers
 from celigo_nb.workspace.run_state import RunState
@@ -190,7 +190,7 @@ class Run:
         Example:
             run.why(1003)
         """
-        return Why(stories(self._trace, self._state.prober, trace_key(key)), self._trace.private_slots)
+        return Why(explain(self._trace, self._state.prober, trace_key(key)), self._trace.private_slots)
 
     def compare(self, after: "Run") -> Comparison:
         """The records whose branch, outcome or sent value differs in another run, field by field.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from celigo_nb.flows.documents.live_store import Origin
-from celigo_nb.trace.probes import Prober
+from celigo_nb.trace.probes import PlanRunner
 from celigo_nb.trace.records import RecordSequence, Selection
 from celigo_nb.trace.trace import Status, Trace
 
@@ -14,7 +14,7 @@ from celigo_nb.trace.trace import Status, Trace
 class RunState:
     trace: Trace
     origin: Origin
-    prober: Prober
+    prober: PlanRunner
     next: "list[RunState]" = field(default_factory=list)
     """The runs of the flows that it started."""
     retries: "list[RunState]" = field(default_factory=list)

@@ -19,8 +19,7 @@ from celigo_nb.flows.hook_points import hook_point
 from celigo_nb.flows.plan.build import build_plan
 from celigo_nb.flows.plan.model import Retry
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions
-from celigo_nb.trace.answers import Answerer
-from celigo_nb.trace.api_calls import Api
+from celigo_nb.trace.calls import Answerer, Api
 from celigo_nb.workspace.chaining import run_chain
 from celigo_nb.workspace.checkpoints import advance
 from celigo_nb.workspace.integrator.api import ScriptApi

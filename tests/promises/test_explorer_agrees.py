@@ -13,8 +13,8 @@ from celigo_nb.display.explorer.answers import Answers
 from celigo_nb.display.explorer.expressions import run_expression
 from celigo_nb.display.explorer.following import Following
 from celigo_nb.display.explorer.overview import run_overview
-from celigo_nb.trace.automatic_retries import way_with_retries
 from celigo_nb.trace.key_search import ids_led_to
+from celigo_nb.trace.record_path import record_path
 from tests.support.flows import define, into, linear
 from tests.support.random_flows import SCRIPT, find_some, random_flow, random_records
 
@@ -66,8 +66,8 @@ def losses_in_tables(run):
 
 
 def assert_timelines_agree(run, keys, log):
-    ways = [way_with_retries(run._state.trace, key, ids_led_to(run._state.trace, key)) for key in keys]
-    stops = {(stop.attempt, stop.number): stop for way in ways for stop in way.stops()}.values()
+    ways = [record_path(run._state.trace, key, ids_led_to(run._state.trace, key)) for key in keys]
+    stops = {(stop.attempt, stop.number): stop for way in ways for stop in way.visits()}.values()
     sent = [stop for stop in stops if stop.was_sent]
     assert Counter((s.step.name, as_text(s.record)) for s in sent) == Counter((s, as_text(r)) for s, r, _ in log)
     accepted = [stop for stop in sent if stop.outcome == "passed" and not stop.messages]

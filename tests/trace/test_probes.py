@@ -1,13 +1,13 @@
 import pytest
 
-from celigo_nb.trace.probes import survey
+from celigo_nb.trace.probes import try_branches
 from tests.support.flows import branched, by_script, define, into, rows
 
 
 def survey_of(run, time_limit=None):
     step = run._state.trace.step("r")
     texts = list(run.stage("r", "route").input.texts())
-    return survey(run._state.prober, run._state.trace.plan, step, step.stages[0], texts, time_limit)
+    return try_branches(run._state.prober, run._state.trace.plan, step, step.stages[0], texts, time_limit)
 
 
 def surveyed(run, time_limit=None):

@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 
 from celigo_nb.course.exercises.exercise import Exercise
 from celigo_nb.course.samples.shop import orders
-from celigo_nb.data.response import Response
+from celigo_nb.data.responders import Response
 from celigo_nb.display.blocks import Cell, Row, View
 from celigo_nb.errors import CeligoError, suggest
 

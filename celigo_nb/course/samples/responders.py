@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from celigo_nb.data.response import Response
+from celigo_nb.data.responders import Response
 
 _CLOSED_ACCOUNTS = {"C-008", "C-010"}
 _ON_CREDIT_HOLD = {"C-024"}

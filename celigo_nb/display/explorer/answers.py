@@ -10,10 +10,10 @@ from celigo_nb.display.explorer.values import cell, shown_change, tree
 from celigo_nb.flows.plan.model import HookStage, ResponseMapping, Transform
 from celigo_nb.trace.changes import changes, reshapes
 from celigo_nb.trace.error_groups import error_groups
+from celigo_nb.trace.record_path import messages_of, outcome_at
 from celigo_nb.trace.stage_table import OUTCOMES, Query, StageTable
 from celigo_nb.trace.tables import names_at, retry_data_of
 from celigo_nb.trace.trace import Trace
-from celigo_nb.trace.way import messages_of, outcome_at
 
 _ADDING_FIELDS = HookStage | Transform | ResponseMapping
 _MAX_ROWS = 100
@@ -96,7 +96,7 @@ class Answers:
         return self._fields_by_slot[slot]
 
     def _pages(self, slot: int) -> tuple[int, int] | None:
-        tallies = self._trace.outline.tallies[slot]
+        tallies = self._trace.segment_index.tallies[slot]
         seen = tallies["last_page"] >= 0
         return (int(tallies["first_page"][seen].min()), int(tallies["last_page"].max())) if seen.any() else None
 

@@ -8,7 +8,7 @@ from celigo_nb.display.explorer.overview import flow_overview
 from celigo_nb.display.findings import add_findings
 from celigo_nb.flows.findings import Finding
 from celigo_nb.flows.plan.model import Plan, Route, Step
-from celigo_nb.trace.findings.gathering import noted
+from celigo_nb.trace.findings import noted
 
 
 class FlowOutline:

@@ -11,11 +11,10 @@ from celigo_nb.display.explorer.expressions import run_expression, table_express
 from celigo_nb.display.explorer.values import as_json, shown_change
 from celigo_nb.display.timeline import branch_of, effect_of, timeline
 from celigo_nb.flows.plan.model import Exit
-from celigo_nb.trace.automatic_retries import way_with_retries
 from celigo_nb.trace.key_search import ids_led_to, near_keys
+from celigo_nb.trace.record_path import Visit, record_path
 from celigo_nb.trace.stage_table import KEY_COLUMN, Query, StageTable
 from celigo_nb.trace.trace import Trace
-from celigo_nb.trace.way import Stop
 
 _MAX_STOPS = 300
 _MAX_CHANGES = 4
@@ -31,8 +30,8 @@ class Following:
         key = self._key(question)
         if not (ids := ids_led_to(self._trace, key)):
             return {"near": near_keys(self._trace, key)}
-        way, run = way_with_retries(self._trace, key, ids), run_expression(self._run)
-        stops = list(way.all_stops())
+        way, run = record_path(self._trace, key, ids), run_expression(self._run)
+        stops = list(way.all_visits())
         return {
             "key": key,
             "lines": [
@@ -54,7 +53,7 @@ class Following:
         typed = trace_key(question["key"])
         return near_keys(self._trace, typed)[int(question["near"])] if "near" in question else typed
 
-    def _expression_by_row(self, run: str, key: str, stops: list[Stop]) -> str | None:
+    def _expression_by_row(self, run: str, key: str, stops: list[Visit]) -> str | None:
         """Python that reads the key from a table, for a key that cannot be shown."""
         for stop in stops:
             if (stop.key, stop.attempt) == (key, 0) and stop.is_shown and (stop.before or stop.after):
@@ -64,7 +63,7 @@ class Following:
                 return f"{run}.trace({table}.{KEY_COLUMN}[{row}])"
         return None
 
-    def _links(self, stop: Stop) -> Iterator[str]:
+    def _links(self, stop: Visit) -> Iterator[str]:
         step = self._step_numbers[stop.step.name]
         if stop.branch is not None:
             yield f"{step} {stop.branch}"
@@ -73,7 +72,7 @@ class Following:
         elif isinstance(stop.stage, Exit) and stop.step.successors:
             yield f"{step} 0"
 
-    def _stop(self, stop: Stop) -> dict[str, Any]:
+    def _stop(self, stop: Visit) -> dict[str, Any]:
         effect = effect_of(stop)
         return {
             "step": stop.step.name,

@@ -9,7 +9,7 @@ from celigo_nb.display.explorer.stage_notes import stage_notes
 from celigo_nb.display.summary import remarks, step_remark, totals
 from celigo_nb.flows.findings import Finding
 from celigo_nb.flows.plan.model import Plan, Route, Step, script_of
-from celigo_nb.trace.findings.gathering import placed_findings
+from celigo_nb.trace.findings import stage_findings
 from celigo_nb.trace.trace import Trace
 
 _TABS = {
@@ -33,7 +33,7 @@ def run_overview(trace: Trace) -> dict[str, Any]:
         "totals": totals(trace),
         "remarks": remarks(trace),
         "steps": [_step(trace, number, step) for number, step in enumerate(trace.plan.steps)],
-        "findings": _findings(trace.plan, placed_findings(trace)),
+        "findings": _findings(trace.plan, stage_findings(trace)),
         "call": call and call._asdict(),
     }
 

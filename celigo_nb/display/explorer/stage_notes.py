@@ -15,7 +15,7 @@ from celigo_nb.flows.plan.model import (
     Route,
     Stage,
 )
-from celigo_nb.trace.way import ABSORBED
+from celigo_nb.trace.record_path import ABSORBED
 
 
 def stage_notes(stage: Stage, tally: Counter[str | int]) -> list[str]:

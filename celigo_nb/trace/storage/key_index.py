@@ -2,33 +2,64 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from celigo_nb.trace.storage.memory import StoredBytes
-from celigo_nb.trace.storage.segment import Digest, folded
+
+Hashes = NDArray[np.int64]
+
+
+def hashes_of(keys: Collection[str | None]) -> Hashes:
+    return np.fromiter(map(hash, keys), np.int64, len(keys))
+
+
+def are_among(values: NDArray[Any], ordered: NDArray[Any]) -> NDArray[np.bool_]:
+    """As `np.isin`, without sorting the second again."""
+    found: NDArray[np.bool_] = ordered.searchsorted(values) < ordered.searchsorted(values, "right")
+    return found
+
 
 _ENTRY_BYTES = 8
 _BLOCK = 1024
 """Entries that are read together."""
 
 
+class IndexEntries(NamedTuple):
+    """What a segment gives to its trace's indexes. Each array is as its bytes, in 64 bits."""
+
+    ids: bytes
+    key_hashes: bytes
+    """For each of `ids`, a key that leads to it."""
+    folded_keys: bytes
+    """A line for each key, without case."""
+    errors: bytes
+    """Pairs of an `error_hash` and how many records failed with it."""
+    details: list[str]
+    """The kinds that it has any of."""
+
+
+def folded(text: str) -> bytes:
+    return text.casefold().encode(errors="replace")
+
+
 class KeyIndex:
     """An entry is a key's hash with a record's id in its low bits. They are kept in order."""
 
-    def __init__(self, digests: list[Digest]) -> None:
-        ids = np.frombuffer(b"".join(each.ids for each in digests), np.int64)
+    def __init__(self, entries_by_segment: list[IndexEntries]) -> None:
+        ids = np.frombuffer(b"".join(each.ids for each in entries_by_segment), np.int64)
         self._id_mask = (1 << int(ids.max(initial=0)).bit_length()) - 1
-        entries = np.frombuffer(b"".join(each.key_hashes for each in digests), np.int64) & ~self._id_mask
+        entries = np.frombuffer(b"".join(each.key_hashes for each in entries_by_segment), np.int64) & ~self._id_mask
         entries |= ids
         entries.sort()
         self._entries = StoredBytes(entries.tobytes())
         self._block_starts = array("q", entries[::_BLOCK].tobytes())
-        self._folded = StoredBytes(b"".join(each.folded_keys for each in digests))
-        self._folded_ends = array("q", accumulate(len(each.folded_keys) for each in digests))
+        self._folded = StoredBytes(b"".join(each.folded_keys for each in entries_by_segment))
+        self._folded_ends = array("q", accumulate(len(each.folded_keys) for each in entries_by_segment))
 
     def candidates(self, key: str) -> list[int]:
         """Every record that the key leads to and, very rarely, another."""

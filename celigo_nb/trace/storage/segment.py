@@ -3,16 +3,16 @@
 from array import array
 from collections import Counter
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
+from celigo_nb.data.encode import parse_json
 from celigo_nb.redactor import redactor
-from celigo_nb.trace.storage.json_text import parsed
-from celigo_nb.trace.storage.key_hashes import Hashes, hashes_of
+from celigo_nb.trace.storage.key_index import Hashes, IndexEntries, folded, hashes_of
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.storage.packed import PackedSegment, Tally
 
@@ -27,27 +27,9 @@ DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families")
 _TALLIES, _KEYS, _DETAILS, _EVENTS, _RECORDS = range(5)
 
 
-class Digest(NamedTuple):
-    """What a segment gives to its trace's indexes. Each array is as its bytes, in 64 bits."""
-
-    ids: bytes
-    key_hashes: bytes
-    """For each of `ids`, a key that leads to it."""
-    folded_keys: bytes
-    """A line for each key, without case."""
-    errors: bytes
-    """Pairs of an `error_hash` and how many records failed with it."""
-    details: list[str]
-    """The kinds that it has any of."""
-
-
 def error_hash(slot: int, error: dict[str, Any]) -> int:
     """The same for errors of one stage that have one code, message and script line."""
     return hash((slot, error["code"], error["message"], error.get("location") or ""))
-
-
-def folded(text: str) -> bytes:
-    return text.casefold().encode(errors="replace")
 
 
 class Segment:
@@ -91,7 +73,7 @@ class Segment:
 
     def keys(self) -> dict[int, str]:
         """The trace key of each record here, by id."""
-        flat, _ = parsed(self._opened(_KEYS))
+        flat, _ = parse_json(self._opened(_KEYS))
         return dict(zip(flat[::2], flat[1::2], strict=True))
 
     def key_hashes(self, ids: NDArray[Any]) -> Hashes:
@@ -104,27 +86,27 @@ class Segment:
         return [each for each, its_key in zip(*self._every_key(), strict=True) if its_key == key]
 
     def _every_key(self) -> tuple[list[int], list[str]]:
-        own, aliases = parsed(self._opened(_KEYS))
+        own, aliases = parse_json(self._opened(_KEYS))
         return own[::2] + aliases[::2], own[1::2] + aliases[1::2]
 
     def details(self, kind: str) -> list[Any]:
         """`kind` is one of `DETAILS`."""
-        return list(parsed(self._opened(_DETAILS))[kind])
+        return list(parse_json(self._opened(_DETAILS))[kind])
 
-    def take_digest(self) -> Digest:
+    def take_digest(self) -> IndexEntries:
         """The indexes hold it from then on, so the segment lets go of its own."""
         kept, self._digest = self._digest, None
-        return self._make_digest() if kept is None else msgspec.msgpack.decode(kept.read(), type=Digest)
+        return self._make_digest() if kept is None else msgspec.msgpack.decode(kept.read(), type=IndexEntries)
 
-    def _make_digest(self) -> Digest:
-        (ids, keys), details = self._every_key(), parsed(self._opened(_DETAILS))
+    def _make_digest(self) -> IndexEntries:
+        (ids, keys), details = self._every_key(), parse_json(self._opened(_DETAILS))
         errors = Counter(
             each
             for verdict in details["verdicts"]
             if verdict["outcome"] == "failed"
             for each in dict.fromkeys(error_hash(verdict["slot"], error) for error in verdict["errors"])
         )
-        return Digest(
+        return IndexEntries(
             array("q", ids).tobytes(),
             hashes_of(keys).tobytes(),
             folded("\n".join([*keys, ""])),

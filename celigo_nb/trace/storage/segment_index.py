@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from celigo_nb.trace.storage.key_index import IndexEntries
 from celigo_nb.trace.storage.memory import StoredBytes
-from celigo_nb.trace.storage.segment import DETAILS, Digest, Segment
+from celigo_nb.trace.storage.segment import DETAILS, Segment
 
 COUNTED = ("input", "added", "output", "ignored", "failed", "dropped", "unknown")
 
@@ -25,7 +26,7 @@ Rows = NDArray[Any]
 """In the order of their `part`, which is a segment's number."""
 
 
-class Spread(NamedTuple):
+class RowIndex(NamedTuple):
     """How the rows of one table lie over the segments."""
 
     parts: NDArray[np.int64]
@@ -33,7 +34,7 @@ class Spread(NamedTuple):
     """The number of each part's first row, and then the total."""
 
     @classmethod
-    def of(cls, parts: Any, counts: Any) -> "Spread":
+    def of(cls, parts: Any, counts: Any) -> "RowIndex":
         parts, counts = np.asarray(parts, np.int64), np.asarray(counts, np.int64)
         return cls(parts[counts > 0], np.concatenate([[0], counts[counts > 0].cumsum()]))
 
@@ -58,8 +59,8 @@ class _BySlot:
         return np.frombuffer(self._kept.read(*self._bounds[slot : slot + 2]) if known else b"", self._dtype)
 
 
-class Outline:
-    def __init__(self, segments: list[Segment], digests: list[Digest]) -> None:
+class SegmentIndex:
+    def __init__(self, segments: list[Segment], digests: list[IndexEntries]) -> None:
         tallies: dict[int, array[int]] = defaultdict(lambda: array("q"))
         marks: dict[int, array[int]] = defaultdict(lambda: array("q"))
         extents, errors, events, numbers_of = array("q"), [], 0, attrgetter(*_TALLIED)

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from celigo_nb.flows.plan.model import Plan
 from celigo_nb.redactor import redactor
-from celigo_nb.trace.answers import Question
+from celigo_nb.trace.calls import Question
 from celigo_nb.trace.changes import ABSENT, field_path
-from celigo_nb.trace.differences import NOT_REACHED
-from celigo_nb.trace.fates import Identity
+from celigo_nb.trace.comparison import NOT_REACHED, Identity
 from celigo_nb.trace.trace import Trace
 from celigo_nb.workspace.cases.model import Case, Fate
 from celigo_nb.workspace.cases.outcomes import Outcomes

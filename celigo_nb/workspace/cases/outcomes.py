@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from celigo_nb.flows.plan.model import FileFilter, PostAggregate, PreParse, Read, Step
-from celigo_nb.trace.fates import Fates, Identity, listed
+from celigo_nb.trace.comparison import Identity, RunOutcomes, listed
 from celigo_nb.trace.records import RecordSequence, Selection
 from celigo_nb.trace.trace import UNKNOWN_KEY, Trace
 from celigo_nb.workspace.cases.model import Fate, Results
@@ -37,7 +37,7 @@ class Outcomes:
         self._private_senders = {step.name for step in steps if trace.gets_private_records(step)}
 
     def _fates(self) -> Iterator[tuple[Fate, list[dict[str, Any]]]]:
-        fates = Fates(self._trace)
+        fates = RunOutcomes(self._trace)
         # Records that lost their key still send something, and are told apart by their order.
         keyless = {each for step in fates.steps.values() for each in step.reached if each >= 0} - {*fates.ids.values()}
         ids = fates.ids | {Identity(UNKNOWN_KEY, "record", n): each for n, each in enumerate(sorted(keyless))}
@@ -65,7 +65,7 @@ class Outcomes:
 
     def _ids_at(self, *kinds: type) -> set[int]:
         slots = [stage.slot for _, stage in self._trace.slots if isinstance(stage, kinds)]
-        parts = (self._trace.segments[part].events() for part in self._trace.outline.parts_at(slots))
+        parts = (self._trace.segments[part].events() for part in self._trace.segment_index.parts_at(slots))
         return {each for events in parts for each in events["id"][np.isin(events["slot"], slots)].tolist()}
 
     def sealed(self, fate: Fate, errors: list[dict[str, Any]]) -> Fate:

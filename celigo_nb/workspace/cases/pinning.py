@@ -13,7 +13,7 @@ from celigo_nb.flows.documents.live_store import Origin
 from celigo_nb.flows.downloads.reading import as_path
 from celigo_nb.flows.plan.model import FileFilter, PreParse
 from celigo_nb.flows.plan.run_options import as_time
-from celigo_nb.trace.answers import Question, unpacked
+from celigo_nb.trace.calls import Question, unpacked
 from celigo_nb.trace.changes import changes
 from celigo_nb.trace.trace import Trace
 from celigo_nb.workspace.cases.file import case_bytes, is_case

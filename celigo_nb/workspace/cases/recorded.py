@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 
-from celigo_nb.trace.answers import Question
+from celigo_nb.trace.calls import Question
 from celigo_nb.workspace.cases.model import Answer
 from celigo_nb.workspace.cases.secrecy import digest
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from celigo_nb.flows.plan.model import Plan
-from celigo_nb.trace.api_calls import Outcome
+from celigo_nb.trace.calls import ApiResult
 from celigo_nb.trace.trace import Trace
 from celigo_nb.workspace.cases.model import Call
 from celigo_nb.workspace.cases.secrecy import digest
@@ -22,12 +22,12 @@ class RecordedCalls:
     def __init__(self, calls: list[Call]) -> None:
         self._left = list(calls)
 
-    def __call__(self, plan: Plan, slot: int, call: str, options: Any) -> Outcome:
+    def __call__(self, plan: Plan, slot: int, call: str, options: Any) -> ApiResult:
         request, left = digest(options), self._left
         at = next((at for at, each in enumerate(left) if (each.call, each.request) == (call, request)), None)
         if at is None:
             at = next((at for at, each in enumerate(left) if each.call == call), None)
         if at is None:
-            return Outcome(error=f"The case has no recorded answer for this call of {call}().")
+            return ApiResult(error=f"The case has no recorded answer for this call of {call}().")
         found = left.pop(at)
-        return Outcome(found.result, found.error)
+        return ApiResult(found.result, found.error)

@@ -24,8 +24,8 @@ from celigo_nb.flows.plan.model import Plan, live_lookup_key
 from celigo_nb.flows.plan.run_options import RunOptions
 from celigo_nb.flows.plan.scope import FlowScope
 from celigo_nb.trace import tables
-from celigo_nb.trace.api_calls import ApiCalls, Outcome
-from celigo_nb.trace.probes import Prober
+from celigo_nb.trace.calls import ApiCalls, ApiResult
+from celigo_nb.trace.probes import PlanRunner
 from celigo_nb.workspace.integrator import resources, storage
 from celigo_nb.workspace.integrator.reach import reached
 from celigo_nb.workspace.run_state import RunState
@@ -57,13 +57,13 @@ class ScriptApi:
     _endless: set[str] = field(default_factory=set, init=False)
     """Ids that led past the depth limit. Trying one again for each record would multiply at every level."""
 
-    def __call__(self, plan: Plan, slot: int, call: str, options: Any) -> Outcome:
+    def __call__(self, plan: Plan, slot: int, call: str, options: Any) -> ApiResult:
         try:
             return self._answer(plan, slot, call, options)
         except CeligoError as error:
-            return Outcome(error=str(error))
+            return ApiResult(error=str(error))
 
-    def _answer(self, plan: Plan, slot: int, call: str, options: Any) -> Outcome:
+    def _answer(self, plan: Plan, slot: int, call: str, options: Any) -> ApiResult:
         family, _, verb = call.partition(".")
         manages = family.lower() in FAMILIES and verb in resources.VERBS
         if manages and not self.manages_documents:
@@ -74,7 +74,7 @@ class ScriptApi:
         if not isinstance(options, dict):
             raise CeligoError(f"{call}() takes an object, such as {{ _id }}.")
         if manages:
-            return Outcome(resources.manage(self.live_store, family.lower(), verb, options))
+            return ApiResult(resources.manage(self.live_store, family.lower(), verb, options))
         if family == "state" and (family := options.get("resourceType", "")) not in storage.STATE_OWNERS:
             raise CeligoError(f"resourceType must be one of: {', '.join(storage.STATE_OWNERS)}.")
         target = reached(self.live_store.store, self.flow, family, options.get("_id"))
@@ -88,9 +88,9 @@ class ScriptApi:
         if store is not self.live_store.store:
             self.live_store.replace(store)
             _note_stale_lookups(plan, target)
-        return Outcome(result)
+        return ApiResult(result)
 
-    def _nested(self, family: str, target: Document, options: dict[str, Any]) -> Outcome:
+    def _nested(self, family: str, target: Document, options: dict[str, Any]) -> ApiResult:
         if _depth.get() >= MAX_DEPTH or target["_id"] in self._endless:
             raise CeligoError(TOO_DEEP)
         token = _depth.set(_depth.get() + 1)
@@ -100,18 +100,18 @@ class ScriptApi:
             _depth.reset(token)
         if outcome.run and any(each.outcome.error == TOO_DEEP for each in outcome.run.trace.api_calls):
             self._endless.add(target["_id"])
-            return Outcome(error=TOO_DEEP, run=outcome.run)
+            return ApiResult(error=TOO_DEEP, run=outcome.run)
         return outcome
 
-    def _export(self, export: Document, _: dict[str, Any]) -> Outcome:
+    def _export(self, export: Document, _: dict[str, Any]) -> ApiResult:
         self._check_rereadable([export["_id"]])
         run = self.run_alone(single.export_plan(self._scope(), export))
         if error := first_error(run):
-            return Outcome(error=f'The export "{name_of(export)}" failed: {error.message}', run=run)
+            return ApiResult(error=f'The export "{name_of(export)}" failed: {error.message}', run=run)
         data = list(run.output())
-        return Outcome({"data": data, "dataURIs": [None] * len(data)}, run=run)
+        return ApiResult({"data": data, "dataURIs": [None] * len(data)}, run=run)
 
-    def _import(self, document: Document, options: dict[str, Any]) -> Outcome:
+    def _import(self, document: Document, options: dict[str, Any]) -> ApiResult:
         data = options.get("data")
         if not isinstance(data, list) or not all(isinstance(each, dict | list) for each in data):
             raise CeligoError("data must be an array of records.")
@@ -119,17 +119,17 @@ class ScriptApi:
         run = self.run_alone(plan, data)
         responses = list(run.output())
         if (run.status != "completed" or len(responses) != len(data)) and (error := first_error(run)):
-            return Outcome(error=f'The import "{name_of(document)}" failed: {error.message}', run=run)
-        return Outcome(responses, run=run)
+            return ApiResult(error=f'The import "{name_of(document)}" failed: {error.message}', run=run)
+        return ApiResult(responses, run=run)
 
-    def _flow(self, flow: Document, _: dict[str, Any]) -> Outcome:
+    def _flow(self, flow: Document, _: dict[str, Any]) -> ApiResult:
         if flow.get("disabled"):
             raise CeligoError(f'The flow "{name_of(flow)}" is disabled, so a script cannot start it.')
         self._check_rereadable(step_ids(resolved(flow, self.live_store.store)[0]).sources)
         responses = {key: each for key, each in self.bound.items() if self.live_store.store.get("imports", key)}
         data = {key.removeprefix(live_lookup_key("")): each for key, each in self.bound.items() if key not in responses}
         run = self.start_flow(flow, data, responses) if self.start_flow else None
-        return Outcome({"_jobId": secrets.token_hex(12)}, run=run)
+        return ApiResult({"_jobId": secrets.token_hex(12)}, run=run)
 
     def _check_rereadable(self, source_ids: list[str]) -> None:
         for each in source_ids:
@@ -162,7 +162,7 @@ class ScriptApi:
         driver.api_calls.pack()
         return RunState(driver.trace(), *about)
 
-    def prober(self, made: ApiCalls) -> Prober:
+    def prober(self, made: ApiCalls) -> PlanRunner:
         """Each probe starts from the caches and state as they are now, on a copy, and calls no binding."""
         # A run keeps its prober, and must not keep the data that it was given.
         store, unbound = self.live_store.store, replace(self, bound={}, start_flow=None)
@@ -174,7 +174,7 @@ class ScriptApi:
         return run_probe
 
 
-def _as_before(made: ApiCalls, scratch: ScriptApi, plan: Plan, slot: int, call: str, options: Any) -> Outcome:
+def _as_before(made: ApiCalls, scratch: ScriptApi, plan: Plan, slot: int, call: str, options: Any) -> ApiResult:
     same = (each.outcome for each in made if (each.call, each.options) == (call, options))
     return (call in _RUNS and next(same, None)) or scratch(plan, slot, call, options)
 

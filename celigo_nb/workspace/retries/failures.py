@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from celigo_nb.flows.plan.model import FanOut, FileFilter, Group, Plan, PostAggregate, PreParse, PreSavePage, Read, Step
-from celigo_nb.trace.automatic_retries import classification
+from celigo_nb.trace.record_path import classification
 from celigo_nb.trace.storage.segment import Segment
 from celigo_nb.trace.tables import skips_retries
 from celigo_nb.trace.trace import Trace
@@ -149,8 +149,8 @@ def failures_in(trace: Trace, ids: Iterator[int]) -> Iterator[Failure]:
 
 def _verdicts_by_record(trace: Trace) -> Iterator[tuple[list[dict[str, Any]], list[Any] | None]]:
     """The failures of one record at one step, and its family. Only records that are still on their way are held."""
-    with_families = set(trace.outline.parts_with("families"))
-    lowest_ids = np.append(trace.outline.extents()["lowest_id"], np.iinfo(np.int64).max)
+    with_families = set(trace.segment_index.parts_with("families"))
+    lowest_ids = np.append(trace.segment_index.extents()["lowest_id"], np.iinfo(np.int64).max)
     lowest_from = np.minimum.accumulate(lowest_ids[::-1])[::-1].tolist()
     waiting: dict[tuple[str, object], list[dict[str, Any]]] = {}
     families: dict[int, list[Any]] = {}

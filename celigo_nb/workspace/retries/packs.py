@@ -8,9 +8,9 @@ from itertools import islice
 import msgspec
 import numpy as np
 
-from celigo_nb.trace.automatic_retries import INTERMITTENT
-from celigo_nb.trace.storage.json_text import encoded, parsed
-from celigo_nb.trace.storage.key_hashes import Hashes, are_among, hashes_of
+from celigo_nb.data.encode import dump_json, parse_json
+from celigo_nb.trace.record_path import INTERMITTENT
+from celigo_nb.trace.storage.key_index import Hashes, are_among, hashes_of
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.workspace.retries.failures import Failure
 from celigo_nb.workspace.retries.fingerprints import FINGERPRINT, Fingerprints, of_content
@@ -28,7 +28,7 @@ class Pack:
         self.has_keyless = any(each.origin is not None and not each.keyed for each in failures)
         self._ids = range(errors[0].id, errors[-1].id + 1)
         self._keys = StoredBytes(hashes_of({each.key for each in failures} | {each.key for each in errors}).tobytes())
-        self._failures = StoredBytes.compressed(encoded(failures))
+        self._failures = StoredBytes.compressed(dump_json(failures))
 
     def __len__(self) -> int:
         """In bytes."""
@@ -39,7 +39,7 @@ class Pack:
         return {kind.step for kind in self.kinds}
 
     def failures(self) -> list[Failure]:
-        return msgspec.convert(parsed(self._failures.decompressed()), list[Failure])
+        return msgspec.convert(parse_json(self._failures.decompressed()), list[Failure])
 
     def may_hold(self, ids: set[int]) -> bool:
         return not ids.isdisjoint(self._ids)

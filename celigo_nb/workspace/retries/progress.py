@@ -27,7 +27,7 @@ class Progress:
 
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
-        self.count = int(trace.outline.extents()["highest_id"].max(initial=-1)) + 1
+        self.count = int(trace.segment_index.extents()["highest_id"].max(initial=-1)) + 1
         self.parent = np.arange(self.count)
         """By id: the record's own id or, for a child with a key of its own, its parent's."""
         self._admitted = self.mask()
@@ -77,9 +77,9 @@ class Progress:
         trace = self.trace
         naming = [stage.slot for step, stage in trace.slots if isinstance(stage, TraceKey) and step.kind != "source"]
         fanning = [stage.slot for _, stage in trace.slots if isinstance(stage, FanOut) and stage.slot + 1 in naming]
-        starts = trace.outline.extents()["first_event"]
+        starts = trace.segment_index.extents()["first_event"]
         waiting: dict[int, int] = {}
-        for part in trace.outline.parts_at([*fanning, *naming]):
+        for part in trace.segment_index.parts_at([*fanning, *naming]):
             events, back = trace.segments[part].events(), trace.segments[part].distances_back()
             numbers = starts[part] + np.arange(len(events))
             made, named = np.isin(events["slot"], fanning), np.isin(events["slot"], naming)
@@ -114,7 +114,7 @@ class Progress:
         """The ids of these records, each with the texts that it or a child had on entering a step or on being sent."""
         trace = self.trace
         slots = [stage.slot for _, stage in trace.slots if isinstance(stage, Exit | FanOut | Submit)]
-        for part in trace.outline.parts_at(slots) if parents.any() else []:
+        for part in trace.segment_index.parts_at(slots) if parents.any() else []:
             events = trace.segments[part].events()
             events = events[np.isin(events["slot"], slots) & (events["output"] >= 0)]
             events = events[parents[self.parent[events["id"]]]]
@@ -160,10 +160,10 @@ class Progress:
         # A lookup whose results are filtered out has still succeeded.
         of_results = step.result_slots
         reached, failed, skipped, unfinished = np.zeros((4, self.count), bool)
-        for part in trace.outline.parts_at(slots):
+        for part in trace.segment_index.parts_at(slots):
             events = trace.segments[part].events()
             reached[events["id"][(events["slot"] >= slots.start) & (events["slot"] < slots.stop)]] = True
-        for part in trace.outline.parts_at(slots, "ignored", "dropped", "unknown", "failed"):
+        for part in trace.segment_index.parts_at(slots, "ignored", "dropped", "unknown", "failed"):
             for verdict in trace.segments[part].details("verdicts"):
                 if verdict["slot"] in slots and verdict["outcome"] == "failed":
                     failed[verdict["id"]] = True

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from celigo_nb.flows.plan.model import Step
-from celigo_nb.trace.storage.key_hashes import Hashes, hashes_of
+from celigo_nb.trace.storage.key_index import Hashes, hashes_of
 from celigo_nb.workspace.retries.failures import Failure, OpenError, Place, places_in
 from celigo_nb.workspace.retries.fingerprints import Fingerprints, as_array, of_content
 from celigo_nb.workspace.retries.identities import Identities

@@ -11,7 +11,7 @@ from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store
 from celigo_nb.flows.plan.run_options import RunOptions
-from celigo_nb.trace.automatic_retries import INTERMITTENT
+from celigo_nb.trace.record_path import INTERMITTENT
 from celigo_nb.workspace.retries.failures import Failure, Kind
 from celigo_nb.workspace.retries.intake import resolves_by_itself
 from celigo_nb.workspace.retries.ledger import Ledger

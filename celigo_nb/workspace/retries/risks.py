@@ -14,7 +14,7 @@ from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store
 from celigo_nb.flows.plan.model import Plan
-from celigo_nb.trace.storage.key_hashes import are_among
+from celigo_nb.trace.storage.key_index import are_among
 from celigo_nb.workspace.retries.failures import Failure
 from celigo_nb.workspace.retries.fingerprints import Fingerprints, KeyRule, as_array, is_group, of_content, of_key
 from celigo_nb.workspace.retries.ledger import Delivery, Job, Ledger

@@ -12,7 +12,7 @@ from celigo_nb.data.encode import Encoder
 from celigo_nb.data.keys import trace_keys
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.documents.store import Store
-from celigo_nb.trace.storage.key_hashes import hashes_of
+from celigo_nb.trace.storage.key_index import hashes_of
 from celigo_nb.workspace.retries.failures import Failure, OpenError
 from celigo_nb.workspace.retries.ledger import Job, Ledger
 from celigo_nb.workspace.retries.packs import Pack

@@ -15,7 +15,7 @@ from celigo_nb.flows.plan.model import Plan, Route
 from celigo_nb.flows.plan.routers import plan_router
 from celigo_nb.flows.plan.run_options import RunOptions
 from celigo_nb.flows.plan.scope import FlowScope, Inspector
-from celigo_nb.trace.probes import Prober, Surveyed, SurveyResult, survey
+from celigo_nb.trace.probes import BranchMatches, BranchTrial, PlanRunner, try_branches
 
 Mask = NDArray[np.bool_]
 
@@ -36,7 +36,13 @@ class Verdicts(NamedTuple):
 
 class RuleEvaluator:
     def __init__(
-        self, prober: Prober, inspector: Inspector, plan: Plan, flow: model.Document, store: Store, rows: list[bytes]
+        self,
+        prober: PlanRunner,
+        inspector: Inspector,
+        plan: Plan,
+        flow: model.Document,
+        store: Store,
+        rows: list[bytes],
     ) -> None:
         self._prober, self._inspector, self._plan, self._store, self._rows = prober, inspector, plan, store, rows
         self._place = place_of("flows", flow)
@@ -92,8 +98,8 @@ class RuleEvaluator:
         assert isinstance(route, Route)
         plan = msgspec.structs.replace(self._plan, scripts=scope.scripts)
 
-        def ask(rows: list[bytes]) -> SurveyResult:
-            found = survey(self._prober, plan, step, route, rows, _SECONDS) if rows else SurveyResult([], None)
+        def ask(rows: list[bytes]) -> BranchTrial:
+            found = try_branches(self._prober, plan, step, route, rows, _SECONDS) if rows else BranchTrial([], None)
             if stall := next((x.error for x in found.records if x.error and x.error.startswith(_STALLS)), None):
                 raise CeligoError(f"Stopped: {stall}. Here each record may take {_SECONDS} s.")
             return found
@@ -105,7 +111,7 @@ class RuleEvaluator:
         return _tabulated(records, len(route.branches))._replace(remark=remark)
 
 
-def _tabulated(found: list[Surveyed], branches: int) -> Verdicts:
+def _tabulated(found: list[BranchMatches], branches: int) -> Verdicts:
     errors, cells = {}, []
     for number, (verdicts, error, location) in enumerate(found):
         if error is None and not isinstance(verdicts[0], str):

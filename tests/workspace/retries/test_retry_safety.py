@@ -52,7 +52,7 @@ def test_a_row_number_closes_no_key_that_looks_like_one(ws):
 
 
 def test_keys_with_one_hash_are_told_apart(ws, monkeypatch):
-    monkeypatch.setattr("celigo_nb.trace.storage.key_hashes.hash", lambda _: 7, raising=False)
+    monkeypatch.setattr("celigo_nb.trace.storage.key_index.hash", lambda _: 7, raising=False)
     define(ws, linear()).run("f", rows(3), {"dst": refuse})
     ws.run("f", [{"id": 2}, {"id": 9}])
     assert still_open(ws) == [[{"id": 1}, False], [{"id": 3}, False]]

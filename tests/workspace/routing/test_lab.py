@@ -92,9 +92,9 @@ def test_a_removed_branch_is_reported_and_can_come_back(ws, lab):
 
 
 def test_only_the_changed_rule_is_surveyed_and_no_binding_is_called(ws, monkeypatch):
-    sent, surveys, survey = [], [], evaluator.survey
+    sent, surveys, survey = [], [], evaluator.try_branches
     lab = ws.route(define(ws, FLOW).run("f", ORDERS, {"erp": sent.append}))
-    monkeypatch.setattr(evaluator, "survey", lambda *given: surveys.append(given) or survey(*given))
+    monkeypatch.setattr(evaluator, "try_branches", lambda *given: surveys.append(given) or survey(*given))
     lab.set_branches({"Web": 'via == "web"', "Big": "total >= 10"})
     lab.set_mode(all_matching=True)
     assert (len(surveys), len(sent), counts(lab)["Big"]) == (1, 3, 10)

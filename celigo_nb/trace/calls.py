@@ -1,16 +1,16 @@
-"""The `integrator-api` calls that a run's scripts made."""
+"""What a run asked of Python: bound functions and tables, and the scripts' `integrator-api` calls."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from celigo_nb.flows.plan.model import Plan
+from celigo_nb.flows.plan.model import Plan, Step
 from celigo_nb.trace.storage.memory import StoredBytes
 
 _CALLS_IN_A_PACK = 100
 
 
-class Outcome(NamedTuple):
+class ApiResult(NamedTuple):
     result: Any = None
     error: str | None = None
     """What the call throws."""
@@ -22,7 +22,7 @@ class ApiCall(NamedTuple):
     slot: int
     call: str
     options: Any
-    outcome: Outcome
+    outcome: ApiResult
 
 
 class ApiCalls:
@@ -46,11 +46,11 @@ class ApiCalls:
     def __iter__(self) -> Iterator[ApiCall]:
         for pack, runs in self._packs:
             for at, (slot, call, options, result, error) in enumerate(json.loads(pack.decompressed())):
-                yield ApiCall(slot, call, options, Outcome(result, error, runs.get(at)))
+                yield ApiCall(slot, call, options, ApiResult(result, error, runs.get(at)))
         yield from self.recent
 
 
-Api = Callable[[Plan, int, str, Any], Outcome]
+Api = Callable[[Plan, int, str, Any], ApiResult]
 """Takes the calling plan and stage, the call's name and its argument."""
 
 
@@ -69,3 +69,34 @@ def api_call_rows(plan: Plan, calls: ApiCalls) -> Iterator[ApiCallRow]:
     for slot, call, options, (result, error, run) in calls:
         step, stage = slots[slot]
         yield ApiCallRow(step.name, stage.name, call, options, result, error, run)
+
+
+class Question(NamedTuple):
+    step: Step
+    lookup: str | None
+    """The name of a live lookup; None when the step itself asks."""
+    key: str
+    record: str
+    """As JSON text."""
+
+
+Answerer = Callable[[Question], bytes]
+"""Gives the JSON of an `Answered` or a `Found`, as in pipeline/questions.ts."""
+
+
+def questions_in(request: dict[str, Any], plan: Plan) -> Iterator[Question]:
+    step, lookup = plan.steps[request["step"]], request.get("name")
+    for key, record in zip(request["keys"], request["records"], strict=True):
+        yield Question(step, lookup, key, record)
+
+
+def packed(exchanges: Iterable[tuple[str, bytes]]) -> StoredBytes:
+    """Requests, each with the array of its answers."""
+    pairs = (b"[%b,%b]" % (request.encode(errors="surrogatepass"), answers) for request, answers in exchanges)
+    return StoredBytes.compressed(b"[%b]" % b",".join(pairs))
+
+
+def unpacked(packs: Iterable[StoredBytes], plan: Plan) -> Iterator[tuple[Question, Any]]:
+    for pack in packs:
+        for request, answers in json.loads(pack.decompressed()):
+            yield from zip(questions_in(request, plan), answers, strict=True)

@@ -1,21 +1,66 @@
-"""Findings that only the records can show."""
+"""Gathers a run's findings: from its documents, from the engine, and from its records. See flows/findings.py."""
 
 from collections import Counter
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from celigo_nb.flows.cells.condition_text import path_text
-from celigo_nb.flows.plan.model import Branch, Route
+from celigo_nb.flows.findings import Finding, finding
+from celigo_nb.flows.plan.model import Branch, Note, Plan, Route, script_of
 from celigo_nb.trace.files import written_files
 from celigo_nb.trace.missing_fields import missing_fields, unfound_reads
-from celigo_nb.trace.trace import UNKNOWN_KEY, Placed, Trace, finding_at
+from celigo_nb.trace.trace import UNKNOWN_KEY, StageFinding, Trace, finding_at
+
+# Some take a pass over the records, and every display of a run asks again.
+_GATHERED: WeakKeyDictionary[Trace, list[StageFinding]] = WeakKeyDictionary()
+
+
+def noted(plan: Plan, note: Note, records: int = 0) -> StageFinding:
+    step = plan.steps[note.step]
+    return step.intake.slot, finding(note.code, step.name, records, **note.details)
+
+
+def findings_of(trace: Trace) -> list[Finding]:
+    return [each for _, each in stage_findings(trace)]
+
+
+def stage_findings(trace: Trace) -> list[StageFinding]:
+    if trace not in _GATHERED:
+        _GATHERED[trace] = [*_reported(trace), *_reset_scripts(trace), *data_findings(trace)]
+    return _GATHERED[trace]
+
+
+def _reported(trace: Trace) -> Iterator[StageFinding]:
+    plan = trace.plan
+    for note in plan.notes:
+        tally = trace.tallies[plan.steps[note.step].intake.slot]
+        yield noted(plan, note, tally["input" if note.branch is None else note.branch])
+    for code, by_slot in trace.state.get("findings", {}).items():
+        for slot, records in by_slot.items():
+            example = trace.state.get("examples", {}).get(f"{code} {slot}", "")
+            yield finding_at(trace, int(slot), code, records, example=example)
+    for number, records, example in trace.unsafe_integers:
+        if records:
+            yield finding_at(trace, plan.steps[number].intake.slot, "unsafe-integer", records, example=example)
+
+
+def _reset_scripts(trace: Trace) -> Iterator[StageFinding]:
+    seen = set()
+    for _, stage in trace.slots if trace.restarts else []:
+        if (call := script_of(stage)) and call.script not in seen:
+            seen.add(call.script)
+            script, records = trace.plan.scripts[call.script], trace.tallies[stage.slot]["input"]
+            if script.keeps_state:
+                yield finding_at(trace, stage.slot, "script-state-reset", records, script=script.name)
+
 
 _KEYS_NAMED = 3
 
 
-def data_findings(trace: Trace) -> Iterator[Placed]:
+def data_findings(trace: Trace) -> Iterator[StageFinding]:
     yield from missing_fields(trace)
     yield from _mixups(trace)
     # A run that was cut short has not shown what its branches would take, and a single hook's are made up.
@@ -25,7 +70,7 @@ def data_findings(trace: Trace) -> Iterator[Placed]:
     yield from _repeated_file_names(trace)
 
 
-def _mixups(trace: Trace) -> Iterator[Placed]:
+def _mixups(trace: Trace) -> Iterator[StageFinding]:
     for seen in trace.state.get("mixups", {}).values():
         slot, records, field = seen["slot"], seen["records"], path_text(seen["field"])
         if seen["kind"] == "zero":
@@ -52,7 +97,7 @@ def _unshadowing(branch: Branch, earlier: Branch) -> str:
     return f'"{earlier.name}" has no filter, so it takes everything. {fix}.'
 
 
-def _idle_branches(trace: Trace) -> Iterator[Placed]:
+def _idle_branches(trace: Trace) -> Iterator[StageFinding]:
     for _, stage in trace.slots:
         taken = trace.tallies[stage.slot]
         if not isinstance(stage, Route) or not taken["input"]:
@@ -69,11 +114,11 @@ def _idle_branches(trace: Trace) -> Iterator[Placed]:
                 yield finding_at(trace, stage.slot, "empty-branch", 0, branch=branch.name)
 
 
-def _duplicate_keys(trace: Trace) -> Iterator[Placed]:
-    suspect = set(trace.outline.parts_holding(trace.key_index.sharing_a_key()))
+def _duplicate_keys(trace: Trace) -> Iterator[StageFinding]:
+    suspect = set(trace.segment_index.parts_holding(trace.key_index.sharing_a_key()))
     for step in trace.plan.steps:
         slot = step.exit.slot
-        if step.kind != "source" or not (parts := sorted(suspect.intersection(trace.outline.parts_at([slot])))):
+        if step.kind != "source" or not (parts := sorted(suspect.intersection(trace.segment_index.parts_at([slot])))):
             continue
         ids, hashes, homes = np.concatenate([_keyed_at(trace, part, slot) for part in parts], axis=1)
         # By id, so that the copies that a hook makes of one record are no duplicates.
@@ -95,7 +140,7 @@ def _keyed_at(trace: Trace, part: int, slot: int) -> NDArray[np.int64]:
     return np.stack([ids, segment.key_hashes(ids), np.full(len(ids), part)])
 
 
-def _repeated_file_names(trace: Trace) -> Iterator[Placed]:
+def _repeated_file_names(trace: Trace) -> Iterator[StageFinding]:
     """Counts the records in files that a later one of the same step would overwrite."""
     latest: dict[tuple[int, str], int] = {}
     overwritten: Counter[int] = Counter()

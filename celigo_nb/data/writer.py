@@ -1,11 +1,11 @@
-"""The bytes of one file."""
+"""Writes what a file import was sent as CSV, JSON or XLSX, in memory."""
 
 import io
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
-from celigo_nb.data.writers.table import cell_text, table_of
 from celigo_nb.errors import DataError
 from celigo_nb.flows.plan.model import FileFormat
 
@@ -65,3 +65,19 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any) -> int:
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < _MAX_EXACT_IN_EXCEL):
         return int(sheet.write_number(row, column, value))
     return int(sheet.write_string(row, column, cell_text(value).encode(errors="replace").decode()))
+
+
+def table_of(records: Iterable[Any]) -> tuple[list[str], list[list[Any]]]:
+    """Columns in the order that they first appear. A record that is an array gives a line for each of its rows."""
+    lines = [line for record in records for line in (record if isinstance(record, list) else [record])]
+    rows = [line if isinstance(line, dict) else {"value": line} for line in lines]
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    return columns, [[row.get(name) for name in columns] for row in rows]
+
+
+def cell_text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    # A float from a DataFrame prints as JavaScript would print it.
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e21
+    return json.dumps(int(value) if is_whole else value, ensure_ascii=False, separators=(",", ":"))

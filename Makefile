@@ -13,7 +13,7 @@ PIP_INSTALL := SKIP_JUPYTER_BUILDER=1 $(BIN)/python -m pip install --quiet --dis
 NODE_IS_RECENT := const [major, minor] = process.versions.node.split(".").map(Number); \
   process.exit(major > 22 || (major == 22 && minor >= 13) || (major == 20 && minor >= 19) ? 0 : 1)
 
-.PHONY: lab test quick lint browser bench setup check-python check-node check-ruby
+.PHONY: lab test quick lint browser bench setup types check-python check-node check-ruby
 .DELETE_ON_ERROR:
 
 lab: setup
@@ -38,7 +38,10 @@ browser: setup
 bench: setup
 	$(BIN)/python benchmarks/speed.py $(ARGS)
 
-setup: check-python check-node $(ENGINE) $(INSTALLED)
+setup: check-python check-node $(ENGINE) $(INSTALLED) types
+
+types: $(DEPENDENCIES)
+	@$(BIN)/python -m scripts.write_types
 
 check-python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \

@@ -27,6 +27,7 @@ export default defineConfig(
     'celigo_nb/display/static',
     'celigo_nb/labextension',
     'labextension/lib',
+    'labextension/src/generated',
     'tests/flows/downloads/version1',
   ]),
   js.configs.recommended,

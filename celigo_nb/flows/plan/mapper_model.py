@@ -1,11 +1,15 @@
-"""Mappers and lookups as the engine takes them. `engine/pipeline/mappers/plan.ts` declares the same shapes."""
+"""Mappers and lookups as the engine takes them."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import UNSET, UnsetType
 
 from celigo_nb.flows.plan.part import Part, kind_tag
 from celigo_nb.flows.plan.paths import FieldPath, Segment
+
+DataType = Literal[
+    "string", "number", "boolean", "object", "stringarray", "numberarray", "booleanarray", "objectarray", "json"
+]
 
 
 class _Tagged(Part, tag_field="kind", tag=kind_tag):
@@ -52,7 +56,7 @@ class ValueOptions(Part):
 
     name: str
     """Its `generate`, as written."""
-    data_type: str | None
+    data_type: DataType | None
     default: Any | UnsetType = UNSET
     when: str | None = None
     lookup: str | None = None
@@ -93,6 +97,7 @@ class ArrayEntry(Part):
 class Row(ValueOptions):
     """A Mapper 2.0 row. It has a source, child rows or array entries."""
 
+    data_type: DataType
     source: Constant | JsonPath | Template | None = None
     rows: "list[Row] | None" = None
     entries: list[ArrayEntry] | None = None

@@ -1,6 +1,6 @@
 """The plan: all that a run needs, with every reference resolved and every odd stored shape gone.
 
-`engine/pipeline/plan.ts` declares the same shapes for the engine.
+The engine's TypeScript types are generated from these classes, by scripts/write_types.py.
 """
 
 from datetime import datetime
@@ -16,6 +16,7 @@ from celigo_nb.flows.plan.run_options import Window
 
 Answer = Literal["binding", "mock", "placeholder"]
 StepKind = Literal["source", "import", "lookup", "router", "script"]
+BodyPlace = Literal["json", "xml", "form", "text"]
 Skip = Literal["existing", "missing"] | None
 
 
@@ -152,7 +153,7 @@ class Request(Stage, kw_only=True):
     operations: list[Operation]
     """Two for a composite import, which chooses by whether the record exists."""
     headers: list[tuple[str, str]] = msgspec.field(default_factory=list)
-    body_place: str = "json"
+    body_place: BodyPlace = "json"
     batch_size: int = 1
     """0 is the whole page."""
     sends_mapped: bool = True

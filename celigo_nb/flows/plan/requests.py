@@ -7,10 +7,10 @@ import msgspec
 
 from celigo_nb.errors import Place
 from celigo_nb.flows.documents import model
-from celigo_nb.flows.plan.model import Operation, Request, SourceRequest, StepKind
+from celigo_nb.flows.plan.model import BodyPlace, Operation, Request, SourceRequest, StepKind
 from celigo_nb.flows.plan.scope import FlowScope
 
-_BODY_PLACES = {"json": "json", "xml": "xml", "urlencoded": "form"}
+_BODY_PLACES: dict[str, BodyPlace] = {"json": "json", "xml": "xml", "urlencoded": "form"}
 _Texts = str | list[str | None] | None
 """An import has one entry for each type of request, and an export a single value."""
 

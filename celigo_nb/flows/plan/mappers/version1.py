@@ -9,13 +9,13 @@ from msgspec import UNSET
 
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.flows.documents.model import Document, Model, typed
-from celigo_nb.flows.plan.mapper_model import Constant, Field, Lines, Loop, Reference, Shape, Template
+from celigo_nb.flows.plan.mapper_model import Constant, DataType, Field, Lines, Loop, Reference, Shape, Template
 from celigo_nb.flows.plan.mappers.lookups import note_lookup_per_line
 from celigo_nb.flows.plan.mappers.stored import MAX_DEPTH, StoredRow, no_destination, too_deep
 from celigo_nb.flows.plan.paths import EVERY, FieldPath, field_path, target_path
 from celigo_nb.flows.plan.scope import FlowScope
 
-_DATA_TYPES = ("string", "number", "boolean", "stringarray", "numberarray", "json")
+_DATA_TYPES: tuple[DataType, ...] = ("string", "number", "boolean", "stringarray", "numberarray", "json")
 _CONDITIONS = ("record_created", "record_updated", "extract_not_empty", "lookup_not_empty", "lookup_empty")
 _MAX_POSITION = 10_000
 _TAG = re.compile(r"\{\{.*?}}", re.DOTALL)
@@ -176,7 +176,7 @@ class ShapePlanner:
                 note_lookup_per_line(self._scope, name)
         return field
 
-    def _data_type(self, row: _Row) -> str | None:
+    def _data_type(self, row: _Row) -> DataType | None:
         data_type = (row.data_type or "").lower()
         if data_type and data_type not in _DATA_TYPES:
             self._not_simulated(f'The Mapper 1.0 dataType "{row.data_type}"', "its values were not converted")

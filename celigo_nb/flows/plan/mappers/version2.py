@@ -10,14 +10,14 @@ from msgspec import UNSET
 
 from celigo_nb.errors import DocumentError, NotSimulatedError, Place, suggest
 from celigo_nb.flows.documents.model import Document, typed
-from celigo_nb.flows.plan.mapper_model import ArrayEntry, Constant, JsonPath, Row, Template
+from celigo_nb.flows.plan.mapper_model import ArrayEntry, Constant, DataType, JsonPath, Row, Template
 from celigo_nb.flows.plan.mappers.lookups import note_lookup_per_line
 from celigo_nb.flows.plan.mappers.stored import MAX_DEPTH, StoredRow, no_destination, too_deep
 from celigo_nb.flows.plan.paths import json_path
 from celigo_nb.flows.plan.scope import FlowScope
 
-_ARRAYS = ("stringarray", "numberarray", "booleanarray", "objectarray")
-_DATA_TYPES = ("string", "number", "boolean", "object", *_ARRAYS)
+_ARRAYS: tuple[DataType, ...] = ("stringarray", "numberarray", "booleanarray", "objectarray")
+_DATA_TYPES: tuple[DataType, ...] = ("string", "number", "boolean", "object", *_ARRAYS)
 _STATUSES = ("Active", "Draft", "Inactive")
 _WHEN_EMPTY = ("extract_not_empty", "fail_record_when_empty")
 _CONDITIONS = (*_WHEN_EMPTY, "record_created", "record_updated")

@@ -9,8 +9,7 @@ import { stackHooks } from './stack-hooks'
 import { keepsState, namesRead, topLevelFunctions } from './top-level'
 
 type Inspection =
-  | (Omit<Script, 'name' | 'isStack'> & { stackHooks: string[]; keepsState: boolean; reads: Record<string, string[]> })
-  | { problem: string; line: number | null; column: number | null }
+  Omit<Script, 'name' | 'source' | 'isStack'> | { problem: string; line: number | null; column: number | null }
 
 function parseScript(source: string): Program {
   try {

@@ -1,7 +1,7 @@
 // V8 is embedded without ES modules, so `import` and `export` are blanked out, keeping every line in place.
 import type { AnyNode, Identifier, ImportDeclaration, Literal, Node, Program } from 'acorn'
 import { full } from 'acorn-walk'
-import type { Import } from '../pipeline/plan'
+import type { ModuleImport } from '../pipeline/plan'
 
 export class Problem extends Error {
   readonly line: number
@@ -16,7 +16,7 @@ export class Problem extends Error {
 
 const nameOf = (node: Identifier | Literal) => (node.type === 'Identifier' ? node.name : String(node.value))
 
-function importsOf(node: ImportDeclaration): Import[] {
+function importsOf(node: ImportDeclaration): ModuleImport[] {
   const module = nameOf(node.source).replace(/(?<=.)@[\d.]+$/, '')
   const line = node.loc!.start.line
   if (node.specifiers.length === 0) return [{ module, line, local: null, member: null }]
@@ -53,7 +53,7 @@ function refuseOtherLoading(program: Program): void {
 
 export function unwrapModule(source: string, program: Program) {
   refuseOtherLoading(program)
-  const imports: Import[] = []
+  const imports: ModuleImport[] = []
   const aliases: (readonly [exported: string, local: string])[] = []
   let code = ''
   // The semicolon keeps the statements on either side apart.

@@ -4,22 +4,11 @@ import type { Entry } from './entry'
 import { type Environment, rootOf } from './environment'
 import { isEmpty, type Json, type JsonObject } from './json'
 import { compilePath, matchesOf } from './mappers/json-path'
-import type { Segment } from './mappers/plan'
 import { valuesOf } from './mappers/references'
 import { valueAt } from './paths'
-import type { StageBase } from './plan'
+import type { FieldRead, StagePlan } from './plan'
 import { compileExtract } from './rules/filter'
 import type { Stage } from './visit'
-
-/** See `FieldRead` in celigo_nb/plan/model.py. */
-export interface FieldRead {
-  syntax: 'rule' | 'setting' | 'template' | 'jsonPath' | 'version1' | 'key'
-  path: (string | null)[]
-  within: Segment[][]
-  envelope: boolean
-  unmapped: boolean
-  wholeName: string | null
-}
 
 export interface Watched {
   /** Records looked at. It stops growing once nothing is missing. */
@@ -93,7 +82,7 @@ function listPaths(value: Json, path: Path, known: Set<string>, fresh: Path[]): 
 }
 
 /** The stage, made to look for its paths in its records until each has been found once. */
-export function watchingFields(stage: Stage, { slot, reads }: StageBase, environment: Environment): Stage {
+export function watchingFields(stage: Stage, { slot, reads }: StagePlan, environment: Environment): Stage {
   if (reads.length === 0) return stage
   const { state, recorder } = environment.run
   const settings = environment.variables.settings ?? {}

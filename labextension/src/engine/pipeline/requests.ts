@@ -2,7 +2,9 @@
 import type { Entry } from './entry'
 import { type Environment, rootOf } from './environment'
 import { asText, isObject, type Json, type JsonObject, put, stringify } from './json'
-import type { Operation, RequestShape } from './plan'
+import type { Operation, StagePlan } from './plan'
+
+type RequestShape = StagePlan<'request' | 'sourceRequest'>
 
 /** Renders the request for a batch of records; for a source, for none. */
 type Render = (entries: Entry[]) => JsonObject

@@ -1,7 +1,7 @@
 import type { Entry, Verdict } from './entry'
 import { Fault, type RecordError } from './fault'
 import { heartbeat } from './host'
-import type { StageBase } from './plan'
+import type { StagePlan } from './plan'
 import type { Run } from './run'
 import { MAX_BYTES, type Snapshot } from './snapshot'
 import type { Work } from './state'
@@ -32,7 +32,7 @@ export function tooLargeError(bytes: number): RecordError {
 export class Visit {
   constructor(
     readonly run: Run,
-    readonly stage: StageBase,
+    readonly stage: StagePlan,
     readonly work: Work,
     readonly entries: Entry[],
   ) {}

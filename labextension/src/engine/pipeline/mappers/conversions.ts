@@ -1,8 +1,9 @@
 // Converts a value to a row's data type. The result never shares an object with the value.
 import { Fault } from '../fault'
 import { asText, copy, isEmpty, isObject, type Json, kindOf, parse } from '../json'
-import type { DataType, ElementType, ValueOptions } from './plan'
+import type { DataType, ValueOptions } from '../plan'
 
+export type ElementType = 'string' | 'number' | 'boolean' | 'object'
 export type Conversion = (value: Json, row: ValueOptions) => Json
 
 const NUMERIC = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i

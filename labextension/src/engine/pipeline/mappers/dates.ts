@@ -3,7 +3,7 @@ import type Moment from 'moment-timezone'
 import type { Environment } from '../environment'
 import { Fault, shortened } from '../fault'
 import { asText, type Json } from '../json'
-import type { Dates } from './plan'
+import type { Dates } from '../plan'
 
 const ISO = /^ISO[ _-]?8601$/i
 const SHOWN_CHARACTERS = 100

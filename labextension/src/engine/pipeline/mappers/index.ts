@@ -3,7 +3,7 @@ import type { Environment } from '../environment'
 import { copy, isObject, type Json, type JsonObject } from '../json'
 import { merged } from '../paths'
 import { Lookups } from './lookups'
-import type { Mapper, Merge } from './plan'
+import type { Mapper, Merge } from '../plan'
 import { compileShape, compileVersion1 } from './version1'
 import { compileVersion2 } from './version2'
 

@@ -2,7 +2,7 @@
 import { Fault } from '../fault'
 import type { Json, JsonObject } from '../json'
 import { valueAt } from '../paths'
-import type { Segment } from './plan'
+import type { Segment } from '../plan'
 
 /** A value that a path finds, and the root with each array on the way replaced by its element on the way. */
 export interface Match {

@@ -5,7 +5,7 @@ import { asText, hasOwn, isEmpty, type Json, parse } from '../json'
 import { valueAt } from '../paths'
 import { textOf } from './conversions'
 import { compilePath } from './json-path'
-import type { LiveRead, NamedLookup } from './plan'
+import type { LiveRead, NamedLookup } from '../plan'
 
 const keyText = (key: Json | undefined) => (isEmpty(key) ? '' : textOf(key))
 

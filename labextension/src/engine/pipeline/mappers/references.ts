@@ -1,7 +1,7 @@
 // Reads version 1 paths, and walks the arrays that their wildcards name.
 import { hasOwn, isEmpty, isObject, type Json } from '../json'
 import { valueAt } from '../paths'
-import type { Loop, Reference } from './plan'
+import type { Loop, Reference } from '../plan'
 
 /** The current element of each loop, by its number. */
 export type Elements = Record<number, Json | undefined>

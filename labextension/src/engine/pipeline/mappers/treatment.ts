@@ -5,7 +5,7 @@ import { isEmpty, type Json } from '../json'
 import { type Conversion, fixed } from './conversions'
 import { compileDates } from './dates'
 import type { Lookups } from './lookups'
-import type { ValueOptions } from './plan'
+import type { ValueOptions } from '../plan'
 
 export interface Tools {
   environment: Environment

@@ -3,7 +3,7 @@ import type { Entry } from '../entry'
 import { isEmpty, isObject, type Json } from '../json'
 import { merged, type Target } from '../paths'
 import { fixed, fromText } from './conversions'
-import type { Field, Lines, Shape, Template } from './plan'
+import type { Field, Lines, Shape, Template } from '../plan'
 import { type Elements, turnsOf, valuesOf } from './references'
 import { compileTreatment, gated, type Tools } from './treatment'
 

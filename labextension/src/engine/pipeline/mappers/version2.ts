@@ -3,9 +3,9 @@ import type { Entry } from '../entry'
 import { Fault } from '../fault'
 import { copy, isEmpty, isObject, type Json, type JsonObject, put } from '../json'
 import { merged } from '../paths'
-import { ELEMENTS, elementTypeOf, fixed, fromText, isElement, parsed } from './conversions'
+import { ELEMENTS, type ElementType, elementTypeOf, fixed, fromText, isElement, parsed } from './conversions'
 import { compilePath, matchesOf, runnable, valuesOf } from './json-path'
-import type { ArrayEntry, ElementType, JsonPath, Row, Version2 } from './plan'
+import type { ArrayEntry, JsonPath, Row, Version2 } from '../plan'
 import { compileTreatment, gated, type Tools } from './treatment'
 
 interface Scope {

@@ -1,7 +1,7 @@
 import { Fault } from '../fault'
 import { setInScript } from '../host'
 import { copy, stringify } from '../json'
-import type { Import, Script, ScriptCall } from '../plan'
+import type { ModuleImport, Script, ScriptCall } from '../plan'
 import type { Run } from '../run'
 import { scriptConsole } from './console'
 import { MAX_DEPTH, tooDeep } from './depth'
@@ -74,7 +74,7 @@ export class Hook {
     }
   }
 
-  private namedImports(): Import[] {
+  private namedImports(): ModuleImport[] {
     return this.script.imports.filter(each => each.local !== null)
   }
 

@@ -1,6 +1,6 @@
 // The bundled libraries: those that scripts import, and those that the engine loads only when a run needs them.
 import { ask } from '../host'
-import type { Import } from '../plan'
+import type { ModuleImport } from '../plan'
 import type { IntegratorApi } from './integrator-api'
 import { switchGlobals } from './sandbox'
 
@@ -17,7 +17,7 @@ export class Realm {
   }
 
   /** The values of a hook's imports. Each hook has its own copy of a library, since it may extend or configure it. */
-  imported(imports: Import[], api: IntegratorApi): unknown[] {
+  imported(imports: ModuleImport[], api: IntegratorApi): unknown[] {
     const modules = new Map([['integrator-api', api.member(null)]])
     return imports.map(({ module, member }) => {
       if (!modules.has(module)) modules.set(module, this.load(module))

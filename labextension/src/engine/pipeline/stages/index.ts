@@ -68,6 +68,6 @@ const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Envi
   handle,
 }
 
-export function buildStage<Kind extends StageKind>(plan: StagePlan<Kind>, environment: Environment): Stage {
-  return watchingFields(BUILDERS[plan.kind](plan, environment), plan, environment)
+export function buildStage(plan: StagePlan, environment: Environment): Stage {
+  return watchingFields(BUILDERS[plan.kind as StageKind](plan as never, environment), plan, environment)
 }

@@ -48,7 +48,7 @@ _HOMES = {
     "Lookup": "data.lookups",
     "Records": "display.records",
     "Reply": "workspace.workspace",
-    "Response": "data.response",
+    "Response": "data.responders",
     "RoutingLab": "workspace.routing.lab",
     "Run": "workspace.run",
     "ScriptSnap": "platforms.script_snap.snap",

@@ -86,7 +86,7 @@ class Driver:
             self._drive_through_losses()
         except BaseException as error:
             self._status = "failed" if isinstance(error, Exception) else "canceled"
-            self._abandon("the run was canceled" if self._status == "canceled" else "the run failed")
+            self._abandon(self._status)
             raise
         self._status = "failed" if self._saved.halted or self._feeder.failure else "completed"
         if self._feeder.refusal:

@@ -17,7 +17,7 @@ _MESSAGE_FIELDS = ("error", "message", "errorMessage", "reason", "errorMsg")
 
 
 class Wording(NamedTuple):
-    """A platform's own words for the records that have no output."""
+    """A platform's reason codes for the records that have no output."""
 
     unwritten: str
     unread: str
@@ -145,7 +145,7 @@ class Account:
     def close(self, wording: Wording) -> int:
         """Accounts for the records that nothing came of. Gives how many of them may be in an untied output."""
         unknown = self._settled[: self._before_untied].count(0)
-        self.stop_rest("unknown", "an output that is tied to no record may have come from it", self._before_untied)
+        self.stop_rest("unknown", "untied-output", self._before_untied)
         self.stop_rest("dropped", wording.unwritten, self._in_hand.stop)
         self.stop_rest("dropped", wording.unread)
         return unknown

@@ -90,7 +90,7 @@ class Job:
             stopped = host(self.inputs, journal, limits)
         except KeyboardInterrupt:
             account = self._account(journal)
-            account.stop_rest("dropped", "in flight when the run was canceled")
+            account.stop_rest("dropped", "run-canceled")
             self._finish(account, "canceled")
             raise
         finally:

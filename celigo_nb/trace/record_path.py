@@ -22,6 +22,7 @@ from celigo_nb.flows.plan.model import (
     Submit,
     TraceKey,
 )
+from celigo_nb.flows.reasons import reason_text
 from celigo_nb.trace.key_search import ids_led_to
 from celigo_nb.trace.trace import SENT, Trace
 
@@ -73,7 +74,7 @@ class Visit(NamedTuple):
 
 def messages_of(verdict: dict[str, Any]) -> list[str]:
     errors = verdict.get("errors", [])
-    return [": ".join(filter(None, [error["code"], error["message"]])) for error in errors] or [verdict["reason"]]
+    return [": ".join(filter(None, [error["code"], error["message"]])) for error in errors] or [reason_text(verdict)]
 
 
 def outcome_at(trace: Trace, part: int, position: int) -> tuple[str, list[str]]:

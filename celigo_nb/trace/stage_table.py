@@ -13,6 +13,7 @@ import pandas as pd
 
 from celigo_nb.data.frames import as_fields, records_frame
 from celigo_nb.errors import CeligoError, suggest
+from celigo_nb.flows.reasons import reason_text
 from celigo_nb.trace.error_groups import group_hash
 from celigo_nb.trace.records import Selection, parts_of_page
 from celigo_nb.trace.storage.memory import StoredBytes
@@ -206,7 +207,7 @@ def _verdict_fields(trace: Trace, verdict: dict[str, Any]) -> dict[str, Any]:
     if errors := verdict.get("errors"):
         own = {name: "; ".join(error[name] for error in errors) for name in ("code", "message")}
     else:
-        own = {"reason": verdict["reason"]}
+        own = {"reason": reason_text(verdict)}
     record = retry_data_of(trace, verdict)
     fields = {} if record is None else as_fields(record)
     return own | _renamed(fields, own)

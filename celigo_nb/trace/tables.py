@@ -10,6 +10,7 @@ import pandas as pd
 from celigo_nb.data.redacted_tables import RedactedFrame
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import Route, Step
+from celigo_nb.flows.reasons import reason_text
 from celigo_nb.trace.calls import unpacked
 from celigo_nb.trace.trace import Trace
 
@@ -114,7 +115,7 @@ def error_rows(trace: Trace, read: Callable[[dict[str, Any]], Any] | None = None
 
 def loss_rows(trace: Trace, outcome: str, read: Callable[[dict[str, Any]], Any] = record_of) -> Iterator[LossRow]:
     for verdict in trace.verdicts(outcome):
-        yield LossRow(*names_at(trace, verdict["slot"]), verdict["reason"], verdict["key"], read(verdict))
+        yield LossRow(*names_at(trace, verdict["slot"]), reason_text(verdict), verdict["key"], read(verdict))
 
 
 def response_rows(trace: Trace, step: Step) -> Iterator[ResponseRow]:

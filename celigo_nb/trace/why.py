@@ -20,6 +20,7 @@ from celigo_nb.flows.plan.model import (
     Submit,
     script_of,
 )
+from celigo_nb.flows.reasons import IN_FLIGHT
 from celigo_nb.trace.key_search import ids_led_to, ids_with_key
 from celigo_nb.trace.probes import PlanRunner, RuleValue, evaluate
 from celigo_nb.trace.record_path import Visit, messages_of, outcome_at, visits_of
@@ -137,7 +138,9 @@ def _rules_of(stage: Stage) -> list[Rules]:
 
 def _was_evaluated(visit: Visit) -> bool:
     """False for a record that was waiting when the run ended, or on which the engine ran out of time."""
-    return not visit.messages or not visit.messages[0].startswith(("in flight", "script_error"))
+    verdict = visit.verdict or {}
+    codes = [error["code"] for error in verdict.get("errors", [])]
+    return verdict.get("reason") not in IN_FLIGHT and codes[:1] != ["script_error"]
 
 
 def _evaluate_rules(trace: Trace, run_plan: PlanRunner, decisions: list[_Decision]) -> None:

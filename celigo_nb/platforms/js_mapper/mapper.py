@@ -15,8 +15,8 @@ from celigo_nb.workspace.run import Run
 from celigo_nb.workspace.workspace import current, workspace_state
 
 _WORDING = Wording(
-    unwritten="the statement returned no row for it",
-    unread="never reached, because the step had failed",
+    unwritten="mapper-no-row",
+    unread="mapper-unreached",
     untied="Return the objects of inputData, keep an id field, or name one with key=.",
 )
 

@@ -27,8 +27,8 @@ _HOOK_LINES = {
     "ruby": "$hook = MyHook.new",
 }
 _WORDING = Wording(
-    unwritten="the script read it, and wrote it to neither view",
-    unread="never read, because execute() had ended",
+    unwritten="snap-unwritten",
+    unread="snap-unread",
     untied="Give write() the input document first: output.write(doc, result).",
 )
 
@@ -76,9 +76,9 @@ class ScriptSnap:
         texts, limits = _parameter_texts(parameters), self._limits.now()
         job = Job(self._name, "Script Snap", {"input": data}, key, _PREVIEW if validate else None)
         if self._mode == "disabled":
-            return job.skip("the Snap is disabled")
+            return job.skip("snap-disabled")
         if validate and self._mode == "execute_only":
-            return job.skip("an Execute only Snap does not run in a validation")
+            return job.skip("snap-execute-only")
         if validate:
             job.stage.remarks.append(f"A validation: it read the first {_PREVIEW} documents at most.")
         path = Path() if self._file is None else script_path(self._file, texts, job.inputs[0][:1])

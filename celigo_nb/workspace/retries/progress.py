@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from celigo_nb.flows.plan.model import Exit, FanOut, Step, Submit, TraceKey
+from celigo_nb.flows.reasons import ALREADY_SENT, IN_FLIGHT
 from celigo_nb.trace.trace import SENT, Trace
 
 Mask = NDArray[np.bool_]
@@ -127,7 +128,7 @@ class Progress:
     def _cut_short(self) -> list[dict[str, Any]]:
         """The verdicts of pipeline/abandon.ts."""
         dropped = () if self.trace.status == "completed" else self.trace.verdicts("dropped")
-        return [each for each in dropped if each["reason"].startswith("in flight")]
+        return [each for each in dropped if each["reason"] in IN_FLIGHT]
 
     @cached_property
     def in_flight(self) -> Mask:
@@ -147,7 +148,7 @@ class Progress:
                 delivered[step.id] |= self.by_parent(accepted)
                 delivered[step.id][unfollowed] = True
         for verdict in self._cut_short:
-            if verdict["slot"] in self._submits and verdict["reason"].endswith("already sent"):
+            if verdict["slot"] in self._submits and verdict["reason"] in ALREADY_SENT:
                 delivered[self._submits[verdict["slot"]].id][self.parent[verdict["id"]]] = True
                 delivered[self._submits[verdict["slot"]].id][unfollowed] = True
         return dict(delivered)

@@ -69,7 +69,7 @@ def _existing(trace: Trace, then: Document, flow: Document, name: str | None) ->
         at: tally[at if before == after else before.index(each)] for at, each in enumerate(after) if each in before
     }
     # The other drops are of branches with no steps, whose events count as taken.
-    lost = sum(each["slot"] == slot and not each["reason"].startswith("branch ") for each in trace.verdicts("dropped"))
+    lost = sum(each["slot"] == slot and each["reason"] != "branch-without-steps" for each in trace.verdicts("dropped"))
     return Site(flow, position, step.name, slot, None, taken, lost, tally["failed"])
 
 

@@ -6,13 +6,13 @@ import type { Work } from './state'
 import { Visit } from './visit'
 
 /** Marks every queued record as in flight. Those at `sentPositions` of the first page had reached a responder. */
-export function abandon(run: Run, cause: string, sentPositions: number[]): void {
+export function abandon(run: Run, cause: 'canceled' | 'failed', sentPositions: number[]): void {
   const queue = run.state.queue.splice(0)
   const sent = new Set(sentPositions.map(position => queue[0].entries[position]))
   const stop = (work: Work, stage: number, entry: Entry) => {
     const visit = new Visit(run, run.plan.steps[work.step].stages.at(stage)!, work, [entry])
-    const reason = `in flight when ${cause}${sent.has(entry) ? ', and already sent' : ''}`
-    visit.stop(entry, 'dropped', reason, sent.has(entry) ? SENT : undefined)
+    if (sent.has(entry)) visit.stop(entry, 'dropped', `run-${cause}-after-sending`, [], SENT)
+    else visit.stop(entry, 'dropped', `run-${cause}`)
   }
   for (const work of queue) {
     const { kind, stages } = run.plan.steps[work.step]

@@ -1,4 +1,5 @@
 // A record on its way, and what has become of it so far.
+import type { Reason } from '../../generated/protocol'
 import type { RecordError } from './fault'
 import { heartbeat } from './host'
 import { Snapshot } from './snapshot'
@@ -9,7 +10,9 @@ export interface Verdict {
   page: number
   outcome: 'ignored' | 'failed' | 'dropped' | 'unknown'
   record: Snapshot | null
-  reason?: string
+  /** A code, and what fills the gaps in its words: see celigo_nb/flows/reasons.py. */
+  reason?: Reason
+  about?: string[]
   errors?: RecordError[]
   /** What the errors were before `preSavePage` returned its own version of them. */
   original?: RecordError[]

@@ -63,7 +63,7 @@ export function advance(): string {
 
 /** Ends a batch of a run that was cut short, calling no script. */
 export function abandon(json: string): string {
-  const { cause, sentPositions } = parse(json) as { cause: string; sentPositions: number[] }
+  const { cause, sentPositions } = parse(json) as { cause: 'canceled' | 'failed'; sentPositions: number[] }
   run.noteKeysInFlight()
   reader.queueLeftovers(true)
   markInFlight(run, cause, sentPositions)

@@ -61,7 +61,7 @@ export class Scheduler {
     }
     if (state.halted) {
       this.reader.queueLeftovers(false)
-      abandon(this.run, 'the run failed', [])
+      abandon(this.run, 'failed', [])
     }
     state.batch++
     state.offset = 0

@@ -83,9 +83,9 @@ export class Visit {
     this.run.state.halted = true
   }
 
-  stop(entry: Entry, outcome: 'ignored' | 'dropped' | 'unknown', reason: string, mark?: number): void {
+  stop(entry: Entry, outcome: Verdict['outcome'], reason: Verdict['reason'], about?: string[], mark?: number): void {
     this.event(entry, entry.current, null, mark)
-    this.judge(entry, { outcome, record: entry.current, reason })
+    this.judge(entry, { outcome, record: entry.current, reason, about })
     entry.stopped = true
   }
 

@@ -11,8 +11,7 @@ export function withoutSkipped(visit: Visit, skip: Skip, environment: Environmen
   if (skip === null) return visit.entries
   eachUnsent(visit, visit.entries, entry => {
     if (environment.exists(entry) !== (skip === 'existing')) return
-    const reason = skip === 'existing' ? 'ignoreExisting: it exists' : 'ignoreMissing: it does not exist'
-    visit.stop(entry, 'ignored', reason)
+    visit.stop(entry, 'ignored', `ignore-${skip}`)
     entry.response = skippedResponse(environment.step)
   })
   return visit.entries.filter(entry => !entry.stopped)

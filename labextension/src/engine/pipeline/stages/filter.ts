@@ -22,13 +22,13 @@ function compileTest(plan: StagePlan<'filter'>, environment: Environment): (entr
 
 export function filter(plan: StagePlan<'filter'>, environment: Environment): Stage {
   const keeps = compileTest(plan, environment)
-  const cause = plan.script ? `${plan.script.function} did not return true` : 'the filter rules did not match'
-  const reason = plan.skipsStep ? `${cause}; only this step is skipped` : cause
+  const reason = `${plan.skipsStep ? 'step-filter' : 'filter'}-${plan.script ? 'script' : 'rules'}` as const
+  const about = plan.script ? [plan.script.function] : undefined
   return {
     run: visit =>
       visit.each(entry => {
         if (keeps(entry, visit.work.page)) return visit.pass(entry)
-        visit.stop(entry, 'ignored', reason)
+        visit.stop(entry, 'ignored', reason, about)
         entry.filtered = true
       }),
   }

@@ -16,7 +16,7 @@ interface Wrapper {
   skip?: string
 }
 
-const BARE_RECORD = 'the record itself instead of { data: record }'
+const BARE_RECORD = 'bare-record'
 
 function unwrap(element: unknown, visit: Visit): Wrapper {
   if (typeof element !== 'object' || element === null) return { skip: kindOf(element) }
@@ -37,7 +37,7 @@ function callOnPage(hook: Hook, options: Options, visit: Visit): void {
     const { record, errors, skip } = wrappers[at]
     if (skip !== undefined) {
       if (skip === BARE_RECORD) visit.finding('bare-record-returned')
-      return visit.stop(entry, 'ignored', `${visit.stage.name} returned ${skip}`)
+      return visit.stop(entry, 'ignored', skip === BARE_RECORD ? skip : 'hook-skipped', [visit.stage.name, skip])
     }
     if (record === undefined) return visit.fail(entry, errors!)
     visit.pass(entry, entry.current.revised(record))

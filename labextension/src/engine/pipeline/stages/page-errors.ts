@@ -41,8 +41,8 @@ export function reviseErrors(failed: Entry[], returned: PreSaveResult['errors'])
         return { code, message, source: source ?? original.source, location: original.location }
       })
     } else {
-      const reason = `failed (${original.message}), and preSavePage left the error out of its result`
-      entry.verdicts = [{ ...verdict, outcome: 'dropped', errors: undefined, reason }]
+      const about = [original.message]
+      entry.verdicts = [{ ...verdict, outcome: 'dropped', errors: undefined, reason: 'error-left-out', about }]
     }
   }
   return [...byKey.values()].flat().map(({ code, message, source }) => ({ code, message, source }))

@@ -36,7 +36,7 @@ function overrule(visit: Visit, entry: Entry, given: Snapshot, returned: Snapsho
   if (earlier?.outcome === 'ignored' && ignored) return visit.event(entry, given, returned)
   if (earlier?.errors && !entry.submitted) {
     // Clearing its error cannot make a success of a record that was never sent.
-    Object.assign(earlier, { outcome: 'ignored', errors: undefined, reason: 'postSubmit cleared its error' })
+    Object.assign(earlier, { outcome: 'ignored', errors: undefined, reason: 'error-cleared' })
     return visit.event(entry, given, returned)
   }
   if (earlier && entry.submitted) {
@@ -48,7 +48,7 @@ function overrule(visit: Visit, entry: Entry, given: Snapshot, returned: Snapsho
   if (Number(statusCode) >= 400 && isEmpty(id)) entry.written = false
   visit.event(entry, given, errors.length > 0 || ignored ? null : returned)
   if (errors.length > 0) visit.charge(entry, errors)
-  if (ignored) visit.judge(entry, { outcome: 'ignored', record: entry.current, reason: 'postSubmit set ignored' })
+  if (ignored) visit.judge(entry, { outcome: 'ignored', record: entry.current, reason: 'post-submit-ignored' })
 }
 
 export function postSubmit(plan: StagePlan<'postSubmit'>, { run }: Environment): Stage {

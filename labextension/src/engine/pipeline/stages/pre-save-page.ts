@@ -8,17 +8,10 @@ import { Snapshot } from '../snapshot'
 import { firstKeyOf, traceKeyOf, UNKNOWN_KEY } from '../trace-key'
 import type { Stage, Visit } from '../visit'
 import { addErrors, reviseErrors } from './page-errors'
-import { readPreSaveResult, type Returned } from './pre-save-returned'
-
-const REMOVED = {
-  array: 'preSavePage returned an array, so the platform dropped the page',
-  'no data': 'preSavePage returned no data, so the platform dropped the page',
-  record: 'removed by preSavePage',
-}
-const UNFOLLOWED = 'preSavePage returned new objects without this trace key, so its way from here is unknown'
+import { type PreSaveResult, readPreSaveResult, type Returned } from './pre-save-returned'
 
 /** Records the fate of every record given and returned. Gives back the page's entries from here on. */
-function account(visit: Visit, records: Returned[], lineage: Lineage, removedBecause: string): Entry[] {
+function account(visit: Visit, records: Returned[], lineage: Lineage, misshapen: PreSaveResult['misshapen']): Entry[] {
   const { run, entries: given } = visit
   const inputs = given.map(entry => entry.current)
   const arrivals = given.map(entry => entry.latest)
@@ -53,17 +46,14 @@ function account(visit: Visit, records: Returned[], lineage: Lineage, removedBec
   })
 
   const gone = [...lineage.removed, ...lineage.uncertain].map(at => given[at])
-  for (const at of lineage.removed) visit.stop(given[at], 'dropped', removedBecause)
-  for (const at of lineage.uncertain) visit.stop(given[at], 'unknown', UNFOLLOWED)
+  for (const at of lineage.removed) visit.stop(given[at], 'dropped', misshapen ?? 'removed')
+  for (const at of lineage.uncertain) visit.stop(given[at], 'unknown', 'unfollowed')
   // Which uncertain record became which stray is unknown, but the difference in their numbers is not.
   visit.added(Math.max(0, strays - lineage.uncertain.length))
   for (let lost = strays; lost < lineage.uncertain.length; lost++) {
     const entry = run.admit(UNKNOWN_KEY, new Snapshot('null'))
-    visit.judge(entry, {
-      outcome: 'dropped',
-      record: null,
-      reason: `${removedBecause}; which record is unknown`,
-    })
+    const reason = misshapen ? 'page-without-data-unidentified' : 'removed-unidentified'
+    visit.judge(entry, { outcome: 'dropped', record: null, reason })
     entry.stopped = true
     gone.push(entry)
   }
@@ -89,7 +79,7 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Envir
       const { work, entries } = visit
       const { reading } = run.state
       if (reading.aborted) {
-        for (const entry of entries) visit.stop(entry, 'dropped', 'read, but preSavePage had ended paging')
+        for (const entry of entries) visit.stop(entry, 'dropped', 'paging-ended')
         return
       }
       const failed = work.entries.filter(entry => entry.stopped)
@@ -105,7 +95,7 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Envir
         entries.map((entry, at) => ({ object: objects[at], key: () => keyOf(entry.current) })),
         records.map(({ object, record }) => ({ object, key: () => keyOf(record) })),
       )
-      work.entries = failed.concat(account(visit, records, lineage, REMOVED[misshapen ?? 'record']))
+      work.entries = failed.concat(account(visit, records, lineage, misshapen))
       for (const error of reviseErrors(failed, errors)) {
         const entry = run.admit(UNKNOWN_KEY, new Snapshot('null'))
         visit.added()
@@ -113,7 +103,7 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Envir
         entry.stopped = true
         work.entries.push(entry)
       }
-      if (misshapen === 'array') visit.finding('presavepage-returned-array', entries.length)
+      if (misshapen === 'page-as-array') visit.finding('presavepage-returned-array', entries.length)
       // A retry has no paging to end.
       reading.aborted = abort && !run.plan.retry
     },

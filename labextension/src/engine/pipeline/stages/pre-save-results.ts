@@ -29,7 +29,7 @@ export function preSaveResults(plan: StagePlan<'preSaveResults'>, { run }: Envir
     addErrors(options, failed, visit)
     for (const result of given) visit.absorb(result)
     const { records, errors, misshapen } = hook.call(options, result => readPreSaveResult(result, visit))
-    if (misshapen === 'array') visit.finding('presavepage-returned-array')
+    if (misshapen === 'page-as-array') visit.finding('presavepage-returned-array')
     const reported = [...records.flatMap(record => record.errors ?? []), ...reviseErrors(failed, errors)]
     if (reported.length > 0) {
       failOwner(visit, owner, reported)

@@ -15,7 +15,7 @@ export interface Returned {
 
 export interface PreSaveResult {
   /** What was returned in place of an object with `data`, which makes the platform drop the page. */
-  misshapen?: 'array' | 'no data'
+  misshapen?: 'page-as-array' | 'page-without-data'
   records: Returned[]
   /** Undefined if the script did not return `errors` at all. */
   errors?: (RecordError & { retryDataKey: unknown })[]
@@ -31,7 +31,7 @@ function listed(value: unknown, name: string): unknown[] {
 }
 
 export function readPreSaveResult(result: unknown, visit: Visit): PreSaveResult {
-  if (Array.isArray(result)) return { misshapen: 'array', records: [], abort: false }
+  if (Array.isArray(result)) return { misshapen: 'page-as-array', records: [], abort: false }
   if (typeof result !== 'object' || result === null) {
     throw invalidResponse(`Expected an object such as { data, errors }, got ${kindOf(result)}.`)
   }
@@ -49,7 +49,7 @@ export function readPreSaveResult(result: unknown, visit: Visit): PreSaveResult 
       visit.finding('new-error-without-errors', 1, shortened(display(failure)))
   }
   return {
-    misshapen: data === undefined || data === null ? 'no data' : undefined,
+    misshapen: data === undefined || data === null ? 'page-without-data' : undefined,
     records,
     errors: errors
       ? (listed(errors, 'errors') as Fields[]).flatMap(error =>

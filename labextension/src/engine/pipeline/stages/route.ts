@@ -71,7 +71,7 @@ export function byScript(plan: StagePlan<'route' | 'survey'>, { run }: Environme
 
 export function route(plan: StagePlan<'route'>, environment: Environment): Stage {
   const choose = (plan.script ? byScript : byRules)(plan, environment)
-  const unrouted = plan.script ? `${plan.script.function} returned no branch` : 'no branch matched'
+  const unrouted = plan.script ? 'no-branch-returned' : 'no-branch-matched'
   return {
     run(visit) {
       const taken = plan.branches.map((): Entry[] => [])
@@ -80,7 +80,7 @@ export function route(plan: StagePlan<'route'>, environment: Environment): Stage
         const chosen = choose(entry)
         if (chosen.length === 0) {
           visit.finding('unrouted-records')
-          return visit.stop(entry, 'dropped', unrouted)
+          return visit.stop(entry, 'dropped', unrouted, plan.script ? [plan.script.function] : undefined)
         }
         if (chosen.length > 1) visit.added(chosen.length - 1)
         for (const index of chosen) {
@@ -88,7 +88,7 @@ export function route(plan: StagePlan<'route'>, environment: Environment): Stage
           entry.latest = arrival
           visit.event(entry, index === chosen[0] ? record : null, next === null ? null : record, index)
           if (next !== null) taken[index].push(new Entry(entry.id, entry.key, record, entry.latest))
-          else visit.judge(entry, { outcome: 'dropped', record, reason: `branch "${name}" has no steps` })
+          else visit.judge(entry, { outcome: 'dropped', record, reason: 'branch-without-steps', about: [name] })
         }
       })
       const { page } = visit.work

@@ -68,7 +68,7 @@ export function submit(plan: StagePlan<'submit'>, environment: Environment): Sta
             }),
           )
         }
-        if (ignored) visit.judge(entry, { outcome: 'ignored', record: entry.current, reason: 'the response says so' })
+        if (ignored) visit.judge(entry, { outcome: 'ignored', record: entry.current, reason: 'response-ignored' })
         entry.response = plan.answer === 'placeholder' ? Snapshot.owning(response) : Snapshot.of(response)
         entry.submitted = true
         entry.written = accepted

@@ -1,5 +1,6 @@
 """Tells a secret by its name, as a field of JSON or inside a text."""
 
+import base64
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
@@ -18,7 +19,8 @@ NAME_PARTS = ("token", "pass", "pwd", "secret", "key", "jwt", "authorization", "
 _NAME = re.compile(_NAMES, re.IGNORECASE)
 _NAME_ENDING = re.compile(rf"(?:{_SECRETS})$", re.IGNORECASE)
 _NAME_START = re.compile(r"[\w-]{0,40}$")
-_NAME_PART = re.compile("|".join([*NAME_PARTS, "@"]), re.IGNORECASE)
+_NAME_PART = re.compile("|".join([*NAME_PARTS, "@", "basic "]), re.IGNORECASE)
+_BASIC = re.compile(r"\bbasic +([a-z0-9+/]{6,}={0,2})", re.IGNORECASE)
 
 # In each pattern the group `lead` stays, and the rest of the match is the secret.
 _NAMED = rf"(?P<name>(?:{_NAMES})[\w-]{{0,40}})"
@@ -68,6 +70,7 @@ def named_in_text(text: str, *, code: bool = False) -> Iterator[tuple[str, int, 
     """Where a text gives a value to a secret's name: the name, and the start and end of the value."""
     if not _NAME_PART.search(text):
         return
+    yield from (("password", *match.span(1)) for match in _BASIC.finditer(text) if _is_login(match[1]))
     for pattern in _CODE_PATTERNS if code else _TEXT_PATTERNS:
         for match in pattern.finditer(text):
             name = match.groupdict().get("name") or "password"
@@ -77,6 +80,15 @@ def named_in_text(text: str, *, code: bool = False) -> Iterator[tuple[str, int, 
                 before = _NAME_START.search(text, max(0, match.start("name") - 40), match.start("name"))
                 name = (before[0] if before else "") + name
             yield name, match.end("lead"), match.end()
+
+
+def _is_login(text: str) -> bool:
+    """Whether it is `user:password` in Base64, as follows "Basic" in a header, and not a word such as "plan"."""
+    try:
+        login = base64.b64decode(text).decode()
+    except ValueError:
+        return False
+    return ":" in login and login.isprintable()
 
 
 def with_masks(text: str, spans: list[tuple[int, int]]) -> str:

@@ -133,3 +133,18 @@ def test_a_table_with_no_secret_displays_as_pandas_would(ws):
     for table in (run.ignored, run.errors, run.stages, run.stage("src", "read").table("output")):
         assert (repr(table), table._repr_html_()) == (repr(pd.DataFrame(table)), pd.DataFrame(table)._repr_html_())
     assert repr(run.ignored.reason) == repr(pd.Series(run.ignored.reason))
+
+
+def test_a_table_is_masked_in_every_form_that_is_made_to_be_shown(ws):
+    records = [{"id": n, "password": f"{SECRET}-{n}"} for n in range(200)]
+    errors = define(ws, linear()).run("f", records, {"dst": lambda r: Response(401, errors=[r["password"]])}).errors
+    for shown in (errors.to_string(), errors.to_html(), errors.style.to_html(), errors["message"].to_string()):
+        assert SECRET not in shown and shown.count("******") >= 200
+    assert f"{SECRET}-100" in errors.to_csv()
+
+
+def test_a_basic_login_is_known_by_its_form():
+    assert redactor.value({"auth": "Basic dXNlcjpwYXNzd29yZA==", "plan": "Basic Subscription"}) == {
+        "auth": "Basic ******",
+        "plan": "Basic Subscription",
+    }

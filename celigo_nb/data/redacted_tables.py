@@ -27,6 +27,19 @@ class RedactedFrame(pd.DataFrame):
     def _repr_html_(self) -> str | None:
         return _redacted(self)._repr_html_()  # type: ignore[operator,no-any-return]
 
+    def to_string(self, *arguments: Any, **options: Any) -> Any:
+        return _redacted(self, whole=True).to_string(*arguments, **options)
+
+    def to_html(self, *arguments: Any, **options: Any) -> Any:
+        return _redacted(self, whole=True).to_html(*arguments, **options)
+
+    def to_markdown(self, *arguments: Any, **options: Any) -> Any:
+        return _redacted(self, whole=True).to_markdown(*arguments, **options)
+
+    @property
+    def style(self) -> Any:
+        return _redacted(self, whole=True).style
+
 
 class RedactedSeries(pd.Series):
     @property
@@ -42,8 +55,17 @@ class RedactedSeries(pd.Series):
         return RedactedSeries(super().value_counts(*arguments, **options))
 
     def __repr__(self) -> str:
-        shown = _redacted(self.to_frame(str(self.name))).iloc[:, 0]
-        return repr(shown.rename(redactor.plain_value(self.name)))
+        return repr(self._shown(whole=False))
+
+    def to_string(self, *arguments: Any, **options: Any) -> Any:
+        return self._shown(whole=True).to_string(*arguments, **options)
+
+    def to_markdown(self, *arguments: Any, **options: Any) -> Any:
+        return self._shown(whole=True).to_markdown(*arguments, **options)
+
+    def _shown(self, *, whole: bool) -> "pd.Series[Any]":
+        shown = _redacted(self.to_frame(str(self.name)), whole=whole).iloc[:, 0]
+        return shown.rename(redactor.plain_value(self.name))
 
 
 class RedactedList(list[Any]):
@@ -51,9 +73,10 @@ class RedactedList(list[Any]):
         return repr(redactor.value(list(self)))
 
 
-def _redacted(table: pd.DataFrame) -> pd.DataFrame:
-    """A plain copy, masked in the rows that pandas displays."""
-    most, count = pd.get_option("display.max_rows") or len(table), len(table)
+def _redacted(table: pd.DataFrame, *, whole: bool = False) -> pd.DataFrame:
+    """A plain copy, masked in the rows that pandas displays or, with `whole`, in all."""
+    count = len(table)
+    most = count if whole else pd.get_option("display.max_rows") or count
     visible = sorted({*range(min(most, count)), *range(max(count - most, 0), count)})
     shown = pd.DataFrame(table).copy(deep=False)
     names = [str(name) for name in table.columns]

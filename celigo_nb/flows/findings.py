@@ -97,6 +97,10 @@ CATALOGUE = {
         "One saved mock answered every record, so they all got the same results.",
         "Bind a Lookup table or a function to the step.",
     ),
+    "resolved-without-responder": (
+        "This run resolved open errors of an earlier one, though the responder that had refused them was not bound.",
+        "If you left it out by mistake, run again with it: your destination has not seen these records.",
+    ),
     "no-children": (
         "These records have no array at pathToMany. The platform does nothing for them and reports success.",
         "Check pathToMany. For a record that is an array of rows, leave it blank.",

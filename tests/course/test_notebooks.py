@@ -33,6 +33,7 @@ ABOUT_NEITHER_HOOKS_NOR_ROUTERS = {
     "next-flow-skipped",
     "not-simulated",
     "once-not-marked",
+    "resolved-without-responder",
     "routing-unused",
     "shared-step-changed",
     "sheets-not-read",

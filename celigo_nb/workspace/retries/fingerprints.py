@@ -18,7 +18,9 @@ FINGERPRINT = np.dtype("S16")
 Fingerprints = NDArray[np.bytes_]
 
 _ROW_NUMBER = re.compile(r"#\d+")
-_decoder = msgspec.json.Decoder(float_hook=lambda text: int(number) if (number := float(text)).is_integer() else number)
+_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
+_WORDS = dict.fromkeys(("true", "True", "TRUE"), True) | dict.fromkeys(("false", "False", "FALSE"), False)
+_decoder = msgspec.json.Decoder(float_hook=lambda text: _number(text))
 _encoder = msgspec.json.Encoder(order="sorted")
 
 
@@ -65,20 +67,21 @@ def looks_made_up(key: str) -> bool:
 
 
 def of_key(key: str | None, scope: str = "") -> bytes:
-    return _digest(as_bytes(f"key {scope}\n{key}"))
+    return _digest(as_bytes(f"key {scope}\n{key and _as_pandas_reads(key)}"))
 
 
 def of_content(record: str) -> list[bytes]:
     """That of the whole record and, for a group, then those of its rows.
 
-    The order of fields, 1.0 for 1 and a null for an absent field make no difference: a DataFrame changes them all.
+    What a DataFrame would change makes no difference: the order of fields, 1.0 or "001" for 1, and whether an empty
+    field is absent, null or "".
     """
     text = as_bytes(record)
     try:
         value = _decoder.decode(text)
         if not isinstance(value, list):
-            return [_digest(_encoder.encode(_without_nulls(value)))]
-        rows = [_without_nulls(row) for row in value]
+            return [_digest(_encoder.encode(_normalised(value)))]
+        rows = [_normalised(row) for row in value]
         return [_digest(_encoder.encode(each)) for each in (rows, *(row for row in rows if isinstance(row, dict)))]
     except (ValueError, OverflowError, RecursionError):
         # Such as half of a character, which msgspec refuses.
@@ -93,10 +96,22 @@ def as_bytes(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
 
 
-def _without_nulls(value: Any) -> Any:
-    if isinstance(value, dict) and None in value.values():
-        return {name: each for name, each in value.items() if each is not None}
-    return value
+def _normalised(record: Any) -> Any:
+    if not isinstance(record, dict):
+        return record
+    filled = ((name, value) for name, value in record.items() if value is not None and value != "")
+    return {name: _as_pandas_reads(value) if type(value) is str else value for name, value in filled}
+
+
+def _as_pandas_reads(text: str) -> object:
+    """A file gives only text, and the same file read with pandas gives numbers and booleans."""
+    if number := _NUMBER.fullmatch(text):
+        return _number(text) if number[1] else int(text)
+    return _WORDS.get(text, text)
+
+
+def _number(text: str) -> float:
+    return int(number) if (number := float(text)).is_integer() else number
 
 
 def _digest(data: bytes) -> bytes:

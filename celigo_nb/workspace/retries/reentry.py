@@ -26,7 +26,10 @@ class Reentry:
         rows = []
         for _, failure, _ in self.chosen:
             if (number := numbers.get(failure.place)) is None:
-                raise CeligoError(f'The flow no longer has the step "{failure.step}". Resolve its errors instead.')
+                raise CeligoError(
+                    f'The flow no longer has the step "{failure.step}". If you renamed it, give it that name again '
+                    "for the retry. Otherwise run the flow on the retry_data of open_errors(), and resolve them."
+                )
             step = plan.steps[number]
             rows.append((number, _first_stage(step, failure), failure.key, *_record(step, failure)))
         order = sorted(range(len(rows)), key=lambda at: rows[at][:2])

@@ -72,8 +72,19 @@ def resolve_matching(ledger: Ledger, records: Identities, jobs: list[Job]) -> No
             alike.add(record)
         return record in alike
 
+    def closes(job: Job, failure: Failure, error: OpenError) -> bool:
+        if not is_matched(job, failure, error):
+            return False
+        step = steps[failure.place]
+        if step.id in job.responses and step.answer != "binding":
+            unanswered.add(failure.place)
+        return True
+
+    unanswered: set[Place] = set()
     for job in jobs:
         for pack in job.packs:
             by_content = pack.has_keyless or not keys_suffice(job)
             if any(decided[place].may_close(pack, by_content=by_content) for place in pack.places & places):
-                ledger.close(job, pack, partial(is_matched, job))
+                ledger.close(job, pack, partial(closes, job))
+    for place in sorted(unanswered):
+        plan.note_once(plan.steps.index(steps[place]), "resolved-without-responder")

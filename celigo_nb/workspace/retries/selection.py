@@ -12,6 +12,7 @@ from celigo_nb.data.encode import Encoder
 from celigo_nb.data.keys import trace_keys
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.documents.store import Store
+from celigo_nb.redactor import redactor
 from celigo_nb.trace.storage.key_index import hashes_of
 from celigo_nb.workspace.retries.failures import Failure, OpenError
 from celigo_nb.workspace.retries.ledger import Job, Ledger
@@ -112,7 +113,12 @@ def edit_data(chosen: list[Chosen], errors: Errors, edit: Callable[[Any], Any] |
                 raise CeligoError(f"{label} is edited in two ways, and the record is retried once.")
             if changed or edit:
                 record = changed[0] if changed else record
-                text = encoder.encode_record(edit(record) if edit else record, label, number).decode()
+                try:
+                    record = edit(record) if edit else record
+                except Exception as raised:
+                    raised.add_note(redactor.text(f'edit failed on the record "{failure.key}". Nothing was retried.'))
+                    raise
+                text = encoder.encode_record(record, label, number).decode()
                 for error in own:
                     error.data = text
                 if child is None:

@@ -235,3 +235,27 @@ def test_skip_retries_shows_no_retry_data(ws):
     run = define(ws, linear() | {"pageGenerators": sources}).run("f", {"a": [A], "b": [B]}, {"dst": refuse})
     assert list(run.errors["retry_data"]) == [None, B]
     assert json.dumps(A) not in json.dumps(run_json(run._state.trace))
+
+
+@pytest.mark.parametrize("key", [None, "order"])
+@pytest.mark.parametrize("dtype", [None, str])
+def test_a_file_that_is_read_again_with_pandas_has_the_same_records(ws, tmp_path, key, dtype):
+    path = tmp_path / "orders.csv"
+    path.write_text("order,zip,qty,price,gift\n001,00501,2,1.50,TRUE\n002,00502,,2,FALSE\n")
+    define(ws, linear()).run("f", path, {"dst": refuse}, key=key)
+    ws.run("f", pd.read_csv(path, dtype=dtype), {"dst": accept}, key=key)
+    assert all(needs_resend for _, needs_resend in still_open(ws))
+
+
+def test_a_run_says_when_it_resolves_errors_without_their_responder(ws):
+    define(ws, linear()).run("f", [A, B], {"dst": refuse})
+    assert ws.run("f", [A], {"dst": accept}).findings.empty
+    assert ws.run("f", [C]).findings.empty
+    assert ws.run("f", [B]).findings["code"].tolist() == ["resolved-without-responder"]
+
+
+def test_an_edit_that_raises_names_its_record_and_retries_nothing(ws):
+    run = define(ws, linear()).run("f", rows(2), {"dst": refuse})
+    with pytest.raises(KeyError, match='on the record "1"'):
+        ws.retry(run, edit=lambda record: record["missing"])
+    assert len(still_open(ws)) == 2

@@ -15,10 +15,9 @@ from celigo_nb.flows.documents.lookups import live_lookup_names
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store, name_of, place_of
 from celigo_nb.flows.plan.run_options import RunOptions, Window, as_time
+from celigo_nb.workspace.cases.file import Case, PinnedStep
 from celigo_nb.workspace.cases.mismatches import Mismatch, mismatches
-from celigo_nb.workspace.cases.model import Case, PinnedStep
-from celigo_nb.workspace.cases.recorded import RecordedAnswers
-from celigo_nb.workspace.cases.recorded_calls import RecordedCalls
+from celigo_nb.workspace.cases.recorded import RecordedAnswers, RecordedCalls
 from celigo_nb.workspace.running import run_once
 from celigo_nb.workspace.state import WorkspaceState
 

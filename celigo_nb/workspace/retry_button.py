@@ -7,7 +7,7 @@ from celigo_nb.display.blocks import counted
 from celigo_nb.display.bundle import Asks, Question
 from celigo_nb.display.summary import remarks, totals
 from celigo_nb.errors import CeligoError
-from celigo_nb.workspace.retries.ledger import Job
+from celigo_nb.workspace.retries.open_errors import Job
 from celigo_nb.workspace.retries.retrying import NO_RETRY_DATA, RetryPreview
 from celigo_nb.workspace.retries.selection import Errors, jobs_of
 from celigo_nb.workspace.run_state import RunState

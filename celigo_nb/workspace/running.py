@@ -3,9 +3,11 @@
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from celigo_nb.data.bindings import Bindings, named_data
+from celigo_nb.data.sources import Source
 from celigo_nb.display.progress import ProgressBar
 from celigo_nb.engine.driver import Driver
 from celigo_nb.engine.interrupts import held, leave_run
@@ -20,14 +22,14 @@ from celigo_nb.flows.plan.build import build_plan
 from celigo_nb.flows.plan.model import Retry
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions
 from celigo_nb.trace.calls import Answerer, Api
+from celigo_nb.trace.trace import Trace
 from celigo_nb.workspace.chaining import run_chain
-from celigo_nb.workspace.checkpoints import advance
 from celigo_nb.workspace.integrator.api import ScriptApi
 from celigo_nb.workspace.integrator.inbound import try_handler
 from celigo_nb.workspace.retries import retrying
-from celigo_nb.workspace.retries.intake import take_in
-from celigo_nb.workspace.retries.reentry import Reentry
-from celigo_nb.workspace.retries.selection import Chosen, Errors, each_chosen, edit_data
+from celigo_nb.workspace.retries.after_run import update_open_errors
+from celigo_nb.workspace.retries.retry_input import RetryInput
+from celigo_nb.workspace.retries.selection import ChosenFailure, Errors, each_chosen, edit_data
 from celigo_nb.workspace.run_state import RunState
 from celigo_nb.workspace.state import WorkspaceState
 
@@ -72,7 +74,7 @@ def run_once(
     show_calls: bool = False,
     answerer: Answerer | None = None,
     api: Api | None = None,
-    reentry: Reentry | None = None,
+    retry_input: RetryInput | None = None,
 ) -> RunState:
     """Runs one flow, with its automatic retries.
 
@@ -80,7 +82,7 @@ def run_once(
         scratch: documents to use in place of the workspace's. Such a run leaves no write and no open error behind.
         resumes: delta exports start from the workspace's checkpoints, and move them.
         answerer, api: stand in for the bindings and for `integrator-api`, when a case is replayed.
-        reentry: failed records to run in place of the sources' data.
+        retry_input: failed records to run in place of the sources' data.
     """
     if flow.get("isAbstract"):
         raise DocumentError("An abstract flow cannot run. Run one of its instances.", place_of("flows", flow))
@@ -90,7 +92,7 @@ def run_once(
     checkpoints = state.checkpoints.setdefault(flow["_id"], {}) if resumes else {}
     plan = build_plan(flow, store, state.pool, bindings.values, replace(options, checkpoints=checkpoints))
     plan.key_field, plan.show_calls = None if key is None else str(key), show_calls
-    sources, finders = (reentry or bindings).sources(plan), bindings.finders(plan)
+    sources, finders = (retry_input or bindings).sources(plan), bindings.finders(plan)
     totals = [source.total for source in sources.values()]
     bar = ProgressBar(plan.flow, None if None in totals else sum(filter(None, totals)))
     own, responders = script_api(state, bindings.values, flow, options, scratch), bindings.responders(plan)
@@ -102,7 +104,7 @@ def run_once(
         bar.close()
         if not scratch and not plan.test:
             run.workspace = weakref.ref(state)
-            take_in(state.errors, run, flow, bindings.values, reentry)
+            update_open_errors(state.errors, run, flow, bindings.values, retry_input)
         return run
 
     with held():
@@ -112,9 +114,9 @@ def run_once(
             leave_run(error, finish())
             raise
         run = finish()
-        advance(checkpoints, run.trace, sources)
+        _move_checkpoints(checkpoints, run.trace, sources)
     run.trace.index()
-    return run if reentry else _with_automatic_retries(state, run)
+    return run if retry_input else _with_automatic_retries(state, run)
 
 
 def script_api(
@@ -193,8 +195,23 @@ def _with_automatic_retries(state: WorkspaceState, run: RunState) -> RunState:
     return run
 
 
-def _rerun(state: WorkspaceState, chosen: list[Chosen], summary: Retry, responses: Any, *, resend: bool) -> RunState:
+def _rerun(
+    state: WorkspaceState, chosen: list[ChosenFailure], summary: Retry, responses: Any, *, resend: bool
+) -> RunState:
     flow, data, responders, key, options = retrying.shared_bindings(state.store, chosen, responses)
     with state.errors.retrying({error.id for each in chosen for error in each.failure.errors}):
-        reentry = Reentry(chosen, summary, retrying.checked_risks(state.risk_check(), chosen, resend=resend))
-        return run_once(state, flow, data, responders, key=key, options=options, reentry=reentry)
+        retry_input = RetryInput(chosen, summary, retrying.checked_risks(state.risk_check(), chosen, resend=resend))
+        return run_once(state, flow, data, responders, key=key, options=options, retry_input=retry_input)
+
+
+def _move_checkpoints(checkpoints: dict[str, datetime], trace: Trace, sources: Mapping[int, Source]) -> None:
+    """Moves a flow's checkpoints, by export id, and marks what its once exports read, if the run earned it."""
+    if trace.status != "completed" or trace.plan.test:
+        return
+    for number, source in sources.items():
+        step, selection = trace.plan.steps[number], source.selection
+        read = trace.tallies[step.intake.slot]["input"]
+        if read and selection.live:
+            selection.mark(read)
+            if selection.window:
+                checkpoints[step.id] = selection.window.end

@@ -13,7 +13,7 @@ from celigo_nb.flows.downloads.edits import SetAside
 from celigo_nb.flows.downloads.history import History
 from celigo_nb.flows.plan.build import build_plan
 from celigo_nb.flows.plan.model import Plan
-from celigo_nb.workspace.retries.ledger import Job, Ledger
+from celigo_nb.workspace.retries.open_errors import Job, OpenErrors
 from celigo_nb.workspace.retries.risks import RiskCheck
 from celigo_nb.workspace.run_state import RunState
 
@@ -26,7 +26,7 @@ class WorkspaceState:
     history: History = field(default_factory=History)
     set_aside: SetAside = field(default_factory=SetAside)
     pool: WorkerPool = field(default_factory=WorkerPool)
-    errors: Ledger = field(default_factory=Ledger)
+    errors: OpenErrors = field(default_factory=OpenErrors)
     checkpoints: dict[str, dict[str, datetime]] = field(default_factory=dict)
     """How far each delta export has read, by flow id and then by export id."""
     mapper_histories: dict[str, dict[str, Any]] = field(default_factory=dict)

@@ -36,7 +36,7 @@ from celigo_nb.redactor import redactor
 from celigo_nb.workspace import defining, running
 from celigo_nb.workspace.integrator import inbound
 from celigo_nb.workspace.integrator.storage import cache_frame, state_frame
-from celigo_nb.workspace.retries.ledger import open_errors_frame
+from celigo_nb.workspace.retries.open_errors import open_errors_frame
 from celigo_nb.workspace.retries.selection import each_chosen
 from celigo_nb.workspace.routing.lab import RoutingLab
 from celigo_nb.workspace.routing.state import LabState

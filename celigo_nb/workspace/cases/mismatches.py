@@ -10,8 +10,8 @@ from celigo_nb.trace.calls import Question
 from celigo_nb.trace.changes import ABSENT, field_path
 from celigo_nb.trace.comparison import NOT_REACHED, Identity
 from celigo_nb.trace.trace import Trace
-from celigo_nb.workspace.cases.model import Case, Fate
-from celigo_nb.workspace.cases.outcomes import Outcomes
+from celigo_nb.workspace.cases.file import Case, RecordResult
+from celigo_nb.workspace.cases.outcomes import CaseResults
 from celigo_nb.workspace.cases.secrecy import digest, is_digest, leaves
 
 _HIDDEN = "(not shown)"
@@ -32,11 +32,11 @@ class Mismatch(NamedTuple):
 
 def mismatches(case: Case, trace: Trace, unanswered: list[Question]) -> list[Mismatch]:
     """Records first, since they explain the totals."""
-    got = Outcomes(trace)
+    got = CaseResults(trace)
     found = []
     for step, lookup, key, _ in unanswered:
         field = f"answer of {lookup}" if lookup else "answer"
-        found.append(Mismatch(_plain(got.sealer.key(key)), step.name, field, "no request", "no recorded answer"))
+        found.append(Mismatch(_plain(got.digester.key(key)), step.name, field, "no request", "no recorded answer"))
     found += _records(case, got, trace.plan)
     if case.expected.status != trace.status:
         found.append(Mismatch("", "", "status", case.expected.status, trace.status))
@@ -48,32 +48,32 @@ def mismatches(case: Case, trace: Trace, unanswered: list[Question]) -> list[Mis
     return found
 
 
-def _records(case: Case, got: Outcomes, plan: Plan) -> Iterator[Mismatch]:
-    expected: dict[Identity, dict[str, Fate]] = {}
-    for fate in case.expected.records:
-        expected.setdefault(Identity(fate.key, fate.kind, fate.repeat), {})[fate.step] = fate
-    actual: dict[Identity, dict[str, tuple[Fate, list[dict[str, Any]]]]] = {}
+def _records(case: Case, got: CaseResults, plan: Plan) -> Iterator[Mismatch]:
+    expected: dict[Identity, dict[str, RecordResult]] = {}
+    for result in case.expected.records:
+        expected.setdefault(Identity(result.key, result.kind, result.repeat), {})[result.step] = result
+    actual: dict[Identity, dict[str, tuple[RecordResult, list[dict[str, Any]]]]] = {}
     keys = {key for key, _, _ in expected}
-    for fate, errors in got.fates:
-        key = fate.key if fate.key in keys else digest(fate.key)
-        key = key if key in keys else got.sealer.key(fate.key)
-        actual.setdefault(Identity(key, fate.kind, fate.repeat), {})[fate.step] = fate, errors
+    for result, errors in got.results:
+        key = result.key if result.key in keys else digest(result.key)
+        key = key if key in keys else got.digester.key(result.key)
+        actual.setdefault(Identity(key, result.kind, result.repeat), {})[result.step] = result, errors
     for record in dict.fromkeys([*expected, *actual]):
         key = record.key
         label = _plain(key) + record.qualifier
         before, after = expected.get(record, {}), actual.get(record, {})
         for step in dict.fromkeys([*before, *after]):
-            unreached = Fate(key=key, step=step, outcome=NOT_REACHED)
+            unreached = RecordResult(key=key, step=step, outcome=NOT_REACHED)
             was, (now, errors) = before.get(step, unreached), after.get(step, (unreached, []))
-            shown = got.sealed(now, errors)
+            shown = got.digested(now, errors)
             beside = _new_errors(was, now, shown, errors, plan)
             for row in _at_step(was, now, shown):
                 yield Mismatch(label, step, *row, beside)
                 beside = ""
 
 
-def _at_step(was: Fate, now: Fate, shown: Fate) -> Iterator[tuple[str, str, str]]:
-    """`shown` is `now` with its secrets sealed."""
+def _at_step(was: RecordResult, now: RecordResult, shown: RecordResult) -> Iterator[tuple[str, str, str]]:
+    """`shown` is `now` with its secrets digested."""
     same_outcome = was.outcome == now.outcome
     if not same_outcome:
         yield "outcome", was.outcome, now.outcome
@@ -117,13 +117,15 @@ def _same(was: Any, now: Any) -> bool:
     return now is not ABSENT and is_digest(was) and was == digest(now)
 
 
-def _new_errors(was: Fate, now: Fate, shown: Fate, errors: list[dict[str, Any]], plan: Plan) -> str:
+def _new_errors(
+    was: RecordResult, now: RecordResult, shown: RecordResult, errors: list[dict[str, Any]], plan: Plan
+) -> str:
     lines = []
-    for text, sealed, error in zip(now.errors, shown.errors, errors, strict=True):
+    for text, digested, error in zip(now.errors, shown.errors, errors, strict=True):
         if not any(_same(each, text) for each in was.errors):
             location = error.get("location")
             source = redactor.text(plan.source_line(location) or "")
-            lines += [_plain(sealed), *([f"at {location}  {source}".rstrip()] if location else [])]
+            lines += [_plain(digested), *([f"at {location}  {source}".rstrip()] if location else [])]
     return "\n".join(lines)
 
 

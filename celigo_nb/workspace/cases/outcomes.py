@@ -12,8 +12,8 @@ from celigo_nb.flows.plan.model import FileFilter, PostAggregate, PreParse, Read
 from celigo_nb.trace.comparison import Identity, RunOutcomes, listed
 from celigo_nb.trace.records import RecordSequence, Selection
 from celigo_nb.trace.trace import UNKNOWN_KEY, Trace
-from celigo_nb.workspace.cases.model import Fate, Results
-from celigo_nb.workspace.cases.secrecy import Sealer, digest
+from celigo_nb.workspace.cases.file import RecordResult, Results
+from celigo_nb.workspace.cases.secrecy import SecretDigester, digest
 
 
 def _records_read(trace: Trace, source: Step) -> list[Any]:
@@ -21,7 +21,7 @@ def _records_read(trace: Trace, source: Step) -> list[Any]:
     return list(RecordSequence(trace, Selection(read.slot, "input")))
 
 
-class Outcomes:
+class CaseResults:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         steps = trace.plan.steps
@@ -31,16 +31,18 @@ class Outcomes:
         for verdict in trace.verdicts("failed"):
             name = trace.slots[verdict["slot"]][0].name
             self._errors[verdict["id"], name] += [error | {"slot": verdict["slot"]} for error in verdict["errors"]]
-        self.fates = list(self._fates())
+        self.results = list(self._results())
         """Each with its errors in full."""
-        self.sealer = Sealer(trace.plan)
+        self.digester = SecretDigester(trace.plan)
         self._private_senders = {step.name for step in steps if trace.gets_private_records(step)}
 
-    def _fates(self) -> Iterator[tuple[Fate, list[dict[str, Any]]]]:
-        fates = RunOutcomes(self._trace)
+    def _results(self) -> Iterator[tuple[RecordResult, list[dict[str, Any]]]]:
+        results = RunOutcomes(self._trace)
         # Records that lost their key still send something, and are told apart by their order.
-        keyless = {each for step in fates.steps.values() for each in step.reached if each >= 0} - {*fates.ids.values()}
-        ids = fates.ids | {Identity(UNKNOWN_KEY, "record", n): each for n, each in enumerate(sorted(keyless))}
+        keyless = {each for step in results.steps.values() for each in step.reached if each >= 0} - {
+            *results.ids.values()
+        }
+        ids = results.ids | {Identity(UNKNOWN_KEY, "record", n): each for n, each in enumerate(sorted(keyless))}
         # A replay starts from parsed records, so the files that they came in are no part of it.
         uploads, source_files = self._ids_at(PostAggregate), self._ids_at(FileFilter, PreParse)
         for identity, record_id in ids.items():
@@ -48,10 +50,10 @@ class Outcomes:
                 continue
             # An upload goes by its file's name, which often holds the time.
             key, kind, repeat = ("upload", "file", 0) if record_id in uploads else identity
-            for name, step in fates.steps.items():
+            for name, step in results.steps.items():
                 if record_id in step.reached:
                     errors = self._errors.get((record_id, name), [])
-                    fate = Fate(
+                    result = RecordResult(
                         key=key,
                         kind=kind,
                         repeat=repeat,
@@ -61,25 +63,25 @@ class Outcomes:
                         sent=[json.loads(text) for text in step.sent.get(record_id, [])],
                         errors=[f"{error['code']}: {error['message']}" for error in errors],
                     )
-                    yield fate, errors
+                    yield result, errors
 
     def _ids_at(self, *kinds: type) -> set[int]:
         slots = [stage.slot for _, stage in self._trace.slots if isinstance(stage, kinds)]
         parts = (self._trace.segments[part].events() for part in self._trace.segment_index.parts_at(slots))
         return {each for events in parts for each in events["id"][np.isin(events["slot"], slots)].tolist()}
 
-    def sealed(self, fate: Fate, errors: list[dict[str, Any]]) -> Fate:
+    def digested(self, result: RecordResult, errors: list[dict[str, Any]]) -> RecordResult:
         """With digests for credentials, and for all that may be from a private mock."""
-        seal_sent = digest if fate.step in self._private_senders else self.sealer.value
+        digest_sent = digest if result.step in self._private_senders else self.digester.value
         return replace(
-            fate,
-            key=self.sealer.key(fate.key),
-            sent=[seal_sent(record) for record in fate.sent],
+            result,
+            key=self.digester.key(result.key),
+            sent=[digest_sent(record) for record in result.sent],
             errors=[
-                digest(text) if error["slot"] in self._trace.private_slots else self.sealer.value(text)
-                for text, error in zip(fate.errors, errors, strict=True)
+                digest(text) if error["slot"] in self._trace.private_slots else self.digester.value(text)
+                for text, error in zip(result.errors, errors, strict=True)
             ],
         )
 
-    def results(self) -> Results:
-        return Results(status=self._trace.status, counts=self.counts, records=[self.sealed(*f) for f in self.fates])
+    def expected(self) -> Results:
+        return Results(status=self._trace.status, counts=self.counts, records=[self.digested(*f) for f in self.results])

@@ -16,8 +16,7 @@ from celigo_nb.flows.plan.run_options import as_time
 from celigo_nb.trace.calls import Question, unpacked
 from celigo_nb.trace.changes import changes
 from celigo_nb.trace.trace import Trace
-from celigo_nb.workspace.cases.file import case_bytes, is_case
-from celigo_nb.workspace.cases.model import (
+from celigo_nb.workspace.cases.file import (
     FORMAT,
     VERSION,
     Answer,
@@ -27,10 +26,12 @@ from celigo_nb.workspace.cases.model import (
     Limits,
     Named,
     PinnedStep,
+    case_bytes,
+    is_case,
 )
-from celigo_nb.workspace.cases.outcomes import Outcomes
-from celigo_nb.workspace.cases.recorded_calls import pinned_calls
-from celigo_nb.workspace.cases.secrecy import Sealer, digest, leaves, private_mock_texts
+from celigo_nb.workspace.cases.outcomes import CaseResults
+from celigo_nb.workspace.cases.recorded import pinned_calls
+from celigo_nb.workspace.cases.secrecy import SecretDigester, digest, leaves
 
 
 def pin(trace: Trace, origin: Origin, target: str | os.PathLike[str], *, allow_secrets: bool) -> Path:
@@ -51,8 +52,8 @@ def pin(trace: Trace, origin: Origin, target: str | os.PathLike[str], *, allow_s
                 "See run.errors, and pin a run in which every file is read."
             )
     path = as_path(target)
-    case, sealer = _case_of(trace, origin, path)
-    if not allow_secrets and (secret := next(_secrets(case, trace, sealer), None)):
+    case, digester = _case_of(trace, origin, path)
+    if not allow_secrets and (secret := next(_secrets(case, trace, digester), None)):
         raise CeligoError(
             f"{secret}, and a replay needs it as it is. Replace it and run again, or write it to the file with "
             "run.pin(path, allow_secrets=True). If it is no secret, say so once: celigo_nb.not_secret(NAME)."
@@ -66,7 +67,7 @@ def pin(trace: Trace, origin: Origin, target: str | os.PathLike[str], *, allow_s
     return path
 
 
-def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
+def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, SecretDigester]:
     plan, home, failure = trace.plan, origin.live_store.home, trace.source_failure
     assert trace.limits
     exchanges = list(unpacked(trace.answer_packs, plan))
@@ -78,7 +79,7 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
         for key, text in sorted(entries.items())
     ]
     calls = pinned_calls(trace)
-    outcomes = Outcomes(trace)
+    outcomes = CaseResults(trace)
     case = Case(
         format=FORMAT,
         version=VERSION,
@@ -104,14 +105,14 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, Sealer]:
         inputs={name: rows for name, rows in outcomes.inputs.items() if trace.step(name).answer == "binding"},
         files=[InputFile(step=plan.steps[step].name, start=start, meta=meta) for step, start, meta in trace.files_read],
         caches=caches,
-        answers=_answers(exchanges, trace, outcomes.sealer),
+        answers=_answers(exchanges, trace, outcomes.digester),
         calls=calls,
-        expected=outcomes.results(),
+        expected=outcomes.expected(),
     )
-    return case, outcomes.sealer
+    return case, outcomes.digester
 
 
-def _answers(exchanges: list[tuple[Question, Any]], trace: Trace, sealer: Sealer) -> list[Answer]:
+def _answers(exchanges: list[tuple[Question, Any]], trace: Trace, digester: SecretDigester) -> list[Answer]:
     """Step by step, so that their order does not depend on the size of a page."""
     numbers = {step.name: number for number, step in enumerate(trace.plan.steps)}
     asked = Counter((question.step.name, question.lookup, question.key) for question, _ in exchanges)
@@ -119,7 +120,7 @@ def _answers(exchanges: list[tuple[Question, Any]], trace: Trace, sealer: Sealer
         Answer(
             step=step.name,
             lookup=lookup,
-            key=sealer.key(key),
+            key=digester.key(key),
             request=digest(json.loads(record)) if asked[step.name, lookup, key] > 1 else None,
             answer=answer,
         )
@@ -128,29 +129,28 @@ def _answers(exchanges: list[tuple[Question, Any]], trace: Trace, sealer: Sealer
     return sorted(answers, key=lambda each: (numbers[each.step], each.lookup or ""))
 
 
-def _secrets(case: Case, trace: Trace, sealer: Sealer) -> Iterator[str]:
+def _secrets(case: Case, trace: Trace, digester: SecretDigester) -> Iterator[str]:
     """Where the parts that a digest cannot stand in for hold something secret."""
     for step, records in case.inputs.items():
         for number, record in enumerate(records, 1):
-            yield from _credentials(sealer, record, f'The data for "{step}", row {number},')
+            yield from _credentials(digester, record, f'The data for "{step}", row {number},')
     for file in case.files:
-        yield from _credentials(sealer, file.meta, f'The fileMeta of "{file.step}"')
+        yield from _credentials(digester, file.meta, f'The fileMeta of "{file.step}"')
     for entry in case.caches:
-        yield from _credentials(sealer, {entry.key: entry.value}, f"The lookup cache {entry.cache}")
+        yield from _credentials(digester, {entry.key: entry.value}, f"The lookup cache {entry.cache}")
     for _, call, _, (result, _, nested) in trace.api_calls:
-        yield from _credentials(sealer, result, f"The result of {call}()")
+        yield from _credentials(digester, result, f"The result of {call}()")
         if nested and nested.trace.private_slots and call != "flows.run":
             yield f"The result of {call}() comes from a saved mock"
-    mock_texts = private_mock_texts(trace.plan)
     exposed = {step.name for step in trace.plan.steps if trace.gets_private_records(step)}
     for each in case.answers:
         where = f'An answer to "{each.lookup or each.step}"'
-        yield from _credentials(sealer, each.answer, where)
+        yield from _credentials(digester, each.answer, where)
         for field, value in leaves(each.answer) if each.step in exposed else []:
-            if mock_texts.occur_in(value):
+            if digester.holds_mock_text(value):
                 yield f"{where} repeats text from a saved mock in {field}"
 
 
-def _credentials(sealer: Sealer, value: Any, where: str) -> Iterator[str]:
-    for change in changes(value, sealer.value(value)):
+def _credentials(digester: SecretDigester, value: Any, where: str) -> Iterator[str]:
+    for change in changes(value, digester.value(value)):
         yield f"{where} holds what looks like a credential in {change.field}"

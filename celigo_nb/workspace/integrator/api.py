@@ -27,7 +27,7 @@ from celigo_nb.trace import tables
 from celigo_nb.trace.calls import ApiCalls, ApiResult
 from celigo_nb.trace.probes import PlanRunner
 from celigo_nb.workspace.integrator import resources, storage
-from celigo_nb.workspace.integrator.reach import reached
+from celigo_nb.workspace.integrator.resources import reached
 from celigo_nb.workspace.run_state import RunState
 
 MAX_DEPTH = 4

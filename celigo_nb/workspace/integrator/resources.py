@@ -1,4 +1,4 @@
-"""The calls that read and write documents, which only `handleRequest` may make."""
+"""Which documents a script may call on, and the calls that read and write them."""
 
 import secrets
 from typing import Any
@@ -6,8 +6,43 @@ from typing import Any
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.cells.credentials import restored
 from celigo_nb.flows.documents.live_store import LiveStore
-from celigo_nb.flows.documents.store import checked
+from celigo_nb.flows.documents.model import Document
+from celigo_nb.flows.documents.references import references
+from celigo_nb.flows.documents.store import Store, checked
 from celigo_nb.secret_names import without_credentials
+
+
+def reached(store: Store, flow: Document | None, family: str, document_id: Any) -> Document:
+    """A flow's scripts reach its integration. A script outside any flow reaches the whole workspace."""
+    kind = family.removesuffix("s")
+    if not isinstance(document_id, str) or not document_id:
+        raise CeligoError(f"_id must be the {kind}'s id.")
+    home = store.integration_of(flow) if flow else None
+    # A flow runs without its integration's document, and its scripts can still keep state there.
+    if family == "integrations" and document_id == home:
+        return store.get(family, home) or {"_id": home}
+    document = store.get(family, document_id)
+    if document and (flow is None or family == "lookupcaches" or home in _homes(store, family, document)):
+        return document
+    named = [] if document else store.named(family, document_id)
+    advice = f" That is the name of {named[0]['_id']}; use the id." if named else ""
+    raise CeligoError(
+        f"{kind}: {document_id} doesn't belong to this integration. Check and use the correct {kind}.{advice}"
+    )
+
+
+def _homes(store: Store, family: str, document: Document) -> set[str | None]:
+    """None stands for the flows with no integration, which count as one."""
+    if family == "integrations":
+        return {document["_id"]}
+    if family == "flows":
+        return {store.integration_of(document)}
+    flows = store.all("flows")
+    using = {each["_id"] for each in flows if (family, document["_id"]) in references(each)}
+    users = [each for each in flows if each["_id"] in using or each.get("_abstractFlowId") in using]
+    own = {document["_integrationId"]} if document.get("_integrationId") else set()
+    return {store.integration_of(each) for each in users} | own or {None}
+
 
 VERBS = ("find", "get", "create", "update", "patch", "delete")
 

@@ -1,4 +1,4 @@
-"""A run's errors, gathered by the record that a retry would send."""
+"""A run's errors, gathered by the record that a retry would send, and the parts of a flow that a retry passes."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 import numpy as np
 
+from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.plan.model import FanOut, FileFilter, Group, Plan, PostAggregate, PreParse, PreSavePage, Read, Step
 from celigo_nb.trace.record_path import classification
 from celigo_nb.trace.storage.segment import Segment
@@ -14,8 +15,8 @@ from celigo_nb.trace.tables import skips_retries
 from celigo_nb.trace.trace import Trace
 from celigo_nb.workspace.retries.fingerprints import is_group, of_content
 
-Place = tuple[str, int]
-"""A step's id, and which use of that id in the flow it is. It outlasts a renaming, and new steps before it."""
+StepRef = tuple[str, int]
+"""Finds a step again after its flow was edited: its id, and how many earlier steps have that id too."""
 
 Risk = Literal["written", "went on", "cut short"] | None
 
@@ -39,8 +40,8 @@ class OpenError(msgspec.Struct, array_like=True, gc=False):
     """Why a retry might write the record twice."""
 
 
-class Kind(NamedTuple):
-    """What a retry's preview counts failures by."""
+class FailureKind(NamedTuple):
+    """Failures of one kind share a line in the preview of a retry."""
 
     step: str
     can_retry: bool
@@ -48,9 +49,9 @@ class Kind(NamedTuple):
 
 
 class Failure(msgspec.Struct, array_like=True, gc=False):
-    """One record at one step."""
+    """The errors of one record at one step, with all that is needed to retry it and to recognise it later."""
 
-    place: Place
+    place: StepRef
     step: str
     key: str | None
     errors: list[OpenError]
@@ -72,7 +73,7 @@ class Failure(msgspec.Struct, array_like=True, gc=False):
     edited: str | None = None
     """The retry data that the user gave it."""
     sent_before: bool = False
-    """It, or part of it, had got further before the retry that it failed in."""
+    """It failed in a retry, and an earlier attempt had taken it, or some of its children, further."""
 
     @property
     def keyed(self) -> bool:
@@ -96,14 +97,14 @@ class Failure(msgspec.Struct, array_like=True, gc=False):
         return next((error.risk for error in self.errors if error.risk), None)
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> FailureKind:
         # Nearly always there is one error, and this is asked of every failure.
         if len(self.errors) == 1:
-            return Kind(self.step, self.errors[0].data is not None, self.errors[0].risk)
-        return Kind(self.step, self.can_retry, self.risk)
+            return FailureKind(self.step, self.errors[0].data is not None, self.errors[0].risk)
+        return FailureKind(self.step, self.can_retry, self.risk)
 
 
-def places_in(plan: Plan) -> list[Place]:
+def step_refs(plan: Plan) -> list[StepRef]:
     ids = [step.id for step in plan.steps]
     return [(each, ids[:number].count(each)) for number, each in enumerate(ids)]
 
@@ -114,7 +115,7 @@ def path_to_many(step: Step) -> list[str] | None:
 
 def failures_in(trace: Trace, ids: Iterator[int]) -> Iterator[Failure]:
     plan = trace.plan
-    places = dict(zip((step.name for step in plan.steps), places_in(plan), strict=True))
+    places = dict(zip((step.name for step in plan.steps), step_refs(plan), strict=True))
     keeps_data = [
         not isinstance(stage, _BEFORE_A_RECORD_IS_WHOLE if step.kind == "source" else PostAggregate)
         for step, stage in trace.slots
@@ -188,3 +189,33 @@ def _kept_by_hook(segment: Segment) -> Callable[[dict[str, Any]], bool]:
         return bool(kept and of_content(verdict["record"])[0] in kept)
 
     return is_kept
+
+
+class FlowShape:
+    """Where a flow reads from and what it writes to, without the rest of its plan."""
+
+    def __init__(self, flow: Document, plan: Plan) -> None:
+        self.id: str = flow["_id"]
+        self.document = flow
+        self.sources = frozenset(step.id for step in plan.steps if step.kind == "source")
+        self.imports = frozenset(step.id for step in plan.steps if step.kind == "import")
+        places = step_refs(plan)
+        self.successors = {
+            place: [places[each] for each in step.successors] for place, step in zip(places, plan.steps, strict=True)
+        }
+        self._ahead: dict[StepRef, frozenset[str]] = {}
+
+    def meets(self, other: "FlowShape") -> bool:
+        """Whether a run of one can deliver what a retry of the other would."""
+        return self.id == other.id or not self.imports.isdisjoint(other.imports)
+
+    def imports_ahead(self, start: StepRef) -> frozenset[str]:
+        """The ids of the imports that a record can get to from the start of a step."""
+        if start not in self._ahead:
+            reached, waiting = set(), [start]
+            while waiting:
+                if (place := waiting.pop()) not in reached:
+                    reached.add(place)
+                    waiting += self.successors[place]
+            self._ahead[start] = self.imports.intersection(step_id for step_id, _ in reached)
+        return self._ahead[start]

@@ -1,4 +1,4 @@
-"""What a run's records are known by in other runs: their own trace keys, and what their source gave."""
+"""How to recognise a run's records in another run: by their trace keys, or by their content as it was read."""
 
 from functools import cached_property
 
@@ -8,15 +8,15 @@ from celigo_nb.flows.plan.model import Group
 from celigo_nb.workspace.retries.failures import Failure
 from celigo_nb.workspace.retries.fingerprints import KeyRule, is_group, looks_made_up
 from celigo_nb.workspace.retries.progress import Mask, Progress
-from celigo_nb.workspace.retries.reentry import Reentry
+from celigo_nb.workspace.retries.retry_input import RetryInput
 
 
 class Identities:
     """A retried record keeps the identity that it had in the run that read it."""
 
-    def __init__(self, progress: Progress, number: int, reentry: Reentry | None) -> None:
+    def __init__(self, progress: Progress, number: int, retry_input: RetryInput | None) -> None:
         self.progress, self.number = progress, number
-        chosen = reentry.in_order if reentry else []
+        chosen = retry_input.in_order if retry_input else []
         self.rule = chosen[0].job.key_rule if chosen else KeyRule.of(progress.trace.plan)
         self.retried = dict(zip(progress.admitted(), (each.failure for each in chosen), strict=False)) if chosen else {}
         """By id. A retry that was cut short may not have admitted them all."""
@@ -39,7 +39,7 @@ class Identities:
 
     @cached_property
     def keyed(self) -> Mask:
-        """As `Failure.keyed`."""
+        """The records whose key alone tells them from others. A group's key is only that of its first row."""
         keyed = self.has_own_key.copy()
         if self.retried or any(isinstance(stage, Group) for _, stage in self.progress.trace.slots):
             keyed[[each for each in range(len(keyed)) if is_group(self.origin(each))]] = False

@@ -8,11 +8,10 @@ import numpy as np
 
 from celigo_nb.flows.plan.model import Step
 from celigo_nb.trace.storage.key_index import Hashes, hashes_of
-from celigo_nb.workspace.retries.failures import Failure, OpenError, Place, places_in
+from celigo_nb.workspace.retries.failures import Failure, OpenError, StepRef, step_refs
 from celigo_nb.workspace.retries.fingerprints import Fingerprints, as_array, of_content
 from celigo_nb.workspace.retries.identities import Identities
-from celigo_nb.workspace.retries.ledger import Job, Ledger
-from celigo_nb.workspace.retries.packs import Pack
+from celigo_nb.workspace.retries.open_errors import FailurePack, Job, OpenErrors
 
 
 class _Decided:
@@ -42,17 +41,17 @@ class _Decided:
     def ordered_origins(self) -> Fingerprints:
         return np.sort(as_array(self.origins))
 
-    def may_close(self, pack: Pack, *, by_content: bool) -> bool:
+    def may_close(self, pack: FailurePack, *, by_content: bool) -> bool:
         """A quick test that leaves the pack unopened."""
         return pack.may_have_key(self.key_hashes) or (by_content and pack.has_origin(self.ordered_origins))
 
 
-def resolve_matching(ledger: Ledger, records: Identities, jobs: list[Job]) -> None:
+def resolve_matching(open_errors: OpenErrors, records: Identities, jobs: list[Job]) -> None:
     plan = records.progress.trace.plan
-    steps = dict(zip(places_in(plan), plan.steps, strict=True))
+    steps = dict(zip(step_refs(plan), plan.steps, strict=True))
     places = {place for job in jobs for pack in job.packs for place in pack.places} & steps.keys()
     decided = {place: _Decided(records, steps[place]) for place in places}
-    closed: dict[tuple[int, Place, bytes], set[tuple[int, int]]] = defaultdict(set)
+    closed: dict[tuple[int, StepRef, bytes], set[tuple[int, int]]] = defaultdict(set)
 
     def keys_suffice(job: Job) -> bool:
         return job.key_rule == records.rule and not records.rule.derived
@@ -80,11 +79,11 @@ def resolve_matching(ledger: Ledger, records: Identities, jobs: list[Job]) -> No
             unanswered.add(failure.place)
         return True
 
-    unanswered: set[Place] = set()
+    unanswered: set[StepRef] = set()
     for job in jobs:
         for pack in job.packs:
             by_content = pack.has_keyless or not keys_suffice(job)
             if any(decided[place].may_close(pack, by_content=by_content) for place in pack.places & places):
-                ledger.close(job, pack, partial(closes, job))
+                open_errors.close(job, pack, partial(closes, job))
     for place in sorted(unanswered):
         plan.note_once(plan.steps.index(steps[place]), "resolved-without-responder")

@@ -12,11 +12,11 @@ from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store
 from celigo_nb.flows.plan.run_options import RunOptions
 from celigo_nb.trace.record_path import INTERMITTENT
-from celigo_nb.workspace.retries.failures import Failure, Kind
-from celigo_nb.workspace.retries.intake import resolves_by_itself
-from celigo_nb.workspace.retries.ledger import Ledger
+from celigo_nb.workspace.retries.after_run import resolves_by_itself
+from celigo_nb.workspace.retries.failures import Failure, FailureKind
+from celigo_nb.workspace.retries.open_errors import OpenErrors
 from celigo_nb.workspace.retries.risks import RiskCheck
-from celigo_nb.workspace.retries.selection import Chosen, each_chosen
+from celigo_nb.workspace.retries.selection import ChosenFailure, each_chosen
 from celigo_nb.workspace.run_state import RunState
 
 MAX_AUTOMATIC_RETRIES = 4
@@ -47,7 +47,7 @@ class RetryPreview:
         else:
             self.safe[failure.step] += 1
 
-    def add_safe(self, counts: Mapping[Kind, int]) -> None:
+    def add_safe(self, counts: Mapping[FailureKind, int]) -> None:
         for kind, count in counts.items():
             if kind.can_retry:
                 self.safe[kind.step] += count
@@ -69,7 +69,7 @@ def _named(keys: list[str | None]) -> str:
     return f"trace key{'s' * (len(keys) > 1)} {', '.join(map(str, keys[:MAX_KEYS_NAMED]))}{more}"
 
 
-def with_retry_data(chosen: list[Chosen]) -> list[Chosen]:
+def with_retry_data(chosen: list[ChosenFailure]) -> list[ChosenFailure]:
     if not chosen:
         raise CeligoError("There is no open error to retry. See open_errors().")
     if not (able := [each for each in chosen if each.failure.can_retry]):
@@ -77,7 +77,7 @@ def with_retry_data(chosen: list[Chosen]) -> list[Chosen]:
     return able
 
 
-def checked_risks(check: RiskCheck, chosen: list[Chosen], *, resend: bool) -> set[int]:
+def checked_risks(check: RiskCheck, chosen: list[ChosenFailure], *, resend: bool) -> set[int]:
     """The ids of the errors whose records might be written twice. Without `resend`, any such refuses the retry."""
     preview, failures = RetryPreview(), [each[:2] for each in chosen]
     for _, failure, risk in check.risks(failures):
@@ -96,14 +96,14 @@ def checked_risks(check: RiskCheck, chosen: list[Chosen], *, resend: bool) -> se
     return preview.risky_ids
 
 
-def due_again(ledger: Ledger, store: Store, check: RiskCheck, run: RunState) -> list[Chosen]:
+def due_again(open_errors: OpenErrors, store: Store, check: RiskCheck, run: RunState) -> list[ChosenFailure]:
     """The run's intermittent errors that the platform would retry unasked."""
-    job = next((each for each in ledger.jobs if each.number == ledger.numbers.get(run)), None)
+    job = next((each for each in open_errors.jobs if each.number == open_errors.numbers.get(run)), None)
     if not job or not job.intermittent or run.status != "completed":
         return []
     if not resolves_by_itself(run.origin.store.find("flows", job.shape.id)):
         return []
-    due = [each for each in each_chosen(ledger, store, run) if _is_due(each.failure)]
+    due = [each for each in each_chosen(open_errors, store, run) if _is_due(each.failure)]
     failures = [each[:2] for each in due]
     unsafe = [failure for _, failure, risk in check.risks(failures) if risk] + check.repeated(failures)
     ids = {failure.errors[0].id for failure in unsafe}
@@ -116,7 +116,7 @@ def _is_due(failure: Failure) -> bool:
 
 
 def shared_bindings(
-    store: Store, chosen: list[Chosen], responses: Any
+    store: Store, chosen: list[ChosenFailure], responses: Any
 ) -> tuple[Document, dict[str, Any], dict[str, Any], str | None, RunOptions]:
     """The flow, data, responders, key field and options of the runs that these errors are from."""
     jobs = list(dict.fromkeys(each.job for each in chosen))

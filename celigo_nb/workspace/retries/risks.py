@@ -15,10 +15,9 @@ from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store
 from celigo_nb.flows.plan.model import Plan
 from celigo_nb.trace.storage.key_index import are_among
-from celigo_nb.workspace.retries.failures import Failure
+from celigo_nb.workspace.retries.failures import Failure, FlowShape
 from celigo_nb.workspace.retries.fingerprints import Fingerprints, KeyRule, as_array, is_group, of_content, of_key
-from celigo_nb.workspace.retries.ledger import Delivery, Job, Ledger
-from celigo_nb.workspace.retries.shapes import FlowShape
+from celigo_nb.workspace.retries.open_errors import Delivery, Job, OpenErrors
 
 _BATCH_SIZE = 5000
 _OWN_RISKS = {
@@ -33,8 +32,8 @@ Open = tuple[Job, Failure]
 class RiskCheck:
     """Compares open errors with what has been delivered, under the flows as they are now. Make one per question."""
 
-    def __init__(self, ledger: Ledger, store: Store, planner: Callable[[Document, Job], Plan]) -> None:
-        self._deliveries, self._store, self._planner = ledger.deliveries, store, planner
+    def __init__(self, open_errors: OpenErrors, store: Store, planner: Callable[[Document, Job], Plan]) -> None:
+        self._deliveries, self._store, self._planner = open_errors.deliveries, store, planner
         self._latest_run = max((each.run for each in self._deliveries), default=0)
         self._shapes: dict[Job, FlowShape] = {}
         self._read: Callable[[Delivery], Fingerprints] = cache(Delivery.fingerprints)
@@ -120,7 +119,7 @@ class RiskCheck:
 
 
 def _fingerprints(job: Job, failure: Failure, flow: FlowShape, rule: KeyRule, *, keyed: bool) -> list[bytes]:
-    """What the failed record would be known by among records of that flow and key rule, with keys or without."""
+    """The fingerprints to look for among the records that `flow` delivered under `rule`. `keyed`: those have keys."""
     same_flow, found = job.shape.id == flow.id, []
     # Keys from unrelated sources can be equal by chance.
     if same_flow or job.shape.sources & flow.sources:

@@ -15,34 +15,33 @@ from celigo_nb.flows.documents.store import Store
 from celigo_nb.redactor import redactor
 from celigo_nb.trace.storage.key_index import hashes_of
 from celigo_nb.workspace.retries.failures import Failure, OpenError
-from celigo_nb.workspace.retries.ledger import Job, Ledger
-from celigo_nb.workspace.retries.packs import Pack
+from celigo_nb.workspace.retries.open_errors import FailurePack, Job, OpenErrors
 from celigo_nb.workspace.run_state import RunState
 
 Errors = RunState | str | pd.DataFrame | int | Iterable[int]
 
 
-class Chosen(NamedTuple):
+class ChosenFailure(NamedTuple):
     job: Job
     failure: Failure
     errors: list[OpenError]
     """Those of the record's errors that were asked for."""
 
 
-def jobs_of(ledger: Ledger, run: RunState) -> list[Job]:
+def jobs_of(open_errors: OpenErrors, run: RunState) -> list[Job]:
     """Its own, and those of its retries."""
-    if run not in ledger.numbers:
+    if run not in open_errors.numbers:
         raise CeligoError("That run keeps no open errors here: it is a test, one hook, or another workspace's.")
-    return [job for job in ledger.jobs if ledger.numbers[run] in job.lineage]
+    return [job for job in open_errors.jobs if open_errors.numbers[run] in job.lineage]
 
 
 def each_chosen(
-    ledger: Ledger, store: Store, errors: Errors, step: str | None = None, keys: Any = None
-) -> Iterator[Chosen]:
+    open_errors: OpenErrors, store: Store, errors: Errors, step: str | None = None, keys: Any = None
+) -> Iterator[ChosenFailure]:
     """Holds one pack at a time. What matches nothing is refused at the end, so act on none before that."""
-    jobs, ids = ledger.jobs, None
+    jobs, ids = open_errors.jobs, None
     if isinstance(errors, RunState):
-        jobs = jobs_of(ledger, errors)
+        jobs = jobs_of(open_errors, errors)
     elif isinstance(errors, str):
         flow_id = store.find("flows", errors)["_id"]
         jobs = [job for job in jobs if job.shape.id == flow_id]
@@ -69,7 +68,7 @@ def each_chosen(
                 asked = [error for error in asked if error.key in wanted or failure.key in wanted]
                 unknown.difference_update(key for error in asked for key in (error.key, failure.key))
             if asked:
-                yield Chosen(job, failure, asked)
+                yield ChosenFailure(job, failure, asked)
     if closed:
         raise CeligoError(f"Error {min(closed)} is not open: it was resolved or retried. See open_errors().")
     if step is not None and not at_step:
@@ -78,7 +77,7 @@ def each_chosen(
         raise CeligoError(f'There is no open error with the trace key "{min(unknown)}".')
 
 
-def _has_step(pack: Pack, step: str) -> bool:
+def _has_step(pack: FailurePack, step: str) -> bool:
     return step in pack.steps or any(step == step_id for step_id, _ in pack.places)
 
 
@@ -95,8 +94,8 @@ def _ids_in(errors: Any) -> set[int]:
     return {int(each) for each in given}
 
 
-def edit_data(chosen: list[Chosen], errors: Errors, edit: Callable[[Any], Any] | None) -> None:
-    """Takes the changes in a table's `retry_data`, then applies `edit`. The ledger's own copy stays as it is."""
+def edit_data(chosen: list[ChosenFailure], errors: Errors, edit: Callable[[Any], Any] | None) -> None:
+    """Takes the changes in a table's `retry_data`, then applies `edit`. The open errors' own copy stays as it is."""
     if edit is not None and not callable(edit):
         raise CeligoError("edit is a function that takes a record's retry data and returns the record to send.")
     table = {}

@@ -7,7 +7,7 @@ from celigo_nb.display.explorer.answers import Answers
 from celigo_nb.display.explorer.following import Following
 from celigo_nb.display.explorer.overview import run_overview
 from celigo_nb.trace.storage.segment import Segment
-from celigo_nb.workspace.retries.packs import Pack
+from celigo_nb.workspace.retries.open_errors import Pack
 from tests.support.flows import counts, define, into, linear
 
 SCRIPT = """function preMap(o) {

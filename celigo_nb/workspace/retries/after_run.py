@@ -1,4 +1,4 @@
-"""What a finished run does to the open errors: it closes some, opens its own, and notes what it delivered."""
+"""Updates the open errors after a run: closes those that it mended, opens its own, and notes what it delivered."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,14 +8,12 @@ from celigo_nb.flows.documents.store import Store, name_of
 from celigo_nb.flows.plan.model import Plan, live_lookup_key
 from celigo_nb.flows.plan.run_options import RunOptions, as_time
 from celigo_nb.workspace.retries.deliveries import deliveries_of
-from celigo_nb.workspace.retries.failures import Failure, failures_in
+from celigo_nb.workspace.retries.failures import Failure, FlowShape, failures_in
 from celigo_nb.workspace.retries.identities import Identities
-from celigo_nb.workspace.retries.ledger import Job, Ledger
-from celigo_nb.workspace.retries.packs import packed
+from celigo_nb.workspace.retries.open_errors import Job, OpenErrors, packed
 from celigo_nb.workspace.retries.progress import Mask, Progress
-from celigo_nb.workspace.retries.reentry import Reentry
 from celigo_nb.workspace.retries.resolving import resolve_matching
-from celigo_nb.workspace.retries.shapes import FlowShape
+from celigo_nb.workspace.retries.retry_input import RetryInput
 from celigo_nb.workspace.run_state import RunState
 
 
@@ -23,47 +21,53 @@ def resolves_by_itself(flow: Document) -> bool:
     return flow.get("autoResolveMatchingTraceKeys") is not False
 
 
-def take_in(ledger: Ledger, run: RunState, flow: Document, bound: Mapping[str, Any], reentry: Reentry | None) -> None:
+def update_open_errors(
+    open_errors: OpenErrors, run: RunState, flow: Document, bound: Mapping[str, Any], retry_input: RetryInput | None
+) -> None:
     trace, plan = run.trace, run.trace.plan
-    with ledger.lock:
-        number = ledger.numbers[run] = next(ledger.run_numbers)
+    with open_errors.lock:
+        number = open_errors.numbers[run] = next(open_errors.run_numbers)
         shape = FlowShape(flow, plan)
-        if not (trace.total("failed") or trace.source_failure or any(job.shape.meets(shape) for job in ledger.jobs)):
+        if not (
+            trace.total("failed") or trace.source_failure or any(job.shape.meets(shape) for job in open_errors.jobs)
+        ):
             return
-        records = Identities(Progress(trace), number, reentry)
-        retried = {each.job for each in reentry.chosen} if reentry else set()
+        records = Identities(Progress(trace), number, retry_input)
+        retried = {each.job for each in retry_input.chosen} if retry_input else set()
         lineage = frozenset({number}.union(*(job.lineage for job in retried)))
         failed = records.progress.mask()
-        packs = list(packed(_new_failures(ledger, records, reentry, failed)))
+        packs = list(packed(_new_failures(open_errors, records, retry_input, failed)))
         if resolves_by_itself(flow):
             # Records of one run can share a key, and one's retry says nothing of another.
-            earlier = [job for job in ledger.jobs if job.shape.id == shape.id and not job.lineage & lineage]
-            resolve_matching(ledger, records, earlier)
+            earlier = [job for job in open_errors.jobs if job.shape.id == shape.id and not job.lineage & lineage]
+            resolve_matching(open_errors, records, earlier)
         if packs:
             windows = {step.id: step.window for step in plan.steps if step.window}
             run_options = RunOptions(now=as_time(plan.now), windows=windows)
             bindings = _kept_bindings(plan, bound, run.origin.store)
             job = Job(number, shape, plan.flow, records.rule, *bindings, lineage, run_options, packs)
-            ledger.jobs = [*ledger.jobs, job]
-        if reentry:
-            _close_retried(ledger, records, retried, failed)
-        ledger.keep_deliveries(deliveries_of(records, shape, failed, ledger.jobs))
+            open_errors.jobs = [*open_errors.jobs, job]
+        if retry_input:
+            _close_retried(open_errors, records, retried, failed)
+        open_errors.keep_deliveries(deliveries_of(records, shape, failed, open_errors.jobs))
 
 
-def _new_failures(ledger: Ledger, records: Identities, reentry: Reentry | None, failed: Mask) -> Iterator[Failure]:
+def _new_failures(
+    open_errors: OpenErrors, records: Identities, retry_input: RetryInput | None, failed: Mask
+) -> Iterator[Failure]:
     """Marks in `failed` the records that can be retried."""
-    for failure in failures_in(records.progress.trace, ledger.error_ids):
+    for failure in failures_in(records.progress.trace, open_errors.error_ids):
         records.identify(failure)
         if failure.can_retry:
             failed[failure.record] = True
-        if reentry and (earlier := records.retried.get(failure.record)):
+        if retry_input and (earlier := records.retried.get(failure.record)):
             # A retry of the whole record would also send the children that had succeeded.
             now_whole = bool(earlier.parent) and earlier.place == failure.place and failure.is_whole
-            failure.sent_before = earlier.sent_before or now_whole or earlier.errors[0].id in reentry.resent
+            failure.sent_before = earlier.sent_before or now_whole or earlier.errors[0].id in retry_input.resent
         yield failure
 
 
-def _close_retried(ledger: Ledger, records: Identities, jobs: set[Job], failed: Mask) -> None:
+def _close_retried(open_errors: OpenErrors, records: Identities, jobs: set[Job], failed: Mask) -> None:
     """A record that the retry did not take all the way keeps its error, so that it is not lost with the retry."""
     progress = records.progress
     finished: set[int] = set()
@@ -73,7 +77,7 @@ def _close_retried(ledger: Ledger, records: Identities, jobs: set[Job], failed: 
             finished.update(error.id for error in failure.errors)
         elif failed[record_id] or any(mask[record_id] for mask in progress.delivered.values()):
             doubtful.update(error.id for error in failure.errors)
-    ledger.close_ids(finished)
+    open_errors.close_ids(finished)
     for job in jobs if doubtful else ():
         for pack in [each for each in job.packs if each.may_hold(doubtful)]:
             failures = pack.failures()

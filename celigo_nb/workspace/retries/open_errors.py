@@ -1,25 +1,78 @@
-"""A workspace's open errors. They stay compressed, and hold nothing of the Run that raised them."""
+"""A workspace's open errors. They stay compressed, and keep nothing else of the run that raised them alive."""
 
 import json
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, islice
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+import msgspec
 import numpy as np
 import pandas as pd
 
+from celigo_nb.data.encode import dump_json, parse_json
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.run_options import RunOptions
+from celigo_nb.trace.record_path import INTERMITTENT
+from celigo_nb.trace.storage.key_index import Hashes, are_among, hashes_of
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.tables import as_frame
-from celigo_nb.workspace.retries.failures import Failure, OpenError
-from celigo_nb.workspace.retries.fingerprints import FINGERPRINT, Fingerprints, KeyRule
-from celigo_nb.workspace.retries.packs import Pack, packed
-from celigo_nb.workspace.retries.shapes import FlowShape
+from celigo_nb.workspace.retries.failures import Failure, FlowShape, OpenError
+from celigo_nb.workspace.retries.fingerprints import FINGERPRINT, Fingerprints, KeyRule, of_content
+
+_PACK_SIZE = 2000
+
+
+class FailurePack:
+    """Failures, compressed together. It keeps a summary, so that most questions need not decompress it."""
+
+    def __init__(self, failures: list[Failure]) -> None:
+        errors = [error for failure in failures for error in failure.errors]
+        self.places = {failure.place for failure in failures}
+        self.kinds = Counter(failure.kind for failure in failures)
+        self.error_count = len(errors)
+        self.intermittent = any(error.classification == INTERMITTENT for error in errors)
+        self.has_keyless = any(each.origin is not None and not each.keyed for each in failures)
+        self._ids = range(errors[0].id, errors[-1].id + 1)
+        self._keys = StoredBytes(hashes_of({each.key for each in failures} | {each.key for each in errors}).tobytes())
+        self._failures = StoredBytes.compressed(dump_json(failures))
+
+    def __len__(self) -> int:
+        """In bytes."""
+        return len(self._keys) + len(self._failures)
+
+    @property
+    def steps(self) -> set[str]:
+        return {kind.step for kind in self.kinds}
+
+    def failures(self) -> list[Failure]:
+        return msgspec.convert(parse_json(self._failures.decompressed()), list[Failure])
+
+    def may_hold(self, ids: set[int]) -> bool:
+        return not ids.isdisjoint(self._ids)
+
+    def may_have_key(self, ordered: Hashes) -> bool:
+        """Different keys can share a hash, so the caller still has to compare the keys themselves."""
+        return bool(are_among(np.frombuffer(self._keys.read(), np.int64), ordered).any())
+
+    def has_origin(self, ordered: Fingerprints) -> bool:
+        return bool(are_among(np.frombuffer(self._origins.read(), FINGERPRINT), ordered).any())
+
+    @cached_property
+    def _origins(self) -> StoredBytes:
+        return StoredBytes(b"".join(of_content(each.origin)[0] for each in self.failures() if each.origin))
+
+
+def packed(failures: Iterable[Failure]) -> Iterator[FailurePack]:
+    rest = iter(failures)
+    while some := list(islice(rest, _PACK_SIZE)):
+        yield FailurePack(some)
+
 
 _ROWS_PARSED_TOGETHER = 2000
 
@@ -73,7 +126,7 @@ class Job:
     """Its own number, and those of the runs that it retried."""
     run_options: RunOptions
     """Its fixed clock and delta windows, which a retry sees again."""
-    packs: list[Pack]
+    packs: list[FailurePack]
 
     @property
     def intermittent(self) -> bool:
@@ -83,18 +136,20 @@ class Job:
     def has_keyless(self) -> bool:
         return any(pack.has_keyless for pack in self.packs)
 
-    def repack(self, pack: Pack, failures: list[Failure]) -> None:
+    def repack(self, pack: FailurePack, failures: list[Failure]) -> None:
         at = self.packs.index(pack)
         self.packs = [*self.packs[:at], *packed(each for each in failures if each.errors), *self.packs[at + 1 :]]
 
 
-class Ledger:
+class OpenErrors:
+    """The runs that have open errors, and what has been delivered since they ran."""
+
     def __init__(self) -> None:
         self.jobs: list[Job] = []
         self.deliveries: list[Delivery] = []
         self.error_ids, self.run_numbers = count(1), count(1)
         self.numbers: WeakKeyDictionary[object, int] = WeakKeyDictionary()
-        """By Run."""
+        """The number of each `RunState`, as the `run` column of `open_errors()` shows it."""
         self.lock = threading.RLock()
         """The explorer's questions can arrive on another thread while a cell runs."""
         self._being_retried: set[int] = set()
@@ -112,7 +167,7 @@ class Ledger:
             with self.lock:
                 self._being_retried -= ids
 
-    def close(self, job: Job, pack: Pack, closes: Callable[[Failure, OpenError], bool]) -> int:
+    def close(self, job: Job, pack: FailurePack, closes: Callable[[Failure, OpenError], bool]) -> int:
         """Gives how many errors it closed. The caller has held the lock since it took `pack` from `job`."""
         failures, closed = pack.failures(), 0
         for failure in failures:

@@ -1,4 +1,4 @@
-"""Puts failed records back into the flow as it is now: see engine/pipeline/reentry.ts."""
+"""Gives failed records to the engine again, each at the step that failed it: see engine/pipeline/reentry.ts."""
 
 import json
 from dataclasses import dataclass, field
@@ -6,23 +6,23 @@ from dataclasses import dataclass, field
 from celigo_nb.data.sources import EncodedSource, Source
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import CutPages, Group, Plan, Read, Retry, Step
-from celigo_nb.workspace.retries.failures import Failure, path_to_many, places_in
-from celigo_nb.workspace.retries.selection import Chosen
+from celigo_nb.workspace.retries.failures import Failure, path_to_many, step_refs
+from celigo_nb.workspace.retries.selection import ChosenFailure
 
 
 @dataclass
-class Reentry:
-    chosen: list[Chosen]
+class RetryInput:
+    chosen: list[ChosenFailure]
     summary: Retry
     resent: set[int]
     """The ids of the errors that needed `resend=True`."""
-    in_order: list[Chosen] = field(default_factory=list)
+    in_order: list[ChosenFailure] = field(default_factory=list)
     """`chosen`, as `sources` gave them to the engine."""
 
     def sources(self, plan: Plan) -> dict[int, Source]:
         """Makes the plan a retry's, and gives the rows to run it on."""
         plan.retry = self.summary
-        numbers = {place: number for number, place in enumerate(places_in(plan))}
+        numbers = {place: number for number, place in enumerate(step_refs(plan))}
         rows = []
         for _, failure, _ in self.chosen:
             if (number := numbers.get(failure.place)) is None:

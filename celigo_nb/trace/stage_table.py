@@ -14,7 +14,7 @@ import pandas as pd
 from celigo_nb.data.frames import as_fields, records_frame
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.reasons import reason_text
-from celigo_nb.trace.error_groups import group_hash
+from celigo_nb.trace.error_groups import group_rows
 from celigo_nb.trace.records import Selection, parts_of_page
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.storage.segment import error_hash
@@ -105,8 +105,8 @@ class StageTable:
         return int(self._row_index.starts[self._row_index.parts.searchsorted(part)] + earlier)
 
     @cached_property
-    def _group_hash(self) -> int | None:
-        return None if self.query.group is None else group_hash(self._trace, self.query.group)
+    def _group_hashes(self) -> set[int]:
+        return set() if self.query.group is None else set(group_rows(self._trace, self.query.group)["hash"].tolist())
 
     @cached_property
     def _row_index(self) -> RowIndex:
@@ -123,12 +123,13 @@ class StageTable:
         elif query.group is None:
             return RowIndex.of(tallies["part"], tallies[OUTCOMES[query.tab]])
         else:
-            errors = index.errors()
-            errors = errors[errors["hash"] == self._group_hash]
-            # The group may be another table's.
-            if len(errors) and self._verdicts_in(errors["part"][0]):
+            errors = group_rows(self._trace, query.group)
+            parts = np.unique(errors["part"]).tolist()
+            if not parts or not self._verdicts_in(parts[0]):
+                # The group is another table's.
+                parts = []
+            elif len(self._group_hashes) == 1:
                 return RowIndex.of(errors["part"], errors["count"])
-            parts = []
         return RowIndex.of(parts, [len(self._verdicts_in(part)) for part in parts])
 
     def _parts_with_verdicts_of(self, page: int) -> list[int]:
@@ -188,7 +189,7 @@ class StageTable:
         query = self.query
         return (query.message is None and query.group is None) or any(
             query.message in (None, error["message"])
-            and (query.group is None or error_hash(query.slot, error) == self._group_hash)
+            and (query.group is None or error_hash(query.slot, error) in self._group_hashes)
             for error in verdict.get("errors", [])
         )
 

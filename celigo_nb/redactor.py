@@ -120,8 +120,12 @@ redactor = Redactor()
 def not_secret(*names: str) -> None:
     """Says that fields with these names hold no secret, so displays show them and `pin` writes them.
 
-    It holds for every run and workspace, earlier ones too, until the kernel restarts. Case does not count.
+    It holds for every run and workspace, earlier ones too, until the kernel restarts.
 
+    Args:
+        names: the fields' names. Case does not count.
+
+    Example:
         celigo_nb.not_secret("token_count", "nextPageToken")
     """
     if not all(isinstance(name, str) for name in names):

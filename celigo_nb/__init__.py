@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from celigo_nb.data.lookups import Lookup
     from celigo_nb.data.responders import Response
     from celigo_nb.display.records import Records
-    from celigo_nb.platforms.js_mapper.mapper import JsMapper
-    from celigo_nb.platforms.script_snap.snap import ScriptSnap
+    from celigo_nb.platforms.js_mapper import JsMapper
+    from celigo_nb.platforms.script_snap import ScriptSnap
     from celigo_nb.trace.storage.memory import trace_memory
     from celigo_nb.workspace.routing.lab import RoutingLab
     from celigo_nb.workspace.run import Run
@@ -44,14 +44,14 @@ __all__ = [
 # Imported on first use: the worker process imports this package too, and must not pay for pandas.
 _HOMES = {
     "Exercise": "course.exercises.exercise",
-    "JsMapper": "platforms.js_mapper.mapper",
+    "JsMapper": "platforms.js_mapper",
     "Lookup": "data.lookups",
     "Records": "display.records",
     "Reply": "workspace.workspace",
     "Response": "data.responders",
     "RoutingLab": "workspace.routing.lab",
     "Run": "workspace.run",
-    "ScriptSnap": "platforms.script_snap.snap",
+    "ScriptSnap": "platforms.script_snap",
     "Workspace": "workspace.workspace",
     "current": "workspace.workspace",
     "trace_memory": "trace.storage.memory",

@@ -2,21 +2,18 @@
 
 | kind | word | JSON | |
 |---|---|---|---|
-| `next` | a count | | the script takes that many more records, in place of those in hand. Its clock restarts |
+| `next` | a count | | the script takes that many more records, and is done with the others. Its clock restarts |
 | `output`, `error` | the number of the record that it comes from, or `-` | the document | a write |
 | `log` | the level | the message | |
 | `finding` | the code | the details | it is about one record, or about `records` |
-| `threw`, `misfit` | a line, or `-` | the message | an uncaught exception; a result that cannot be the output |
+| `script_error`, `invalid_output` | a line, or `-` | the message | a throw; a result that cannot be the output |
 | `refused` | a line, or `-` | the message | the script cannot load |
-| `unhooked`, `end` | | | the script has no entry point; the host has finished |
+| `no_hook` | `hook` or `execute` | | a Script Snap lacks that |
+| `end` | | | the host has finished |
 """
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
-
-from celigo_nb.engine.recovery import Limits
-
-_NEXT = b"next\t"
 
 
 class Line(NamedTuple):
@@ -37,11 +34,12 @@ class Journal:
     def clear(self) -> None:
         self._text = bytearray()
         self.turns = 0
+        """How many times the script has taken records."""
         self.turn_bytes = 0
         """What the script has written since it last took a record, which counts towards its memory."""
 
     def add(self, text: bytes) -> None:
-        turns = text.count(_NEXT)
+        turns = text.count(b"next\t")
         self._text += text
         self.turns += turns
         self.turn_bytes = 0 if turns else self.turn_bytes + len(text)
@@ -54,7 +52,3 @@ class Journal:
             kind, word, json = bytes(self._text[start:end]).split(b"\t", 2)
             yield Line(kind.decode(), word.decode(), json)
             start = end + 1
-
-
-Host = Callable[[list[list[bytes]], Journal, Limits], str | None]
-"""Runs a script on its inputs, filling the journal. If the script had to be stopped, gives the cause."""

@@ -1,4 +1,4 @@
-"""Writes a trace's segments, as engine/pipeline/recorder.ts does for a flow."""
+"""Writes a script step's events in the format of a flow's, which the engine's pipeline/recorder.ts defines."""
 
 import json
 from array import array
@@ -10,17 +10,16 @@ from celigo_nb.secret_names import secret_candidates
 from celigo_nb.trace.storage.packed import PackedSegment, Tally
 from celigo_nb.trace.storage.segment import DETAILS, Segment
 
-_SEGMENT_BYTES = 1_000_000
+_MAX_SEGMENT_BYTES = 1_000_000
 _EVENT_BYTES = 28
 
 
-class Subject(NamedTuple):
+class RecordRef(NamedTuple):
     """The record that an event is about."""
 
     id: int
     key: str
-    latest: int | None = None
-    """The number of the event that its next follows from."""
+    last_event: int | None = None
 
 
 def _as_json(value: Any) -> bytes:
@@ -30,8 +29,12 @@ def _as_json(value: Any) -> bytes:
 class Recorder:
     def __init__(self) -> None:
         self._segments: list[Segment] = []
-        self._count = 0
+        self._record_count = self._event_count = 0
         self._begin()
+
+    def new_record(self, key: str) -> RecordRef:
+        self._record_count += 1
+        return RecordRef(self._record_count - 1, key)
 
     def _begin(self) -> None:
         self._events = array("i")
@@ -41,29 +44,29 @@ class Recorder:
         self._details: dict[str, list[Any]] = {kind: [] for kind in DETAILS}
         self._size = 0
 
-    def event(self, slot: int, subject: Subject, before: bytes | None, after: bytes | None) -> Subject:
-        """With nothing `before`, the stage adds the record. Gives the record as it is after the event."""
-        if self._size > _SEGMENT_BYTES:
+    def event(self, slot: int, record: RecordRef, before: bytes | None, after: bytes | None) -> RecordRef:
+        """Notes that a record passed a stage, or was added by it if there is nothing `before`."""
+        if self._size > _MAX_SEGMENT_BYTES:
             self._flush()
         tally = self._tally(slot)
         tally.input += before is not None
         tally.added += before is None
         tally.output += after is not None
-        back = 0 if subject.latest is None else self._count - subject.latest
-        self._events.extend((slot, 0, subject.id, self._line(before), self._line(after), -1, back))
-        self._keys[subject.id] = subject.key
+        back = 0 if record.last_event is None else self._event_count - record.last_event
+        self._events.extend((slot, 0, record.id, self._line(before), self._line(after), -1, back))
+        self._keys[record.id] = record.key
         self._size += _EVENT_BYTES
-        self._count += 1
-        return Subject(subject.id, subject.key, self._count - 1)
+        self._event_count += 1
+        return RecordRef(record.id, record.key, self._event_count - 1)
 
-    def stop(self, slot: int, subject: Subject, before: bytes | None, outcome: str, **verdict: Any) -> None:
-        """An event with nothing after it, and the verdict that says why: see pipeline/entry.ts."""
-        self.event(slot, subject, before, None)
+    def stop(self, slot: int, record: RecordRef, before: bytes | None, outcome: str, /, **verdict: Any) -> None:
+        """Notes that a record ended at a stage, with the verdict that says why: see pipeline/entry.ts."""
+        self.event(slot, record, before, None)
         tally = self._tally(slot)
         setattr(tally, outcome, getattr(tally, outcome) + 1)
         # It may be among the records that the stage seems to add.
         tally.added -= outcome == "unknown"
-        place = {"slot": slot, "page": 0, "id": subject.id, "key": subject.key}
+        place = {"slot": slot, "page": 0, "id": record.id, "key": record.key}
         self._details["verdicts"].append({**place, "outcome": outcome, **verdict})
         self._size += len(verdict.get("record", ""))
 

@@ -31,6 +31,8 @@ class WorkspaceState:
     """How far each delta export has read, by flow id and then by export id."""
     mapper_histories: dict[str, dict[str, Any]] = field(default_factory=dict)
     """What each JS Mapper cell keeps between runs, by its name."""
+    resets: int = 0
+    """How many times it has been reset. JS Mappers that belong to no workspace start again when this changes."""
     last_run: RunState | None = None
 
     @property

@@ -532,6 +532,7 @@ class Workspace:
         """Forgets checkpoints, state and open errors, as in `ws.reset()`. Documents and lookup caches stay."""
         self._state.checkpoints.clear()
         self._state.mapper_histories.clear()
+        self._state.resets += 1
         self.forget_state()
         self.forget_errors()
 
@@ -543,6 +544,13 @@ def _unwrapped(errors: Any) -> Any:
 def workspace_state(workspace: Workspace) -> WorkspaceState:
     """The way in for celigo-nb's own modules. It is no member, so that users' completion lists only theirs."""
     return workspace._state  # noqa: SLF001
+
+
+def shadow_of(workspace: Workspace) -> Workspace:
+    """A workspace with the documents, limits and worker of another, for runs that must not be its `last_run`."""
+    shadow = Workspace()
+    shadow._state = replace(workspace_state(workspace))  # noqa: SLF001
+    return shadow
 
 
 @cache

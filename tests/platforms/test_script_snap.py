@@ -98,11 +98,13 @@ def test_an_interrupt_accounts_for_every_document_and_leaves_no_process(language
             sent.append(signal.SIGINT)
             signal.raise_signal(signal.SIGINT)
 
+    snap = ScriptSnap(FRAMES[language] % body, language=language, time_limit=60, workspace=current_ws)
     before = set(psutil.Process().children())
     monkeypatch.setattr(ProgressBar, "update", interrupt_once_reading)
     with pytest.raises(KeyboardInterrupt):
-        run(language, body, rows(3), {"time_limit": 60})
+        snap.run(rows(3))
     assert (current_ws.last_run.status, len(current_ws.last_run.dropped)) == ("canceled", 3)
+    assert snap.last_run is current_ws.last_run
     assert set(psutil.Process().children()) <= before
 
 
@@ -129,6 +131,8 @@ def test_a_script_file_that_cannot_be_had_is_named(tmp_path):
 def test_a_missing_hook_and_a_syntax_error_are_named_with_their_lines(language):
     with pytest.raises(ScriptError, match=r"line 2: It sets no global `hook`"):
         ScriptSnap("a = 1\nHook = 2\nb = 3", language=language).run()
+    with pytest.raises(ScriptError, match=r"line 2: Its `hook` has no execute"):
+        ScriptSnap("a = 1\nhook = 2\nb = 3", language=language).run()
     with pytest.raises(ScriptError, match=r"line 3: SyntaxError"):
         run(language, "a = = 1", rows(1))
 

@@ -36,10 +36,10 @@ class DialectMagics(NotebookMagics):
         arguments, variables = Arguments(JS_MAPPER, line), self._variables
         name, *data = arguments.positional
         keep = arguments.keeper(variables)
-        ready_workspace()
         mapper = celigo_nb.JsMapper(
             cell,
             name=name.text,
+            workspace=ready_workspace(),
             mode="bulk" if "--bulk" in arguments.options else "row_by_row",
             schema=arguments.value("--schema", variables),
             checkpoint=arguments.text("--checkpoint"),
@@ -70,10 +70,10 @@ class DialectMagics(NotebookMagics):
         arguments, variables = Arguments(SCRIPT_SNAP, line), self._variables
         name, *data = arguments.positional
         keep = arguments.keeper(variables)
-        ready_workspace()
         snap = celigo_nb.ScriptSnap(
             cell if cell.strip() else None,
             name=name.text,
+            workspace=ready_workspace(),
             language=arguments.text("--language"),
             mode=arguments.text("--mode") or "validate_and_execute",
             file=arguments.text("--file"),

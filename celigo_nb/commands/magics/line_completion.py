@@ -16,7 +16,7 @@ from celigo_nb.commands.magics.usages import USAGES
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.downloads.regions import REGIONS
 from celigo_nb.flows.hook_points import HOOK_POINTS
-from celigo_nb.platforms.script_snap.choices import LANGUAGES, MODES
+from celigo_nb.platforms import SNAP_LANGUAGES, SNAP_MODES
 
 _USAGE_BY_NAME = {each.magic.lstrip("%"): each for each in USAGES}
 _MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?%%?(?P<magic>\w+)\s(?P<rest>.*)")
@@ -108,8 +108,8 @@ _OFFERS: dict[str, Callable[[_Line], Iterable[str]]] = {
     "FLOW": lambda line: line.documents("flows"),
     "INTEGRATION": lambda line: line.documents("integrations"),
     "HOOK": lambda _: HOOK_POINTS,
-    "LANGUAGE": lambda _: LANGUAGES,
-    "MODE": lambda _: MODES,
+    "LANGUAGE": lambda _: SNAP_LANGUAGES,
+    "MODE": lambda _: SNAP_MODES,
     "REGION": lambda _: REGIONS,
     "%%celigo_script NAME": lambda line: line.documents("scripts"),
     "%%celigo_flow NAME": lambda line: line.documents("flows"),

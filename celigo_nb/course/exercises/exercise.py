@@ -9,7 +9,7 @@ from celigo_nb.display.blocks import Cell, View
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.hook_points import HOOK_POINTS, hook_point, stub
 from celigo_nb.workspace.run import Run
-from celigo_nb.workspace.workspace import current
+from celigo_nb.workspace.workspace import current, shadow_of
 
 _UNCHECKABLE = {name for name, point in HOOK_POINTS.items() if not point.in_flow} | {"postAggregate"}
 _BREAKDOWNS = ("script_error", "invalid_extension_response", "invalid_script_routing")
@@ -62,7 +62,7 @@ class Exercise:
         return Marking(self.name, self.hook, self.hint, expected, self._run(code))
 
     def _run(self, code: str) -> Run:
-        return current().run_hook(self.hook, code, self._data, **self._setup)
+        return shadow_of(current()).run_hook(self.hook, code, self._data, **self._setup)
 
     def show_solution(self) -> View:
         view = View()

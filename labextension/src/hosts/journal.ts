@@ -1,11 +1,12 @@
-// Writes the journal of dialects/journal.py. It waits in shared memory, so the worker can still send it if a script hangs.
+// Writes the journal that celigo_nb/platforms/journal.py reads.
+// It waits in shared memory, so the worker can still send it if a script hangs.
 import { ask, enterStage, setInScript } from '../engine/pipeline/host'
 import { type Json, parse, stringify } from '../engine/pipeline/json'
 
-const UNITS = 1 << 18
+const MAX_UNITS = 1 << 18
 
-export const journal = new SharedArrayBuffer(4 + 2 * UNITS)
-const held = new Int32Array(journal, 0, 1)
+export const journal = new SharedArrayBuffer(4 + 2 * MAX_UNITS)
+const length = new Int32Array(journal, 0, 1)
 const units = new Uint16Array(journal, 4)
 let careful = false
 
@@ -17,31 +18,31 @@ export interface Setup {
   careful: boolean
 }
 
-export function tellText(kind: string, word: string | number | undefined, json: string): void {
+export function reportJson(kind: string, word: string | number | undefined, json: string): void {
   const line = `${kind}\t${word ?? '-'}\t${json}\n`
-  let used = held[0]
+  let used = length[0]
   for (let at = 0; at < line.length; at++) {
-    if (used === UNITS) {
-      held[0] = used
+    if (used === MAX_UNITS) {
+      length[0] = used
       ask({ kind: 'told' })
       used = 0
     }
     units[used++] = line.charCodeAt(at)
   }
-  held[0] = used
+  length[0] = used
   if (careful) ask({ kind: 'told' })
 }
 
-export function tell(kind: string, word?: string | number, value: Json = null): void {
-  tellText(kind, word, stringify(value))
+export function report(kind: string, word?: string | number, value: Json = null): void {
+  reportJson(kind, word, stringify(value))
 }
 
 export function restartClock(): void {
   enterStage(-1, -1)
 }
 
-export function takeInHand(count: number): void {
-  tell('next', count)
+export function takeRecords(count: number): void {
+  report('next', count)
   restartClock()
 }
 
@@ -53,8 +54,8 @@ export function* recordsOf(setup: Setup, input: number): Generator<Json, void> {
   }
 }
 
-/** Makes a host's `execute`, for the worker to call. */
-export function hosting<Own extends Setup>(host: (setup: Own) => void): (json: string) => void {
+/** Wraps a host as the `execute` function that the worker calls. */
+export function asExecute<Own extends Setup>(host: (setup: Own) => void): (json: string) => void {
   return json => {
     const setup = parse(json) as Own
     careful = setup.careful
@@ -62,6 +63,6 @@ export function hosting<Own extends Setup>(host: (setup: Own) => void): (json: s
     Reflect.deleteProperty(globalThis, 'console')
     setInScript(true)
     host(setup)
-    tell('end')
+    report('end')
   }
 }

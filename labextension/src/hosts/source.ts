@@ -3,9 +3,9 @@ import { type Options, parse, type Program } from 'acorn'
 import { full } from 'acorn-walk'
 import { parseProblem } from '../engine/inspector/parse-errors'
 import { namedSource } from '../engine/pipeline/scripts/frames'
-import { tell } from './journal'
+import { report } from './journal'
 
-/** Undefined, after a refusal, if it has a syntax error. */
+/** Parses a script, or reports its syntax error and gives undefined. */
 export function parsed(code: string, options: Partial<Options> = {}): Program | undefined {
   try {
     const program = parse(code, { ecmaVersion: 'latest', locations: true, allowHashBang: false, ...options })
@@ -14,7 +14,7 @@ export function parsed(code: string, options: Partial<Options> = {}): Program | 
     return program
   } catch (error) {
     const { reason, loc } = parseProblem(error)
-    tell('refused', loc?.line, reason)
+    report('refused', loc?.line, reason)
   }
 }
 

@@ -1,4 +1,4 @@
-// Checks a row against the output schema that schema.py has read.
+// Checks a row against the output schema that js_mapper.py has read.
 import { shortened } from '../../engine/pipeline/fault'
 import { hasOwn, isObject, type Json, type JsonObject, put, stringify } from '../../engine/pipeline/json'
 
@@ -8,7 +8,7 @@ export interface Schema {
 type Type = keyof typeof FITS | Schema | [Type]
 
 /** A result that cannot be the output. */
-export class Misfit extends Error {}
+export class InvalidOutput extends Error {}
 
 const FITS = {
   // A whole number beyond 2^53 enters as text.
@@ -20,27 +20,28 @@ const FITS = {
   json: () => true,
 }
 
-function fittedValue(value: Json, type: Type, row: string, path: string): Json {
+function checkedValue(value: Json, type: Type, row: string, path: string): Json {
   if (value === null || (typeof type === 'string' && FITS[type](value))) return value
   if (Array.isArray(type) && Array.isArray(value)) {
-    return value.map((member, at) => fittedValue(member, type[0], row, `${path}[${at}]`))
+    return value.map((member, at) => checkedValue(member, type[0], row, `${path}[${at}]`))
   }
-  if (isObject(type) && isObject(value)) return fitted(value, type, row, `${path}.`)
+  if (isObject(type) && isObject(value)) return checkedRow(value, type, row, `${path}.`)
   const wanted = typeof type === 'string' ? type : Array.isArray(type) ? 'a list' : 'an object'
-  throw new Misfit(`${row} has ${shortened(stringify(value), 60)} in "${path}", where the schema has ${wanted}.`)
+  throw new InvalidOutput(`${row} has ${shortened(stringify(value), 60)} in "${path}", where the schema has ${wanted}.`)
 }
 
 /** The row under the schema's own names, which it may write in another case. */
-export function fitted(record: JsonObject, schema: Schema, row: string, prefix = ''): JsonObject {
+export function checkedRow(record: JsonObject, schema: Schema, row: string, prefix = ''): JsonObject {
   const result: JsonObject = {}
   const unused = new Set(Object.keys(record))
   for (const [column, type] of Object.entries(schema)) {
     const alike = (name: string) => !hasOwn(schema, name) && name.toLowerCase() === column.toLowerCase()
     const name = unused.has(column) ? column : [...unused].find(alike)
-    if (name === undefined) throw new Misfit(`${row} lacks the schema's column "${prefix}${column}". It can be null.`)
+    if (name === undefined)
+      throw new InvalidOutput(`${row} lacks the schema's column "${prefix}${column}". It can be null.`)
     unused.delete(name)
-    put(result, column, fittedValue(record[name], type, row, prefix + column))
+    put(result, column, checkedValue(record[name], type, row, prefix + column))
   }
-  for (const name of unused) throw new Misfit(`${row} has "${prefix}${name}", which is no column of the schema.`)
+  for (const name of unused) throw new InvalidOutput(`${row} has "${prefix}${name}", which is no column of the schema.`)
   return result
 }

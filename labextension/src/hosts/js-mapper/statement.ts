@@ -5,21 +5,21 @@ import { changeableBuiltIns } from '../../engine/inspector/built-ins'
 import { type Json, parse } from '../../engine/pipeline/json'
 import { display } from '../../engine/pipeline/scripts/display'
 import { callScript, Sandbox, withEngineCalls } from '../../engine/pipeline/scripts/sandbox'
-import { tell } from '../journal'
+import { report } from '../journal'
 import { evaluated, lineOf, parsed } from '../source'
-import { Misfit } from './schema'
+import { InvalidOutput } from './schema'
 
 export interface Failure {
-  kind: 'threw' | 'misfit'
+  kind: 'script_error' | 'invalid_output'
   message: string
   line?: string
   outputData: unknown
 }
 
-/** Hands its result to `write`, unless it fails. */
+/** Calls the user's code and passes its result to `write`, or gives how it failed. */
 export type Statement = (inputData: Json[] | null, write: (result: unknown) => void) => Failure | undefined
 
-/** As .NET prints what the interpreter passes it. */
+/** A value as Integray logs it, which is how .NET prints it. */
 function logged(value: unknown): string {
   if (value === undefined || value === null) return ''
   if (typeof value === 'boolean') return value ? 'True' : 'False'
@@ -43,12 +43,12 @@ function cutReturns(code: string, program: Program): number[] {
   return [...lines]
 }
 
-/** `variables` are JSON text, so that each call gets its own copy. */
+/** Compiles a statement, or refuses it. `variables` are JSON text, so that each call gets its own copy. */
 export function compile(code: string, variables: Map<string, string>): Statement | undefined {
   const program = parsed(code, { allowReturnOutsideFunction: true })
   if (!program) return
   const cut = cutReturns(code, program)
-  for (const line of cut) tell('finding', 'return-before-newline', { line: String(line) })
+  for (const line of cut) report('finding', 'return-before-newline', { line: String(line) })
   const strict = program.body.some(node => 'directive' in node && node.directive === 'use strict')
   // `outputData` is read from inside the body, where it may be the script's own `let`.
   const body = evaluated(
@@ -71,8 +71,8 @@ export function compile(code: string, variables: Map<string, string>): Statement
     }
     const at = (level: string) => (value: unknown) => {
       // A script that catches the abort has still been aborted.
-      if (!failure) tell('log', level, logged(value))
-      if (level === 'ERROR') fail('threw', logged(value), new Error())
+      if (!failure) report('log', level, logged(value))
+      if (level === 'ERROR') fail('script_error', logged(value), new Error())
       if (failure) throw new Error(failure.message)
     }
     const log = withEngineCalls({
@@ -87,10 +87,10 @@ export function compile(code: string, variables: Map<string, string>): Statement
       const result = callScript(body.bind(null, inputData, log, (read: () => unknown) => (exposed = read), ...copies))
       if (failure) return failure
       if (result !== undefined && result !== null) write(result)
-      else if (cut.length === 0) tell('finding', 'mapper-returned-nothing', { records: inputData?.length || 1 })
+      else if (cut.length === 0) report('finding', 'mapper-returned-nothing', { records: inputData?.length || 1 })
     } catch (thrown) {
-      if (thrown instanceof Misfit) fail('misfit', thrown.message, null)
-      else fail('threw', display(thrown), thrown)
+      if (thrown instanceof InvalidOutput) fail('invalid_output', thrown.message, null)
+      else fail('script_error', display(thrown), thrown)
     }
     return failure
   }

@@ -6,7 +6,7 @@ type Entries = Map<unknown, unknown>
 
 const ENTRIES = new WeakMap<object, Entries>()
 
-/** Undefined for anything but a Java map. */
+/** The entries of a Java map, or undefined for any other value. */
 export const entriesOf = (value: unknown): Entries | undefined => ENTRIES.get(value as object)
 
 export function javaError(name: string, message: string): Error {
@@ -95,7 +95,7 @@ export class ArrayList extends Array<unknown> {
 
 const own = (map: object) => ENTRIES.get(map)!
 
-/** `map[1]` reaches the trap as text. */
+/** The key that a property's name stands for: `map[1]` reaches the proxy as the text "1". */
 const keyIn = (entries: Entries, name: string) =>
   !entries.has(name) && entries.has(Number(name)) ? Number(name) : name
 

@@ -1,7 +1,7 @@
 // How a Nashorn script reaches Java: packages, imports and `Java.type`, for the few classes that exist here.
 import { display } from '../../engine/pipeline/scripts/display'
 import { callEngine, withEngineCalls } from '../../engine/pipeline/scripts/sandbox'
-import { tell } from '../journal'
+import { report } from '../journal'
 import { lineOf } from '../source'
 import { ArrayList, entriesOf, HashMap, javaError, LinkedHashMap } from './collections'
 
@@ -24,17 +24,17 @@ let importedPackage = false
 
 const simpleName = (name: string) => name.slice(name.lastIndexOf('.') + 1)
 
-/** The finding stays even if the script catches the exception. */
-function lacking(feature: string, advice: string, at = new Error()): Error {
-  tell('finding', 'not-simulated', { feature, effect: `the script threw on line ${lineOf(at)}` })
+/** The exception for a part of Java that is not simulated. Its finding stays even if the script catches it. */
+function notSimulated(feature: string, advice: string, at = new Error()): Error {
+  report('finding', 'not-simulated', { feature, effect: `the script threw on line ${lineOf(at)}` })
   return javaError('ClassNotFoundException', `${feature} is not simulated. ${advice}`)
 }
 
-const lackingClass = (name: string, at?: Error) =>
-  lacking(`The Java class ${name}`, `These are: ${Array.from(CLASSES.keys(), simpleName).join(', ')}.`, at)
+const classNotSimulated = (name: string, at?: Error) =>
+  notSimulated(`The Java class ${name}`, `These are: ${Array.from(CLASSES.keys(), simpleName).join(', ')}.`, at)
 
 function classNamed(name: string): unknown {
-  if (!CLASSES.has(name)) throw lackingClass(name)
+  if (!CLASSES.has(name)) throw classNotSimulated(name)
   return CLASSES.get(name)
 }
 
@@ -58,7 +58,7 @@ function javaPackage(path: string): object {
 export function describe(value: unknown): string {
   // After importPackage, a class that we lack is just a name that is not defined.
   const name = value instanceof ReferenceError && importedPackage && /^([A-Z]\w*) is not defined/.exec(value.message)
-  if (name) return String(lackingClass(name[1], value))
+  if (name) return String(classNotSimulated(name[1], value))
   return entriesOf(value) || value instanceof ArrayList ? String(value) : display(value)
 }
 
@@ -84,14 +84,14 @@ export const javaGlobals = withEngineCalls({
     from: (list: Iterable<unknown>) => [...list],
     to: (array: Iterable<unknown>) => new ArrayList(array),
     extend: (type: unknown, body?: object) => {
-      if (type !== ScriptHook) throw lacking('Java.extend of a collection', 'Only ScriptHook can be extended.')
+      if (type !== ScriptHook) throw notSimulated('Java.extend of a collection', 'Only ScriptHook can be extended.')
       return function (implementation = body) {
         return implementation
       }
     },
   }),
   load(name: string): void {
-    if (name !== 'nashorn:mozilla_compat.js') throw lacking(`load("${name}")`, 'Paste that code into the script.')
+    if (name !== 'nashorn:mozilla_compat.js') throw notSimulated(`load("${name}")`, 'Paste that code into the script.')
   },
   importPackage(...packages: object[]): void {
     importedPackage = true

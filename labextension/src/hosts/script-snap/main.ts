@@ -2,50 +2,60 @@
 import { changeableBuiltIns } from '../../engine/inspector/built-ins'
 import { callScript, Sandbox, withEngineCalls } from '../../engine/pipeline/scripts/sandbox'
 import { evaluated, lineOf, parsed } from '../source'
-import { hosting, type Setup, tell } from '../journal'
+import { asExecute, report } from '../journal'
 import { EACH_VALUE, eachValue, withoutForEach } from './for-each'
 import { describe, javaGlobals } from './java'
-import { logger } from './logger'
-import { Views } from './views'
+import { type SnapSetup, Views } from './views'
 
 export { memory } from '../../engine/pipeline/host'
 export { journal } from '../journal'
-
-interface SnapSetup extends Setup {
-  parameters: Record<string, string>
-}
 
 interface Hook {
   execute(): void
   cleanup?(): void
 }
 
-function load(source: string, code: string): Hook | void {
+/** Values fill the `{}` of the message, and an exception that is left over follows it. */
+function formatted(message: unknown, values: unknown[]): string {
+  const text = describe(message).replaceAll('{}', hole => (values.length > 0 ? describe(values.shift()) : hole))
+  return values.at(-1) instanceof Error ? `${text} ${describe(values.at(-1))}` : text
+}
+
+/** The Snap's `log`: as slf4j's logger, with every level on. */
+const logger = Object.fromEntries(
+  ['Trace', 'Debug', 'Info', 'Warn', 'Error'].flatMap((level): [string, unknown][] => [
+    [
+      level.toLowerCase(),
+      (message: unknown, ...values: unknown[]) => report('log', level.toUpperCase(), formatted(message, values)),
+    ],
+    [`is${level}Enabled`, () => true],
+  ]),
+)
+
+function load(code: string): Hook | void {
   try {
     const hook = callScript(() =>
       evaluated(`${code}\n;typeof hook === 'undefined' ? null : hook`),
     ) as Partial<Hook> | null
-    if (hook === null) return tell('unhooked')
-    if (typeof hook.execute === 'function') return hook as Hook
-    const line = source.split('\n').findLastIndex(text => /\bhook\s*=/.test(text)) + 1
-    tell('refused', line || undefined, 'Its `hook` has no execute() function.')
+    if (typeof hook?.execute === 'function') return hook as Hook
+    report('no_hook', hook === null ? 'hook' : 'execute')
   } catch (thrown) {
-    tell('refused', lineOf(thrown), describe(thrown))
+    report('refused', lineOf(thrown), describe(thrown))
   }
 }
 
-function reporting(call: () => void): void {
+function callReportingErrors(call: () => void): void {
   try {
     callScript(call)
   } catch (thrown) {
-    tell('threw', lineOf(thrown), describe(thrown))
+    report('script_error', lineOf(thrown), describe(thrown))
   }
 }
 
 function run(setup: SnapSetup, code: string): void {
   const views = new Views(setup)
   const [input, output, error] = [views.input, views.output, views.error].map(withEngineCalls)
-  const print = (...values: unknown[]) => tell('log', 'INFO', values.map(describe).join(' '))
+  const print = (...values: unknown[]) => report('log', 'INFO', values.map(describe).join(' '))
   Object.assign(
     globalThis,
     javaGlobals,
@@ -55,14 +65,14 @@ function run(setup: SnapSetup, code: string): void {
   for (const [name, text] of Object.entries(setup.parameters)) {
     Object.assign(globalThis, { [`$_${name}`]: text, [`_${name}`]: text })
   }
-  const hook = load(setup.code, code)
+  const hook = load(code)
   if (!hook) return
-  reporting(() => hook.execute())
+  callReportingErrors(() => hook.execute())
   views.release()
-  reporting(() => hook.cleanup?.())
+  callReportingErrors(() => hook.cleanup?.())
 }
 
-export const execute = hosting((setup: SnapSetup) => {
+export const execute = asExecute((setup: SnapSetup) => {
   const code = withoutForEach(setup.code)
   const program = parsed(code)
   if (program) new Sandbox(changeableBuiltIns(program)).run(() => run(setup, code))

@@ -1,6 +1,21 @@
-require_relative "journal"
-
+# Tells the parent what the script does, logs and prints. celigo_nb/platforms/journal.py has the format.
 module SnapHost
+  module Journal
+    LOCK = Mutex.new
+    FILE = STDOUT.dup.binmode
+    # The parent may kill this process at any moment.
+    FILE.sync = true
+
+    def self.write(kind, word = nil, value = nil)
+      write_json(kind, word, Documents.json(value))
+    end
+
+    def self.write_json(kind, word, json)
+      LOCK.synchronize { FILE.write("#{kind}\t#{word || '-'}\t#{json}\n") }
+      nil
+    end
+  end
+
   # A script's `log`: as slf4j's logger, with every level on.
   class Logger
     extend JavaNames

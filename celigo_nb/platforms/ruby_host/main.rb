@@ -1,11 +1,10 @@
-# Reads a Script Snap's Ruby and its documents from stdin, runs its hook, and journals what it does on stdout.
+# Reads a Script Snap's Ruby and its documents from stdin, runs its hook, and writes the journal to stdout.
 # The script shares this file's top level, so keep local variables out of it.
 
 Encoding.default_external = Encoding::UTF_8
 
-require_relative "java_packages"
+require_relative "java"
 require_relative "journal"
-require_relative "logger"
 require_relative "views"
 
 module SnapHost
@@ -13,16 +12,16 @@ module SnapHost
     def main
       exit_with(Process.ppid)
       lines = STDIN.dup.binmode
-      Journal.file = STDOUT.dup.binmode
       # The script and the programs that it starts must reach neither the documents nor the journal.
       STDIN.reopen(File::NULL)
       STDOUT.reopen(STDERR)
       streams = [PrintedLines.new(STDOUT, "INFO"), PrintedLines.new(STDERR, "WARN")]
       # While $stderr is the original, warn bypasses its write method.
       $stderr = STDERR.clone
-      request = Documents.parse(lines.gets)
-      define_globals(Input.new(lines), request["parameters"])
-      run(request["code"], "<#{request['name']}>")
+      setup = Documents.parse(lines.gets)
+      Documents.max_depth = setup["maxDepth"]
+      define_globals(Input.new(lines), setup["parameters"])
+      run(setup["code"], "<#{setup['name']}>")
       streams.each(&:finish)
       Journal.write("end")
       exit!(0)
@@ -54,8 +53,7 @@ module SnapHost
       Journal.write("refused", line_of(e, filename), Logger.described(e))
     else
       hook = $hook || (scope.local_variable_get(:hook) if scope.local_variable_defined?(:hook))
-      return Journal.write("unhooked") if hook.nil?
-      return Journal.write("refused", nil, "The hook has no execute method.") unless hook.respond_to?(:execute, true)
+      return Journal.write("no_hook", hook.nil? ? "hook" : "execute") unless hook.respond_to?(:execute, true)
 
       call(hook, :execute, filename)
       Journal.write("next", 0)
@@ -65,7 +63,7 @@ module SnapHost
     def call(hook, method, filename)
       hook.__send__(method)
     rescue Exception => e
-      Journal.write("threw", line_of(e, filename), Logger.described(e))
+      Journal.write("script_error", line_of(e, filename), Logger.described(e))
     end
 
     def line_of(error, filename)

@@ -1,4 +1,4 @@
-"""Read a script and its documents from stdin, run its hook, and journal what it does on stdout."""
+"""Reads a script and its documents from stdin, runs its hook, and writes the journal to stdout."""
 
 import builtins
 import json
@@ -7,13 +7,13 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from celigo_nb.platforms.script_snap.python_host.java_packages import JavaBuiltins
-from celigo_nb.platforms.script_snap.python_host.journal import Journal
-from celigo_nb.platforms.script_snap.python_host.logger import Logger, PrintedLines, described
-from celigo_nb.platforms.script_snap.python_host.views import Input, Output
+from celigo_nb.platforms.python_host.java import JavaBuiltins
+from celigo_nb.platforms.python_host.journal import Logger, PrintedLines, described, report
+from celigo_nb.platforms.python_host.views import Input, Output
 
 PYTHON_2_NAMES = {"unicode": str, "basestring": str, "long": int, "xrange": range, "unichr": chr}
 PYTHON_2_STATEMENTS = ("print ", "print>", "exec ", "except ", "raise ")
@@ -37,53 +37,54 @@ def syntax_message(error: SyntaxError) -> str:
     return message
 
 
-def run(request: dict[str, Any], documents: Input, journal: Journal) -> None:
-    filename = f"<{request['name']}>"
+def run(setup: dict[str, Any], documents: Input) -> None:
+    filename = f"<{setup['name']}>"
     script = sys.modules["script"] = ModuleType("script")
     vars(script).update(
-        {f"_{name}": text for name, text in request["parameters"].items()},
-        __builtins__=JavaBuiltins(vars(builtins) | PYTHON_2_NAMES, journal),
+        {f"_{name}": text for name, text in setup["parameters"].items()},
+        __builtins__=JavaBuiltins(vars(builtins) | PYTHON_2_NAMES),
         input=documents,
-        output=Output("output", documents, journal),
-        error=Output("error", documents, journal),
-        log=Logger(journal),
+        output=Output("output", documents),
+        error=Output("error", documents),
+        log=Logger(),
     )
     try:
-        exec(compile(request["code"], filename, "exec"), vars(script))
+        exec(compile(setup["code"], filename, "exec"), vars(script))
         hook = vars(script).get("hook")
         execute, cleanup = getattr(hook, "execute", None), getattr(hook, "cleanup", lambda: None)
     except BaseException as error:
         if isinstance(error, SyntaxError) and error.filename == filename:
-            journal.write("refused", error.lineno, syntax_message(error))
+            report("refused", error.lineno, syntax_message(error))
         else:
-            journal.write("refused", line_of(error, filename), described(error))
+            report("refused", line_of(error, filename), described(error))
         return
-    if hook is None:
-        journal.write("unhooked")
-    elif not callable(execute):
-        journal.write("refused", None, "The hook has no execute method.")
-    else:
-        for method in (execute, cleanup):
-            if method is cleanup:
-                journal.write("next", 0)
-            try:
-                method()
-            except BaseException as error:
-                journal.write("threw", line_of(error, filename), described(error))
+    if not callable(execute):
+        report("no_hook", "hook" if hook is None else "execute")
+        return
+    call(execute, filename)
+    report("next", 0)
+    call(cleanup, filename)
+
+
+def call(method: Callable[[], object], filename: str) -> None:
+    try:
+        method()
+    except BaseException as error:
+        report("script_error", line_of(error, filename), described(error))
 
 
 def main() -> None:
     threading.Thread(target=exit_with, args=(os.getppid(),), daemon=True).start()
-    lines, journal = os.fdopen(os.dup(0), "rb"), Journal(os.dup(1))
+    lines = os.fdopen(os.dup(0), "rb")
     # The script and the programs that it starts must reach neither the documents nor the journal.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    printed, warned = PrintedLines("INFO", journal), PrintedLines("WARN", journal)
+    printed, warned = PrintedLines("INFO"), PrintedLines("WARN")
     sys.stdout, sys.stderr = printed.as_text(), warned.as_text()
-    run(json.loads(lines.readline()), Input(lines, journal), journal)
+    run(json.loads(lines.readline()), Input(lines))
     printed.close()
     warned.close()
-    journal.write("end")
+    report("end")
     os._exit(0)
 
 

@@ -1,11 +1,19 @@
-"""A script's `log`, and what it prints."""
+"""Tells the parent what the script does, logs and prints. celigo_nb/platforms/journal.py has the format."""
 
 import io
+import json
+import os
 import re
 from functools import partialmethod
 from typing import Any
 
-from celigo_nb.platforms.script_snap.python_host.journal import Journal
+_file = os.fdopen(os.dup(1), "wb")
+
+
+def report(kind: str, word: int | str | None = None, value: object = None) -> None:
+    """Sends one line at once, as the parent may kill this process at any moment."""
+    _file.write(f"{kind}\t{'-' if word is None else word}\t{json.dumps(value)}\n".encode())
+    _file.flush()
 
 
 def described(error: BaseException) -> str:
@@ -21,16 +29,13 @@ def _text(value: object) -> str:
 
 
 class Logger:
-    """As slf4j's logger, with every level on."""
-
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    """The script's `log`: as slf4j's logger, with every level on."""
 
     def _log(self, level: str, message: object, *arguments: object) -> None:
         values = list(arguments)
         cause = f"\n{_text(values.pop())}" if values and isinstance(values[-1], BaseException) else ""
         text = re.sub(r"\{\}", lambda mark: _text(values.pop(0)) if values else mark[0], _text(message))
-        self._journal.write("log", level, text + cause)
+        report("log", level, text + cause)
 
     def _enabled(self) -> bool:
         return True
@@ -46,9 +51,8 @@ class Logger:
 class PrintedLines(io.BytesIO):
     """A standard stream that logs each line. It holds only the line that has not ended yet."""
 
-    def __init__(self, level: str, journal: Journal) -> None:
-        self._level, self._journal = level, journal
-        self._pending = bytearray()
+    def __init__(self, level: str) -> None:
+        self._level, self._pending = level, bytearray()
 
     def as_text(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(self, encoding="utf-8", errors="backslashreplace", write_through=True)
@@ -58,7 +62,7 @@ class PrintedLines(io.BytesIO):
         if b"\n" in data:
             *lines, self._pending = self._pending.split(b"\n")
             for line in lines:
-                self._journal.write("log", self._level, line.decode(errors="replace"))
+                report("log", self._level, line.decode(errors="replace"))
         return len(data)
 
     def close(self) -> None:

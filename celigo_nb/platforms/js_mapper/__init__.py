@@ -1,1 +1,0 @@
-"""Integray's JS Mapper."""

@@ -1,1 +1,0 @@
-"""SnapLogic's Script Snap."""

@@ -13,6 +13,7 @@ class SaveReport(Saved, Report):
             (self.replaced, "Replaced from an earlier save", f"That save is kept as {self.backup}."),
             (self.kept, "Left from an earlier save", "This workspace does not hold them. --overwrite removes them."),
             (self.unconnected, "Steps that still need a connection", "Choose one for each on the platform."),
+            (self.credentials, "Credentials written", "They are in clear text: check before sharing or committing."),
             (self.mocks, "Mocks written", "They may hold credentials or customer records: check before sharing."),
             (self.caches, "Lookup cache entries not written", "A download holds none. Fill these on the platform."),
         ]

@@ -36,11 +36,13 @@ def define_script(state: WorkspaceState, name: str, code: str, *, stack: bool) -
     return list(script.stack_hooks if stack else script.functions)
 
 
-def define_flow(state: WorkspaceState, name: str, text: str) -> Plan:
+def define_flow(state: WorkspaceState, name: str, text: str, *, in_notebook: bool = False) -> Plan:
+    """`in_notebook` says that the text is a cell's own, so that a secret in it may be written to a cell again."""
     cell = FlowCell(name, text, state.store)
     try:
         store = state.store.adding(checked(cell.documents), typed_in=True)
-        store = replace(store, typed_in=store.typed_in - cell.private_mocks).with_cell(cell.flow["_id"], text)
+        store = replace(store, typed_in=store.typed_in - cell.private_mocks)
+        store = store.with_cell(cell.flow["_id"], text, is_secret=not in_notebook and cell.holds_secrets)
         plan = build_plan(cell.flow, store, state.pool)
     except DocumentError as error:
         cell.locate(error)

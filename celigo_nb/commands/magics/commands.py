@@ -71,7 +71,12 @@ class CeligoMagics(NotebookMagics):
 
         If the flow is refused, the earlier version stays.
         """
-        display(ready_workspace().define_flow(Arguments(FLOW, line).positional[0].text, cell))
+        ready_workspace()
+        from celigo_nb.display.explorer.flow_outline import FlowOutline
+        from celigo_nb.workspace.defining import define_flow
+
+        name = Arguments(FLOW, line).positional[0].text
+        display(FlowOutline(define_flow(current_state(), name, cell, in_notebook=True)))
 
     @no_var_expand
     @needs_local_scope

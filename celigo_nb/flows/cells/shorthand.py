@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from celigo_nb.errors import CeligoError, DocumentError, excerpt, nearest
 from celigo_nb.flows.cells.checks import CellChecker, UnreadField, is_short_merge
 from celigo_nb.flows.cells.conditions import ConditionError, parse_condition
-from celigo_nb.flows.cells.credentials import restored, stray_masks
+from celigo_nb.flows.cells.credentials import empty_masks, holds_credentials, restored
 from celigo_nb.flows.cells.known_keys import STEP_WORDS
 from celigo_nb.flows.cells.yaml_reading import CellYaml
 from celigo_nb.flows.documents.lookups import ADAPTORS_WITH_LOOKUPS
@@ -47,6 +47,11 @@ class FlowCell:
         self.flow = self._flow(self.yaml.value)
         self.documents["flows"] = [self.flow]
 
+    @property
+    def holds_secrets(self) -> bool:
+        """Whether its text, comments included, may have a secret in clear."""
+        return holds_credentials({"documents": self.documents, "text": self.yaml.text})
+
     def locate(self, error: DocumentError) -> None:
         """Adds the cell's line to a refusal of one of its documents."""
         if error.place and error.place.document_id in self._roots:
@@ -82,7 +87,7 @@ class FlowCell:
                 self._inline_ids.setdefault((family, name), str(step.get("_id") or inline_id(self._name, family, name)))
         self.unread = CellChecker(self.yaml, self._store, self._name).check(flow, str(flow_id))
         self._roots[str(flow_id)] = ()
-        self._earlier_text = self._store.cell_of(str(flow_id)) or ""
+        self._earlier_text = self._store.cells.get(str(flow_id), "") if flow_id in self._store.typed_in else ""
         self._each(flow, "pageGenerators", (), self._generator)
         self._each(flow, "pageProcessors", (), self._processor)
         self._each(flow, "routers", (), self._router)
@@ -102,13 +107,11 @@ class FlowCell:
         return name
 
     def _with_credentials(self, family: str, document: Document, path: Path) -> Document:
-        stored = self._store.get(family, str(document["_id"]))
-        if stored is None or not self._store.was_loaded(family, stored):
-            return document
+        stored = self._store.get(family, str(document["_id"])) or {}
         whole: Document = restored(document, stored, without_credentials(stored))
-        for where in stray_masks(whole, stored):
-            reason = f"{MASK} stands for a credential only in the value that it came in. Write this value in full."
-            self._refuse((*path, *where), reason)
+        for where in empty_masks(whole, stored):
+            advice = "Load the documents that this cell came from first (%celigo_load), or type the value in full."
+            self._refuse((*path, *where), f"{MASK} stands for a credential, and the workspace has none here. {advice}")
         return whole
 
     def _generator(self, value: Any, path: Path) -> Document:

@@ -122,9 +122,7 @@ class _Writer:
         self.inline: set[str] = set()
 
     def bodies(self) -> Iterator[str]:
-        flow = self._flow
-        if "settings" in flow:
-            flow = flow | {"settings": self._shown("flows", flow)["settings"]}
+        flow = without_credentials(self._flow)
         # With its id, a flow that came from elsewhere can be renamed in its cell.
         derived = flow["_id"] == stable_id("flows", name_of(flow)) and flow["_id"] in self._store.typed_in
         value = _without(flow, "name", *["_id"] * (derived and not self._store.was_loaded("flows", flow)))
@@ -133,10 +131,6 @@ class _Writer:
         yield yaml_text(value)
         # YAML has no way to put a number where a cell expects text.
         yield json.dumps(value, indent=2) + "\n"
-
-    def _shown(self, family: str, document: Document) -> Document:
-        """The notebook saves its cells, and does not hold a loaded document's credentials yet."""
-        return without_credentials(document) if self._store.was_loaded(family, document) else document
 
     def keeps_steps(self, cell: FlowCell) -> bool:
         steps = ((family, each) for family in ("exports", "imports") for each in cell.documents[family])
@@ -147,7 +141,7 @@ class _Writer:
         for wording in wordings:
             with suppress(DocumentError):
                 cell = FlowCell(self._flow["_id"], json.dumps({key: [wording]}), self._store)
-                if _same(cell.flow[key], [native]) and self.keeps_steps(cell):
+                if _same(without_credentials(cell.flow[key]), [native]) and self.keeps_steps(cell):
                     return wording
         return native
 
@@ -169,6 +163,7 @@ class _Writer:
         return self._first_faithful("routers", native, wordings)["branches"][0]["inputFilter"]
 
     def entry(self, key: str, entry: Document) -> Document:
+        entry = without_credentials(entry)
         word = "export" if key == "pageGenerators" else "import" if entry.get("_importId") else "lookup"
         family, id_key = STEP_WORDS[word], "_importId" if word == "import" else "_exportId"
         step = self._store.get(family, entry.get(id_key))
@@ -179,7 +174,7 @@ class _Writer:
         # Only a step given by its id keeps the mock that the cell leaves out.
         by_id = private or self._store.was_loaded(family, step)
         derived = not by_id and step["_id"] == inline_id(name_of(self._flow), family, name_of(step))
-        plain = _without(self._shown(family, step), *private, *["_id"] * derived, *["isLookup"] * (word == "lookup"))
+        plain = _without(without_credentials(step), *private, *["_id"] * derived, *["isLookup"] * (word == "lookup"))
         rest = _without(entry, id_key, *["type"] * (word != "export"))
         steps = [self._shortened(plain), plain, _handle(family, step, self._store)]
         wordings = [{word: each} | beside for each in steps for beside in (self._shortened(rest), rest)]

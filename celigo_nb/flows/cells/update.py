@@ -13,6 +13,7 @@ from celigo_nb.flows.cells.shorthand import FlowCell
 from celigo_nb.flows.documents.entries import Entry, entries_of
 from celigo_nb.flows.documents.model import Document, Path, json_key
 from celigo_nb.flows.documents.store import Store
+from celigo_nb.secret_names import without_credentials
 
 _BYTE_ORDER_MARK = "\ufeff"
 
@@ -127,15 +128,13 @@ class _Update:
             value, here = new[key], (*path, key) if path is not None and key in nodes else None
             if key in lists and value and isinstance(value, list):
                 content[key] = lists[key](here if old.get(key) else None, value, key)
-            elif here is None:
-                content[key] = self._worded(key, value)
-            elif json_key(old[key]) == json_key(value):
+            elif here and json_key(old[key]) == json_key(value):
                 content[key] = nodes[key]
             else:
-                typed = _at(self._typed.yaml.value, here)
-                content[key] = _changed(
-                    nodes[key], typed, value if isinstance(typed, dict) else self._worded(key, value)
-                )
+                typed = _at(self._typed.yaml.value, here) if here else None
+                value = without_credentials({key: value})[key]
+                value = value if isinstance(typed, dict) else self._worded(key, value)
+                content[key] = _changed(nodes[key], typed, value) if here else value
         # A new field follows the typed one that it follows in the document.
         order = list(nodes)
         for at, key in enumerate(keys := list(content)):

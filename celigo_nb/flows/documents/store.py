@@ -52,6 +52,11 @@ def name_of(document: Document) -> str:
     return str(document.get("name") or document["_id"])
 
 
+def document_label(family: str, document: Document) -> str:
+    """How a message names a document, as in `flow "Order sync"`."""
+    return f'{family.removesuffix("s")} "{name_of(document)}"'
+
+
 def place_of(family: str, document: Document) -> Place:
     return Place(document["_id"], f'{family.removesuffix("s").capitalize()} "{name_of(document)}"')
 
@@ -118,13 +123,17 @@ class Store:
     """The stored documents for which an instance flow's versions stand in."""
     cells: Mapping[str, str] = field(default_factory=dict)
     """The text of each flow's cell, by the flow's id."""
+    secret_cells: frozenset[str] = frozenset()
+    """Ids of the flows whose text holds a secret and came from Python, so that no notebook may be given it."""
 
     def cell_of(self, flow_id: str) -> str | None:
-        """The text of the cell that defines a flow, unless the flow has been replaced in another way since."""
-        return self.cells.get(flow_id) if flow_id in self.typed_in else None
+        """The text that defines a flow, unless it is secret or the flow has been replaced in another way since."""
+        return self.cells.get(flow_id) if flow_id in self.typed_in - self.secret_cells else None
 
-    def with_cell(self, flow_id: str, text: str) -> "Store":
-        return replace(self, cells={**self.cells, flow_id: text}, typed_in=self.typed_in | {flow_id})
+    def with_cell(self, flow_id: str, text: str, *, is_secret: bool = False) -> "Store":
+        secret = self.secret_cells | {flow_id} if is_secret else self.secret_cells - {flow_id}
+        cells = {**self.cells, flow_id: text}
+        return replace(self, cells=cells, secret_cells=secret, typed_in=self.typed_in | {flow_id})
 
     def all(self, family: str) -> list[Document]:
         return list(self.families.get(family, {}).values())
@@ -169,7 +178,8 @@ class Store:
         return name_of(self.get(family, document_id) or {"_id": document_id})
 
     def integration_of(self, flow: Document) -> str | None:
-        return flow.get("_integrationId") or self.homes.get(flow["_id"])
+        loaded = self.loaded.get("flows", {}).get(flow["_id"], {})
+        return flow.get("_integrationId") or loaded.get("_integrationId") or self.homes.get(flow["_id"])
 
     def adding(self, documents: Mapping[str, list[Document]], *, typed_in: bool = False) -> "Store":
         added = _by_id(documents)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from celigo_nb.flows.documents.model import MOCKS, Document
 from celigo_nb.flows.documents.store import Store, name_of
-from celigo_nb.flows.downloads.native import native_documents, platform_id, with_platform_ids
+from celigo_nb.flows.downloads.native import native_documents, platform_id, with_loaded_status, with_platform_ids
 from celigo_nb.redactor import redactor
 from celigo_nb.secret_names import MASK
 
@@ -60,7 +60,9 @@ def changes_in(store: Store) -> list[Change]:
     for family, members in store.loaded.items():
         for document_id, loaded in members.items():
             after = native.pop((family, platform_id(family, document_id)), None)
-            if _canonical(loaded) != _canonical(store.get(family, document_id)):
+            held = store.get(family, document_id)
+            held = with_loaded_status(held, store) if held and family == "flows" else held
+            if _canonical(loaded) != _canonical(held):
                 changes.append(Change(family, with_platform_ids(family, loaded), after))
     return changes + [Change(family, None, document) for (family, _), document in native.items()]
 

@@ -36,7 +36,7 @@ def with_platform_ids(family: str, document: Document) -> Document:
 def native_documents(store: Store) -> dict[str, list[Document]]:
     """By family. The first integration is the one that a download keeps in integration.json."""
     documents = store.by_family()
-    flows, integrations = store.all("flows"), store.all("integrations")
+    flows, integrations = [with_loaded_status(each, store) for each in store.all("flows")], store.all("integrations")
     unplaced = [each for each in flows if not store.was_loaded("flows", each) and not each.get("_integrationId")]
     if unplaced and len(integrations) != 1:
         integrations.append(new_integration(name_of(unplaced[0])))
@@ -46,6 +46,15 @@ def native_documents(store: Store) -> dict[str, list[Document]]:
         family: [with_platform_ids(family, each) for each in members]
         for family, members in documents.items()
         if members
+    }
+
+
+def with_loaded_status(flow: Document, store: Store) -> Document:
+    """A loaded flow that is defined again stays on or off, and in its integration, unless it says otherwise."""
+    flows = store.loaded.get("flows", {})
+    loaded = flows.get(flow["_id"]) or flows.get(platform_id("flows", flow["_id"]), {})
+    return flow | {
+        key: loaded[key] for key in ("disabled", "_integrationId") if key in loaded and flow.get(key) is None
     }
 
 

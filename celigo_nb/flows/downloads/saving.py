@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from celigo_nb.atomic import write_atomically
 from celigo_nb.errors import CeligoError
+from celigo_nb.flows.cells.credentials import holds_credentials
 from celigo_nb.flows.documents.live_store import LiveStore
 from celigo_nb.flows.documents.model import MOCKS, Document
 from celigo_nb.flows.documents.step_kinds import needs_connection
-from celigo_nb.flows.documents.store import Store, is_id, name_of
+from celigo_nb.flows.documents.store import Store, document_label, is_id, name_of
 from celigo_nb.flows.downloads.conflicts import Comparison, Draft
 from celigo_nb.flows.downloads.history import History
 from celigo_nb.flows.downloads.layout import INTEGRATION, path_for
@@ -33,6 +34,8 @@ class Saved:
     """The steps that still need a connection."""
     mocks: list[str]
     """Each as `step (field)`."""
+    credentials: list[str]
+    """The documents that were written with a credential in clear, each as `flow "name"`."""
     caches: list[str]
     """The lookup caches whose entries stayed behind."""
     replaced: list[str]
@@ -77,6 +80,12 @@ def save_download(live_store: LiveStore, history: History, location: PathLike, *
         counts={family: len(members) for family, members in documents.items()},
         unconnected=[name for name, step in steps if _lacks_connection(step, store)],
         mocks=[f"{name} ({key})" for name, step in steps for key in MOCKS if step.get(key)],
+        credentials=[
+            document_label(family, each)
+            for family, members in documents.items()
+            for each in members
+            if holds_credentials(each)
+        ],
         caches=[name_of(each) for each in store.all("lookupcaches") if store.caches.get(each["_id"])],
         replaced=replaced,
         backup=backup,

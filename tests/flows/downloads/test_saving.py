@@ -140,3 +140,27 @@ def test_a_save_that_fails_midway_leaves_the_earlier_one(shop, tmp_path, monkeyp
     with pytest.raises(CeligoError, match="No space left"):
         shop.save(tmp_path)
     assert held_in(tmp_path) == before
+
+
+@pytest.mark.filterwarnings("ignore:Unsaved edits")
+@pytest.mark.parametrize("through_restore", [False, True])
+def test_a_flow_defined_again_stays_off_and_in_its_integration_unless_it_says_so(ws, tmp_path, through_restore):
+    def saved_flow():
+        ws.save(tmp_path / "out")
+        return Workspace.load(tmp_path / "out").documents()["flows"][0]
+
+    text = "pageGenerators: [export: {name: shop}]\npageProcessors: [import: {name: erp}]\n"
+    ws.define_flow("f", text)
+    first = saved_flow()
+    if through_restore:
+        ws.define_flow("f", text + "description: new")
+        ws.restore(ws.add_from(tmp_path / "out").restore_number)
+        assert "\n-" not in ws.changes()[0].difference
+        assert saved_flow() == first | {"description": "new"}
+    else:
+        ws.add_from(tmp_path / "out")
+        ws.define_flow("f", text)
+        assert not ws.changes()
+        assert saved_flow() == first
+    ws.define_flow("f", text + f"disabled: false\n_integrationId: '{HOME}'")
+    assert saved_flow() == first | {"disabled": False, "_integrationId": HOME}

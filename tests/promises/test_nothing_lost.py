@@ -168,7 +168,7 @@ def test_no_sequence_loses_saved_work(seed, ws, tmp_path):
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("place", ["out", "out.zip"])
-def test_a_fault_at_any_file_operation_leaves_one_whole_save(place, fault, tmp_path):
+def test_a_fault_at_any_file_operation_leaves_one_whole_save(place, fault, ws, tmp_path):
     def scripts(**by_id):
         return {"scripts": [{"_id": key * 24, "name": name, "content": code} for key, (name, code) in by_id.items()]}
 
@@ -176,11 +176,13 @@ def test_a_fault_at_any_file_operation_leaves_one_whole_save(place, fault, tmp_p
         (tmp_path / "in.json").write_text(str(documents).replace("'", '"'))
         ws.add_from(tmp_path / "in.json")
 
-    path = tmp_path / "work" / place
+    path, pool = tmp_path / "work" / place, ws._state.pool
     old, new = {"before": "v1v", "edited": "v2v"}, {"renamed": "v1v", "edited": "v3v", "added": "v4v"}
     for at in itertools.count():
         shutil.rmtree(path.parent, ignore_errors=True)
         ws = Workspace()
+        # A load inspects its scripts, and a worker of its own would cost far more than the saves.
+        ws._state.pool = pool
         load(scripts(a=("before", "v1v"), b=("edited", "v2v")))
         with failing(None, 0):
             ws.save(path)

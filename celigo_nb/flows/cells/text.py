@@ -163,7 +163,7 @@ class _Writer:
         return self._first_faithful("routers", native, wordings)["branches"][0]["inputFilter"]
 
     def entry(self, key: str, entry: Document) -> Document:
-        entry = without_credentials(entry)
+        entry = dict(without_credentials(entry))
         word = "export" if key == "pageGenerators" else "import" if entry.get("_importId") else "lookup"
         family, id_key = STEP_WORDS[word], "_importId" if word == "import" else "_exportId"
         step = self._store.get(family, entry.get(id_key))

@@ -39,7 +39,7 @@ class ExportFilter:
         self.passed_over = 0
         """Records that a once export found marked already."""
         self._flag = step.once_field if step else None
-        self._room = step.most_rows if step else None
+        self._room = step.max_rows if step else None
         self._taken: list[Any] = []
 
     @property

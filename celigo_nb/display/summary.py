@@ -16,7 +16,7 @@ _ANSWERS = {"binding": "bound", "mock": "saved mock", "placeholder": "placeholde
 
 def totals(trace: Trace) -> list[str]:
     steps = trace.plan.steps
-    read = sum(trace.tallies[step.intake.slot]["input"] for step in steps if step.kind == "source")
+    read = sum(trace.tallies[step.first_stage.slot]["input"] for step in steps if step.kind == "source")
     given = sum(total or 0 for total in trace.rows_given.values())
     by_step = [trace.step_totals(number) for number in range(len(steps))]
     intake = f"{read:,} of {given:,} read" if read < given else f"{read:,} read"
@@ -87,7 +87,7 @@ def _occasion_remarks(trace: Trace) -> Iterator[str]:
             yield f'The window of "{step.name}" was {step.delta.start} to {step.delta.end}.{whole}'
         if marked := trace.passed_over.get(number):
             yield f'"{step.name}" did not read {counted(marked, "record")} with {step.once_field} set.'
-        if step.most_rows and not plan.test:
-            yield f'"{step.name}" is a test export, which reads {counted(step.most_rows, "record")} at most.'
+        if step.max_rows and not plan.test:
+            yield f'"{step.name}" is a test export, which reads {counted(step.max_rows, "record")} at most.'
     if trace.started:
         yield f"It started {', '.join(f'{name} ({status})' for name, status in trace.started)}: see run.next."

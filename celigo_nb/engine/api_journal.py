@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from celigo_nb.engine.interrupts import run_left
+from celigo_nb.engine.interrupts import attached_run
 from celigo_nb.flows.plan.model import Plan, script_of
 from celigo_nb.trace.calls import Api, ApiCall, ApiCalls, ApiResult
 
@@ -31,7 +31,7 @@ class ApiJournal:
             try:
                 self.calls.recent[-1] = made = asked._replace(outcome=self._api(self._plan, *asked[:3]))
             except BaseException as error:
-                self.calls.recent[-1] = asked._replace(outcome=asked.outcome._replace(run=run_left(error)))
+                self.calls.recent[-1] = asked._replace(outcome=asked.outcome._replace(run=attached_run(error)))
                 raise
         return json.dumps({"result": made.outcome.result, "error": made.outcome.error}).encode()
 

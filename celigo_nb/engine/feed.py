@@ -78,7 +78,7 @@ class Feeder:
     ) -> Iterator[Feed]:
         """Leaves in `rows` what fills no batch, even if reading fails."""
         # A page that took many batches to fill would be saved again at the end of each.
-        most_rows = max(_BATCH_ROWS, getattr(self._plan.steps[step].intake, "page_size", 0))
+        most_rows = max(_BATCH_ROWS, getattr(self._plan.steps[step].first_stage, "page_size", 0))
         size = 0
         for row in given:
             rows.append(row)

@@ -69,10 +69,10 @@ def hold_until_return() -> None:
     _gate.open = False
 
 
-def leave_run(error: BaseException, run: object) -> None:
+def attach_run(error: BaseException, run: object) -> None:
     """A run that is cut short cannot be returned, so the exception takes it to whatever started it."""
     vars(error)["_celigo_run"] = run
 
 
-def run_left(error: BaseException) -> Any:
+def attached_run(error: BaseException) -> Any:
     return vars(error).get("_celigo_run")

@@ -62,7 +62,7 @@ def error_groups(trace: Trace, most: int = MAX_GROUPS) -> tuple[list[ErrorGroup]
             ErrorGroup(verdict["slot"], error["code"], error["message"], error.get("location"), int(count), keys)
         )
     if failure := trace.source_failure:
-        slot = trace.plan.steps[failure.step].intake.slot
+        slot = trace.plan.steps[failure.step].first_stage.slot
         found.insert(0, ErrorGroup(slot, "source_failed", failure.message, failure.location, 0, []))
     return found[:most], len(groups) + bool(failure)
 

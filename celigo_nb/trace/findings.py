@@ -20,7 +20,7 @@ _GATHERED: WeakKeyDictionary[Trace, list[StageFinding]] = WeakKeyDictionary()
 
 def noted(plan: Plan, note: Note, records: int = 0) -> StageFinding:
     step = plan.steps[note.step]
-    return step.intake.slot, finding(note.code, step.name, records, **note.details)
+    return step.first_stage.slot, finding(note.code, step.name, records, **note.details)
 
 
 def findings_of(trace: Trace) -> list[Finding]:
@@ -36,7 +36,7 @@ def stage_findings(trace: Trace) -> list[StageFinding]:
 def _reported(trace: Trace) -> Iterator[StageFinding]:
     plan = trace.plan
     for note in plan.notes:
-        tally = trace.tallies[plan.steps[note.step].intake.slot]
+        tally = trace.tallies[plan.steps[note.step].first_stage.slot]
         yield noted(plan, note, tally["input" if note.branch is None else note.branch])
     for code, by_slot in trace.state.get("findings", {}).items():
         for slot, records in by_slot.items():
@@ -44,7 +44,7 @@ def _reported(trace: Trace) -> Iterator[StageFinding]:
             yield finding_at(trace, int(slot), code, records, example=example)
     for number, records, example in trace.unsafe_integers:
         if records:
-            yield finding_at(trace, plan.steps[number].intake.slot, "unsafe-integer", records, example=example)
+            yield finding_at(trace, plan.steps[number].first_stage.slot, "unsafe-integer", records, example=example)
 
 
 def _reset_scripts(trace: Trace) -> Iterator[StageFinding]:
@@ -129,7 +129,7 @@ def _duplicate_keys(trace: Trace) -> Iterator[StageFinding]:
             first = once[np.sort(firsts[counts > 1])[:_KEYS_NAMED]]
             named = ", ".join(f'"{trace.segments[homes[at]].keys()[ids[at]]}"' for at in first)
             such_as = "" if slot in trace.private_slots else f", such as {named}"
-            yield finding_at(trace, step.intake.slot, "duplicate-trace-keys", records, such_as=such_as)
+            yield finding_at(trace, step.first_stage.slot, "duplicate-trace-keys", records, such_as=such_as)
 
 
 def _keyed_at(trace: Trace, part: int, slot: int) -> NDArray[np.int64]:
@@ -148,4 +148,4 @@ def _repeated_file_names(trace: Trace) -> Iterator[StageFinding]:
         overwritten[stage.slot] += latest.get((stage.slot, name), 0)
         latest[stage.slot, name] = trace.tallies[stage.slot][number]
     for slot, records in (+overwritten).items():
-        yield finding_at(trace, trace.slots[slot][0].intake.slot, "file-name-repeated", records)
+        yield finding_at(trace, trace.slots[slot][0].first_stage.slot, "file-name-repeated", records)

@@ -6,7 +6,18 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 import msgspec
 
-from celigo_nb.flows.plan.model import Evaluate, HookStage, Plan, Read, Rehearse, Route, ScriptCall, Stage, Step, Survey
+from celigo_nb.flows.plan.model import (
+    CallHook,
+    Evaluate,
+    HookStage,
+    MatchBranches,
+    Plan,
+    Read,
+    Route,
+    ScriptCall,
+    Stage,
+    Step,
+)
 from celigo_nb.flows.plan.reads import reads_of
 from celigo_nb.trace.missing_fields import first_unknown_path
 from celigo_nb.trace.trace import StageFinding, Trace, finding_at
@@ -57,7 +68,7 @@ def try_branches(
     run_plan: PlanRunner, plan: Plan, step: Step, route: Route, rows: Sequence[bytes], time_limit: float | None = None
 ) -> BranchTrial:
     """Tries a router's branches on records. `step` supplies the settings, and `plan` the scripts."""
-    stage = Survey(
+    stage = MatchBranches(
         name="route",
         error_source=route.error_source,
         script=route.script,
@@ -73,7 +84,7 @@ def try_hook(
     run_plan: PlanRunner, plan: Plan, step: Step, script: ScriptCall, options: Sequence[bytes]
 ) -> list[BranchMatches]:
     """Calls a hook once with each set of its own options. Only `error` says anything."""
-    stage = Rehearse(name="hook", error_source="hook", script=script)
+    stage = CallHook(name="hook", error_source="hook", script=script)
     return _matches(_probe(run_plan, plan, step, stage, options, 1, None), len(options))
 
 

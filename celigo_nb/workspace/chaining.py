@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 
-from celigo_nb.engine.interrupts import run_left
+from celigo_nb.engine.interrupts import attached_run
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.documents.entries import step_ids
 from celigo_nb.flows.documents.instances import resolved
@@ -38,7 +38,7 @@ def run_chain(first: RunState, flow: Document, store: Store, start: Starter) -> 
                 except CeligoError as error:
                     _skip(run, f'flow "{name}"', str(error))
                 except BaseException as error:
-                    run.next.extend(filter(None, [run_left(error)]))
+                    run.next.extend(filter(None, [attached_run(error)]))
                     raise
                 else:
                     run.next.append(following)

@@ -13,9 +13,8 @@ from celigo_nb.flows.documents.store import Store, checked, inline_id, name_of, 
 from celigo_nb.flows.downloads.edits import unsaved_edits, with_download
 from celigo_nb.flows.downloads.reading import Download
 from celigo_nb.flows.plan.build import build_plan
+from celigo_nb.flows.plan.cell_notes import note_shared_changes, note_unread_fields
 from celigo_nb.flows.plan.model import Plan
-from celigo_nb.flows.plan.shared_steps import note_shared_changes
-from celigo_nb.flows.plan.unread_fields import note_unread_fields
 from celigo_nb.workspace.state import WorkspaceState
 
 

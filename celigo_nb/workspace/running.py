@@ -10,7 +10,7 @@ from celigo_nb.data.bindings import Bindings, named_data
 from celigo_nb.data.sources import Source
 from celigo_nb.display.progress import ProgressBar
 from celigo_nb.engine.driver import Driver
-from celigo_nb.engine.interrupts import held, leave_run
+from celigo_nb.engine.interrupts import attach_run, held
 from celigo_nb.errors import CeligoError, DocumentError
 from celigo_nb.flows.documents import hook_flow
 from celigo_nb.flows.documents.instances import resolved
@@ -54,7 +54,7 @@ def run_flow(
     try:
         run_chain(run, flow, state.store, start)
     except BaseException as error:
-        leave_run(error, run)
+        attach_run(error, run)
         raise
     finally:
         state.last_run = run
@@ -111,7 +111,7 @@ def run_once(
         try:
             driver.drive()
         except BaseException as error:
-            leave_run(error, finish())
+            attach_run(error, finish())
             raise
         run = finish()
         _move_checkpoints(checkpoints, run.trace, sources)
@@ -210,7 +210,7 @@ def _move_checkpoints(checkpoints: dict[str, datetime], trace: Trace, sources: M
         return
     for number, source in sources.items():
         step, selection = trace.plan.steps[number], source.selection
-        read = trace.tallies[step.intake.slot]["input"]
+        read = trace.tallies[step.first_stage.slot]["input"]
         if read and selection.live:
             selection.mark(read)
             if selection.window:

@@ -38,12 +38,12 @@ def apply_export_type(scope: FlowScope, step: Step, document: model.Document, pl
             )
     elif kind == "test":
         limit = model.typed(_Test, document.get("test") or {}, place.at("test")).limit
-        step.most_rows = 1 if limit is None else limit
-        if not 1 <= step.most_rows <= _MAX_TEST_RECORDS:
+        step.max_rows = 1 if limit is None else limit
+        if not 1 <= step.max_rows <= _MAX_TEST_RECORDS:
             raise DocumentError(f"test.limit is from 1 to {_MAX_TEST_RECORDS}, not {limit}.", place.at("test", "limit"))
     if scope.run_options.test:
         page = next(stage.page_size for stage in step.stages if isinstance(stage, Read))
-        step.most_rows = min(page, step.most_rows or page)
+        step.max_rows = min(page, step.max_rows or page)
 
 
 def _delta(scope: FlowScope, document: model.Document, place: Place) -> Delta:

@@ -217,7 +217,7 @@ class Route(Stage):
     all_matching: bool
 
 
-class Survey(Route):
+class MatchBranches(Route):
     pass
 
 
@@ -227,7 +227,7 @@ class Evaluate(Stage):
     expressions: list[Any]
 
 
-class Rehearse(HookStage):
+class CallHook(HookStage):
     pass
 
 
@@ -355,7 +355,7 @@ class Step(Part):
     once_field: str | None = None
     skip_retries: bool = False
     """A source whose records keep no retry data."""
-    most_rows: int | None = None
+    max_rows: int | None = None
     """Where a test export or a test run stops reading."""
     idle: bool = False
     """A source that this run does not read."""
@@ -386,7 +386,7 @@ class Step(Part):
         return [stage for stage in self.stages if stage.error_source is not None]
 
     @property
-    def intake(self) -> Stage:
+    def first_stage(self) -> Stage:
         """The stage that its records meet first."""
         return next(stage for stage in self.stages if not isinstance(stage, SourceRequest | FileFilter | PreParse))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from celigo_nb.data.bindings import Bindings
 from celigo_nb.engine.driver import Driver, probe
-from celigo_nb.engine.interrupts import leave_run
+from celigo_nb.engine.interrupts import attach_run
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.recovery import Limits
 from celigo_nb.errors import CeligoError, nearest
@@ -157,7 +157,7 @@ class ScriptApi:
         try:
             driver.drive()
         except BaseException as error:
-            leave_run(error, RunState(driver.trace(), *about))
+            attach_run(error, RunState(driver.trace(), *about))
             raise
         driver.api_calls.pack()
         return RunState(driver.trace(), *about)

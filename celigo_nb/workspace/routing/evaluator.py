@@ -94,7 +94,7 @@ class RuleEvaluator:
     def _survey(self, router: model.Document, store: Store) -> Verdicts:
         scope = FlowScope(self._flow, store, self._inspector, (), RunOptions(test=self._plan.test))
         step = plan_router(scope, model.typed(model.Router, router, self._place), self._place)
-        route = step.intake
+        route = step.first_stage
         assert isinstance(route, Route)
         plan = msgspec.structs.replace(self._plan, scripts=scope.scripts)
 

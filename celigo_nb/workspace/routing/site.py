@@ -63,7 +63,7 @@ def _existing(trace: Trace, then: Document, flow: Document, name: str | None) ->
     position = next((at for at, each in enumerate(flow.get("routers") or []) if each["id"] == step.id), None)
     if position is None:
         return None
-    slot, before, after = step.intake.slot, branch_names(ran[step.id]), branch_names(flow["routers"][position])
+    slot, before, after = step.first_stage.slot, branch_names(ran[step.id]), branch_names(flow["routers"][position])
     tally = trace.tallies[slot]
     taken = {
         at: tally[at if before == after else before.index(each)] for at, each in enumerate(after) if each in before
@@ -89,6 +89,6 @@ def _new(trace: Trace, flow: Document, name: str | None) -> Site | None:
     if at:
         routers.insert(0, {"id": _LEAD_IN, "branches": [{"pageProcessors": entries[:at], "nextRouterId": _NEW_ROUTER}]})
     rest = {key: value for key, value in flow.items() if key not in ("pageProcessors", "_importId")}
-    slot = step.intake.slot
+    slot = step.first_stage.slot
     reached = trace.tallies[slot]["input"]
     return Site(rest | {"routers": routers}, len(routers) - 1, _NEW_ROUTER, slot, step.name, {0: reached})

@@ -17,7 +17,7 @@ import { postResponseMap } from './post-response-map'
 import { postSubmit } from './post-submit'
 import { preSavePage } from './pre-save-page'
 import { preSaveResults } from './pre-save-results'
-import { evaluate, rehearse, survey } from './probes'
+import { evaluate, callHook, matchBranches } from './probes'
 import { read } from './read'
 import { request, sourceRequest } from './request'
 import { respond } from './respond'
@@ -61,9 +61,9 @@ const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Envi
   writeFile,
   postAggregate,
   exit,
-  survey,
+  matchBranches,
   evaluate,
-  rehearse,
+  callHook,
   respond,
   handle,
 }

@@ -25,7 +25,7 @@ function probe(ask: (entry: Entry) => unknown): Stage {
 }
 
 /** For each record, what every branch says of it: true, false, or the error of its rule. */
-export function survey(plan: StagePlan<'survey'>, environment: Environment): Stage {
+export function matchBranches(plan: StagePlan<'matchBranches'>, environment: Environment): Stage {
   const choose = plan.script && byScript(plan, environment)
   const tests = plan.branches.map(branch => branch.rules && compileFilter(branch.rules, environment))
   const byRules = (entry: Entry) =>
@@ -62,7 +62,7 @@ export function evaluate(plan: StagePlan<'evaluate'>, environment: Environment):
 }
 
 /** Calls a hook with each row as its own options, to see whether it throws. */
-export function rehearse(plan: StagePlan<'rehearse'>, { run }: Environment): Stage {
+export function callHook(plan: StagePlan<'callHook'>, { run }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return probe(entry => hook.call(Object.assign(hook.options(), entry.current.take()), () => []))
 }

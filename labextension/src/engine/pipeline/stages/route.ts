@@ -48,7 +48,7 @@ function byRules(plan: StagePlan<'route'>, environment: Environment): Choose {
   }
 }
 
-export function byScript(plan: StagePlan<'route' | 'survey'>, { run }: Environment): Choose {
+export function byScript(plan: StagePlan<'route' | 'matchBranches'>, { run }: Environment): Choose {
   const hook = new Hook(run, plan.script!, plan.slot)
   const refusal = (message: string) => new Fault('invalid_script_routing', `${plan.script!.function} ${message}`)
   const readIndices = (result: unknown): number[] => {

@@ -7,13 +7,15 @@ const MAX_BYTES = 130_000
 
 const source = 'labextension/src/widgets'
 const outdir = 'celigo_nb/display/static'
-const STYLES = { explorer: 'styles/explorer.css', routing: 'routing.css' }
+const WIDGETS = ['explorer', 'routing']
 
 const { metafile } = await build({
-  entryPoints: Object.entries(STYLES).flatMap(([name, styles]) => [
-    { in: `${source}/${name}/main.tsx`, out: name },
-    { in: `${source}/${name}/${styles}`, out: name },
-  ]),
+  entryPoints: [
+    ...WIDGETS.map(name => ({ in: `${source}/${name}/main.tsx`, out: name })),
+    ...WIDGETS.map(name => ({ in: `${source}/${name}/styles/index.css`, out: name })),
+    // Never saved, so it has no limit: the routing lab asks the kernel for it.
+    { in: `${source}/routing/editors.ts`, out: 'editors' },
+  ],
   outdir,
   bundle: true,
   minify: true,
@@ -24,7 +26,7 @@ const { metafile } = await build({
 // dagre's own build already holds graphlib, so esbuild never sees it.
 writeLicences(metafile, outdir, ['@dagrejs/graphlib'])
 
-for (const name of Object.keys(STYLES)) {
+for (const name of WIDGETS) {
   const bytes = metafile.outputs[`${outdir}/${name}.js`].bytes + metafile.outputs[`${outdir}/${name}.css`].bytes
   if (bytes > MAX_BYTES) throw new Error(`The ${name} widget takes ${bytes} bytes, and may take ${MAX_BYTES}.`)
 }

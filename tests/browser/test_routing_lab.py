@@ -91,7 +91,7 @@ def test_a_branch_is_added_and_completed_from_the_keyboard(routing):
     expect(routing.root.get_by_role("option")).to_have_text(['"<b>kiosk</b>"25%'])
     routing.keyboard.press("ArrowUp")
     routing.keyboard.press("Tab")
-    expect(routing.condition("Kiosk")).to_have_value('channel == "<b>kiosk</b>"')
+    expect(routing.condition("Kiosk")).to_have_text('channel == "<b>kiosk</b>"')
     routing.expect_counts(10, 20, 10, 0, 0)
     expect(routing.row("Kiosk")).to_contain_text("to new import Kiosk")
     routing.row("Kiosk").get_by_label("Move up").press("Enter")
@@ -106,7 +106,7 @@ def test_an_offer_that_was_not_chosen_changes_nothing(routing, typed, key):
     expect(routing.root.get_by_role("option").first).to_be_visible()
     routing.keyboard.press(key)
     expect(routing.root.get_by_role("option")).to_have_count(0)
-    expect(routing.condition("Retail")).to_have_value(typed)
+    expect(routing.condition("Retail")).to_have_text(typed)
 
 
 def test_removing_a_branch_names_its_steps(routing):

@@ -2,40 +2,38 @@
 import { useRef } from 'preact/hooks'
 import { CopyButton } from '../shared/controls'
 import { Icon } from '../shared/icon'
-import { figure } from '../shared/wording'
+import { formatCount } from '../shared/wording'
 
-const TONES = { success: 'cx-good', ignored: '', errors: 'cx-error', dropped: 'cx-warning', logs: '' }
-
-type Outcome = keyof typeof TONES
-
-export function toneOf(outcome: Outcome): string {
-  return TONES[outcome]
-}
+export const TONES = { success: 'cx-good', ignored: '', errors: 'cx-error', dropped: 'cx-warning', logs: '' }
 
 /** A count, with the symbol of what it counts. */
-export function Tally({ outcome, count }: { outcome: Outcome; count: number }) {
-  const label = `${outcome}: ${figure(count)}`
+export function Tally({ outcome, count }: { outcome: keyof typeof TONES; count: number }) {
+  const label = `${outcome}: ${formatCount(count)}`
   return (
     <span class={`cx-tally ${count ? TONES[outcome] : 'cx-quiet'}`} role="img" aria-label={label} title={label}>
       <Icon name={outcome} />
-      {figure(count)}
+      {formatCount(count)}
     </span>
   )
 }
 
-const BADGE_TONES: Record<string, string | undefined> = { passed: 'cx-good', failed: 'cx-error', dropped: 'cx-warning' }
+const RECORD_TONES: Record<string, string> = { passed: TONES.success, failed: TONES.errors, dropped: TONES.dropped }
+
+/** The class that colours what became of one record. */
+export const toneOf = (outcome: string) => RECORD_TONES[outcome] ?? ''
 
 export function OutcomeBadge({ outcome }: { outcome: string }) {
-  return <span class={`cx-badge ${BADGE_TONES[outcome] ?? ''}`}>{outcome}</span>
+  return <span class={`cx-badge ${toneOf(outcome)}`}>{outcome}</span>
 }
 
 /** Python for what is shown, ready to copy. */
 export function Expression({ python }: { python: string }) {
   const code = useRef<HTMLElement>(null)
-
   return (
-    <div class="cx-expression">
-      <code ref={code}>{python}</code>
+    <div class="cx-row cx-expression">
+      <code class="cx-quiet" ref={code}>
+        {python}
+      </code>
       <CopyButton text={python} shownIn={code} title="Copy this Python" />
     </div>
   )

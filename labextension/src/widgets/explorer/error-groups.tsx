@@ -1,33 +1,47 @@
 import { ShortList } from '../shared/controls'
-import { type Channel, useAnswer } from '../shared/kernel'
-import { counted, figure } from '../shared/wording'
+import { counted, formatCount } from '../shared/wording'
+import { useAnswer } from './ask'
 import { Expression, Tally } from './controls'
 import { describePlace, type Place } from './place'
-import type { ErrorGroup, Questions, StepSummary } from './protocol'
+import type { ErrorGroup, StepSummary } from './protocol'
 import { useRetry } from './retry'
 
-interface Props {
-  channel: Channel<Questions>
-  steps: StepSummary[]
-  onGo: (place: Place) => void
-}
-
-export function ErrorGroups({ channel, steps, onGo }: Props) {
-  const { answer, error } = useAnswer(channel, 'errors', {})
-  const retry = useRetry(channel)
-  if (error) return <p class="cx-errors cx-quiet">Errors by message: {error}</p>
+/** A run's errors, grouped by code, message and script line, with the button that retries them. */
+export function ErrorGroups({ steps, onGo }: { steps: StepSummary[]; onGo: (place: Place) => void }) {
+  const { answer, error } = useAnswer('errors', {})
+  const retry = useRetry()
+  if (error) return <p class="cx-section cx-quiet">Errors by message: {error}</p>
   if (!answer?.groups.length) return null
   const { groups, groupCount, expression } = answer
-  const items = groups.map(group => (
-    <li key={group.group}>
-      <button class="cx-error-group" onClick={() => onGo({ step: group.step, slot: group.slot, tab: 'errors', group })}>
-        <Summary group={group} where={describePlace(steps, group)} />
-      </button>
-    </li>
-  ))
-  const cut = groupCount > groups.length ? `the ${figure(groups.length)} commonest of ` : ''
+
+  function item(group: ErrorGroup) {
+    const keys = group.keys.join(', ')
+    const more = group.records > group.keys.length ? ', …' : ''
+    return (
+      <li key={group.group}>
+        <button
+          class="cx-error-group"
+          onClick={() => onGo({ step: group.step, slot: group.slot, tab: 'errors', group })}
+        >
+          <Tally outcome="errors" count={group.records} />
+          <span class="cx-error-text">
+            <code>{group.code}</code> {group.message}{' '}
+            {keys && <span class="cx-quiet">{`${group.records === 1 ? 'key' : 'keys'} ${keys}${more}`}</span>}
+          </span>
+          <span class="cx-link cx-cut">{describePlace(steps, group)}</span>
+          {group.location && (
+            <code class="cx-source-line cx-cut">
+              <span class="cx-quiet">{group.location}</span> {group.sourceLine?.trim()}
+            </code>
+          )}
+        </button>
+      </li>
+    )
+  }
+
+  const cut = groupCount > groups.length ? `the ${formatCount(groups.length)} commonest of ` : ''
   return (
-    <div class="cx-errors">
+    <div class="cx-section">
       <div class="cx-bar">
         <b>Errors</b>
         <span class="cx-quiet">{cut + counted(groupCount, 'kind')}</span>
@@ -37,30 +51,7 @@ export function ErrorGroups({ channel, steps, onGo }: Props) {
         </span>
       </div>
       {retry.panel}
-      <ShortList label="Errors by message" most={3} items={items} />
+      <ShortList label="Errors by message" items={groups.map(item)} />
     </div>
-  )
-}
-
-function Summary({ group, where }: { group: ErrorGroup; where: string }) {
-  const keys = group.keys.join(', ') + (group.records > group.keys.length ? ', …' : '')
-  return (
-    <>
-      <Tally outcome="errors" count={group.records} />
-      <span class="cx-error-text">
-        <code>{group.code}</code> {group.message}{' '}
-        {group.keys.length > 0 && (
-          <span class="cx-quiet">
-            {group.records === 1 ? 'key' : 'keys'} {keys}
-          </span>
-        )}
-      </span>
-      <span class="cx-link cx-cut">{where}</span>
-      {group.location && (
-        <code class="cx-source-line cx-cut">
-          <span class="cx-quiet">{group.location}</span> {group.sourceLine?.trim()}
-        </code>
-      )}
-    </>
   )
 }

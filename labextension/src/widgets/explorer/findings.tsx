@@ -1,20 +1,14 @@
-import { ShortList } from '../shared/controls'
-import { Icon } from '../shared/icon'
+import { Notice, ShortList } from '../shared/controls'
 import { counted } from '../shared/wording'
 import { describePlace, type Place } from './place'
 import type { Overview } from './protocol'
 
-export function Findings({
-  overview: { findings, steps },
-  onGo,
-}: {
-  overview: Overview
-  onGo: (place: Place) => void
-}) {
+export function Findings({ overview, onGo }: { overview: Overview; onGo: (place: Place) => void }) {
+  const { findings, steps } = overview
+  if (!findings.length) return null
   const items = findings.map(({ code, step, slot, tab, records, message, fix }) => (
-    <li class="cx-notice cx-warning">
-      <Icon name="warning" />
-      <div>
+    <li class="cx-ruled">
+      <Notice tone="warning">
         <div class="cx-bar">
           <b>{code}</b>
           <button class="cx-link" onClick={() => onGo({ step, slot, tab })}>
@@ -25,12 +19,12 @@ export function Findings({
         <p>
           {message} <span class="cx-quiet">Fix: {fix}</span>
         </p>
-      </div>
+      </Notice>
     </li>
   ))
   return (
     <div class="cx-findings">
-      <ShortList label="Findings" most={3} items={items} />
+      <ShortList label="Findings" items={items} />
     </div>
   )
 }

@@ -2,12 +2,12 @@
 import type { Ref } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { Icon } from '../shared/icon'
-import { type Channel, useAnswer } from '../shared/kernel'
-import { indexAfterKey, onEscape } from '../shared/keys'
-import { figure } from '../shared/wording'
-import { Expression, OutcomeBadge } from './controls'
-import type { Followed, Questions, Stop, TimelineLine, Way } from './protocol'
-import { ChangeItem, RecordPanel } from './record-panel'
+import { moveFocus, onEscape } from '../shared/keys'
+import { formatCount } from '../shared/wording'
+import { useAnswer } from './ask'
+import { Expression, OutcomeBadge, toneOf } from './controls'
+import type { Followed, Stop, TimelineLine, Way } from './protocol'
+import { changeItem, RecordPanel } from './record-panel'
 
 interface FindRecordProps {
   input: Ref<HTMLInputElement>
@@ -17,6 +17,7 @@ interface FindRecordProps {
   onFollow: (record: Followed | null) => void
 }
 
+/** The box in which a trace key is typed. */
 export function FindRecord({ input, followed, shownKey, onFollow }: FindRecordProps) {
   const [typed, setTyped] = useState('')
   const asked = followed && 'key' in followed && followed.near === undefined ? followed.key : undefined
@@ -27,7 +28,7 @@ export function FindRecord({ input, followed, shownKey, onFollow }: FindRecordPr
   const find = (key: string) => onFollow(!key ? null : key === label ? followed : { key })
 
   return (
-    <div class="cx-bar cx-find" role="search" aria-label="Follow a record">
+    <div class="cx-section cx-bar cx-small cx-find" role="search" aria-label="Follow a record">
       <span>
         <Icon name="follow" /> Follow a record
       </span>
@@ -53,11 +54,10 @@ export function FindRecord({ input, followed, shownKey, onFollow }: FindRecordPr
   )
 }
 
-/** As in celigo_nb/masking.py. */
+/** As in celigo_nb/redactor.py. */
 const MASK = '******'
 
 interface WayPanelProps {
-  channel: Channel<Questions>
   followed: Followed
   /** Tells the diagram what to light up. */
   onWay: (way: Way | undefined) => void
@@ -65,8 +65,8 @@ interface WayPanelProps {
 }
 
 /** The record being followed: why it ended as it did, and each stage that it met. */
-export function WayPanel({ channel, followed, onWay, onFollow }: WayPanelProps) {
-  const { answer, error, waiting } = useAnswer(channel, 'way', followed)
+export function WayPanel({ followed, onWay, onFollow }: WayPanelProps) {
+  const { answer, error, waiting } = useAnswer('way', followed)
   const way = answer && 'lines' in answer ? answer : undefined
   useLayoutEffect(() => {
     onWay(way)
@@ -77,8 +77,8 @@ export function WayPanel({ channel, followed, onWay, onFollow }: WayPanelProps) 
     <section class="cx-way" aria-label="Way of the record" aria-busy={waiting}>
       {way ? (
         <>
-          <Why channel={channel} followed={followed} />
-          <Timeline channel={channel} lines={way.lines} />
+          <Why followed={followed} />
+          <Timeline lines={way.lines} />
           <Expression python={(way.expression.includes(MASK) && way.expressionByRow) || way.expression} />
         </>
       ) : answer && 'near' in answer && 'key' in followed ? (
@@ -97,49 +97,49 @@ export function WayPanel({ channel, followed, onWay, onFollow }: WayPanelProps) 
   )
 }
 
-function Why({ channel, followed }: Pick<WayPanelProps, 'channel' | 'followed'>) {
-  const { answer, error } = useAnswer(channel, 'why', followed)
+function Why({ followed }: { followed: Followed }) {
+  const { answer, error } = useAnswer('why', followed)
   return (
-    <p class={`cx-why ${answer ? '' : 'cx-quiet'}`} role="status" aria-label="Why" tabIndex={0}>
+    <p class={`cx-shaded cx-why ${answer ? '' : 'cx-quiet'}`} role="status" aria-label="Why" tabIndex={0}>
       {answer?.text ?? error ?? 'Working out why…'}
     </p>
   )
 }
 
 /** A record's stages in order, beside the detail of the chosen one. */
-function Timeline({ channel, lines }: { channel: Channel<Questions>; lines: TimelineLine[] }) {
+function Timeline({ lines }: { lines: TimelineLine[] }) {
   const list = useRef<HTMLUListElement>(null)
   const stops = lines.flatMap(line => line.stop ?? [])
   const [current, setCurrent] = useState(stops[0])
   const [isOpen, setOpen] = useState(false)
-  const focus = (position: number) => list.current?.querySelectorAll('button')[position].focus()
+  const buttons = () => [...list.current!.querySelectorAll('button')]
+  const move = (event: KeyboardEvent) => moveFocus(event, 'vertical', stops.indexOf(current), buttons())
 
   function close() {
-    focus(stops.indexOf(current))
+    buttons()[stops.indexOf(current)].focus()
     setOpen(false)
   }
 
-  function move(event: KeyboardEvent) {
-    const to = indexAfterKey(event, 'vertical', stops.indexOf(current), stops.length)
-    if (to !== null) focus(to)
+  function open(stop: Stop) {
+    setCurrent(stop)
+    setOpen(true)
   }
 
   return (
     <div class="cx-split" onKeyDown={onEscape(isOpen, close)}>
-      <ul class="cx-timeline" aria-label="Timeline" ref={list} onKeyDown={move}>
+      <ul class="cx-small cx-timeline" aria-label="Timeline" ref={list} onKeyDown={move}>
         {lines.map(({ depth, stop, title, note }) => (
           <li style={{ '--cx-depth': depth }}>
             {stop ? (
-              <div class="cx-stop" data-outcome={stop.outcome}>
+              <div class="cx-stop">
+                <span class={`cx-dot ${toneOf(stop.outcome)}`} />
                 <button
+                  class="cx-row"
                   aria-expanded={isOpen && stop === current}
                   tabIndex={stop === current ? 0 : -1}
                   title={`${stop.step} › ${stop.stage}`}
                   onFocus={() => setCurrent(stop)}
-                  onClick={() => {
-                    setCurrent(stop)
-                    setOpen(true)
-                  }}
+                  onClick={() => open(stop)}
                 >
                   <span class="cx-quiet cx-cut">{stop.step}</span> <b>{stop.stage}</b>{' '}
                   <OutcomeBadge outcome={stop.outcome} />
@@ -147,14 +147,13 @@ function Timeline({ channel, lines }: { channel: Channel<Questions>; lines: Time
                 <Effect stop={stop} />
               </div>
             ) : (
-              <p class={title ? 'cx-strand' : 'cx-quiet'}>{title || note}</p>
+              <p class={title ? 'cx-info cx-fork' : 'cx-quiet'}>{title || note}</p>
             )}
           </li>
         ))}
       </ul>
       {isOpen && (
         <RecordPanel
-          channel={channel}
           question={{ slot: current.slot, tab: 'output', row: current.row, attempt: current.attempt }}
           onClose={close}
         />
@@ -163,6 +162,7 @@ function Timeline({ channel, lines }: { channel: Channel<Questions>; lines: Time
   )
 }
 
+/** What one stage did to the record. */
 function Effect({ stop: { branch, messages, value, changes, changeCount } }: { stop: Stop }) {
   return (
     <div class="cx-effect">
@@ -179,15 +179,9 @@ function Effect({ stop: { branch, messages, value, changes, changeCount } }: { s
           <span class="cx-quiet">{value[0]}</span> <code>{value[1]}</code>
         </p>
       )}
-      {changeCount > 0 && (
-        <ul>
-          {changes.map(change => (
-            <ChangeItem change={change} />
-          ))}
-        </ul>
-      )}
+      {changeCount > 0 && <ul>{changes.map(changeItem)}</ul>}
       {changeCount > changes.length && (
-        <p class="cx-quiet">{`Showing ${changes.length} of ${figure(changeCount)} changes.`}</p>
+        <p class="cx-quiet">{`Showing ${changes.length} of ${formatCount(changeCount)} changes.`}</p>
       )}
     </div>
   )

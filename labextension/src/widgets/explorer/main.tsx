@@ -1,31 +1,29 @@
 // The explorer's anywidget module.
 import { useState } from 'preact/hooks'
+import { Notice } from '../shared/controls'
 import { Icon } from '../shared/icon'
-import { type Channel, type Model, useTrait } from '../shared/kernel'
-import { mount } from '../shared/mount'
+import { type Model, useTrait } from '../shared/kernel'
+import { defineWidget } from '../shared/widget'
 import { listed } from '../shared/wording'
 import { Diagram } from './diagram/diagram'
 import { Findings } from './findings'
-import type { Overview, Questions, Traits } from './protocol'
+import type { Overview, Traits } from './protocol'
 import { RunView } from './run-view'
 
-export default {
-  render: ({ model, el }: { model: Model<Traits>; el: HTMLElement }) =>
-    mount<Questions>(model, el, channel => <Explorer model={model} channel={channel} />),
-}
+export default defineWidget(Explorer)
 
-function Explorer({ model, channel }: { model: Model<Traits>; channel: Channel<Questions> }) {
+function Explorer({ model }: { model: Model<Traits> }) {
   const overview = useTrait(model, 'overview')
   const stale = useTrait(model, 'stale')
   return (
     <section aria-label={`${overview.status ? 'Run of' : 'Flow'} ${overview.flow}`}>
       <Header overview={overview} stale={stale} />
-      {overview.status ? <RunView channel={channel} overview={overview} /> : <FlowOutline overview={overview} />}
+      {overview.status ? <RunView overview={overview} /> : <FlowOutline overview={overview} />}
     </section>
   )
 }
 
-const LOOKS = {
+const STATUS_BADGES = {
   completed: { icon: 'success', tone: 'cx-good' },
   failed: { icon: 'errors', tone: 'cx-error' },
   canceled: { icon: 'warning', tone: 'cx-warning' },
@@ -37,25 +35,20 @@ function Header({ overview: { flow, status, totals, remarks }, stale }: { overvi
       <div class="cx-bar">
         <b class="cx-title">{flow}</b>
         {status && (
-          <span class={`cx-badge ${LOOKS[status].tone}`}>
-            <Icon name={LOOKS[status].icon} />
+          <span class={`cx-badge ${STATUS_BADGES[status].tone}`}>
+            <Icon name={STATUS_BADGES[status].icon} />
             {status}
           </span>
         )}
         <ul class="cx-bar cx-end cx-totals" aria-label="Totals">
-          {totals.map(total => (
-            <Total text={total} />
-          ))}
+          {totals.map(totalItem)}
         </ul>
       </div>
       <div role="status" aria-label="Staleness">
         {stale.length > 0 && (
-          <p class="cx-notice cx-info">
-            <Icon name="clock" />
-            <span>
-              <b>Stale:</b> {listed(stale)} changed after this run. Run it again to see the effect.
-            </span>
-          </p>
+          <Notice tone="info" icon="clock">
+            <b>Stale:</b> {listed(stale)} changed after this run. Run it again to see the effect.
+          </Notice>
         )}
       </div>
       {remarks.map(remark => (
@@ -65,7 +58,8 @@ function Header({ overview: { flow, status, totals, remarks }, stale }: { overvi
   )
 }
 
-function Total({ text }: { text: string }) {
+/** A total such as "120 read", with its count in bold unless that is 0. */
+function totalItem(text: string) {
   const [count, ...words] = text.split(' ')
   return (
     <li class="cx-quiet">
@@ -76,15 +70,15 @@ function Total({ text }: { text: string }) {
 
 /** A flow that has not run: its diagram, and the stages of a chosen step. */
 function FlowOutline({ overview }: { overview: Overview }) {
-  const { steps, findings } = overview
+  const { steps } = overview
   const [chosen, setChosen] = useState<number | null>(null)
   return (
     <>
-      {findings.length > 0 && <Findings overview={overview} onGo={place => setChosen(place.step)} />}
+      <Findings overview={overview} onGo={place => setChosen(place.step)} />
       <Diagram steps={steps} hasRun={false} chosen={chosen} onChoose={setChosen} />
       <div role="status" aria-label="Stages">
         {chosen !== null && (
-          <p class="cx-outline-stages">
+          <p class="cx-section">
             <b>{steps[chosen].name}:</b> {steps[chosen].stages.map(stage => stage.name).join(' › ')}
           </p>
         )}

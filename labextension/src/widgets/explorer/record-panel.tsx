@@ -1,24 +1,23 @@
 import { useState } from 'preact/hooks'
 import { ShortList, Tabs } from '../shared/controls'
 import { Icon } from '../shared/icon'
-import { type Channel, useAnswer } from '../shared/kernel'
 import { JsonTree, RecordFrame } from '../shared/record'
-import { figure } from '../shared/wording'
+import { formatCount } from '../shared/wording'
+import { useAnswer, useAsk } from './ask'
 import { OutcomeBadge } from './controls'
-import type { Change, Questions, RowQuestion } from './protocol'
+import type { Change, RowQuestion } from './protocol'
 
-type Side = 'before' | 'after'
-
-interface RecordPanelProps {
-  channel: Channel<Questions>
+interface Props {
   question: RowQuestion
   onClose: () => void
   onFollow?: (row: RowQuestion) => void
 }
 
-export function RecordPanel({ channel, question, onClose, onFollow }: RecordPanelProps) {
-  const { answer: record, answered, error, waiting } = useAnswer(channel, 'record', question)
-  const [preferred, setPreferred] = useState<Side>(question.tab === 'input' ? 'before' : 'after')
+/** One record at one stage: its messages, what the stage changed, and its JSON before and after. */
+export function RecordPanel({ question, onClose, onFollow }: Props) {
+  const ask = useAsk()
+  const { answer: record, answered, error, waiting } = useAnswer('record', question)
+  const [preferred, setPreferred] = useState<'before' | 'after'>(question.tab === 'input' ? 'before' : 'after')
   const sides = (['before', 'after'] as const).filter(side => record?.[side])
   const side = sides.includes(preferred) ? preferred : sides[0]
   const value = record?.[side]
@@ -39,7 +38,7 @@ export function RecordPanel({ channel, question, onClose, onFollow }: RecordPane
     <RecordFrame name={key} badge={badge} action={follow} busy={waiting} onClose={onClose}>
       {!record && <p class="cx-quiet">{error ?? 'Loading…'}</p>}
       {record?.messages.map(message => (
-        <p class="cx-message">{message}</p>
+        <p class="cx-text">{message}</p>
       ))}
       {record?.changes && <Changes changes={record.changes} count={record.changeCount} />}
       {value && answered && (
@@ -55,7 +54,7 @@ export function RecordPanel({ channel, question, onClose, onFollow }: RecordPane
             <JsonTree
               key={`${answered.attempt} ${answered.row} ${side}`}
               value={value}
-              fetch={(path, offset) => channel.ask('value', { ...answered, side, path, offset })}
+              fetch={(path, offset) => ask('value', { ...answered, side, path, offset })}
             />
           </div>
         </>
@@ -69,18 +68,17 @@ const TONES = { added: 'cx-good', changed: 'cx-warning', removed: 'cx-error' }
 /** What a stage did to a record. `count` can be more than are listed. */
 function Changes({ changes, count }: { changes: Change[]; count: number }) {
   if (!count) return <p class="cx-quiet">This stage changed nothing.</p>
-  const items = changes.map(change => <ChangeItem change={change} />)
   return (
     <div>
-      <ShortList label="Changes" most={6} items={items} />
+      <ShortList label="Changes" shown={6} items={changes.map(changeItem)} />
       {count > changes.length && (
-        <p class="cx-quiet">{`The first ${figure(changes.length)} of ${figure(count)} changes are listed.`}</p>
+        <p class="cx-quiet">{`The first ${formatCount(changes.length)} of ${formatCount(count)} changes are listed.`}</p>
       )}
     </div>
   )
 }
 
-export function ChangeItem({ change: { kind, field, before, after } }: { change: Change }) {
+export function changeItem({ kind, field, before, after }: Change) {
   return (
     <li class="cx-change">
       <span class={`cx-badge ${TONES[kind]}`}>{kind}</span>{' '}

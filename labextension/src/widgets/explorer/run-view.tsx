@@ -1,18 +1,17 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import type { Channel } from '../shared/kernel'
 import { onEscape } from '../shared/keys'
-import { KernelNotice } from '../shared/mount'
+import { KernelNotice } from '../shared/widget'
 import { Diagram } from './diagram/diagram'
 import { ErrorGroups } from './error-groups'
 import { Findings } from './findings'
 import { FindRecord, WayPanel } from './follow'
 import { openingPlace, type Place, placeInStep } from './place'
-import type { Followed, Overview, Questions, Way } from './protocol'
+import type { Followed, Overview, Way } from './protocol'
 import { StepPanel } from './step-panel'
 
 /** Everything below a run's header, and which table all of it points at. */
-export function RunView({ channel, overview }: { channel: Channel<Questions>; overview: Overview }) {
-  const { steps, findings, call } = overview
+export function RunView({ overview }: { overview: Overview }) {
+  const { steps, call } = overview
   const [place, setPlace] = useState(() => openingPlace(overview))
   const [jumps, setJumps] = useState(0)
   const panel = useRef<HTMLDivElement>(null)
@@ -43,7 +42,7 @@ export function RunView({ channel, overview }: { channel: Channel<Questions>; ov
 
   return (
     <div onKeyDown={onEscape(followed !== null, () => follow(null))}>
-      {findings.length > 0 && <Findings overview={overview} onGo={go} />}
+      <Findings overview={overview} onGo={go} />
       {call && <HookCall call={call} />}
       <Diagram
         steps={steps}
@@ -53,30 +52,13 @@ export function RunView({ channel, overview }: { channel: Channel<Questions>; ov
         onChoose={(step, byExit) => setPlace(placeInStep(steps, step, byExit))}
       />
       <FindRecord input={finder} followed={followed} shownKey={way?.key} onFollow={follow} />
-      {followed !== null && (
-        <WayPanel
-          key={JSON.stringify(followed)}
-          channel={channel}
-          followed={followed}
-          onWay={setWay}
-          onFollow={follow}
-        />
-      )}
+      {followed && <WayPanel key={JSON.stringify(followed)} followed={followed} onWay={setWay} onFollow={follow} />}
       {steps.some(step => step.counts.errors || step.stages.some(stage => stage.errors)) && (
-        <ErrorGroups channel={channel} steps={steps} onGo={go} />
+        <ErrorGroups steps={steps} onGo={go} />
       )}
       <div ref={panel}>
-        <KernelNotice channel={channel} />
-        {place && (
-          <StepPanel
-            channel={channel}
-            step={steps[place.step]}
-            place={place}
-            onMove={setPlace}
-            onGo={go}
-            onFollow={follow}
-          />
-        )}
+        <KernelNotice />
+        {place && <StepPanel step={steps[place.step]} place={place} onMove={setPlace} onGo={go} onFollow={follow} />}
       </div>
     </div>
   )
@@ -89,13 +71,13 @@ function HookCall({ call }: { call: NonNullable<Overview['call']> }) {
     { title: 'Returned', note: '', text: call.returned },
   ]
   return (
-    <div class="cx-call">
+    <div class="cx-section cx-call">
       {halves.map(({ title, note, text }) => (
         <div>
           <p>
             <b>{title}</b> <span class="cx-quiet">{note}</span>
           </p>
-          <pre role="region" aria-label={title} tabIndex={0}>
+          <pre class="cx-shaded" role="region" aria-label={title} tabIndex={0}>
             {text.split('\n').map(line => (
               <span>{line}</span>
             ))}

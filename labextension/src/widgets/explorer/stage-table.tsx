@@ -1,33 +1,35 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { Grid, Pager } from '../shared/grid'
-import { type Channel, useAnswer } from '../shared/kernel'
 import { onEscape } from '../shared/keys'
-import { capitalized, counted, figure } from '../shared/wording'
+import { capitalized, counted, formatCount } from '../shared/wording'
+import { useAnswer } from './ask'
 import { Expression } from './controls'
-import type { Questions, RowQuestion, Table, TableQuestion } from './protocol'
+import type { RowQuestion, Table, TableQuestion } from './protocol'
 import { RecordPanel } from './record-panel'
 
-const LIMITS = [10, 25, 100]
-const COLUMNS_AT_ONCE = 30
+const PAGE_SIZES = [10, 25, 100]
+const MAX_COLUMNS = 30
+const MAX_LISTED_PAGES = 200
+// A search reads every row, so it waits for a pause in the typing.
+const PAUSE_MS = 250
 
 type Subject = Pick<TableQuestion, 'slot' | 'tab' | 'group'>
 type Query = Omit<TableQuestion, keyof Subject>
 
-const UNFILTERED: Query = { page: null, search: '', sort: null, offset: 0, limit: LIMITS[0], columnOffset: 0 }
+const UNFILTERED: Query = { page: null, search: '', sort: null, offset: 0, limit: PAGE_SIZES[0], columnOffset: 0 }
 
-interface StageTableProps extends Subject {
-  channel: Channel<Questions>
+interface Props extends Subject {
   /** How many rows to make room for, so that the notebook does not jump when they come. */
   expected: number
   onFollow: (row: RowQuestion) => void
 }
 
 /** One of a stage's tables, with its controls and the chosen row. */
-export function StageTable({ channel, slot, tab, group, expected, onFollow }: StageTableProps) {
+export function StageTable({ slot, tab, group, expected, onFollow }: Props) {
   const root = useRef<HTMLDivElement>(null)
   const [query, setQuery] = useState(UNFILTERED)
   const [row, setRow] = useState<string | null>(null)
-  const { answer: table, error, waiting } = useAnswer(channel, 'table', { slot, tab, group, ...query })
+  const { answer: table, error, waiting } = useAnswer('table', { slot, tab, group, ...query })
   const change = (changes: Partial<Query>) => setQuery(old => ({ ...old, ...changes }))
   const narrow = (changes: Partial<Query>) => {
     change({ ...changes, offset: 0, columnOffset: 0 })
@@ -51,9 +53,9 @@ export function StageTable({ channel, slot, tab, group, expected, onFollow }: St
           <SearchBox search={query.search} onSearch={search => narrow({ search })} />
           {table?.pages && <PageSelector pages={table.pages} page={query.page} onChoose={page => narrow({ page })} />}
           {table && table.total !== table.unfiltered && (
-            <span class="cx-quiet">{`${figure(table.total)} of ${figure(table.unfiltered)} match`}</span>
+            <span class="cx-quiet">{`${formatCount(table.total)} of ${formatCount(table.unfiltered)} match`}</span>
           )}
-          {table && <Paging table={table} query={query} onChange={change} />}
+          {table && <Paging table={table} query={query} change={change} />}
         </div>
       )}
       <div class="cx-split" style={{ '--cx-rows': table?.rows.length ?? 0 }}>
@@ -77,50 +79,40 @@ export function StageTable({ channel, slot, tab, group, expected, onFollow }: St
         ) : (
           <p class="cx-blank">{expected ? 'No rows match.' : 'No rows.'}</p>
         )}
-        {row !== null && (
-          <RecordPanel channel={channel} question={{ slot, tab, row }} onClose={closeRow} onFollow={onFollow} />
-        )}
+        {row !== null && <RecordPanel question={{ slot, tab, row }} onClose={closeRow} onFollow={onFollow} />}
       </div>
       {table && <Expression python={table.expression} />}
     </div>
   )
 }
 
-function Paging({
-  table,
-  query,
-  onChange,
-}: {
-  table: Table
-  query: Query
-  onChange: (changes: Partial<Query>) => void
-}) {
+function Paging({ table, query, change }: { table: Table; query: Query; change: (changes: Partial<Query>) => void }) {
   return (
     <span class="cx-bar cx-end">
-      {table.columnCount > COLUMNS_AT_ONCE && (
+      {table.columnCount > MAX_COLUMNS && (
         <Pager
           unit="columns"
           offset={query.columnOffset}
-          size={COLUMNS_AT_ONCE}
+          size={MAX_COLUMNS}
           total={table.columnCount}
-          onTurn={columnOffset => onChange({ columnOffset })}
+          onTurn={columnOffset => change({ columnOffset })}
         />
       )}
-      {table.total > LIMITS[0] && (
+      {table.total > PAGE_SIZES[0] && (
         <>
           <Pager
             unit="rows"
             offset={query.offset}
             size={query.limit}
             total={table.total}
-            onTurn={offset => onChange({ offset })}
+            onTurn={offset => change({ offset })}
           />
           <select
             aria-label="Rows at a time"
             value={query.limit}
-            onChange={event => onChange({ limit: Number(event.currentTarget.value), offset: 0 })}
+            onChange={event => change({ limit: Number(event.currentTarget.value), offset: 0 })}
           >
-            {LIMITS.map(limit => (
+            {PAGE_SIZES.map(limit => (
               <option value={limit}>{counted(limit, 'row')}</option>
             ))}
           </select>
@@ -129,9 +121,6 @@ function Paging({
     </span>
   )
 }
-
-// A search reads every row, so it waits for a pause in the typing.
-const PAUSE_MS = 250
 
 function SearchBox({ search, onSearch }: { search: string; onSearch: (search: string) => void }) {
   const [typed, setTyped] = useState(search)
@@ -151,8 +140,6 @@ function SearchBox({ search, onSearch }: { search: string; onSearch: (search: st
   )
 }
 
-const MAX_LISTED = 200
-
 interface PageSelectorProps {
   pages: [first: number, last: number]
   page: number | null
@@ -168,7 +155,7 @@ function PageSelector({ pages: [first, last], page, onChoose }: PageSelectorProp
     onChange: ({ currentTarget: { value } }: { currentTarget: { value: string } }) =>
       onChoose(value === '' ? null : Math.max(first, Math.min(last, Math.trunc(Number(value))))),
   }
-  if (last - first >= MAX_LISTED) {
+  if (last - first >= MAX_LISTED_PAGES) {
     return <input {...field} type="number" min={first} max={last} placeholder={`Page ${first}–${last}`} />
   }
   return (

@@ -1,17 +1,16 @@
 import { Tabs } from '../shared/controls'
-import type { Channel } from '../shared/kernel'
-import { capitalized, figure } from '../shared/wording'
+import { capitalized, formatCount } from '../shared/wording'
 import { Tally } from './controls'
 import { captionOf } from './diagram/graph'
 import { bestTab, type Place } from './place'
-import type { Questions, RowQuestion, StageSummary, StepSummary, Tab } from './protocol'
+import type { RowQuestion, StageSummary, StepSummary, Tab } from './protocol'
 import { StageTable } from './stage-table'
 
-const TABS: Tab[] = ['input', 'output', 'ignored', 'errors', 'dropped', 'logs']
+const SIDE_TABS = ['ignored', 'errors', 'dropped', 'logs'] as const
+const TABS: Tab[] = ['input', 'output', ...SIDE_TABS]
 const TONES: Partial<Record<Tab, string>> = { errors: 'cx-error', dropped: 'cx-warning' }
 
-interface StepPanelProps {
-  channel: Channel<Questions>
+interface Props {
   step: StepSummary
   place: Place
   onMove: (place: Place) => void
@@ -21,38 +20,40 @@ interface StepPanelProps {
 }
 
 /** The chosen step: its stages, and the chosen stage's tables. */
-export function StepPanel({ channel, step, place, onMove, onGo, onFollow }: StepPanelProps) {
+export function StepPanel({ step, place, onMove, onGo, onFollow }: Props) {
   const { slot, tab, group } = place
   const stage = step.stages.find(each => each.slot === slot)
   if (!stage) return null
 
   const chooseTab = (next: Tab) => onMove({ step: place.step, slot, tab: next })
   const chooseStage = (next: StageSummary) => onMove({ step: place.step, slot: next.slot, tab: bestTab(next) })
+  const stageTabs = step.stages.map(each => ({ value: each, content: stageTab(each) }))
   const tabs = TABS.map(each => ({
     value: each,
     content: (
       <span class={stage[each] ? undefined : 'cx-quiet'}>
-        {capitalized(each)} <span class={`cx-badge ${(stage[each] && TONES[each]) || ''}`}>{figure(stage[each])}</span>
+        {capitalized(each)}{' '}
+        <span class={`cx-badge ${(stage[each] && TONES[each]) || ''}`}>{formatCount(stage[each])}</span>
       </span>
     ),
   }))
 
   return (
     <section class="cx-step-panel" aria-label={`Step ${step.name}`}>
-      <div class="cx-step-head">
+      <div class="cx-section cx-row cx-step-head">
         <p class="cx-step-name">
           <span class="cx-caption cx-cut">{captionOf(step)}</span>
           <b class="cx-cut" title={step.name}>
             {step.name}
           </b>
         </p>
-        <Stages stages={step.stages} chosen={slot} onChoose={chooseStage} />
+        <Tabs label="Stages" look="chain" tabs={stageTabs} chosen={stage} onChoose={chooseStage} />
       </div>
       <div role="tabpanel" aria-label={stage.name}>
         <Tabs label="Tables" look="underlined" tabs={tabs} chosen={tab} onChoose={chooseTab} />
         <div role="tabpanel" aria-label={capitalized(tab)}>
           {group && (
-            <p class="cx-narrowed">
+            <p class="cx-row cx-narrowed">
               <span class="cx-cut">
                 Only: <code>{group.code}</code> {group.message}
                 {group.location && <span class="cx-quiet"> at {group.location}</span>}
@@ -64,7 +65,6 @@ export function StepPanel({ channel, step, place, onMove, onGo, onFollow }: Step
           )}
           <StageTable
             key={`${slot} ${tab} ${group?.group}`}
-            channel={channel}
             slot={slot}
             tab={tab}
             group={group?.group ?? null}
@@ -77,31 +77,18 @@ export function StepPanel({ channel, step, place, onMove, onGo, onFollow }: Step
   )
 }
 
-const EXTRAS = ['ignored', 'errors', 'dropped', 'logs'] as const
-
-interface StagesProps {
-  stages: StageSummary[]
-  chosen: number
-  onChoose: (stage: StageSummary) => void
-}
-
-/** A step's stages in order, each with its counts. */
-function Stages({ stages, chosen, onChoose }: StagesProps) {
-  const tabs = stages.map(stage => ({
-    value: stage.slot,
-    content: (
-      <>
-        <b>{stage.name}</b>
-        <span class="cx-tallies">
-          <span class="cx-quiet" title="In and out">{`${figure(stage.input)} → ${figure(stage.output)}`}</span>
-          {stage.notes.map(note => (
-            <span>{note}</span>
-          ))}
-          {EXTRAS.map(outcome => stage[outcome] > 0 && <Tally outcome={outcome} count={stage[outcome]} />)}
-        </span>
-      </>
-    ),
-  }))
-  const choose = (slot: number) => onChoose(stages.find(stage => stage.slot === slot)!)
-  return <Tabs label="Stages" look="chain" tabs={tabs} chosen={chosen} onChoose={choose} />
+/** A stage's tab: its name and its counts. */
+function stageTab(stage: StageSummary) {
+  return (
+    <>
+      <b>{stage.name}</b>
+      <span class="cx-tallies">
+        <span class="cx-quiet" title="In and out">{`${formatCount(stage.input)} → ${formatCount(stage.output)}`}</span>
+        {stage.notes.map(note => (
+          <span>{note}</span>
+        ))}
+        {SIDE_TABS.map(outcome => stage[outcome] > 0 && <Tally outcome={outcome} count={stage[outcome]} />)}
+      </span>
+    </>
+  )
 }

@@ -1,29 +1,33 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
-import { CopyButton, Tabs } from '../shared/controls'
-import { Icon } from '../shared/icon'
-import type { Channel } from '../shared/kernel'
-import type { Applied, Draft, Questions, Result } from './protocol'
+import { CopyButton, Notice, Tabs } from '../shared/controls'
+import { useAsk } from './ask'
+import type { Applied, Draft, Result } from './protocol'
 
 interface Props {
-  channel: Channel<Questions>
   draft: Draft
   opening: Draft
   result: Result
-  onReset: () => void
+  onEdit: (draft: Draft) => void
 }
 
 const same = (first: Draft, second: Draft) => JSON.stringify(first) === JSON.stringify(second)
 
-export function ApplyPanel({ channel, draft, opening, result, onReset }: Props) {
+export function ApplyPanel({ draft, opening, result, onEdit }: Props) {
+  const ask = useAsk()
   const [done, setDone] = useState<{ draft: Draft; applied: Applied } | null>(null)
   const [refusal, setRefusal] = useState<string | null>(null)
   useEffect(() => setRefusal(null), [draft])
   const blocked = result.scriptProblem !== null || result.branches.some(each => each.problem ?? each.nameProblem)
-  const current = same(draft, done?.draft ?? opening)
+
+  function status() {
+    if (blocked) return 'Fix the error above to apply.'
+    if (!same(draft, done?.draft ?? opening)) return 'Not applied yet: the flow has not changed.'
+    return done ? 'Applied. Run the flow again to see the effect.' : 'Edit a branch to see what moves.'
+  }
 
   function apply() {
     setRefusal(null)
-    channel.ask('apply', { draft }).then(
+    ask('apply', { draft }).then(
       applied => setDone({ draft, applied }),
       (error: Error) => setRefusal(error.message),
     )
@@ -31,18 +35,12 @@ export function ApplyPanel({ channel, draft, opening, result, onReset }: Props) 
 
   return (
     <>
-      <div class="cx-section cx-bar cx-apply">
+      <div class="cx-section cx-bar cx-shaded cx-apply">
         <span class="cx-quiet" role="status" aria-label="State">
-          {blocked
-            ? 'Fix the error above to apply.'
-            : !current
-              ? 'Not applied yet: the flow has not changed.'
-              : done
-                ? 'Applied. Run the flow again to see the effect.'
-                : 'Edit a branch to see what moves.'}
+          {status()}
         </span>
         <span class="cx-bar cx-end">
-          <button class="cx-button" aria-disabled={same(draft, opening)} onClick={onReset}>
+          <button class="cx-button" aria-disabled={same(draft, opening)} onClick={() => onEdit(opening)}>
             Reset
           </button>
           <button class="cx-button cx-primary" aria-disabled={blocked} onClick={apply}>
@@ -51,40 +49,27 @@ export function ApplyPanel({ channel, draft, opening, result, onReset }: Props) 
         </span>
       </div>
       <div role="alert">
-        {(refusal ?? done) && (
-          <p class={`cx-notice ${refusal ? 'cx-error' : 'cx-warning'}`}>
-            <Icon name="warning" />
-            <span>{refusal ?? done?.applied.warning}</span>
-          </p>
-        )}
+        {refusal && <Notice tone="error">{refusal}</Notice>}
+        {!refusal && done && <Notice tone="warning">{done.applied.warning}</Notice>}
       </div>
       {done && <Texts applied={done.applied} />}
     </>
   )
 }
 
-function Texts({ applied }: { applied: Applied }) {
-  const texts = Object.entries({
-    'Flow cell': applied.cell,
-    'Script cell': applied.scriptCell,
-    'Native JSON': applied.json,
-  }).flatMap(([name, text]) => (text === null ? [] : { name, text }))
+/** What to paste over the old cells. */
+function Texts({ applied: { cell, scriptCell, json } }: { applied: Applied }) {
+  const texts: Record<string, string | null> = { 'Flow cell': cell, 'Script cell': scriptCell, 'Native JSON': json }
+  const tabs = Object.keys(texts).flatMap(name => (texts[name] ? { value: name, content: name } : []))
   const [chosen, setChosen] = useState('')
-  const { name, text } = texts.find(each => each.name === chosen) ?? texts[0]
+  const name = texts[chosen] ? chosen : tabs[0].value
   const code = useRef<HTMLPreElement>(null)
-
   return (
     <div class="cx-texts">
-      <Tabs
-        label="What was applied"
-        look="underlined"
-        tabs={texts.map(each => ({ value: each.name, content: each.name }))}
-        chosen={name}
-        onChoose={setChosen}
-      />
-      <CopyButton text={text} shownIn={code} />
+      <Tabs label="What was applied" look="underlined" tabs={tabs} chosen={name} onChoose={setChosen} />
+      <CopyButton text={texts[name]!} shownIn={code} />
       <pre ref={code} role="tabpanel" aria-label={name} tabIndex={0}>
-        {text}
+        {texts[name]}
       </pre>
     </div>
   )

@@ -1,13 +1,12 @@
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import { ShortList } from '../shared/controls'
 import { Icon, IconButton } from '../shared/icon'
-import type { Channel } from '../shared/kernel'
-import { counted, figure } from '../shared/wording'
-import { ConditionInput } from './condition-input'
-import type { Branch, BranchResult, Count, Draft, Group, Questions, Result } from './protocol'
+import { counted, formatCount } from '../shared/wording'
+import { useAsk } from './ask'
+import { Editor } from './editor'
+import type { Branch, BranchResult, Count, Draft, Group, Result } from './protocol'
 
-interface BranchesProps {
-  channel: Channel<Questions>
+interface Props {
   draft: Draft
   result: Result
   records: number
@@ -16,12 +15,13 @@ interface BranchesProps {
   onShow: (group: Group) => void
 }
 
-const LOSSES = [
-  { kind: 'unrouted', name: 'Unrouted', icon: 'dropped', tone: 'cx-warning', fate: 'dropped with no error or count' },
-  { kind: 'failed', name: 'Failed', icon: 'errors', tone: 'cx-error', fate: 'a rule or the script fails on them' },
+const NO_BRANCH_ROWS = [
+  { kind: 'unrouted', name: 'Unrouted', icon: 'dropped', tone: 'cx-warning', remark: 'dropped with no error or count' },
+  { kind: 'failed', name: 'Failed', icon: 'errors', tone: 'cx-error', remark: 'a rule or the script fails on them' },
 ] as const
 
-export function Branches({ channel, draft, result, records, group, onEdit, onShow }: BranchesProps) {
+export function Branches({ draft, result, records, group, onEdit, onShow }: Props) {
+  const ask = useAsk()
   const { branches, byScript } = draft
   const list = useRef<HTMLUListElement>(null)
   const keysUsed = useRef(0)
@@ -42,7 +42,7 @@ export function Branches({ channel, draft, result, records, group, onEdit, onSho
     let number = branches.length + 1
     while (branches.some(each => each.name === `Branch ${number}`)) number++
     // After a catch-all it would get nothing, and under a script it would shift the indices.
-    const position = branches.length - Number(!byScript && !branches[branches.length - 1].condition.trim())
+    const position = branches.length - Number(!byScript && !branches.at(-1)!.condition.trim())
     focusNext.current = [position, 'input']
     onEdit(branches.toSpliced(position, 0, { key, name: `Branch ${number}`, condition: '' }))
   }
@@ -63,6 +63,7 @@ export function Branches({ channel, draft, result, records, group, onEdit, onSho
       <ul ref={list} aria-label="Branches">
         {branches.map((branch, at) => {
           const found = result.branches.find(each => each.key === branch.key)
+          const isLast = at === branches.length - 1
           const edit = (part: Partial<Branch>) => onEdit(branches.with(at, { ...branch, ...part }))
           return (
             <li class="cx-route" key={branch.key} aria-label={branch.name}>
@@ -74,12 +75,12 @@ export function Branches({ channel, draft, result, records, group, onEdit, onSho
                 onInput={event => edit({ name: event.currentTarget.value })}
               />
               {byScript ? (
-                <span class="cx-route-rule cx-quiet">
+                <span class="cx-route-rule cx-quiet cx-small">
                   when the script returns <code>[{at}]</code>
                 </span>
               ) : (
-                <ConditionInput
-                  channel={channel}
+                <Editor
+                  complete={before => ask('complete', { before })}
                   text={branch.condition}
                   invalid={Boolean(found?.problem)}
                   onEdit={condition => edit({ condition })}
@@ -88,12 +89,7 @@ export function Branches({ channel, draft, result, records, group, onEdit, onSho
               {found && <Meter name={branch.name} count={found} tone="cx-info" {...meter([branch.key])} />}
               <span class="cx-route-tools">
                 <IconButton icon="ascending" label="Move up" disabled={at === 0} onClick={() => move(at, at - 1)} />
-                <IconButton
-                  icon="descending"
-                  label="Move down"
-                  disabled={at === branches.length - 1}
-                  onClick={() => move(at, at + 1)}
-                />
+                <IconButton icon="descending" label="Move down" disabled={isLast} onClick={() => move(at, at + 1)} />
                 <IconButton icon="close" label="Remove" disabled={branches.length === 1} onClick={() => remove(at)} />
               </span>
               {found && <Notes found={found} catchAll={!branch.condition.trim()} />}
@@ -104,13 +100,13 @@ export function Branches({ channel, draft, result, records, group, onEdit, onSho
       <button class="cx-button cx-add" onClick={add}>
         <Icon name="plus" /> Add branch
       </button>
-      <ul class="cx-losses" aria-label="Records that no branch takes">
-        {LOSSES.map(({ kind, name, icon, tone, fate }) => (
+      <ul class="cx-ruled cx-losses" aria-label="Records that no branch takes">
+        {NO_BRANCH_ROWS.map(({ kind, name, icon, tone, remark }) => (
           <li class="cx-route" aria-label={name}>
             <span class={`cx-route-name ${result[kind].now ? tone : 'cx-quiet'}`}>
               <Icon name={icon} /> {name}
             </span>
-            <span class="cx-route-rule cx-quiet">{fate}</span>
+            <span class="cx-route-rule cx-quiet cx-small">{remark}</span>
             <Meter name={name} count={result[kind]} tone={tone} {...meter(kind)} />
           </li>
         ))}
@@ -119,24 +115,21 @@ export function Branches({ channel, draft, result, records, group, onEdit, onSho
   )
 }
 
+/** The lines under a branch: where it leads, and what is wrong or surprising about it. */
 function Notes({ found, catchAll }: { found: BranchResult; catchAll: boolean }) {
   const { steps, added, problem, nameProblem, remark, matches, now } = found
   const destination = steps.length ? `to ${added ? 'new import ' : ''}${steps.join(' › ')}` : 'no steps: discards'
-  const error = [nameProblem, problem && `${problem} The counts are from the last good condition.`].filter(Boolean)
-  const shadowed = !catchAll && matches > now && `${figure(matches - now)} more match, but are taken earlier or fail.`
+  const conditionError = problem && `${problem} The counts are from the last good condition.`
+  const error = [nameProblem, conditionError].filter(Boolean).join(' ')
+  const shadowed =
+    !catchAll && matches > now && `${formatCount(matches - now)} more match, but are taken earlier or fail.`
   return (
     <>
       <span class="cx-route-steps cx-caption cx-cut" title={destination}>
         {destination}
       </span>
       <span class="cx-route-note cx-caption" role="status">
-        {error.length ? (
-          <span class="cx-error">{error.join(' ')}</span>
-        ) : remark ? (
-          <span class="cx-warning">{remark}</span>
-        ) : (
-          shadowed
-        )}
+        <span class={error ? 'cx-error' : remark ? 'cx-warning' : undefined}>{error || remark || shadowed}</span>
       </span>
     </>
   )
@@ -157,23 +150,17 @@ function Meter({ name, count: { now, inRun }, records, tone, chosen, onChoose }:
   const moved = inRun !== null && inRun !== now
   return (
     <button class="cx-meter" aria-pressed={chosen} title={`Show the records: ${name}`} onClick={onChoose}>
-      <b class="cx-count">{figure(now)}</b>
+      <b class="cx-count">{formatCount(now)}</b>
       <span class={`cx-track ${tone}`}>
         <span class="cx-fill" style={{ width: share(now) }} />
         {moved && <span class="cx-mark" style={{ left: share(inRun) }} />}
       </span>
-      <span class="cx-caption">{inRun === null ? 'new' : moved ? `was ${figure(inRun)}` : 'as run'}</span>
+      <span class="cx-caption">{inRun === null ? 'new' : moved ? `was ${formatCount(inRun)}` : 'as run'}</span>
     </button>
   )
 }
 
-interface OverlapsProps {
-  draft: Draft
-  result: Result
-  onShow: (group: Group) => void
-}
-
-export function Overlaps({ draft, result, onShow }: OverlapsProps) {
+export function Overlaps({ draft, result, onShow }: Pick<Props, 'draft' | 'result' | 'onShow'>) {
   const items = result.overlaps.flatMap(({ keys, records }) => {
     const [first, second] = keys.map(key => draft.branches.find(each => each.key === key))
     if (!first || !second) return []
@@ -190,7 +177,7 @@ export function Overlaps({ draft, result, onShow }: OverlapsProps) {
   if (!items.length) return null
   return (
     <div class="cx-section">
-      <ShortList label="Overlaps" most={3} items={items} />
+      <ShortList label="Overlaps" items={items} />
     </div>
   )
 }

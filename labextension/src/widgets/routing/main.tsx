@@ -1,49 +1,60 @@
 // The routing lab's anywidget module.
 import { useEffect, useState } from 'preact/hooks'
-import { Icon } from '../shared/icon'
-import { type Channel, type Model, useAnswer, useTrait } from '../shared/kernel'
-import { KernelNotice, mount } from '../shared/mount'
+import { Notice } from '../shared/controls'
+import { type Model, usePromise, useTrait } from '../shared/kernel'
+import { defineWidget, KernelNotice } from '../shared/widget'
 import { counted, listed } from '../shared/wording'
+import { useAnswer, useAsk } from './ask'
 import { ApplyPanel } from './apply-panel'
 import { Branches, Overlaps } from './branches'
-import type { Draft, Group, Opened, Questions, Result, Traits } from './protocol'
+import { Editor, loadEditors } from './editor'
+import type { Draft, Group, Opened, Result, Traits } from './protocol'
 import { Samples } from './samples'
-import { ScriptEditor } from './script-editor'
 
-function Opening({ model, channel }: { model: Model<Traits>; channel: Channel<Questions> }) {
-  const { answer, answered, error } = useAnswer(channel, 'open', { revision: useTrait(model, 'revision') })
+export default defineWidget(Loader)
+
+/** Fetches the draft and the editors, and starts the lab afresh whenever Python edits the draft. */
+function Loader({ model }: { model: Model<Traits> }) {
+  const ask = useAsk()
+  const hash = model.get('editors_hash')
+  const editors = usePromise(hash, () => loadEditors(hash, () => ask('editors', {})))
+  const { answer, answered, error } = useAnswer('open', { revision: useTrait(model, 'revision') })
   return (
     <section class="cx-lab" aria-label="Routing lab">
-      <KernelNotice channel={channel} />
-      {answer ? (
-        <Lab key={JSON.stringify(answered)} channel={channel} opened={answer} />
+      <KernelNotice />
+      {answer && editors.loaded ? (
+        <Lab key={JSON.stringify(answered)} opened={answer} />
       ) : (
-        <p class="cx-section cx-quiet">{error ?? 'Opening the routing lab…'}</p>
+        <p class="cx-section cx-quiet">{error ?? editors.error ?? 'Opening the routing lab…'}</p>
       )}
     </section>
   )
 }
 
-export default {
-  render: ({ model, el }: { model: Model<Traits>; el: HTMLElement }) =>
-    mount<Questions>(model, el, channel => <Opening model={model} channel={channel} />),
-}
-
-function Lab({ channel, opened }: { channel: Channel<Questions>; opened: Opened }) {
+function Lab({ opened }: { opened: Opened }) {
   const [draft, setDraft] = useState(opened.draft)
   const [chosen, setGroup] = useState<Group>('all')
-  const { result, version, error, waiting } = useTrial(channel, opened, draft)
+  const { result, version, error, waiting } = useResult(opened, draft)
   const change = (part: Partial<Draft>) => setDraft(earlier => ({ ...earlier, ...part }))
-  const gone = Array.isArray(chosen) && !chosen.every(key => draft.branches.some(each => each.key === key))
-  const group = gone ? 'all' : chosen
+  const hasBranch = (key: number) => draft.branches.some(each => each.key === key)
+  const group = Array.isArray(chosen) && !chosen.every(hasBranch) ? 'all' : chosen
+  const removed = result.removed.filter(({ key }) => !hasBranch(key))
 
-  function restore(key: number) {
-    change({ branches: draft.branches.toSpliced(key, 0, opened.opening.branches[key]) })
+  function removalNotice({ key, steps }: Result['removed'][number]) {
+    const branch = opened.opening.branches[key]
+    return (
+      <Notice tone="warning" key={key}>
+        Without <b>{branch.name}</b>, nothing here leads to {listed(steps)}. Apply removes the branch with its steps.{' '}
+        <button class="cx-link" onClick={() => change({ branches: draft.branches.toSpliced(key, 0, branch) })}>
+          Put it back
+        </button>
+      </Notice>
+    )
   }
 
   return (
     <>
-      <div class="cx-section cx-bar cx-lab-head">
+      <div class="cx-bar cx-lab-head">
         <b class="cx-title">
           {opened.flow} <span class="cx-quiet">›</span> {opened.router}
         </b>
@@ -65,22 +76,21 @@ function Lab({ channel, opened }: { channel: Channel<Questions>; opened: Opened 
         </span>
       </div>
       {error && (
-        <p class="cx-notice cx-error" role="alert">
-          <Icon name="warning" />
-          <span>{error}</span>
-        </p>
+        <div role="alert">
+          <Notice tone="error">{error}</Notice>
+        </div>
       )}
       {draft.byScript && (
-        <ScriptEditor
-          name={opened.scriptName}
-          code={draft.script}
-          problem={result.scriptProblem}
-          onEdit={script => change({ script })}
-        />
+        <div class="cx-section cx-script">
+          <span class="cx-caption">script {opened.scriptName}</span>
+          <Editor text={draft.script} invalid={result.scriptProblem !== null} onEdit={script => change({ script })} />
+          <pre class="cx-error" role="status" aria-label="Script problem">
+            {result.scriptProblem}
+          </pre>
+        </div>
       )}
-      <div class="cx-routes" aria-busy={waiting}>
+      <div class="cx-ruled cx-routes" aria-busy={waiting}>
         <Branches
-          channel={channel}
           draft={draft}
           result={result}
           records={opened.records}
@@ -91,53 +101,28 @@ function Lab({ channel, opened }: { channel: Channel<Questions>; opened: Opened 
         <Overlaps draft={draft} result={result} onShow={setGroup} />
       </div>
       <div role="status" aria-label="Removed branches">
-        {result.removed
-          .filter(({ key }) => !draft.branches.some(each => each.key === key))
-          .map(({ key, steps }) => (
-            <p class="cx-notice cx-warning" key={key}>
-              <Icon name="warning" />
-              <span>
-                Without <b>{opened.opening.branches[key].name}</b>, nothing here leads to {listed(steps)}. Apply removes
-                the branch with its steps.{' '}
-                <button class="cx-link" onClick={() => restore(key)}>
-                  Put it back
-                </button>
-              </span>
-            </p>
-          ))}
+        {removed.map(removalNotice)}
       </div>
-      <Samples key={String(group)} channel={channel} draft={draft} group={group} version={version} onShow={setGroup} />
-      <ApplyPanel
-        channel={channel}
-        draft={draft}
-        opening={opened.opening}
-        result={result}
-        onReset={() => setDraft(opened.opening)}
-      />
+      <Samples key={String(group)} draft={draft} group={group} version={version} onShow={setGroup} />
+      <ApplyPanel draft={draft} opening={opened.opening} result={result} onEdit={setDraft} />
     </>
   )
 }
 
-interface Trial {
-  tried: Draft
-  result: Result
-  version: number
-  error?: string
-}
-
-/** Tries the draft whenever it changes. One question is open at a time, so fast typing builds no queue. */
-function useTrial(channel: Channel<Questions>, opened: Opened, draft: Draft) {
-  const [trial, setTrial] = useState<Trial>({ tried: opened.draft, result: opened.result, version: 0 })
+/** Where the draft sends the records. One question is open at a time, so fast typing builds no queue. */
+function useResult(opened: Opened, draft: Draft) {
+  const ask = useAsk()
+  const [latest, setLatest] = useState({ of: opened.draft, result: opened.result, version: 0, error: '' })
   const [asked, setAsked] = useState(opened.draft)
   useEffect(() => {
-    if (asked !== trial.tried || asked === draft) return
+    if (asked !== latest.of || asked === draft) return
     setAsked(draft)
-    channel.ask('edit', { draft }).then(
-      result => setTrial({ tried: draft, result, version: trial.version + 1 }),
-      (error: Error) => setTrial({ ...trial, tried: draft, error: error.message }),
+    ask('edit', { draft }).then(
+      result => setLatest({ of: draft, result, version: latest.version + 1, error: '' }),
+      (error: Error) => setLatest({ ...latest, of: draft, error: error.message }),
     )
-  }, [draft, trial])
-  return { ...trial, waiting: trial.tried !== draft }
+  }, [draft, latest])
+  return { ...latest, waiting: latest.of !== draft }
 }
 
 interface ChoiceProps {
@@ -150,7 +135,7 @@ interface ChoiceProps {
 
 function Choice({ label, options, second, onChoose }: ChoiceProps) {
   return (
-    <span class="cx-choice" role="group" aria-label={label}>
+    <span class="cx-shaded cx-small cx-choice" role="group" aria-label={label}>
       {options.map((option, index) => (
         <button aria-pressed={second === (index === 1)} onClick={() => onChoose(index === 1)}>
           {option}

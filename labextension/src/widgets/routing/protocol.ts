@@ -4,6 +4,7 @@ import type { Path, Table, TableQuestion, Value } from '../explorer/protocol'
 export interface Traits {
   /** Rises when Python edits the draft. */
   revision: number
+  editors_hash: string
 }
 
 export interface Branch {
@@ -79,6 +80,7 @@ export interface Completion {
 }
 
 export interface Questions {
+  editors: [object, { source: string }]
   open: [object, Opened]
   edit: [{ draft: Draft }, Result]
   apply: [{ draft: Draft }, Applied]

@@ -1,12 +1,10 @@
 import { useState } from 'preact/hooks'
-import type { TableQuestion } from '../explorer/protocol'
-import { Grid, Pager } from '../shared/grid'
-import { type Channel, useAnswer } from '../shared/kernel'
+import { Grid, Pager, type Sort } from '../shared/grid'
 import { JsonTree, RecordFrame } from '../shared/record'
-import type { Draft, Group, Questions } from './protocol'
+import { useAnswer, useAsk } from './ask'
+import type { Draft, Group } from './protocol'
 
 interface Props {
-  channel: Channel<Questions>
   draft: Draft
   group: Group
   version: number
@@ -21,16 +19,17 @@ function titleOf(group: Group, draft: Draft): string {
   return names.length === 1 ? `Records that go to ${names[0]}` : `Records that match ${names.join(' and ')}`
 }
 
-export function Samples({ channel, draft, group, version, onShow }: Props) {
-  const [sort, setSort] = useState<TableQuestion['sort']>(null)
+/** The records behind the chosen count, a few at a time. */
+export function Samples({ draft, group, version, onShow }: Props) {
+  const [sort, setSort] = useState<Sort>(null)
   const [offset, setOffset] = useState(0)
   const [chosen, setChosen] = useState<string | null>(null)
-  const { answer, error, waiting } = useAnswer(channel, 'sample', { group, sort, offset, version })
+  const { answer, error, waiting } = useAnswer('sample', { group, sort, offset, version })
   const row = answer?.rows.find(each => each.row === chosen)
   const title = titleOf(group, draft)
   return (
-    <div class="cx-table cx-samples" aria-busy={waiting}>
-      <div class="cx-bar">
+    <div class="cx-ruled cx-table cx-samples" aria-busy={waiting}>
+      <div class="cx-bar cx-shaded">
         <b>{title}</b>
         {group === 'all' ? (
           <span class="cx-quiet">Choose a count to see its records.</span>
@@ -51,28 +50,18 @@ export function Samples({ channel, draft, group, version, onShow }: Props) {
         ) : (
           <p class="cx-blank">{error ?? (answer && 'No records.')}</p>
         )}
-        {row && <Sample key={row.row} channel={channel} row={row.row} name={row.key} onClose={() => setChosen(null)} />}
+        {row && <Sample key={row.row} row={row.row} name={row.key} onClose={() => setChosen(null)} />}
       </div>
     </div>
   )
 }
 
-interface SampleProps {
-  channel: Channel<Questions>
-  row: string
-  name: string | null
-  onClose: () => void
-}
-
-function Sample({ channel, row, name, onClose }: SampleProps) {
-  const { answer, error } = useAnswer(channel, 'value', { row, path: [], offset: 0 })
+function Sample({ row, name, onClose }: { row: string; name: string | null; onClose: () => void }) {
+  const ask = useAsk()
+  const { answer, error } = useAnswer('value', { row, path: [], offset: 0 })
   return (
     <RecordFrame name={name} onClose={onClose}>
-      {answer ? (
-        <JsonTree value={answer} fetch={(path, offset) => channel.ask('value', { row, path, offset })} />
-      ) : (
-        error
-      )}
+      {answer ? <JsonTree value={answer} fetch={(path, offset) => ask('value', { row, path, offset })} /> : error}
     </RecordFrame>
   )
 }

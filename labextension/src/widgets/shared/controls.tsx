@@ -1,7 +1,23 @@
 import type { ComponentChild, ComponentChildren, RefObject } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { indexAfterKey } from './keys'
-import { figure } from './wording'
+import { Icon, type IconName } from './icon'
+import { moveFocus } from './keys'
+import { formatCount } from './wording'
+
+interface NoticeProps {
+  tone: 'info' | 'good' | 'warning' | 'error'
+  icon?: IconName
+  children: ComponentChildren
+}
+
+export function Notice({ tone, icon = 'warning', children }: NoticeProps) {
+  return (
+    <div class={`cx-notice cx-${tone}`}>
+      <Icon name={icon} />
+      <div>{children}</div>
+    </div>
+  )
+}
 
 interface CopyButtonProps {
   text: string
@@ -30,21 +46,15 @@ export function CopyButton({ text, shownIn, title }: CopyButtonProps) {
   )
 }
 
-interface ShortListProps {
-  label: string
-  /** How many show at first. */
-  most: number
-  items: ComponentChild[]
-}
-
-export function ShortList({ label, most, items }: ShortListProps) {
+/** A list that shows its first few items, with a button for the rest. */
+export function ShortList({ label, items, shown = 3 }: { label: string; items: ComponentChild[]; shown?: number }) {
   const [whole, setWhole] = useState(false)
   return (
     <>
-      <ul aria-label={label}>{whole ? items : items.slice(0, most)}</ul>
-      {items.length > most && (
-        <button class="cx-link cx-more" aria-expanded={whole} onClick={() => setWhole(!whole)}>
-          {whole ? 'Show fewer' : `Show ${figure(items.length - most)} more`}
+      <ul aria-label={label}>{whole ? items : items.slice(0, shown)}</ul>
+      {items.length > shown && (
+        <button class="cx-link cx-small cx-more" aria-expanded={whole} onClick={() => setWhole(!whole)}>
+          {whole ? 'Show fewer' : `Show ${formatCount(items.length - shown)} more`}
         </button>
       )}
     </>
@@ -59,23 +69,20 @@ interface TabsProps<Value> {
   onChoose: (value: Value) => void
 }
 
-export function Tabs<Value extends string | number>({ label, look, tabs, chosen, onChoose }: TabsProps<Value>) {
-  function move(event: KeyboardEvent, from: number, list: Element | null) {
-    const to = indexAfterKey(event, 'horizontal', from, tabs.length)
-    if (to === null) return
-    list?.querySelectorAll('button')[to].focus()
-    onChoose(tabs[to].value)
+export function Tabs<Value>({ label, look, tabs, chosen, onChoose }: TabsProps<Value>) {
+  function move(event: KeyboardEvent, from: number) {
+    const to = moveFocus(event, 'horizontal', from)
+    if (to !== null) onChoose(tabs[to].value)
   }
   return (
     <div class={`cx-tabs cx-${look}`} role="tablist" aria-label={label}>
       {tabs.map(({ value, content }, index) => (
         <button
-          key={value}
           role="tab"
           aria-selected={value === chosen}
           tabIndex={value === chosen ? 0 : -1}
           onClick={() => onChoose(value)}
-          onKeyDown={event => move(event, index, event.currentTarget.parentElement)}
+          onKeyDown={event => move(event, index)}
         >
           {content}
         </button>

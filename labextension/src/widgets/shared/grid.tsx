@@ -1,10 +1,10 @@
 // A table that is shown one page at a time.
 import type { Table, TableQuestion } from '../explorer/protocol'
 import { Icon, IconButton } from './icon'
-import { indexAfterKey } from './keys'
-import { capitalized, figure } from './wording'
+import { moveFocus } from './keys'
+import { capitalized, formatCount } from './wording'
 
-type Sort = TableQuestion['sort']
+export type Sort = TableQuestion['sort']
 
 interface GridProps {
   label: string
@@ -20,15 +20,27 @@ export function Grid({ label, table: { columns, rows }, sort, chosen, onSort, on
   const keyed = rows.some(row => row.key !== null)
   const tabStop = rows.find(row => row.row === chosen) ?? rows[0]
 
-  function press(event: KeyboardEvent, index: number, body: Element | null) {
+  function press(event: KeyboardEvent, index: number) {
     if (event.key === 'Enter' || event.key === ' ') {
       event.preventDefault()
       return onChoose(rows[index].row)
     }
-    const to = indexAfterKey(event, 'vertical', index, rows.length)
-    if (to === null) return
-    body?.querySelectorAll('tr')[to].focus()
-    if (chosen !== null) onChoose(rows[to].row)
+    const to = moveFocus(event, 'vertical', index)
+    if (to !== null && chosen !== null) onChoose(rows[to].row)
+  }
+
+  function heading(column: string, index: number) {
+    const order = sort?.column !== column ? undefined : sort.descending ? 'descending' : 'ascending'
+    const next = order === 'descending' ? null : { column, descending: order === 'ascending' }
+    const numeric = rows.some(row => row.cells[index][1] === 'number')
+    return (
+      <th scope="col" class={numeric ? 'cx-numeric' : undefined} aria-sort={order}>
+        <button class="cx-row" title={`Sort by ${column}`} onClick={() => onSort(next)}>
+          <span class="cx-cut">{column}</span>
+          {order && <Icon name={order} />}
+        </button>
+      </th>
+    )
   }
 
   return (
@@ -37,14 +49,7 @@ export function Grid({ label, table: { columns, rows }, sort, chosen, onSort, on
         <thead>
           <tr>
             {keyed && <th class="cx-key">trace key</th>}
-            {columns.map((column, index) => (
-              <Heading
-                column={column}
-                numeric={rows.some(row => row.cells[index][1] === 'number')}
-                sort={sort}
-                onSort={onSort}
-              />
-            ))}
+            {columns.map(heading)}
           </tr>
         </thead>
         <tbody>
@@ -53,7 +58,7 @@ export function Grid({ label, table: { columns, rows }, sort, chosen, onSort, on
               aria-selected={row.row === chosen}
               tabIndex={row === tabStop ? 0 : -1}
               onClick={() => onChoose(row.row)}
-              onKeyDown={event => press(event, index, event.currentTarget.parentElement)}
+              onKeyDown={event => press(event, index)}
             >
               {keyed && (
                 <th class="cx-key" scope="row" title={row.key ?? undefined}>
@@ -73,24 +78,6 @@ export function Grid({ label, table: { columns, rows }, sort, chosen, onSort, on
   )
 }
 
-function Heading({
-  column,
-  numeric,
-  sort,
-  onSort,
-}: Pick<GridProps, 'sort' | 'onSort'> & { column: string; numeric: boolean }) {
-  const order = sort?.column !== column ? undefined : sort.descending ? 'descending' : 'ascending'
-  const next = order === 'descending' ? null : { column, descending: order === 'ascending' }
-  return (
-    <th scope="col" class={numeric ? 'cx-numeric' : undefined} aria-sort={order}>
-      <button title={`Sort by ${column}`} onClick={() => onSort(next)}>
-        <span class="cx-cut">{column}</span>
-        {order && <Icon name={order} />}
-      </button>
-    </th>
-  )
-}
-
 interface PagerProps {
   unit: 'rows' | 'columns'
   offset: number
@@ -102,12 +89,12 @@ interface PagerProps {
 export function Pager({ unit, offset, size, total, onTurn }: PagerProps) {
   const last = Math.max(0, Math.ceil(total / size) - 1) * size
   const [atStart, atEnd] = [offset <= 0, offset >= last]
-  const range = `${figure(offset + 1)}–${figure(Math.min(offset + size, total))}`
+  const range = `${formatCount(offset + 1)}–${formatCount(Math.min(offset + size, total))}`
   return (
-    <span class="cx-pager" role="group" aria-label={capitalized(unit)}>
+    <span class="cx-row cx-pager" role="group" aria-label={capitalized(unit)}>
       <IconButton icon="first" label={`First ${unit}`} disabled={atStart} onClick={() => onTurn(0)} />
       <IconButton icon="previous" label={`Previous ${unit}`} disabled={atStart} onClick={() => onTurn(offset - size)} />
-      <span aria-live="polite">{`${capitalized(unit)} ${range} of ${figure(total)}`}</span>
+      <span aria-live="polite">{`${capitalized(unit)} ${range} of ${formatCount(total)}`}</span>
       <IconButton icon="next" label={`Next ${unit}`} disabled={atEnd} onClick={() => onTurn(offset + size)} />
       <IconButton icon="last" label={`Last ${unit}`} disabled={atEnd} onClick={() => onTurn(last)} />
     </span>

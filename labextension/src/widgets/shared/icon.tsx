@@ -20,7 +20,7 @@ const STROKES = {
   close: 'M4 4l8 8M12 4l-8 8',
 }
 
-type IconName = keyof typeof STROKES
+export type IconName = keyof typeof STROKES
 
 export function Icon({ name }: { name: IconName }) {
   return (

@@ -1,28 +1,123 @@
 // How a widget's view reads its traits, puts questions to the kernel, and learns that the kernel has gone.
-import { useEffect, useState } from 'preact/hooks'
+import { createContext } from 'preact'
+import { useContext, useEffect, useState } from 'preact/hooks'
 
-interface Signal {
-  connect(listener: () => void): void
-  disconnect(listener: () => void): void
-}
-
-interface Kernel {
-  status: string
-  statusChanged: Signal
-  disposed: Signal
-  isDisposed: boolean
-}
-
-export interface Messenger {
+/** The parts of anywidget's model that the widgets use. */
+export interface Model<Traits = unknown> {
+  get<Name extends keyof Traits>(name: Name): Traits[Name]
   on(event: string, listener: (message: never) => void): void
   off(event: string, listener: (message: never) => void): void
   send(message: object): void
   /** Only JupyterLab's manager has a `kernel`. */
-  widget_manager?: { kernel?: Partial<Kernel> | null }
+  widget_manager?: { kernel?: { status?: string; isDisposed?: boolean; statusChanged?: Signal; disposed?: Signal } }
 }
 
-export interface Model<Traits> extends Messenger {
-  get<Name extends keyof Traits>(name: Name): Traits[Name]
+type Signal = Record<'connect' | 'disconnect', (listener: () => void) => void>
+type Reply = { id: string; answer?: unknown; error?: string }
+export type KernelStatus = 'answering' | 'slow' | 'restarted' | 'stopped'
+
+const MAX_WAIT_MS = 3000
+const GONE = 'This needs the kernel that made the run.'
+
+/** One view's questions to the kernel. */
+export class Channel {
+  status: KernelStatus = 'answering'
+  onStatus?: (status: KernelStatus) => void
+  // Every view of a model hears every reply, even in another browser tab.
+  private readonly prefix = crypto.getRandomValues(new Uint32Array(2)).join('-')
+  private asked = 0
+  private readonly pending = new Map<string, (reply: Reply) => void>()
+  private readonly kernel
+
+  constructor(private readonly model: Model) {
+    model.on('msg:custom', this.receive)
+    this.kernel = model.widget_manager?.kernel
+    this.kernel?.statusChanged?.connect(this.checkKernel)
+    this.kernel?.disposed?.connect(this.checkKernel)
+    this.checkKernel()
+  }
+
+  readonly ask = (name: string, question: object) =>
+    new Promise((resolve, reject) => {
+      if (this.ended) throw new Error(GONE)
+      const id = `${this.prefix}:${this.asked++}`
+      // The question stays open, so a kernel that was only busy still gets to answer it.
+      const timer = setTimeout(() => this.report('slow'), MAX_WAIT_MS)
+      this.pending.set(id, ({ answer, error }) => {
+        this.pending.delete(id)
+        clearTimeout(timer)
+        this.report('answering')
+        if (error === undefined) resolve(answer)
+        else reject(new Error(error))
+      })
+      try {
+        this.model.send({ ...question, id, ask: name })
+      } catch {
+        // JupyterLab refuses to send through the connection of a kernel that has ended.
+        this.end('stopped')
+      }
+    })
+
+  close(): void {
+    this.model.off('msg:custom', this.receive)
+    this.kernel?.statusChanged?.disconnect(this.checkKernel)
+    this.kernel?.disposed?.disconnect(this.checkKernel)
+    this.end('stopped')
+  }
+
+  private get ended(): boolean {
+    return this.status === 'restarted' || this.status === 'stopped'
+  }
+
+  private readonly receive = (reply: Reply) => this.pending.get(reply.id)?.(reply)
+
+  private readonly checkKernel = () => {
+    const status = this.kernel === null || this.kernel?.isDisposed ? 'dead' : this.kernel?.status
+    if (status === 'restarting' || status === 'autorestarting') this.end('restarted')
+    if (status === 'terminating' || status === 'dead') this.end('stopped')
+  }
+
+  private end(status: 'restarted' | 'stopped'): void {
+    this.report(status)
+    for (const id of this.pending.keys()) this.receive({ id, error: GONE })
+  }
+
+  private report(status: KernelStatus): void {
+    if (this.ended) return
+    this.status = status
+    this.onStatus?.(status)
+  }
+}
+
+export const ChannelContext = createContext<Channel>(null!)
+
+/** The hooks through which a widget asks the kernel. `Questions` gives each question's type and its answer's, by name. */
+export function hooksFor<Questions extends Record<keyof Questions, [question: object, answer: unknown]>>() {
+  type Name = keyof Questions & string
+  type Ask = <N extends Name>(name: N, question: Questions[N][0]) => Promise<Questions[N][1]>
+  const useAsk = () => useContext(ChannelContext).ask as Ask
+
+  /** Asks whenever the question changes. While `waiting`, `answer` is still that to the earlier question, `answered`. */
+  function useAnswer<N extends Name>(name: N, question: Questions[N][0]) {
+    const ask = useAsk()
+    const key = JSON.stringify([name, question])
+    return usePromise(key, async () => ({ answer: await ask(name, question), answered: question }))
+  }
+  return { useAsk, useAnswer }
+}
+
+/** The fields of a promise's result, or its `error`. A new `key` starts it again, and discards one that is under way. */
+export function usePromise<Result extends object>(key: string, start: () => Promise<Result>) {
+  const [state, setState] = useState<{ key?: string; result?: Result; error?: string }>({})
+  useEffect(() => {
+    let current = true
+    start().then(
+      result => current && setState({ key, result }),
+      (error: Error) => current && setState({ key, error: error.message }),
+    )
+    return () => void (current = false)
+  }, [key])
+  return { ...(state.result as Partial<Result>), error: state.error, waiting: state.key !== key }
 }
 
 export function useTrait<Traits, Name extends keyof Traits & string>(model: Model<Traits>, name: Name): Traits[Name] {
@@ -34,147 +129,4 @@ export function useTrait<Traits, Name extends keyof Traits & string>(model: Mode
     return () => model.off(`change:${name}`, update)
   }, [model, name])
   return value
-}
-
-type Ending = 'restarted' | 'stopped'
-
-const ENDINGS: Record<string, Ending | undefined> = {
-  restarting: 'restarted',
-  autorestarting: 'restarted',
-  terminating: 'stopped',
-  dead: 'stopped',
-}
-
-/** Reports the end of the kernel that holds the model, where the front end tells. Returns what stops watching. */
-function watchKernel(model: Messenger, onEnd: (ending: Ending) => void): () => void {
-  const kernel = model.widget_manager?.kernel
-  const check = () => {
-    const ending = kernel === null || kernel?.isDisposed ? 'stopped' : ENDINGS[kernel?.status ?? '']
-    if (ending) onEnd(ending)
-  }
-  const signals = [kernel?.statusChanged, kernel?.disposed]
-  for (const signal of signals) signal?.connect(check)
-  check()
-  return () => signals.forEach(signal => signal?.disconnect(check))
-}
-
-/** Each question by name, with its answer. */
-export type Catalogue<Q> = Record<keyof Q, [question: object, answer: unknown]>
-
-export type Health = 'answering' | 'slow' | Ending
-
-interface Reply {
-  id: string
-  answer?: unknown
-  error?: string
-}
-
-interface Pending {
-  resolve(answer: unknown): void
-  reject(error: Error): void
-  timer: number
-}
-
-const PATIENCE_MS = 3000
-const GONE = 'This needs the kernel that made the run.'
-
-/** One view's questions to the kernel. */
-export class Channel<Q extends Catalogue<Q>> {
-  health: Health = 'answering'
-  // Every view of a model hears every reply, even in another browser tab.
-  private readonly prefix = crypto.getRandomValues(new Uint32Array(2)).join('-')
-  private asked = 0
-  private readonly pending = new Map<string, Pending>()
-  private readonly listeners = new Set<(health: Health) => void>()
-  private readonly stopWatching: () => void
-
-  constructor(private readonly model: Messenger) {
-    model.on('msg:custom', this.receive)
-    this.stopWatching = watchKernel(model, ending => this.end(ending))
-  }
-
-  ask<Name extends keyof Q>(name: Name, question: Q[Name][0]): Promise<Q[Name][1]> {
-    if (this.ended) return Promise.reject(new Error(GONE))
-    const id = `${this.prefix}:${this.asked++}`
-    return new Promise((resolve, reject) => {
-      // The question stays open, so a kernel that was only busy still gets to answer it.
-      const timer = setTimeout(() => this.report('slow'), PATIENCE_MS)
-      this.pending.set(id, { resolve, reject, timer })
-      try {
-        this.model.send({ ...question, id, ask: name })
-      } catch {
-        // JupyterLab refuses to send through the connection of a kernel that has ended.
-        this.end('stopped')
-      }
-    })
-  }
-
-  /** Returns what unsubscribes. */
-  subscribe(listener: (health: Health) => void): () => void {
-    this.listeners.add(listener)
-    listener(this.health)
-    return () => this.listeners.delete(listener)
-  }
-
-  close(): void {
-    this.model.off('msg:custom', this.receive)
-    this.stopWatching()
-    this.end('stopped')
-  }
-
-  private get ended(): boolean {
-    return this.health === 'restarted' || this.health === 'stopped'
-  }
-
-  private readonly receive = (reply: Reply): void => {
-    const pending = this.pending.get(reply.id)
-    if (!pending) return
-    this.pending.delete(reply.id)
-    clearTimeout(pending.timer)
-    this.report('answering')
-    if (reply.error === undefined) pending.resolve(reply.answer)
-    else pending.reject(new Error(reply.error))
-  }
-
-  private end(ending: Ending): void {
-    if (!this.ended) this.report(ending)
-    for (const pending of this.pending.values()) {
-      clearTimeout(pending.timer)
-      pending.reject(new Error(GONE))
-    }
-    this.pending.clear()
-  }
-
-  private report(health: Health): void {
-    this.health = health
-    for (const listener of this.listeners) listener(health)
-  }
-}
-
-interface Outcome<Question, Answer> {
-  /** While `waiting`, this is still the answer to the question before, which is `answered`. */
-  answer?: Answer
-  answered?: Question
-  error?: string
-}
-
-/** Asks whenever the question changes. An answer to an earlier question is discarded. */
-export function useAnswer<Q extends Catalogue<Q>, Name extends keyof Q & string>(
-  channel: Channel<Q>,
-  name: Name,
-  question: Q[Name][0],
-): Outcome<Q[Name][0], Q[Name][1]> & { waiting: boolean } {
-  const wording = JSON.stringify([name, question])
-  const [outcome, setOutcome] = useState<Outcome<Q[Name][0], Q[Name][1]> & { wording?: string }>({})
-  useEffect(() => {
-    let current = true
-    channel.ask(name, question).then(
-      answer => current && setOutcome({ wording, answer, answered: question }),
-      (error: Error) => current && setOutcome({ wording, error: error.message }),
-    )
-    return () => {
-      current = false
-    }
-  }, [channel, wording])
-  return { ...outcome, waiting: outcome.wording !== wording }
 }

@@ -1,14 +1,20 @@
 const AXES = { horizontal: ['ArrowLeft', 'ArrowRight'], vertical: ['ArrowUp', 'ArrowDown'] }
 
-/** Where an arrow key, Home or End leads from one of `count` items; null for any other key. */
-export function indexAfterKey(event: KeyboardEvent, axis: keyof typeof AXES, index: number, count: number) {
-  if (event.altKey || event.ctrlKey || event.metaKey) return null
+/**
+ * Moves the focus from `items[index]` as an arrow key, Home or End asks, and gives the new index; null for other keys.
+ * The items are, unless given, the element that handles the key and its siblings.
+ */
+export function moveFocus(event: KeyboardEvent, axis: keyof typeof AXES, index: number, items = siblings(event)) {
   const [back, forward] = AXES[axis]
-  const targets: Record<string, number> = { [back]: index - 1, [forward]: index + 1, Home: 0, End: count - 1 }
-  if (!(event.key in targets)) return null
+  const targets: Record<string, number> = { [back]: index - 1, [forward]: index + 1, Home: 0, End: items.length - 1 }
+  if (!(event.key in targets) || event.altKey || event.ctrlKey || event.metaKey) return null
   event.preventDefault()
-  return Math.max(0, Math.min(count - 1, targets[event.key]))
+  const to = Math.max(0, Math.min(items.length - 1, targets[event.key]))
+  items[to].focus()
+  return to
 }
+
+export const siblings = (event: Event) => [...(event.currentTarget as Element).parentElement!.children] as HTMLElement[]
 
 /** A key handler that closes something on Escape. One press closes only the innermost thing that is open. */
 export function onEscape(isOpen: boolean, close: () => void) {

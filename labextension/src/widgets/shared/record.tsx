@@ -19,15 +19,15 @@ interface RecordFrameProps {
 export function RecordFrame({ name, badge, action, busy, onClose, children }: RecordFrameProps) {
   return (
     <section class="cx-record" aria-label="Record" aria-busy={busy}>
-      <div class="cx-record-head">
+      <div class="cx-row cx-shaded cx-record-head">
         <b class="cx-cut">{name}</b>
         {badge}
-        <span class="cx-end cx-record-actions">
+        <span class="cx-row cx-end cx-small">
           {action}
           <IconButton icon="close" label="Close the record" onClick={onClose} />
         </span>
       </div>
-      <div class="cx-record-body">{children}</div>
+      <div class="cx-small cx-record-body">{children}</div>
     </section>
   )
 }
@@ -35,11 +35,8 @@ export function RecordFrame({ name, badge, action, busy, onClose, children }: Re
 const OPEN_LEVELS = 2
 const UNITS: Record<string, string | undefined> = { object: 'field', array: 'item' }
 
-interface JsonTreeProps {
-  start: Value
-  path: Path
-  fetch: Fetch
-}
+/** Gets the members, or the characters, of the value at `path`, from `offset` on. */
+type Fetch = (path: Path, offset: number) => Promise<Value>
 
 export function JsonTree({ value, fetch }: { value: Value; fetch: Fetch }) {
   return (
@@ -49,12 +46,12 @@ export function JsonTree({ value, fetch }: { value: Value; fetch: Fetch }) {
   )
 }
 
-function Member({ start, path, fetch }: JsonTreeProps) {
-  const { value, missing, error, fetchMore } = useRest(start, path, fetch)
+function Member({ start, path, fetch }: { start: Value; path: Path; fetch: Fetch }) {
+  const { value, missing, error, fetchMore } = usePartialValue(start, path, fetch)
   const loaded = 'members' in value && value.members.length > 0
   const [open, setOpen] = useState(loaded && path.length < OPEN_LEVELS)
   const unit = UNITS[value.kind] ?? 'character'
-  const name = path.length > 0 && <span>{path[path.length - 1]}: </span>
+  const name = path.length > 0 && <span>{path.at(-1)}: </span>
   const more = missing > 0 && (
     <button
       class="cx-link"
@@ -82,14 +79,7 @@ function Member({ start, path, fetch }: JsonTreeProps) {
   }
 
   const [left, right] = value.kind === 'array' ? '[]' : '{}'
-  if (!value.size) {
-    return (
-      <li>
-        {name}
-        {left + right}
-      </li>
-    )
-  }
+  if (!value.size) return <li>{[name, left, right]}</li>
   const toggle = () => {
     if (!open && !loaded) fetchMore()
     setOpen(!open)
@@ -113,24 +103,18 @@ function Member({ start, path, fetch }: JsonTreeProps) {
   )
 }
 
-type Fetch = (path: Path, offset: number) => Promise<Value>
-
-/** How much of a value is here. The kernel counts text in code points. */
-function lengthOf(value: Value): number {
-  return 'members' in value ? value.members.length : [...value.text].length
-}
-
 function joined(start: Value, rest: Value): Value {
   if ('members' in start && 'members' in rest) return { ...start, members: [...start.members, ...rest.members] }
   return 'text' in start && 'text' in rest ? { ...start, text: start.text + rest.text } : start
 }
 
 /** A value that may have come cut, and a way to fetch its next part. */
-function useRest(start: Value, path: Path, fetch: Fetch) {
+function usePartialValue(start: Value, path: Path, fetch: Fetch) {
   const [value, setValue] = useState(start)
   const [fetching, setFetching] = useState(false)
   const [error, setError] = useState<string | null>(null)
-  const length = lengthOf(value)
+  // The kernel counts text in code points.
+  const length = 'members' in value ? value.members.length : [...value.text].length
 
   function fetchMore() {
     if (fetching) return

@@ -1,15 +1,9 @@
-export function figure(count: number): string {
-  return count.toLocaleString('en-US')
-}
+export const formatCount = (count: number) => count.toLocaleString('en-US')
 
-export function counted(count: number, noun: string): string {
-  return `${figure(count)} ${noun}${count === 1 ? '' : 's'}`
-}
+/** Such as "1 record" or "1,200 records". */
+export const counted = (count: number, noun: string) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
 
-export function capitalized(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1)
-}
+export const capitalized = (word: string) => word.charAt(0).toUpperCase() + word.slice(1)
 
-export function listed(items: string[]): string {
-  return new Intl.ListFormat('en').format(items)
-}
+/** Such as "a, b, and c". */
+export const listed = (items: string[]) => new Intl.ListFormat('en').format(items)

@@ -1,6 +1,7 @@
 import { useMemo, useState } from 'preact/hooks'
 import { Icon } from '../../shared/icon'
-import { Tally, toneOf } from '../controls'
+import { siblings } from '../../shared/keys'
+import { Tally, TONES } from '../controls'
 import type { StepSummary, Way } from '../protocol'
 import { type Box, captionOf, graphOf, showsCounts } from './graph'
 import { layOut, type Layout, type PlacedBox } from './layout'
@@ -16,6 +17,7 @@ interface DiagramProps {
   onChoose: (step: number, byExit: boolean) => void
 }
 
+/** The flow's steps as boxes that can be chosen, joined by lines. */
 export function Diagram({ steps, hasRun, chosen, way, onChoose }: DiagramProps) {
   const layout = useMemo(() => layOut(graphOf(steps, hasRun)), [steps, hasRun])
   const [focused, setFocused] = useState<PlacedBox | null>(null)
@@ -27,11 +29,11 @@ export function Diagram({ steps, hasRun, chosen, way, onChoose }: DiagramProps) 
       ? layout.links.some(link => link.to === box.id && way?.links.includes(link.id))
       : way?.steps.includes(box.step)
 
-  function move(event: KeyboardEvent, from: PlacedBox, parent: Element | null) {
+  function move(event: KeyboardEvent, from: PlacedBox) {
     const to = event.altKey || event.metaKey ? undefined : neighbourOf(layout, from, event.key)
     if (!to) return
     event.preventDefault()
-    parent?.querySelectorAll('button')[layout.boxes.indexOf(to)].focus()
+    siblings(event)[layout.boxes.indexOf(to)].focus()
   }
 
   return (
@@ -53,21 +55,15 @@ export function Diagram({ steps, hasRun, chosen, way, onChoose }: DiagramProps) 
               onClick={() => onChoose(box.step, Boolean(box.exit))}
               onFocus={() => setFocused(box)}
               onBlur={() => setFocused(null)}
-              onKeyDown={event => move(event, box, event.currentTarget.parentElement)}
+              onKeyDown={event => move(event, box)}
             >
               {isOnWay(box) && (
                 <span class="cx-visited">
                   <Icon name="follow" />
                 </span>
               )}
-              {box.exit ? (
-                <>
-                  <Icon name="dropped" />
-                  {box.exit.text}
-                </>
-              ) : (
-                <StepFace step={step} box={box} hasRun={hasRun} />
-              )}
+              {box.exit && <Icon name="dropped" />}
+              {box.exit?.text ?? <StepFace step={step} box={box} hasRun={hasRun} />}
             </button>
           )
         })}
@@ -83,7 +79,7 @@ function placeOf({ x, y, width, height }: PlacedBox) {
 function Legend() {
   return (['success', 'ignored', 'errors', 'dropped'] as const).map(outcome => (
     <span class="cx-tally">
-      <span class={toneOf(outcome)}>
+      <span class={TONES[outcome]}>
         <Icon name={outcome} />
       </span>
       {outcome}

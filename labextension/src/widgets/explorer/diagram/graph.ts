@@ -1,12 +1,12 @@
 // What the diagram holds, and how much room each part needs.
-import { figure } from '../../shared/wording'
+import { formatCount } from '../../shared/wording'
 import type { StepSummary } from '../protocol'
 
 export interface Box {
   /** A step's box has its position in `steps` as its id. */
   id: string
   step: number
-  /** For a way out of the flow: the records that `step` lost by it. */
+  /** For a box that stands for dropped records: how many `step` dropped there. */
   exit?: { records: number; text: string }
   failing?: boolean
   width: number
@@ -21,47 +21,41 @@ export interface Link {
   branch: string | null
   /** Null for a flow that has not run. */
   records: number | null
+  /** It leads out of the flow. */
   losing: boolean
   labelWidth: number
 }
 
 // As in diagram.css.
 const FONTS = { name: '600 13px', caption: '11px', count: '12px', branch: '11.5px', flow: '600 11.5px' }
-const TALLY_ICON = 20
-const WIDEST_BOX = 190
-const WIDEST_BRANCH = 130
+const ICON_WIDTH = 20
+const MAX_TEXT_WIDTH = 190
+const MAX_BRANCH_WIDTH = 130
 
 export function graphOf(steps: StepSummary[], hasRun: boolean): { boxes: Box[]; links: Link[] } {
   const boxes = steps.map((step, number) => stepBox(step, number, hasRun))
   const links: Link[] = []
 
   steps.forEach((step, number) => {
-    const link = (way: number | 'dropped', to: string, branch: string | null, records: number, losing: boolean) => {
-      const countWidth = hasRun ? textWidth(figure(records), FONTS.flow) + 4 : 0
-      const labelWidth = Math.min(textWidth(branch ?? '', FONTS.branch), WIDEST_BRANCH) + countWidth
-      links.push({
-        id: `${number} ${way}`,
-        from: `${number}`,
-        to,
-        branch,
-        records: hasRun ? records : null,
-        losing,
-        labelWidth,
-      })
+    const link = (edge: number | 'dropped', to: string, branch: string | null, count: number, losing: boolean) => {
+      const records = hasRun ? count : null
+      const countWidth = hasRun ? textWidth(formatCount(count), FONTS.flow) + 4 : 0
+      const labelWidth = Math.min(textWidth(branch ?? '', FONTS.branch), MAX_BRANCH_WIDTH) + countWidth
+      links.push({ id: `${number} ${edge}`, from: `${number}`, to, branch, records, losing, labelWidth })
     }
-    const exit = (way: number | 'dropped', branch: string | null, records: number) => {
+    const exit = (edge: number | 'dropped', branch: string | null, records: number) => {
       const id = `exit ${boxes.length}`
-      const text = hasRun ? `${figure(records)} dropped` : 'dropped'
+      const text = hasRun ? `${formatCount(records)} dropped` : 'dropped'
       boxes.push({ id, step: number, exit: { records, text }, width: textWidth(text, FONTS.count) + 36, height: 24 })
-      link(way, id, branch, records, true)
+      link(edge, id, branch, records, true)
     }
 
     let unexplained = step.counts.dropped
-    for (const [way, edge] of step.edges.entries()) {
+    for (const [at, edge] of step.edges.entries()) {
       if (edge.to === null) {
-        exit(way, edge.branch, edge.records)
+        exit(at, edge.branch, edge.records)
         unexplained -= edge.records
-      } else link(way, `${edge.to}`, edge.branch, edge.records, false)
+      } else link(at, `${edge.to}`, edge.branch, edge.records, false)
     }
     if (hasRun && unexplained > 0) exit('dropped', step.kind === 'router' ? 'no branch' : null, unexplained)
   })
@@ -80,12 +74,11 @@ export function showsCounts(step: StepSummary, hasRun: boolean): boolean {
 
 function stepBox(step: StepSummary, number: number, hasRun: boolean): Box {
   const { success, ignored, errors } = step.counts
-  const text = Math.min(
-    Math.max(textWidth(step.name, FONTS.name), textWidth(captionOf(step), FONTS.caption)),
-    WIDEST_BOX,
-  )
-  const counts = hasRun ? textWidth([success, ignored, errors].map(figure).join(''), FONTS.count) + 3 * TALLY_ICON : 0
-  const width = Math.ceil(Math.max(text, counts, 60)) + 28
+  const text = Math.max(textWidth(step.name, FONTS.name), textWidth(captionOf(step), FONTS.caption))
+  const counts = hasRun
+    ? textWidth([success, ignored, errors].map(formatCount).join(''), FONTS.count) + 3 * ICON_WIDTH
+    : 0
+  const width = Math.ceil(Math.max(Math.min(text, MAX_TEXT_WIDTH), counts, 60)) + 28
   return { id: `${number}`, step: number, failing: errors > 0, width, height: showsCounts(step, hasRun) ? 60 : 44 }
 }
 

@@ -1,34 +1,27 @@
-import { figure } from '../../shared/wording'
+import { formatCount } from '../../shared/wording'
 import type { Layout, PlacedLink } from './layout'
 
-const THINNEST = 1.5
-const THICKEST = 10
+const MIN_THICKNESS = 1.5
+const MAX_THICKNESS = 10
+const ARROW_LENGTH = 7
 
 /** The lines between boxes, each as thick as its share of the records, with their labels. */
 export function Links({ layout: { links, width, height }, taken }: { layout: Layout; taken?: string[] }) {
   const isAside = (link: PlacedLink) => taken && !taken.includes(link.id)
   const most = Math.max(1, ...links.map(link => link.records ?? 0))
-  const thickness = (link: PlacedLink) => THINNEST + ((THICKEST - THINNEST) * (link.records ?? 0)) / most
+  const thickness = (link: PlacedLink) => MIN_THICKNESS + ((MAX_THICKNESS - MIN_THICKNESS) * (link.records ?? 0)) / most
+  const toneOf = (link: PlacedLink) => (link.records === 0 ? 'cx-unused' : link.losing ? 'cx-losing' : undefined)
+  const draw = (link: PlacedLink, tone?: string) => (
+    <g class={tone} data-aside={isAside(link)}>
+      <path class="cx-line" d={lineOf(link)} stroke-width={thickness(link)} />
+      <path class="cx-arrow" d={arrowOf(link, thickness(link))} />
+    </g>
+  )
   return (
     <>
       <svg class="cx-lines" width={width} height={height} aria-hidden="true">
-        {links.map(link => (
-          <g
-            class={link.records === 0 ? 'cx-unused' : link.losing ? 'cx-losing' : undefined}
-            data-aside={isAside(link)}
-          >
-            <path class="cx-line" d={lineOf(link)} stroke-width={thickness(link)} />
-            <path class="cx-arrow" d={arrowOf(link, thickness(link))} />
-          </g>
-        ))}
-        {links
-          .filter(link => taken?.includes(link.id))
-          .map(link => (
-            <g class="cx-taken">
-              <path class="cx-line" d={lineOf(link)} />
-              <path class="cx-arrow" d={arrowOf(link, thickness(link))} />
-            </g>
-          ))}
+        {links.map(link => draw(link, toneOf(link)))}
+        {links.map(link => taken?.includes(link.id) && draw(link, 'cx-taken'))}
       </svg>
       {links.map(link => (
         <span
@@ -42,14 +35,12 @@ export function Links({ layout: { links, width, height }, taken }: { layout: Lay
           }}
         >
           {link.branch && <span class="cx-cut">{link.branch}</span>}{' '}
-          {link.records !== null && <b>{figure(link.records)}</b>}
+          {link.records !== null && <b>{formatCount(link.records)}</b>}
         </span>
       ))}
     </>
   )
 }
-
-const ARROW_LENGTH = 7
 
 function lineOf({ stretches }: PlacedLink): string {
   const parts = stretches.map((stretch, index) => {

@@ -53,7 +53,7 @@ export function Viewport({ layout, watched, legend, children }: ViewportProps) {
   }, [watched, scale, room])
 
   return (
-    <div class="cx-diagram">
+    <div class="cx-ruled cx-shaded cx-diagram">
       <div
         class="cx-scroller"
         ref={scroller}
@@ -65,7 +65,7 @@ export function Viewport({ layout, watched, legend, children }: ViewportProps) {
           <div style={{ width: `${width}px`, height: `${height}px`, transform: `scale(${scale})` }}>{children}</div>
         </div>
       </div>
-      <div class="cx-bar cx-legend">
+      <div class="cx-bar cx-caption cx-legend">
         {legend}
         <span class="cx-bar cx-end">
           {height * scale > MAX_HEIGHT && (
@@ -90,17 +90,10 @@ function showing(centre: number, size: number, position: number, extent: number)
   return seen ? position : centre - extent / 2
 }
 
-/** A rectangle in the layout's own coordinates. */
-interface Area {
-  x: number
-  y: number
-  width: number
-  height: number
-}
-
 interface MinimapProps {
   layout: Layout
-  seen: Area
+  /** The part that is in sight, in the layout's own coordinates. */
+  seen: { x: number; y: number; width: number; height: number }
   onLook: (x: number, y: number) => void
 }
 

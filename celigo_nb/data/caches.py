@@ -9,6 +9,7 @@ import pandas as pd
 
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_records
+from celigo_nb.data.values import as_text
 from celigo_nb.errors import DataError, suggest
 
 _MAX_KEY = 255
@@ -62,10 +63,7 @@ def _frame_pairs(frame: pd.DataFrame, key: str | None, value: str | None, label:
 
 
 def _key_text(key: Any, where: str) -> str:
-    if isinstance(key, float) and key.is_integer():
-        # pandas holds whole numbers as floats in many cases, and JavaScript prints those without ".0".
-        key = int(key)
-    text = key if isinstance(key, str) else json.dumps(key) if isinstance(key, int | float) else ""
+    text = as_text(key) if isinstance(key, str | int | float) else ""
     if not 0 < len(text) <= _MAX_KEY or re.search("[\t\r\n\0]", text):
         raise DataError(
             f"{where}: a key is text or a number of 1 to {_MAX_KEY} characters, with no tab, line break or NUL, "

@@ -1,12 +1,11 @@
 """Trace keys as the engine writes them (engine/pipeline/trace-key.ts), for records and for keys given in Python."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
 from typing import Any
 
 from celigo_nb.data.encode import Encoder
+from celigo_nb.data.values import as_text
 from celigo_nb.errors import CeligoError
 
 ID_FIELDS = (
@@ -45,26 +44,8 @@ def key_of(text: bytes, chosen_field: str | None) -> str | None:
 
 
 def _key_text(value: Any) -> str:
-    units = (value if isinstance(value, str) else _javascript_json(value)).encode("utf-16-le", "surrogatepass")
+    units = as_text(value).encode("utf-16-le", "surrogatepass")
     if len(units) > 2 * MAX_KEY_LENGTH:
         # At two bytes a unit, this keeps half of the limit from each end.
         units = units[:MAX_KEY_LENGTH] + units[-MAX_KEY_LENGTH:]
     return units.decode("utf-16-le", "replace")
-
-
-def _javascript_json(value: Any) -> str:
-    """As `JSON.stringify`, which puts whole-number field names first and has its own way with numbers."""
-    if isinstance(value, dict):
-        numbered = sorted((name for name in value if _is_array_index(name)), key=int)
-        names = dict.fromkeys([*numbered, *value])
-        return "{" + ",".join(f"{_javascript_json(name)}:{_javascript_json(value[name])}" for name in names) + "}"
-    if isinstance(value, list):
-        return "[" + ",".join(map(_javascript_json, value)) + "]"
-    if isinstance(value, float):
-        digits = Decimal(repr(value)).normalize()
-        return format(digits, "f" if 1e-6 <= abs(value) < 1e21 else "e") if value else "0"
-    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
-
-
-def _is_array_index(name: str) -> bool:
-    return bool(re.fullmatch("0|[1-9][0-9]{0,9}", name)) and int(name) < 2**32 - 1

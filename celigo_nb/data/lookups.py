@@ -10,6 +10,7 @@ import pandas as pd
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_fields, frame_records
 from celigo_nb.data.responders import Response, describe_failure
+from celigo_nb.data.values import as_text, key_value
 from celigo_nb.errors import DataError, suggest
 from celigo_nb.flows.documents.field_keys import keys_of
 
@@ -48,7 +49,7 @@ class Lookup:
 
     def _rows_for(self, record: Any) -> list[bytes]:
         """The matching rows as JSON text."""
-        return self._index.get(tuple(_key_text(_field(record, *path)) for path in self._paths), [])
+        return self._index.get(tuple(_key_text(key_value(record, *path)) for path in self._paths), [])
 
     def __call__(self, record: Any) -> list[Any]:
         return [json.loads(row) for row in self._rows_for(record)]
@@ -61,25 +62,11 @@ def _pairs(on: Iterable[str]) -> dict[str, str]:
     return {str(field): str(on[field] if isinstance(on, Mapping) else field) for field in on}
 
 
-def _field(record: Any, name: str, path: list[str]) -> Any:
-    """A record that is an array of rows goes by its first, unless the path says which."""
-    if isinstance(record, list) and record and not (path and path[0].isdecimal()):
-        record = record[0]
-    if isinstance(record, dict) and name in record:
-        return record[name]
-    for key in path:
-        if isinstance(record, list) and key.isdecimal() and int(key) < len(record):
-            record = record[int(key)]
-        else:
-            record = record.get(key) if isinstance(record, dict) else None
-    return record
-
-
 def _key_text(value: Any) -> str | None:
-    if value is None or isinstance(value, str):
-        return value or None
-    # A column of ids with gaps holds floats.
-    return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value, sort_keys=True)
+    """None for an empty key. The order of an object's fields does not count."""
+    if isinstance(value, dict | list):
+        return json.dumps(value, sort_keys=True)
+    return None if value is None else as_text(value) or None
 
 
 class LookupResponder:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from celigo_nb.data.values import as_text
 from celigo_nb.errors import DataError
 from celigo_nb.flows.plan.model import FileFormat
 
@@ -28,14 +29,14 @@ def _csv(records: list[Any], form: FileFormat) -> str:
     needs_quotes = re.compile("|".join(map(re.escape, [form.column_delimiter, form.row_delimiter, '"', "\n", "\r"])))
 
     def field(value: Any) -> str:
-        text = cell_text(value)
+        text = "" if value is None else as_text(value)
         if form.replace_tab_with_space:
             text = text.replace("\t", " ")
         if form.replace_newline_with_space:
             text = re.sub(r"\r\n|\r|\n", " ", text)
         return '"' + text.replace('"', '""') + '"' if form.wrap_with_quotes or needs_quotes.search(text) else text
 
-    columns, rows = table_of(records)
+    columns, rows = _table(records)
     # A line of one empty field would read back as no record at all.
     lines = [form.column_delimiter.join(map(field, row)) or '""' for row in [columns] * form.include_header + rows]
     return form.row_delimiter.join(lines) + form.row_delimiter * (not form.truncate_last_row_delimiter)
@@ -44,7 +45,7 @@ def _csv(records: list[Any], form: FileFormat) -> str:
 def _workbook(name: str, records: list[Any], form: FileFormat) -> bytes:
     from xlsxwriter import Workbook
 
-    columns, rows = table_of(records)
+    columns, rows = _table(records)
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as workbook:
         sheet = workbook.add_worksheet()
@@ -64,20 +65,12 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any) -> int:
         return int(sheet.write_boolean(row, column, value))
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < _MAX_EXACT_IN_EXCEL):
         return int(sheet.write_number(row, column, value))
-    return int(sheet.write_string(row, column, cell_text(value).encode(errors="replace").decode()))
+    return int(sheet.write_string(row, column, as_text(value).encode(errors="replace").decode()))
 
 
-def table_of(records: Iterable[Any]) -> tuple[list[str], list[list[Any]]]:
+def _table(records: Iterable[Any]) -> tuple[list[str], list[list[Any]]]:
     """Columns in the order that they first appear. A record that is an array gives a line for each of its rows."""
     lines = [line for record in records for line in (record if isinstance(record, list) else [record])]
     rows = [line if isinstance(line, dict) else {"value": line} for line in lines]
     columns = list(dict.fromkeys(name for row in rows for name in row))
     return columns, [[row.get(name) for name in columns] for row in rows]
-
-
-def cell_text(value: Any) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    # A float from a DataFrame prints as JavaScript would print it.
-    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e21
-    return json.dumps(int(value) if is_whole else value, ensure_ascii=False, separators=(",", ":"))

@@ -2,19 +2,22 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
+from typing import Any, NamedTuple
 
 from celigo_nb.data.encode import parse_json
+from celigo_nb.data.values import field_value
 from celigo_nb.flows.hook_points import HOOK_POINTS
 from celigo_nb.flows.plan.model import FieldRead, PostMap, PreMap, Stage, Step, Submit, script_of
-from celigo_nb.flows.plan.paths import FieldPath
+from celigo_nb.flows.plan.paths import EVERY, FieldPath
 from celigo_nb.trace.path_advice import KnownPaths, ListedPath, advice, field_name, path_in_record
-from celigo_nb.trace.records import RecordSequence, Selection, Side
+from celigo_nb.trace.records import RecordSequence, Selection
 from celigo_nb.trace.trace import StageFinding, Trace, finding_at
 
 _SAMPLE = 200
-_MAX_DEPTH = 7
+_POSITIONS = ("0", "1", "2")
+"""The elements of an array that are tried for a wildcard."""
 _MAX_SPELLINGS_COMPARED = 50_000
 """At one stage. Each missing field is compared with every known path."""
 _OPTION_NAMES = {name for point in HOOK_POINTS.values() if point.in_flow for name in point.own_options} | {"length"}
@@ -73,25 +76,27 @@ def _missing_at(
     unfound = [(read, listed[slot, at]) for at, read in unfound_reads(trace, stage).items() if (slot, at) in listed]
     if not unfound and not in_script:
         return
-    not_carried = _set_for_requests(trace, earlier)
+    hooks = list(_map_hooks(trace, earlier))
     records = trace.state["reads"][str(slot)]["records"] if unfound else trace.tallies[slot]["input"]
 
-    def set_earlier(field: str, path: FieldPath) -> StageFinding:
-        step, hook = not_carried[path]
-        return finding_at(trace, slot, "change-not-carried", records, field=field, by=step, hook=hook)
+    def not_carried(field: str, path: FieldPath) -> StageFinding | None:
+        hook = next((each for each in reversed(hooks) if each.adds(path)), None)
+        return hook and finding_at(
+            trace, slot, "change-not-carried", records, field=field, by=hook.step, hook=hook.name
+        )
 
     compared = count()
     for read, known in unfound:
         path = path_in_record(read)
-        if path is not None and path in not_carried:
-            yield set_earlier(field_name(read), path)
+        if path is not None and (found := not_carried(field_name(read), path)):
+            yield found
         elif fix := advice(read, known, spelling=next(compared) * len(known) < _MAX_SPELLINGS_COMPARED):
             code = "unknown-setting" if path is None else "unknown-field"
             yield finding_at(trace, slot, code, records, field=field_name(read), advice=fix)
     # A script reads much that is no field, so only what an earlier hook set counts against it.
     for name in in_script:
-        if (name,) in not_carried and not _any_record_has(trace, stage, name):
-            yield set_earlier(name, (name,))
+        if (found := not_carried(name, (name,))) and not _any_record_has(trace, stage, name):
+            yield found
 
 
 def _any_record_has(trace: Trace, stage: Stage, name: str) -> bool:
@@ -99,7 +104,7 @@ def _any_record_has(trace: Trace, stage: Stage, name: str) -> bool:
     needle, selection = json.dumps(name, ensure_ascii=False).encode(errors="replace"), Selection(stage.slot, "input")
     segments = (trace.segments[part] for part in selection.row_index(trace).parts.tolist())
     texts = (text for segment in segments if segment.mentions([needle]) for text in selection.texts(segment))
-    return any(isinstance(record := parse_json(text), dict) and name in record for text in texts if needle in text)
+    return _any_has((parse_json(text) for text in texts if needle in text), (name,))
 
 
 def _upstream(trace: Trace, target: int) -> list[Step]:
@@ -110,27 +115,30 @@ def _upstream(trace: Trace, target: int) -> list[Step]:
     return [steps[number] for number in sorted(leading - {target})]
 
 
-def _set_for_requests(trace: Trace, steps: list[Step]) -> dict[FieldPath, tuple[str, str]]:
-    """The paths that `preMap` and `postMap` add, with the step and hook."""
-    added: dict[FieldPath, tuple[str, str]] = {}
+class _MapHook(NamedTuple):
+    """A `preMap` or `postMap`, with its first records. What it sets reaches only its own step's request."""
+
+    step: str
+    name: str
+    before: list[Any]
+    after: list[Any]
+
+    def adds(self, path: FieldPath) -> bool:
+        return _any_has(self.after, path) and not _any_has(self.before, path)
+
+
+def _map_hooks(trace: Trace, steps: list[Step]) -> Iterator[_MapHook]:
     for step in steps:
         for stage in step.stages:
             if isinstance(stage, PreMap | PostMap):
-                new = _sampled_paths(trace, stage, "output") - _sampled_paths(trace, stage, "input")
-                added |= dict.fromkeys(new, (step.name, stage.name))
-    return added
+                before = RecordSequence(trace, Selection(stage.slot, "input"))
+                after = RecordSequence(trace, Selection(stage.slot, "output"))
+                yield _MapHook(step.name, stage.name, before[:_SAMPLE], after[:_SAMPLE])
 
 
-def _sampled_paths(trace: Trace, stage: Stage, side: Side) -> set[FieldPath]:
-    sample = RecordSequence(trace, Selection(stage.slot, side))[:_SAMPLE]
-    return {path for record in sample for path in _paths_in(record)}
-
-
-def _paths_in(value: object, path: FieldPath = ()) -> Iterator[FieldPath]:
-    if isinstance(value, dict | list) and len(path) < _MAX_DEPTH:
-        for key, member in value.items() if isinstance(value, dict) else [(None, each) for each in value[:3]]:
-            yield (*path, key)
-            yield from _paths_in(member, (*path, key))
+def _any_has(records: Iterable[Any], path: FieldPath) -> bool:
+    paths = {tuple(position if key is EVERY else key for key in path) for position in _POSITIONS}
+    return any(field_value(record, keys, ...) is not ... for record in records for keys in paths)
 
 
 def _script_reads(trace: Trace, stage: Stage) -> list[str]:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from celigo_nb.data.frames import as_fields, records_frame
+from celigo_nb.data.values import sorted_by_value
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.reasons import reason_text
 from celigo_nb.trace.error_groups import group_rows
@@ -150,17 +151,11 @@ class StageTable:
             return None
         needle = query.search.casefold()
         rows = (row for part in self._row_index.parts.tolist() for row in self._rows_in(part))
-        ranked, ranks, unranked = array("q"), [], array("q")
-        for number, row in enumerate(rows):
-            if needle and not _mentions(row, needle):
-                continue
-            if query.sort is not None and (rank := _rank(row.fields.get(query.sort))):
-                ranked.append(number)
-                ranks.append(rank)
-            else:
-                unranked.append(number)
-        order = sorted(range(len(ranks)), key=ranks.__getitem__, reverse=query.descending)
-        return StoredBytes(array("q", map(ranked.__getitem__, order)).tobytes() + unranked.tobytes())
+        found = ((number, row) for number, row in enumerate(rows) if not needle or _mentions(row, needle))
+        if query.sort is None:
+            return StoredBytes(array("q", (number for number, _ in found)).tobytes())
+        pairs = ((number, row.fields.get(query.sort)) for number, row in found)
+        return StoredBytes(array("q", sorted_by_value(pairs, descending=query.descending)).tobytes())
 
     def _rows_in(self, part: int, places: list[int] | None = None) -> list[Row]:
         """All of the part's rows, or those at `places`."""
@@ -239,12 +234,3 @@ def _mentions(row: Row, needle: str) -> bool:
         elif needle in (value if isinstance(value, str) else json.dumps(value)).casefold():
             return True
     return False
-
-
-def _rank(value: Any) -> tuple[int, Any] | None:
-    """Numbers, then text, then the rest. Rows without a value come last either way."""
-    if value is None:
-        return None
-    if isinstance(value, int | float):
-        return 0, value
-    return (1, value.casefold()) if isinstance(value, str) else (2, json.dumps(value))

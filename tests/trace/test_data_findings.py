@@ -224,3 +224,16 @@ def test_diagnosis_names_the_record_that_throws_and_sends_nothing_again(ws, hook
 
 def test_a_hook_that_throws_on_everything_blames_no_record(ws):
     assert ws.run_hook("preMap", "function f() { throw 1 }", rows(3)).diagnose().empty
+
+
+@pytest.mark.parametrize(
+    ("source", "change", "condition"),
+    [
+        (None, "{ ...r, lines: [{ n: 1 }] }", "lines[0].n > 0"),
+        ({"groupByFields": ["id"]}, "r.map(row => ({ ...row, n: 1 }))", "n > 0"),
+    ],
+)
+def test_a_change_is_known_by_the_path_that_a_rule_reads(ws, source, change, condition):
+    script = f"const preMap = o => o.data.map(r => ({{ data: {change} }}))"
+    flow = linear(source, into("first", hooks={"preMap": "s.preMap"}), into("next", filter=condition))
+    assert codes(define(ws, flow, script).run("f", rows(2))) == {"change-not-carried"}

@@ -6,9 +6,10 @@ from typing import Any
 
 from celigo_nb.data.readers import delimited, json_text
 from celigo_nb.data.readers.archives import naming_damage
-from celigo_nb.data.readers.sorting import sorted_records
 from celigo_nb.data.readers.source_file import SourceFile
-from celigo_nb.errors import DataError
+from celigo_nb.data.values import key_value, sorted_by_value
+from celigo_nb.errors import DataError, suggest
+from celigo_nb.flows.documents.field_keys import keys_of
 
 _BY_EXTENSION = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "csv"),
@@ -51,7 +52,7 @@ def records_in(file: SourceFile) -> Iterator[Any]:
     try:
         with naming_damage(file):
             records = _read(file, kind)
-            yield from sorted_records(file, records) if file.settings.sort_by_fields else records
+            yield from _sorted(file, list(records)) if file.settings.sort_by_fields else records
     except DataError as error:
         if named in (kind, None):
             raise
@@ -76,3 +77,17 @@ def _read(file: SourceFile, kind: str) -> Iterator[Any]:
             file.misfit(f"it is named as {named}, and was read as csv", f"Set file.type to {named}, or bind CSV.")
         return delimited.read(file)
     return json_text.read(file) if kind == "json" else json_text.read_lines(file)
+
+
+def _sorted(file: SourceFile, records: list[Any]) -> list[Any]:
+    """Applies `sortByFields`, as a stable sort for each field, from the least important."""
+    for rule in reversed(file.settings.sort_by_fields or []):
+        if not rule.field or not records:
+            continue
+        keys = keys_of(rule.field)
+        pairs = [(record, key_value(record, rule.field, keys)) for record in records]
+        if all(value is None for _, value in pairs):
+            known = records[0] if isinstance(records[0], dict) else []
+            file.misfit(f'no record has a value for "{rule.field}" in sortByFields', suggest(rule.field, known))
+        records = sorted_by_value(pairs, descending=bool(rule.descending), ignore_case=False)
+    return records

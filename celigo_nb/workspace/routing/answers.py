@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from celigo_nb.data.values import field_value, sorted_by_value
 from celigo_nb.display.bundle import Question
 from celigo_nb.display.explorer.values import cell, tree
 from celigo_nb.flows.cells.condition_text import path_text
@@ -90,8 +91,8 @@ class Answers:
         numbers: list[int] = np.flatnonzero(self._mask(group)).tolist()
         read = self._paths_read()
         if sort:
-            ranks = {number: _rank(self._shown(number, read, group).get(sort["column"])) for number in numbers}
-            numbers.sort(key=ranks.__getitem__, reverse=sort["descending"])
+            pairs = ((number, self._shown(number, read, group).get(sort["column"])) for number in numbers)
+            numbers = sorted_by_value(pairs, descending=sort["descending"])
         offset = min(question["offset"], max(0, len(numbers) - 1) // _SAMPLE_ROWS * _SAMPLE_ROWS)
         shown = {number: self._shown(number, read, group) for number in numbers[offset : offset + _SAMPLE_ROWS]}
         columns = list(dict.fromkeys(name for fields in shown.values() for name in fields))[:_MAX_COLUMNS]
@@ -124,16 +125,11 @@ class Answers:
 
     def _shown(self, number: int, read: dict[str, Keys], group: object) -> dict[str, Any]:
         """A record's fields, after its error and the fields that the conditions read."""
-        fields = self._bench.rows[number].fields
+        fields, record = self._bench.rows[number].fields, json.loads(self._bench.texts[number])
         first = {"(error)": self._bench.trial.errors[number]} if group == "failed" else {}
         for name, keys in read.items():
-            value: Any = fields
-            try:
-                for key in keys:
-                    value = value[int(key) if isinstance(value, list) else key]
-            except (LookupError, TypeError, ValueError):
-                continue
-            first[name] = value
+            if (value := field_value(record, keys, ...)) is not ...:
+                first[name] = value
         return first | fields
 
 
@@ -145,7 +141,3 @@ def _draft(draft: Draft) -> dict[str, Any]:
         "byScript": draft.by_script,
         "script": draft.script,
     }
-
-
-def _rank(value: Any) -> tuple[int, Any]:
-    return (0, value) if isinstance(value, int | float) else (2, 0) if value is None else (1, str(value).casefold())

@@ -1,0 +1,87 @@
+"""Python's one way to read a record's field, to write a value as text, and to sort values.
+
+The first two are the engine's rules, for work that Python does on each record. tests/data/test_values.py holds them
+equal to the engine's.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+
+_POSITION = re.compile("0|[1-9][0-9]{0,9}")
+_NAMES_A_ROW = re.compile("[0-9]+|length")
+
+
+def field_value(record: Any, keys: Sequence[str], default: Any = None) -> Any:
+    """What a filter rule finds at a path, or `default`: see `compileExtract` in pipeline/rules/filter.ts.
+
+    An array has only its positions and its `length`. A record that is an array of rows has its first row's fields.
+    """
+    value = record
+    if isinstance(record, list) and record and keys and not _NAMES_A_ROW.fullmatch(keys[0]):
+        value = record[0]
+    for key in keys:
+        if isinstance(value, dict) and key in value:
+            value = value[key]
+        elif isinstance(value, list) and key == "length":
+            value = len(value)
+        elif isinstance(value, list) and _POSITION.fullmatch(key) and int(key) < len(value):
+            value = value[int(key)]
+        else:
+            return default
+    return value
+
+
+def key_value(record: Any, name: str, keys: Sequence[str]) -> Any:
+    """The value to match or sort a record by: its field called `name`, dots and all, or else the one at `keys`."""
+    value = field_value(record, (name,), ...)
+    return field_value(record, keys) if value is ... else value
+
+
+def as_text(value: Any) -> str:
+    """A JSON value as the engine's `asText` writes it: text as it is, and "1001" for the float 1001.0."""
+    return value if isinstance(value, str) else _stringify(value)
+
+
+def _stringify(value: Any) -> str:
+    """As `JSON.stringify`, which puts whole-number field names first, and writes fewer numbers with an exponent."""
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, float):
+        digits = Decimal(repr(value)).normalize()
+        return format(digits, "f" if 1e-6 <= abs(value) < 1e21 else "e") if value else "0"
+    if isinstance(value, dict):
+        numbered = sorted((name for name in value if _POSITION.fullmatch(name) and int(name) < 2**32 - 1), key=int)
+        names = dict.fromkeys([*numbered, *value])
+        return "{" + ",".join(f"{_stringify(name)}:{_stringify(value[name])}" for name in names) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(_stringify, value)) + "]"
+    return _dumps(value).encode(errors="backslashreplace").decode()
+
+
+_dumps = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def sorted_by_value(pairs: Iterable[tuple[Item, Any]], *, descending: bool, ignore_case: bool = True) -> list[Item]:
+    """The items in the order of their values: numbers, text, then objects and arrays. Nulls come last either way."""
+    items, ranks, nulls = [], list[tuple[int, Any]](), []
+    for item, value in pairs:
+        # Only NaN differs from itself.
+        if value is None or value != value:
+            nulls.append(item)
+        else:
+            items.append(item)
+            ranks.append(_rank(value, ignore_case))
+    return [items[at] for at in sorted(range(len(items)), key=ranks.__getitem__, reverse=descending)] + nulls
+
+
+def _rank(value: Any, ignore_case: bool) -> tuple[int, Any]:
+    if isinstance(value, int | float | Decimal):
+        return 0, value
+    if isinstance(value, dict | list):
+        return 2, json.dumps(value, default=str)
+    return 1, str(value).casefold() if ignore_case else str(value)

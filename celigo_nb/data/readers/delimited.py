@@ -49,8 +49,8 @@ def read(file: SourceFile) -> Iterator[dict[str, Any]]:
         if not reported and (other := _other_delimiter(first, delimiter)):
             problem = f"split at {delimiter!r} it starts with one column, which is full of {other!r}"
             advice = f"Set file.csv.columnDelimiter to {_quoted(other)}."
-            if not stated or any(len(cells) > 1 for _, cells in first):
-                raise file.refusal(f"{problem.capitalize()}. {advice}", first[0][0])
+            if not stated or any(len(row.cells) > 1 for row in first):
+                raise file.refusal(f"{problem.capitalize()}. {advice}", first[0].number)
             file.misfit(problem, advice)
         yield from table_records(file, chain(first, rows), layout)
 
@@ -87,9 +87,9 @@ def _is_padded(sample: list[str], delimiter: str) -> bool:
 
 
 def _other_delimiter(first: list[Row], delimiter: str) -> str | None:
-    if not first or len(first[0][1]) > 1:
+    if not first or len(first[0].cells) > 1:
         return None
-    lines = [delimiter.join(cells) for _, cells in first]
+    lines = [delimiter.join(row.cells) for row in first]
     # A title may stand above the rows that hold it.
     lower = lines[len(lines) // 2 :] if len(lines) > 3 and delimiter not in "".join(lines) else lines
     others = (each for each in USUAL_DELIMITERS if each != delimiter)
@@ -113,7 +113,9 @@ def _lines_ending(file: SourceFile, text: IO[str], ending: str) -> Iterator[str]
             return
 
 
-def _rows(file: SourceFile, lines: Iterable[str], skipped: int, delimiter: str, settings: CsvSettings) -> Iterator[Row]:
+def _rows(
+    file: SourceFile, lines: Iterable[str], skipped: int, delimiter: str, settings: CsvSettings
+) -> Iterator[tuple[int, list[str]]]:
     stand_ins = {_RETURN: "\r", _NEWLINE: "\n", "\n": settings.row_delimiter} if settings.row_delimiter else {}
     character = delimiter
     if len(delimiter) > 1 or delimiter in '"\r\n':

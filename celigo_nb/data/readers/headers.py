@@ -1,7 +1,7 @@
 """Judges whether a table's row holds names or values, by comparing it with the rows below."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any, Literal
 
 _NUMBER = re.compile(r"(?!\d\d?\.\d\d?\.\d+$)[-+]?[$€£]?\d[\d.,]*(e[-+]?\d+)?%?", re.IGNORECASE)
@@ -50,6 +50,36 @@ def holds_units(row: list[Any], below: list[list[Any]]) -> bool:
     """Whether the row has nothing but words or dashes above columns of numbers, as a header's second row does."""
     columns = _columns(["unit" if cell == "-" else cell for cell in row], below)
     return len(row) > 1 and bool(columns) and all(len(each[1]) > 1 and _names_column(*each) for each in columns)
+
+
+def continues_header(top: list[Any], row: list[Any], below: list[list[Any]]) -> bool:
+    """Whether the row under the header names the columns too, as `id, city, zip` does under `Order, Ship, Ship`."""
+    columns = _columns(row, below)
+    if len(row) < 2 or not below or any(_pattern(text) or text in values for text, values in columns):
+        return False
+    has_groups = any(_text(left) and left == right for left, right in pairwise(top))
+    if has_groups and len({text for text, _ in columns}) == len(row):
+        return True
+    # One word among numbers is more often a value, such as "pending", unless it stands above the ids.
+    named = [text for text, values in columns if len(values) > 1 and _names_column(text, values)]
+    return len(named) > 1 or named == [_text(row[0])]
+
+
+def column_patterns(rows: list[list[Any]]) -> dict[int, str]:
+    """By position, the pattern of each column whose values all have the same one."""
+    found = {}
+    for at, cells in enumerate(zip_longest(*rows)):
+        patterns = {_pattern(text) for text in map(_text, cells) if text}
+        if len(patterns) == 1 and (pattern := patterns.pop()):
+            found[at] = pattern
+    return found
+
+
+def fits(row: list[Any], patterns: dict[int, str]) -> bool:
+    """Whether the row shows itself to be a record of the table that has these `column_patterns`."""
+    texts = dict(enumerate(map(_text, row)))
+    matches = [_pattern(texts.get(at, "")) == pattern for at, pattern in patterns.items() if texts.get(at) or at == 0]
+    return bool(matches) and all(matches)
 
 
 def holds_values(row: list[Any], below: list[list[Any]]) -> Literal["yes", "maybe", "no"]:

@@ -2,17 +2,29 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice, takewhile
 from typing import Any, NamedTuple
 
-from celigo_nb.data.readers.headers import holds_names, holds_units, holds_values
+from celigo_nb.data.readers.headers import (
+    column_patterns,
+    continues_header,
+    fits,
+    holds_names,
+    holds_units,
+    holds_values,
+)
 from celigo_nb.data.readers.source_file import SourceFile
-
-Row = tuple[int, list[Any]]
-"""Its number in the file, and its cells."""
 
 ROWS_LOOKED_AT = 20
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*(#|//)\s*\S")
+
+
+class Row(NamedTuple):
+    number: int
+    """Its line in the file, or its row in the sheet."""
+    cells: list[Any]
+    after_blank: bool
 
 
 class Layout(NamedTuple):
@@ -31,37 +43,36 @@ def is_blank(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
-def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
-    return (row for row in rows if not all(map(is_blank, row[1])))
+def filled_rows(rows: Iterable[tuple[int, list[Any]]]) -> Iterator[Row]:
+    after_blank = False
+    for number, cells in rows:
+        if not (blank := all(map(is_blank, cells))):
+            yield Row(number, cells, after_blank)
+        after_blank = blank
 
 
 def table_records(file: SourceFile, rows: Iterator[Row], layout: Layout) -> Iterator[dict[str, Any]]:
     first = list(islice(rows, ROWS_LOOKED_AT))
     if not first:
         return
-    top_number, top = first[0]
-    widest = max(used_width(cells) for _, cells in first)
+    top = first[0].cells
+    widest = max(used_width(row.cells) for row in first)
+    width = widest if layout.is_sheet else len(top)
+    header = top if layout.has_header else [None] * len(top)
     if layout.has_header:
         _check_header(file, first, layout)
-    header = top if layout.has_header else [None] * len(top)
-    width = widest if layout.is_sheet else len(top)
-    if layout.has_header:
         # Separators at the end of every line make no column.
         width = min(width, widest)
     names = _names(header, width)
     margins = [] if layout.stated else [name for at, name in enumerate(names) if _is_unused(first, at)]
     if layout.stated and layout.has_header and _is_unused(first, 0):
         file.misfit(f"its first column is empty, and was read as the field {names[0]}", "Delete that column.")
-    repeated = False
-    for number, cells in chain(first[layout.has_header :], rows):
-        if cells == header and width > 1 and not repeated:
-            repeated = True
-            file.notice("header-row-read", file=file.label, place=layout.place(number), problem="repeats the header")
+    for number, cells, _ in _checked_rows(file, first, rows, layout):
         if len(cells) != width:
             used = used_width(cells)
             if not layout.is_sheet and (used > len(top) or len(cells) < width):
                 raise file.refusal(
-                    f"This row has {len(cells)} values, but line {top_number} has {len(top)}. Put quotes round a "
+                    f"This row has {len(cells)} values, but line {first[0].number} has {len(top)}. Put quotes round a "
                     f"value that holds the delimiter, and give each row every column. {layout.title_advice}",
                     number,
                 )
@@ -71,14 +82,40 @@ def table_records(file: SourceFile, rows: Iterator[Row], layout: Layout) -> Iter
             if is_blank(record[name]):
                 del record[name]
         yield record
+
+
+def _checked_rows(file: SourceFile, first: list[Row], rest: Iterator[Row], layout: Layout) -> Iterator[Row]:
+    """The rows under the header. Reports the first repeat of the header, the first footer, and a total at the end."""
+    body = first[layout.has_header :]
+    header = first[0].cells if layout.has_header and used_width(first[0].cells) > 1 else None
+    opening = [*body[:1], *takewhile(lambda row: not row.after_blank, body[1:])]
+    patterns = column_patterns([row.cells for row in opening])
+    # In a file with a blank line after every row, one more means nothing.
+    seeks_footer, seeks_header = not all(row.after_blank for row in first[1:]), True
+    for row in chain(body, rest):
+        if row.cells == header:
+            if seeks_header:
+                _report_row(file, layout, row, "repeats the header")
+            seeks_header = False
+        elif row.after_blank and seeks_footer and row is not body[0] and not fits(row.cells, patterns):
+            if not _check_total(file, row):
+                _report_row(file, layout, row, "follows a blank line, and may be a footer or another table's header")
+            seeks_footer = False
+        yield row
     if len(first) > 2:
-        _check_total(file, number, cells)
+        _check_total(file, row)
 
 
-def _check_total(file: SourceFile, number: int, last: list[Any]) -> None:
-    label = next((cell for cell in last if not is_blank(cell)), None)
-    if isinstance(label, str) and _TOTAL.fullmatch(label.strip()):
-        file.notice("total-row-read", file=file.label, row=str(number), label=label.strip())
+def _report_row(file: SourceFile, layout: Layout, row: Row, problem: str) -> None:
+    file.notice("header-row-read", file=file.label, place=layout.place(row.number), problem=problem)
+
+
+def _check_total(file: SourceFile, row: Row) -> bool:
+    """Reports a row that starts with "Total". Gives whether it did."""
+    label = next(str(cell).strip() for cell in row.cells if not is_blank(cell))
+    if is_total := bool(_TOTAL.fullmatch(label)):
+        file.notice("total-row-read", file=file.label, row=str(row.number), label=label)
+    return is_total
 
 
 def used_width(cells: list[Any]) -> int:
@@ -87,7 +124,7 @@ def used_width(cells: list[Any]) -> int:
 
 
 def _is_unused(first: list[Row], column: int) -> bool:
-    return all(column >= len(cells) or is_blank(cells[column]) for _, cells in first)
+    return all(column >= len(row.cells) or is_blank(row.cells[column]) for row in first)
 
 
 def _filled(cells: list[Any]) -> int:
@@ -107,35 +144,41 @@ def _names(header: list[Any], width: int) -> list[str]:
 
 
 def _check_header(file: SourceFile, first: list[Row], layout: Layout) -> None:
-    number = first[0][0]
-    top, *below = (cells for _, cells in first)
-    place = layout.place(number)
-    fullest = max(range(len(first)), key=lambda at: _filled(first[at][1]))
-    if _is_title(first, fullest):
+    """Refuses a first row that is plainly no header. With settings, or in doubt, it is only reported."""
+    top, *below = (row.cells for row in first)
+    place, advice = layout.place(first[0].number), layout.title_advice
+    fullest = max(first, key=lambda row: _filled(row.cells))
+    uncommented = list(dropwhile(lambda cells: _COMMENT.match(str(cells[0])), [top, *below]))
+    if _is_title(first, first.index(fullest)):
         problem = (
-            f"{place} looks like a title and not a header, since it fills {_filled(top)} of the "
-            f"{_filled(first[fullest][1])} columns of {layout.place(first[fullest][0])}"
+            f"looks like a title and not a header, since it fills {_filled(top)} of the "
+            f"{_filled(fullest.cells)} columns of {layout.place(fullest.number)}"
         )
-        advice, certain = f"{layout.title_advice} Otherwise name every column.", True
+        advice, certain = f"{advice} Otherwise name every column.", True
+    elif 1 < len(uncommented) < len(first) and holds_values(uncommented[0], uncommented[1:]) == "no":
+        problem, certain = "looks like a comment and not a header", holds_names(uncommented[0], uncommented[1:])
     elif (verdict := holds_values(top, below)) != "no":
-        problem = f"{place} looks like a record and not a header, and as the header it gives no record"
+        problem = "looks like a record and not a header, and as the header it gives no record"
         setting = f"file.{'xlsx' if layout.is_sheet else 'csv'}.hasHeaderRow"
         advice = f"Add a header, or set {setting} to false."
         advice += " If it is the header, set that to true." * (not layout.stated)
         certain = verdict == "yes"
     else:
         if below and holds_units(below[0], below[1:]):
-            problem = "looks like more of the header, such as the units of the numbers below it"
-            file.notice("header-row-read", file=file.label, place=layout.place(first[1][0]), problem=problem)
+            _report_row(
+                file, layout, first[1], "looks like more of the header, such as the units of the numbers below it"
+            )
+        elif below and continues_header(top, below[0], below[1:]):
+            _report_row(file, layout, first[1], "looks like a second header row")
         return
     if certain and not layout.stated:
-        raise file.refusal(f"{problem.replace(place, 'It', 1)}. {advice}", place)
-    file.misfit(problem, advice)
+        raise file.refusal(f"It {problem}. {advice}", place)
+    file.misfit(f"{place} {problem}", advice)
 
 
 def _is_title(first: list[Row], fullest: int) -> bool:
     """Whether the first row, which may fill less than the row at `fullest`, stands above the header."""
-    rows = [cells for _, cells in first]
+    rows = [row.cells for row in first]
     top, full, below = rows[0], rows[fullest], rows[fullest + 1 :]
     is_short = used_width(top) < used_width(full)
     if _filled(top) == used_width(full) - 1 and (
@@ -145,5 +188,5 @@ def _is_title(first: list[Row], fullest: int) -> bool:
         return False
     if 2 * _filled(top) <= _filled(full):
         return _filled(top) < used_width(full) - 1 or len(top) < len(full) or holds_values(full, below) != "yes"
-    is_set_apart = is_short and first[1][0] > first[0][0] + 1 and first[-1][0] - first[1][0] == len(first) - 2
+    is_set_apart = is_short and first[1].after_blank and not any(row.after_blank for row in first[2:])
     return is_short and not holds_names(top, rows[1:]) and (holds_names(full, below) or is_set_apart)

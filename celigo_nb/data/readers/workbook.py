@@ -79,7 +79,7 @@ def _first_sheet(file: SourceFile, parts: WorkbookParts) -> Sheet:
     return parts.sheets[at]
 
 
-def _rows(file: SourceFile) -> Iterator[Row]:
+def _rows(file: SourceFile) -> Iterator[tuple[int, list[Any]]]:
     sheet, details = _load(file)
     if details.unsaved_formula:
         reason = "Its formula has no saved result. Open the file in a spreadsheet program and save it."
@@ -155,12 +155,12 @@ def _checked_types(file: SourceFile, rows: Iterator[Row], has_header: bool) -> I
     if has_header and (header := next(rows, None)):
         yield header
     first_cells: dict[tuple[int, str], str] = {}
-    for number, cells in rows:
-        for column, kind in enumerate(map(_kind, cells), 1):
+    for row in rows:
+        for column, kind in enumerate(map(_kind, row.cells), 1):
             if kind and (column, kind) not in first_cells:
-                first_cells[column, kind] = _address((number, column))
+                first_cells[column, kind] = _address((row.number, column))
                 for pair in _MIXTURES:
                     if kind in pair and all((column, each) in first_cells for each in pair):
                         described = ", but ".join(f"{first_cells[column, each]} is {each}" for each in pair)
                         file.notice("mixed-cell-types", file=file.label, cells=described)
-        yield number, cells
+        yield row

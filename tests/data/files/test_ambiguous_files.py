@@ -141,6 +141,59 @@ def test_more_header_rows_are_read_and_reported(read, text, line):
     assert f"line {line}" in run.findings["message"][0]
 
 
+@pytest.mark.parametrize("above", ["# exported 2026-01-01, by bob\n", "// by bob, today\n", "# a,b\n# c,d\n"])
+def test_a_comment_is_not_taken_for_the_header(read, above):
+    text = above + "id,name\n1,a\n2,b"
+    with pytest.raises(DataError, match=r"line 1: It looks like a comment.*rowsToSkip"):
+        read("in.csv", text)
+    assert "rowsToSkip" in fixes(read("in.csv", text, type="csv"))
+    run = read("in.csv", text, csv={"rowsToSkip": above.count("\n")})
+    assert (ids(run.sent()), codes(run)) == (["1", "2"], set())
+
+
+def test_a_comment_above_nothing_but_words_is_reported(read):
+    assert "rowsToSkip" in fixes(read("in.csv", "# staff,by bob\nname,town\nAl,Nice\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("Order,Ship,Ship\nid,city,zip\n1,Nice,06000\n", 2),
+        ("Order,Ship,Ship\nid,city,country\nA,Nice,France\n", 2),
+        ("exported today,by bob\nid,name\n1,a\n2,b\n", 2),
+        ("id,name\n1,a\n2,b\n\nExported by,bob\n", 5),
+        ("id,total\n1,5\n2,6\n\n,11\n", 5),
+        ("id,name\n1,a\n\nsku,qty\nA,5\n\nend,end\n", 4),
+        ("name,town\nAl,Nice\nBo,Rome\n,\npet,kind\nRex,dog\n", 5),
+        ("id,name\n" + "1,a\n" * 50 + "\nrows,50\n", 53),
+    ],
+)
+def test_a_second_header_or_a_footer_is_reported(read, text, line):
+    (finding,) = read("in.csv", text).findings.query("code != 'duplicate-trace-keys'").itertuples()
+    assert (finding.code, f"line {line} " in finding.message) == ("header-row-read", True)
+
+
+def test_a_total_after_a_blank_line_is_reported_once(read):
+    assert list(read("in.csv", "id,n\n1,5\n2,6\n\nTotal,11\n").findings["code"]) == ["total-row-read"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#,name\n1,a\n2,b\n",
+        "# of items,name\n1,a\n2,b\n",
+        "colour,name\n#fff,white\n#000,black\n",
+        "name,qty\ntea,pending\ncup,1\npot,2\n",
+        "id,name\n1,a\n2,b\n\n3,c\n\n4,\n",
+        "name,town\n\nAl,Nice\nBo,Rome\n",
+        "name,town\r\r\nAl,Nice\r\r\nBo,Rome\r\r\n",
+        'name,note\nAl,"a\n\nb"\nBo,c\n',
+    ],
+)
+def test_tables_that_only_resemble_those_raise_no_alarm(read, text):
+    assert codes(read("in.csv", text)) == set()
+
+
 @pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
 def test_a_byte_order_mark_tells_the_encoding(read, codec):
     content = "\ufeffid\tcity\r\n007\tKöln\r\n".encode(codec)

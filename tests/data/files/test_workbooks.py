@@ -175,3 +175,15 @@ def test_an_empty_sheet_has_no_records(read):
 def test_a_workbook_with_no_clear_reading_is_refused(read, content, message):
     with pytest.raises(DataError, match=message):
         read("in.xlsx", content)
+
+
+@pytest.mark.parametrize(
+    ("rows", "place"),
+    [
+        ([["Order", "Ship", "Ship"], ["id", "city", "zip"], [1, "Nice", "06000"]], "row 2 looks like a second header"),
+        ([["id", "name"], [1, "a"], [2, "b"], [], ["Printed by", "bob"]], "row 5 follows a blank line"),
+    ],
+)
+def test_a_second_header_or_a_footer_is_reported(read, rows, place):
+    run = read("in.xlsx", book(rows))
+    assert (codes(run), place in said(run)) == ({"header-row-read"}, True)

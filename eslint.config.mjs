@@ -28,7 +28,7 @@ export default defineConfig(
     'celigo_nb/labextension',
     'labextension/lib',
     'labextension/src/generated',
-    'tests/flows/downloads/version1',
+    'tests/release',
   ]),
   js.configs.recommended,
   {

@@ -10,7 +10,6 @@ from celigo_nb.commands import cli
 from tests.flows.downloads.shop import held_in
 from tests.support.flows import define, into, linear, rows
 
-VERSION_1 = Path(__file__).parents[2] / "workspace" / "cases" / "version1"
 SCRIPT = """function preMap(o) {
   return o.data.map(r => r.city ? {data: r} : {errors: [{code: 'no_city', message: '<b>\\x1b[2J ' + r.token}]})
 }"""
@@ -173,12 +172,3 @@ def test_a_file_is_not_parsed_twice(command):
     assert json.loads(pin(data="in.txt").read_text())["inputs"] == {"src": [{"id": "007", "city": "Nice"}]}
     Path("in.txt").unlink()
     assert command("test cases")[0] == 0
-
-
-def test_a_version_1_case_replays_for_ever(command):
-    """Users hold files like this one. Never write it again to make this pass."""
-    shutil.copytree(VERSION_1, "kept")
-    assert command("test kept")[0] == 0
-    documents = Path("kept/documents.json")
-    documents.write_text(documents.read_text().replace("* 100", "* 10"))
-    assert command("test kept")[0] == 1

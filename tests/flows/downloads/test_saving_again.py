@@ -1,16 +1,13 @@
 """Saves over earlier saves, and loads over edits."""
 
-import shutil
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from celigo_nb import CeligoError, Workspace
 from tests.flows.downloads.file_faults import Crash, failing
-from tests.flows.downloads.shop import by_id, edit_by_hand, files, held_in, unzipped, zipped
+from tests.flows.downloads.shop import edit_by_hand, files, held_in, unzipped, zipped
 
-VERSION_1 = Path(__file__).parent / "version1"
 TAX = "function preMap(o) { return o.data.map(data => ({data})) }\n"
 
 
@@ -51,15 +48,6 @@ def out(request, tmp_path):
 @pytest.fixture
 def download(tmp_path):
     return zipped(tmp_path / "in.zip", files())
-
-
-@pytest.fixture
-def version_1(out):
-    if out.suffix:
-        shutil.copyfile(VERSION_1 / "download.zip", out)
-    else:
-        shutil.copytree(VERSION_1 / "folder", out)
-    return out
 
 
 def refused(ws, path, words):
@@ -173,28 +161,6 @@ def test_a_manifest_with_a_merge_conflict_is_mended_by_loading_and_saving(kernel
     refused(notebook(kernel(), "// edited"), out, 'script "tax"')
     notebook(kernel(out), "// edited").save(out)
     assert "// edited" in code_at(out)
-
-
-def test_the_first_format_opens_whole_and_is_saved_over_once_loaded(kernel, version_1):
-    ws = kernel(version_1)
-    assert by_id(ws.documents()).keys() > by_id(notebook(kernel()).documents()).keys()
-    assert list(ws.run("orders", [{"id": 1}]).sent()) == [{"id": 1}]
-    ws.define_script("tax", TAX + "// edited")
-    assert ws.save(version_1).backup is None
-    assert by_id(Workspace.load(version_1).documents()) == by_id(ws.documents())
-
-
-def test_the_first_format_takes_its_notebook_again_and_no_other(kernel, version_1, download):
-    refused(kernel(download), version_1, 'flow "orders" would be removed')
-    notebook(kernel(), "// edited", step="ledger").save(version_1)
-    assert "// edited" in code_at(version_1)
-
-
-def test_the_first_format_keeps_an_edit_by_hand(kernel, version_1):
-    edit_by_hand(version_1, "return", "return /* by hand */")
-    refused(notebook(kernel()), version_1, 'script "tax"')
-    kernel(version_1).save(version_1)
-    assert "by hand" in code_at(version_1)
 
 
 def test_of_saves_at_the_same_moment_one_is_taken(kernel, out):

@@ -1,1 +1,0 @@
-function preMap(o) { return o.data.map(data => ({data})) }

@@ -12,7 +12,7 @@ from msgspec import inspect
 
 MODULES = {
     "plan": ["celigo_nb.flows.plan.model", "celigo_nb.flows.plan.mapper_model"],
-    "protocol": ["celigo_nb.flows.reasons"],
+    "protocol": ["celigo_nb.engine.protocol", "celigo_nb.engine.recovery", "celigo_nb.flows.reasons"],
 }
 """Each file to write, and its modules. A file holds their public Structs, TypedDicts, dataclasses, NamedTuples and
 type aliases, with every class that those refer to."""

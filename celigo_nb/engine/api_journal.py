@@ -36,7 +36,7 @@ class ApiJournal:
         return json.dumps({"result": made.outcome.result, "error": made.outcome.error}).encode()
 
     def _replayed(self, asked: ApiCall) -> ApiCall | None:
-        """The nth time that a request is made it gets the nth answer.
+        """The same call from before the worker was lost, if any. A repeated request gets its answers in turn.
 
         A write that holds the time or a random number differs in the replay, and is known by its target.
         """
@@ -52,7 +52,7 @@ def _target(call: ApiCall) -> tuple[int, str, Any]:
 
 
 def _checkpoint_before_calls(plan: Plan) -> None:
-    """A replay could otherwise reach a checkpoint short of a call, and lose its answer."""
+    """Puts a checkpoint before each script that calls the API, or a replay could stop short and lose an answer."""
     for step in plan.steps:
         head = step.stages[0]
         for stage in step.stages:

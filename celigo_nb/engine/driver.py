@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -29,12 +29,12 @@ from celigo_nb.trace.trace import Status, Trace
 
 # The worker always has the next batch at hand while this process encodes the one after.
 _BATCHES_AHEAD = 3
-_TRIES_TO_ABANDON = 3
+_MAX_ABANDON_TRIES = 3
 
 
 @dataclass
 class _Saved:
-    """All that is certain so far."""
+    """The run as of its last checkpoint, from which a new worker resumes."""
 
     state: str | None = None
     batch: int = 0
@@ -42,7 +42,7 @@ class _Saved:
     answer_packs: int = 0
     halted: bool = False
     answers: dict[str, bytes] = field(default_factory=dict)
-    """Python's answers since then, by request: a replay gets these, and calls no function twice."""
+    """Python's answers since the checkpoint, by request: a replay gets these, and calls no function twice."""
     sent_positions: list[int] = field(default_factory=list)
 
 
@@ -60,7 +60,7 @@ class Driver:
         *,
         api: Api,
     ) -> None:
-        """An `answerer` answers in place of every responder and finder."""
+        """Bindings are by step number. An `answerer` answers in place of all the `responders` and `finders`."""
         self._answerer = answerer
         self._plan, self._pool, self._limits, self._on_progress = plan, pool, limits, on_progress
         self._sources, self._responders, self._finders = sources, responders, finders
@@ -85,8 +85,7 @@ class Driver:
         try:
             self._drive_through_losses()
         except BaseException as error:
-            self._status = "failed" if isinstance(error, Exception) else "canceled"
-            self._abandon(self._status)
+            self._abandon("failed" if isinstance(error, Exception) else "canceled")
             raise
         self._status = "failed" if self._saved.halted or self._feeder.failure else "completed"
         if self._feeder.refusal:
@@ -148,11 +147,7 @@ class Driver:
         self._exchanges = []
         self._journal.worker_started()
         self._worker = self._pool.take()
-        setup = {
-            "plan": msgspec.to_builtins(self._plan),
-            "state": self._saved.state,
-            **self._recovery.setup(),
-        }
+        setup = msgspec.to_builtins(self._recovery.setup(self._saved.state))
         self._worker.send(protocol.Start(json.dumps(setup), self._limits.seconds, self._limits.bytes))
         return self._worker
 
@@ -209,24 +204,22 @@ class Driver:
                 yield self._finders[request["step"], question.lookup].answer(question.record)
             self._report_progress()
 
-    def _abandon(self, cause: str) -> None:
+    def _abandon(self, cause: Literal["canceled", "failed"]) -> None:
         """The busy worker is killed, and a new one marks what was in flight at the last checkpoint, or read since."""
+        self._status = cause
         if self._feeder.unbatched:
             self._enqueue(self._feeder.unbatched)
-        for _ in range(_TRIES_TO_ABANDON):
+        for _ in range(_MAX_ABANDON_TRIES):
             if self._worker:
                 self._worker.kill()
             with suppress(WorkerLostError):
-                return self._mark_in_flight(cause)
-        return None
-
-    def _mark_in_flight(self, cause: str) -> None:
-        worker = self._start_worker()
-        batches: list[protocol.Feed | None] = [batch for _, batch in self._unfinished]
-        for batch in batches or [None]:
-            worker.send(protocol.Abandon(batch, cause, self._saved.sent_positions))
-            self._save(worker.receive())
-        self._release(worker)
+                worker = self._start_worker()
+                batches: list[protocol.Feed | None] = [batch for _, batch in self._unfinished]
+                for batch in batches or [None]:
+                    worker.send(protocol.Abandon(batch, cause, self._saved.sent_positions))
+                    self._save(worker.receive())
+                self._release(worker)
+                break
 
 
 def probe(

@@ -17,7 +17,7 @@ from celigo_nb.flows.plan.unsimulated import WITHOUT_A_FILE
 from celigo_nb.trace.trace import FileRead, SourceFailure
 
 _BATCH_ROWS = 1000
-_BATCH_BYTES = 4_000_000
+_MAX_BATCH_BYTES = 4_000_000
 
 _Reply = dict[str, Any] | None
 
@@ -38,7 +38,7 @@ class Feeder:
         self._rows_given: Counter[int] = Counter()
 
     def next_batch(self) -> Feed | None:
-        """None at the end, and while the engine has yet to reply about a file."""
+        """The next rows for the worker. None at the end, and while the engine has yet to reply about a file."""
         return next(self._batches, None)
 
     def take_reply(self, request: dict[str, Any]) -> None:
@@ -76,14 +76,14 @@ class Feeder:
     def _full_batches(
         self, step: int, given: Iterator[bytes], rows: list[bytes], meta: dict[str, Any] | None
     ) -> Iterator[Feed]:
-        """Leaves in `rows` what fills no batch, even if reading fails."""
+        """Cuts `given` into batches. What fills none is left in `rows`, even if reading fails."""
         # A page that took many batches to fill would be saved again at the end of each.
-        most_rows = max(_BATCH_ROWS, getattr(self._plan.steps[step].first_stage, "page_size", 0))
+        max_rows = max(_BATCH_ROWS, getattr(self._plan.steps[step].first_stage, "page_size", 0))
         size = 0
         for row in given:
             rows.append(row)
             size += len(row)
-            if len(rows) == most_rows or size > _BATCH_BYTES:
+            if len(rows) == max_rows or size > _MAX_BATCH_BYTES:
                 self._rows_given[step] += len(rows)
                 yield Feed(step, _drained(rows), last=False, file_meta=meta)
                 size = 0

@@ -11,12 +11,12 @@ _Result = TypeVar("_Result")
 
 
 class _Gate(threading.local):
-    """Python handles signals on the main thread, so the others' gates are never looked at."""
+    """Whether an interrupt may land now. Python handles signals on the main thread, so only its gate counts."""
 
     open = True
     waiting = False
     handler: Callable[[int, FrameType | None], Any] | None = None
-    """The one that `held` stands in for."""
+    """The signal handler that `held` has replaced."""
 
 
 _gate = _Gate()
@@ -65,12 +65,12 @@ def interruptible(work: Callable[..., _Result], *arguments: Any) -> _Result:
 
 
 def hold_until_return() -> None:
-    """For `interruptible` work that now has a result in hand, which an interrupt would lose."""
+    """Holds interrupts for the rest of an `interruptible` call, whose result one would lose."""
     _gate.open = False
 
 
 def attach_run(error: BaseException, run: object) -> None:
-    """A run that is cut short cannot be returned, so the exception takes it to whatever started it."""
+    """Puts a run on the exception that cut it short, since it cannot be returned to its caller."""
     vars(error)["_celigo_run"] = run
 
 

@@ -14,7 +14,7 @@ from celigo_nb.flows.plan.model import Script
 MODULES = ("dayjs", "sjcl", "integrator-api")
 
 _MAX_SCRIPT_LENGTH = 5_000_000
-_SCRIPTS_REMEMBERED = 256
+_MAX_CACHED_SCRIPTS = 256
 
 
 class WorkerPool:
@@ -53,7 +53,7 @@ class WorkerPool:
             if each.module not in MODULES:
                 reason = f"Cannot find module {each.module}. {suggest(each.module, MODULES)}"
                 raise script_refusal(name, source, reason, each.line)
-        if len(self._scripts) >= _SCRIPTS_REMEMBERED:
+        if len(self._scripts) >= _MAX_CACHED_SCRIPTS:
             self._scripts.clear()
         self._scripts[source] = script
         return script

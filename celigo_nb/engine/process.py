@@ -30,8 +30,8 @@ _ENVIRONMENT = {
 
 
 class WorkerLostError(Exception):
-    def __init__(self, trouble: protocol.Trouble, last_words: str = "") -> None:
-        super().__init__(last_words or trouble.cause)
+    def __init__(self, trouble: protocol.Trouble, stderr: str = "") -> None:
+        super().__init__(stderr or trouble.cause)
         self.trouble = trouble
 
 
@@ -78,9 +78,9 @@ class WorkerProcess:
             if message is not None and not isinstance(message, protocol.Trouble):
                 return message
             self._stderr.seek(0)
-            last_words = self._stderr.read(2000).decode(errors="replace").strip()
+            stderr = self._stderr.read(2000).decode(errors="replace").strip()
             self.kill()
-            raise WorkerLostError(message or protocol.Trouble(CRASH), last_words)
+            raise WorkerLostError(message or protocol.Trouble(CRASH), stderr)
 
 
 def _read_all(pipe: IO[bytes], inbox: "queue.SimpleQueue[protocol.Message | None]") -> None:

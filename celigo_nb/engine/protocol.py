@@ -1,15 +1,15 @@
 """The messages between a workspace and its worker, and how they cross the pipe."""
 
 import struct
-from typing import IO, Any
+from typing import IO, Any, Literal, NotRequired, TypedDict
 
 import msgspec
 
 from celigo_nb.trace.storage.packed import PackedSegment
 
 
-class Message(msgspec.Struct, tag=True):
-    pass
+class Message(msgspec.Struct, tag=True, rename="camel"):
+    """It crosses the pipe as MessagePack. What the worker passes on to V8 is typed there from these classes."""
 
 
 # To the worker
@@ -17,7 +17,7 @@ class Message(msgspec.Struct, tag=True):
 
 class Inspect(Message):
     language: str
-    """The inspector's export that reads it."""
+    """One of "script", "template" and "pattern": the function of inspector/main.ts that reads it."""
     source: str
     """As a JSON string."""
 
@@ -26,6 +26,7 @@ class Start(Message):
     """Begins a run in a clean context, or resumes one from a checkpoint."""
 
     setup: str
+    """A `recovery.Setup`, as JSON."""
     time_limit: float
     memory_limit: int
 
@@ -39,15 +40,25 @@ class Feed(Message):
     file_meta: dict[str, Any] | None = None
     ends_file: bool = False
     is_offer: bool = False
-    """In place of rows it holds a file, for `file.filter` or `preParse` to see before it is parsed."""
+    """In place of rows it holds an `Offer`."""
+
+
+class Offer(TypedDict):
+    """A file that is put to the stage `file.filter` or `preParse` before it is parsed."""
+
+    number: int
+    slot: int
+    fileMeta: dict[str, Any]
+    preParseData: NotRequired[str]
 
 
 class Abandon(Message):
     """Ends the run, marking as in flight what it holds and the rest of `batch`."""
 
     batch: Feed | None
-    cause: str
+    cause: Literal["canceled", "failed"]
     sent_positions: list[int]
+    """The records of the page in progress that a responder has seen."""
 
 
 class Execute(Message):
@@ -64,7 +75,7 @@ class Answer(Message):
 
 
 class Finish(Message):
-    pass
+    """The run is over, so the worker readies a clean context for the next."""
 
 
 # From the worker
@@ -76,7 +87,7 @@ class Inspected(Message):
 
 class Progress(msgspec.Struct):
     finished: bool
-    """Whether the batch is."""
+    """Whether the whole batch has been run."""
     batch: int
     step: int
     rows: int
@@ -107,7 +118,7 @@ class Told(Message):
 
 
 class Executed(Message):
-    pass
+    """The bundle of an `Execute` has returned."""
 
 
 class Trouble(Message):

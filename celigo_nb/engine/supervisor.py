@@ -20,8 +20,8 @@ TIME = "time"
 MEMORY = "memory"
 
 # The engine's own work on a full page must not trip a short time limit.
-_LEAST_ENGINE_LIMIT = 2.0
-_SHORTEST_NAP, _LONGEST_NAP = 0.00005, 0.002
+_MIN_ENGINE_SECONDS = 2.0
+_MIN_SLEEP, _MAX_SLEEP = 0.00005, 0.002
 _MEMORY_INTERVAL = 0.01
 
 
@@ -41,7 +41,7 @@ class Supervisor:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        self._tick, self._spent, self._nap = -1, 0.0, _SHORTEST_NAP
+        self._tick, self._spent, self._sleep = -1, 0.0, _MIN_SLEEP
         self._busy.set()
         try:
             yield
@@ -54,15 +54,15 @@ class Supervisor:
         memory_due = 0.0
         while self._busy.wait():
             before = time.monotonic()
-            time.sleep(self._nap)
+            time.sleep(self._sleep)
             now = time.monotonic()
             with self._looking:
                 if not self._busy.is_set():
                     continue
-                self._nap = min(self._nap * 1.2, _LONGEST_NAP)
+                self._sleep = min(self._sleep * 1.2, _MAX_SLEEP)
                 if self._control[TURN] == HOST_TURN:
                     self._serve()
-                    self._nap = _SHORTEST_NAP
+                    self._sleep = _MIN_SLEEP
                 elif trouble := self._overtime(now - before):
                     return self._report(trouble)
                 if now > memory_due:
@@ -78,7 +78,7 @@ class Supervisor:
             self._tick, self._spent = tick, 0.0
             return None
         self._spent += elapsed
-        limit = self._time_limit if in_script else max(self._time_limit, _LEAST_ENGINE_LIMIT)
+        limit = self._time_limit if in_script else max(self._time_limit, _MIN_ENGINE_SECONDS)
         return Trouble(TIME, slot, first_id) if self._spent > limit and control[TICK] == tick else None
 
     def _serve(self) -> None:
@@ -100,4 +100,4 @@ class Supervisor:
     def _pass_turn(self) -> None:
         self._control[TURN] = ENGINE_TURN
         while self._control[TURN] != HOST_TURN:
-            time.sleep(_SHORTEST_NAP)
+            time.sleep(_MIN_SLEEP)

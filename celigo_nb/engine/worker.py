@@ -41,6 +41,10 @@ def _bundle(name: str) -> str:
     return (files("celigo_nb.engine") / "bundles" / f"{name}.js").read_text(encoding="utf-8")
 
 
+def _as_json(message: protocol.Message, **replaced: Any) -> str:
+    return json.dumps(msgspec.to_builtins(msgspec.structs.replace(message, **replaced)))
+
+
 class _Context:
     """A V8 context with one bundle loaded."""
 
@@ -76,12 +80,10 @@ class _Worker:
                     self._feed(batch)
                     while not self._checkpoint(self._call("advance")):
                         pass
-                case protocol.Abandon(batch, cause, sent_positions):
+                case protocol.Abandon(batch) as order:
                     if batch:
                         self._feed(batch)
-                    self._checkpoint(
-                        self._call("abandon", json.dumps({"cause": cause, "sentPositions": sent_positions}))
-                    )
+                    self._checkpoint(self._call("abandon", _as_json(order, batch=None)))
                 case protocol.Execute() as order:
                     self._execute(order)
                 case protocol.Finish():
@@ -104,7 +106,7 @@ class _Worker:
         context.racer.close()
 
     def _send_journal(self) -> None:
-        """See dialects/v8/journal.ts."""
+        """Sends what a JS Mapper or Script Snap has written to shared memory: see hosts/journal.ts."""
         if self._journal is not None:
             held = self._journal[:4].cast("i")
             self._send(protocol.Told(bytes(self._journal[4 : 4 + 2 * held[0]])))
@@ -115,12 +117,11 @@ class _Worker:
         self._send(trouble)
 
     def _feed(self, batch: protocol.Feed) -> None:
-        file = {"fileMeta": batch.file_meta, "endsFile": batch.ends_file, "isOffer": batch.is_offer}
-        head = json.dumps({"step": batch.step, "last": batch.last, **file})
+        head = _as_json(batch, rows=b"")
         self._call("feed", f"{head}\n{batch.rows.decode()}" if batch.rows else head)
 
     def _checkpoint(self, text: str) -> bool:
-        """Says whether the batch is finished. Another thread compresses, while V8 goes on."""
+        """Has another thread compress and send a checkpoint, while V8 goes on. Says whether the batch is finished."""
         progress = msgspec.json.decode(text[: text.index("\n")], type=protocol.Progress)
         self._outbox.put(partial(self._packed, progress, text, bytes(self._call("events"))))
         return progress.finished

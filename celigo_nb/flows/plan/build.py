@@ -1,25 +1,25 @@
 """Plans a whole flow: its steps, and which leads to which."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.flows.documents import model
+from celigo_nb.flows.documents.entries import Entry, sources_of, steps_in
 from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.refusals import check_flow
 from celigo_nb.flows.documents.store import Store, is_id, place_of
-from celigo_nb.flows.plan import unrunnable
-from celigo_nb.flows.plan.export_types import choose_sources
+from celigo_nb.flows.plan.exports import choose_sources, plan_lookup, plan_source
 from celigo_nb.flows.plan.imports import plan_import
-from celigo_nb.flows.plan.lookup_steps import plan_lookup
 from celigo_nb.flows.plan.model import Branch, Exit, Note, Plan, Route, Step
 from celigo_nb.flows.plan.routers import plan_router, walking_order
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions
 from celigo_nb.flows.plan.scope import FlowScope, Inspector
-from celigo_nb.flows.plan.sources import plan_source
+
+ABSTRACT_NEXT = "An abstract flow cannot be run next."
 
 _Outlet = Exit | Branch
-"""Somewhere that records leave from, still to be told where they go."""
+"""A step's exit or a router's branch, whose `next` is set once the step that follows has been added."""
 
 
 def build_plan(
@@ -29,7 +29,7 @@ def build_plan(
     bound: Collection[str] = (),
     run_options: RunOptions = DEFAULT_RUN_OPTIONS,
 ) -> Plan:
-    """`bound` holds the ids of the steps that the run gives data or a responder."""
+    """Plans the flow, or raises its first refusal. `bound` holds the ids of the steps that the run binds."""
     document, store = resolved(document, store)
     place = place_of("flows", document)
     flow = model.typed(model.Flow, document, place)
@@ -38,14 +38,15 @@ def build_plan(
     flow.integration_id = store.integration_of(document)
     scope = FlowScope(flow, store, inspector, bound, run_options)
     _check_references(scope, place)
-    outlets = _add_sources(scope, place)
+    for error in missing_parts(document):
+        raise error
+    for entry in sources_of(document):
+        scope.steps.append(_plan_step(scope, document, entry))
+    outlets: list[_Outlet] = [step.exit for step in scope.steps]
     if flow.routers:
-        _add_routers(scope, flow.routers, outlets, place)
+        _add_routers(scope, document, outlets)
     else:
-        legacy = [model.Processor(import_id=flow.import_id)] if flow.import_id else []
-        if not (processors := flow.page_processors or legacy):
-            raise unrunnable.no_steps(place)
-        _add_processors(scope, processors, outlets, place)
+        _add_steps(scope, document, steps_in(document), outlets)
 
     _name_uniquely(scope.steps)
     choose_sources(scope)
@@ -67,61 +68,73 @@ def _check_references(scope: FlowScope, place: Place) -> None:
         raise DocumentError("Please provide a valid _integrationId.", place.at("_integrationId"), "invalid_ref")
     for number, flow_id in enumerate(flow.run_next_flow_ids or []):
         if (store.get("flows", flow_id) or {}).get("isAbstract"):
-            raise unrunnable.abstract_next(place.at("_runNextFlowIds", number))
+            raise DocumentError(ABSTRACT_NEXT, place.at("_runNextFlowIds", number))
 
 
-def _append(scope: FlowScope, step: Step, outlets: list[_Outlet]) -> None:
-    for outlet in outlets:
-        outlet.next = len(scope.steps)
-    scope.steps.append(step)
+def missing_parts(flow: model.Document) -> Iterator[DocumentError]:
+    """A refusal for a flow without a source, and one for a flow without steps."""
+    place = place_of("flows", flow)
+    if not sources_of(flow):
+        yield DocumentError("The flow is unfinished: it needs a source under pageGenerators.", place)
+    if not steps_in(flow) and not flow.get("routers"):
+        yield DocumentError("The flow is unfinished: it needs pageProcessors or routers.", place)
 
 
-def _add_sources(scope: FlowScope, place: Place) -> list[_Outlet]:
-    flow = scope.flow
-    generators = flow.page_generators or ([model.Generator(export_id=flow.export_id)] if flow.export_id else [])
-    if not generators:
-        raise unrunnable.no_source(place)
-    for number, entry in enumerate(generators):
-        where = place.at("pageGenerators", number)
-        if entry.setup_in_progress or not entry.export_id:
-            raise unrunnable.unfinished_source(where)
-        if any(step.id == entry.export_id for step in scope.steps):
-            raise unrunnable.repeated_source(where)
-        _append(scope, plan_source(scope, entry, scope.resolve("exports", entry.export_id, where), where), [])
-    return [step.exit for step in scope.steps]
+def step_document(scope: FlowScope, flow: model.Document, entry: Entry) -> model.Document:
+    """The export or import that an entry of the flow names. Refuses an entry that cannot run."""
+    where, fields = place_of("flows", flow).at(*entry.path), _own_fields(entry)
+    if not entry.is_source and (kind := fields.get("type")) not in (None, "import", "export"):
+        raise DocumentError(f'A step\'s type is "import" or "export", not "{kind}".', where.at("type"))
+    if fields.get("setupInProgress") or not entry.step_id:
+        what, lacking = ("source", "export") if entry.is_source else ("step", "import or lookup")
+        raise DocumentError(f"This {what} is unfinished: it names no {lacking}.", where)
+    if entry.is_source and any(each.step_id == entry.step_id and each.path < entry.path for each in sources_of(flow)):
+        raise DocumentError("This export is already included as a pageGenerator.", where, "invalid_flow")
+    return scope.resolve(entry.family, entry.step_id, where)
 
 
-def _add_processors(
-    scope: FlowScope, processors: list[model.Processor], outlets: list[_Outlet], place: Place
-) -> list[_Outlet]:
-    for number, entry in enumerate(processors):
-        where = place.at("pageProcessors", number)
-        if entry.type not in (None, "import", "export"):
-            raise unrunnable.wrong_type(entry.type, where)
-        is_lookup = entry.type == "export" or (entry.type is None and not entry.import_id)
-        step_id = entry.export_id if is_lookup else entry.import_id
-        if entry.setup_in_progress or not step_id:
-            raise unrunnable.unfinished_step(where)
-        plan_step, family = (plan_lookup, "exports") if is_lookup else (plan_import, "imports")
-        step = plan_step(scope, entry, scope.resolve(family, step_id, where), where)
-        _append(scope, step, outlets)
+def _own_fields(entry: Entry) -> model.Document:
+    """An old flow names its one source and import at its top level, where no other field is the entry's."""
+    return entry.fields if entry.path else {}
+
+
+def plan_entry(scope: FlowScope, entry: Entry, step: model.Document, where: Place) -> Step:
+    """Plans the source, lookup or import `step`, with what the flow's entry at `where` adds to it."""
+    if entry.is_source:
+        return plan_source(scope, model.typed(model.Generator, _own_fields(entry), where), step, where)
+    plan = plan_import if entry.family == "imports" else plan_lookup
+    return plan(scope, model.typed(model.Processor, _own_fields(entry), where), step, where)
+
+
+def _plan_step(scope: FlowScope, flow: model.Document, entry: Entry) -> Step:
+    return plan_entry(scope, entry, step_document(scope, flow, entry), place_of("flows", flow).at(*entry.path))
+
+
+def _add_steps(scope: FlowScope, flow: model.Document, entries: list[Entry], outlets: list[_Outlet]) -> list[_Outlet]:
+    """Chains imports and lookups behind `outlets`, and gives where records leave the last of them."""
+    for entry in entries:
+        for outlet in outlets:
+            outlet.next = len(scope.steps)
+        scope.steps.append(step := _plan_step(scope, flow, entry))
         outlets = [step.exit]
     return outlets
 
 
-def _add_routers(scope: FlowScope, routers: list[model.Router], sources: list[_Outlet], place: Place) -> None:
+def _add_routers(scope: FlowScope, flow: model.Document, sources: list[_Outlet]) -> None:
+    routers = scope.flow.routers or []
     inlets: dict[str | None, list[_Outlet]] = {router.id: [] for router in routers}
     inlets[routers[0].id] += sources
     numbers: dict[str | None, int] = {}
     for number in walking_order(routers):
-        router, where = routers[number], place.at("routers", number)
+        router, where = routers[number], place_of("flows", flow).at("routers", number)
         numbers[router.id] = len(scope.steps)
-        _append(scope, step := plan_router(scope, router, where), [])
+        scope.steps.append(step := plan_router(scope, router, where))
         route = step.stages[0]
         assert isinstance(route, Route)
         for b, (branch, planned) in enumerate(zip(router.branches or [], route.branches, strict=True)):
             first = len(scope.steps)
-            ends = _add_processors(scope, branch.page_processors or [], [planned], where.at("branches", b))
+            entries = steps_in(flow["routers"][number]["branches"][b], (*where.path, "branches", b))
+            ends = _add_steps(scope, flow, entries, [planned])
             for member in scope.steps[first:]:
                 member.branch = planned.name if router.route_records_to else None
             if branch.next_router_id:

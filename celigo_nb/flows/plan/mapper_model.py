@@ -4,16 +4,12 @@ from typing import Any, Literal
 
 from msgspec import UNSET, UnsetType
 
-from celigo_nb.flows.plan.part import Part, kind_tag
+from celigo_nb.flows.plan.part import Part, Tagged
 from celigo_nb.flows.plan.paths import FieldPath, Segment
 
 DataType = Literal[
     "string", "number", "boolean", "object", "stringarray", "numberarray", "booleanarray", "objectarray", "json"
 ]
-
-
-class _Tagged(Part, tag_field="kind", tag=kind_tag):
-    pass
 
 
 class CacheRead(Part):
@@ -63,16 +59,16 @@ class ValueOptions(Part):
     dates: Dates | None = None
 
 
-class Constant(_Tagged):
+class Constant(Tagged):
     value: Any
 
 
-class JsonPath(_Tagged):
+class JsonPath(Tagged):
     path: list[Segment] | None
     """None for a path that the platform refuses to evaluate."""
 
 
-class Reference(_Tagged):
+class Reference(Tagged):
     """A version 1 path."""
 
     loop: int | None
@@ -81,7 +77,7 @@ class Reference(_Tagged):
     xml: bool
 
 
-class Template(_Tagged):
+class Template(Tagged):
     text: str
     references: dict[str, Reference] = {}  # noqa: RUF012 (msgspec copies it)
     """The wildcard paths of a version 1 template, by the names that stand for them in `text`."""
@@ -137,13 +133,13 @@ class Shape(Part):
     lists: list[Lines]
 
 
-class Version1(_Tagged):
+class Version1(Tagged):
     shape: Shape
     lookups: list[NamedLookup] | None = None
     """A transformation's own. An import's mapping has the step's."""
 
 
-class Version2(_Tagged):
+class Version2(Tagged):
     rows: list[Row]
     lookups: list[NamedLookup] | None = None
     transforms: bool = False

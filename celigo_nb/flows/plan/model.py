@@ -10,7 +10,7 @@ import msgspec
 
 from celigo_nb.flows.plan.file_settings import FileSettings
 from celigo_nb.flows.plan.mapper_model import Mapper, Merge, NamedLookup
-from celigo_nb.flows.plan.part import Part, kind_tag
+from celigo_nb.flows.plan.part import Part, Tagged
 from celigo_nb.flows.plan.paths import FieldPath, Segment
 from celigo_nb.flows.plan.run_options import Window
 
@@ -91,12 +91,20 @@ class FieldRead(Part, kw_only=True):
     """It is compared with another field, so it may be text that lacks its quotes."""
 
 
-class Stage(Part, tag_field="kind", tag=kind_tag, kw_only=True):
+class Stage(Tagged, kw_only=True):
+    """One thing that a step does to a page of records. Each subclass is a kind of stage.
+
+    The function that runs it is in labextension/src/engine/pipeline/stages/, named as its `kind` is.
+    """
+
     name: str
     error_source: str | None
     """None for the engine's own bookkeeping, which users do not see as a stage."""
     slot: int = -1
-    """Its number among all the plan's stages."""
+    """The stage's number within the whole plan: from 0, through the first step's stages, then the next step's.
+
+    It is the position in `Plan.slots()`. Events, verdicts, logs and findings all name their stage by it.
+    """
     joined: bool = False
     """No checkpoint may come between this stage and the one before."""
     asks_python: bool = False
@@ -129,6 +137,8 @@ class TraceKey(Stage):
 
 
 class FanOut(Stage):
+    """One-to-many: puts each record's children in its place, until `Rejoin`."""
+
     path: list[str]
 
 
@@ -162,7 +172,7 @@ class Request(Stage, kw_only=True):
 
 
 class SourceRequest(Request):
-    pass
+    """A source's first request, which has no record."""
 
 
 class FindResults(Stage, kw_only=True):
@@ -171,7 +181,7 @@ class FindResults(Stage, kw_only=True):
 
 
 class CollectResults(Stage):
-    pass
+    """Makes what is left of a lookup's results into the response of their record."""
 
 
 class HookStage(Stage):
@@ -190,11 +200,11 @@ class Filter(Stage):
 
 
 class FileFilter(Filter):
-    pass
+    """An export's `file.filter`, which decides whether a file is read."""
 
 
 class PreParse(HookStage):
-    pass
+    """The hook that sees a file's text before it is parsed."""
 
 
 class CutPages(Stage):
@@ -204,11 +214,11 @@ class CutPages(Stage):
 
 
 class PreSavePage(HookStage):
-    pass
+    """The `preSavePage` hook of a source."""
 
 
 class PreSaveResults(HookStage):
-    pass
+    """The `preSavePage` hook of a lookup."""
 
 
 class Route(Stage):
@@ -218,29 +228,29 @@ class Route(Stage):
 
 
 class MatchBranches(Route):
-    pass
+    """After a run: asks what every branch of a router says of each record."""
 
 
 class Evaluate(Stage):
-    """Asks for the values of parts of filter rules."""
+    """After a run: asks for the values of parts of filter rules."""
 
     expressions: list[Any]
 
 
 class CallHook(HookStage):
-    pass
+    """After a run: calls a hook with each row as its options, to see whether it throws."""
 
 
 class Respond(Stage):
-    pass
+    """Replaces each record with its response, for an import that runs outside a flow."""
 
 
 class Handle(HookStage):
-    pass
+    """Calls a `handleRequest` or `contentBasedFlowRouter` function."""
 
 
 class PreMap(HookStage):
-    pass
+    """The hook before an import's mapping."""
 
 
 class Mapping(Stage):
@@ -248,7 +258,7 @@ class Mapping(Stage):
 
 
 class PostMap(HookStage):
-    pass
+    """The hook after an import's mapping."""
 
 
 class NameFile(Stage):
@@ -276,7 +286,7 @@ class WriteFile(Stage):
 
 
 class PostAggregate(HookStage):
-    pass
+    """The hook that runs once, after a file import has written its one file."""
 
 
 class Submit(Stage):
@@ -286,14 +296,16 @@ class Submit(Stage):
 
 
 class ResponseTransform(Transform):
-    pass
+    """Reshapes the body of each accepted response."""
 
 
 class PostSubmit(HookStage):
-    pass
+    """The hook that reviews the destination's responses."""
 
 
 class Resume(Stage):
+    """After the request, makes each record again what entered the step."""
+
     proceed_on_failure: bool
 
 
@@ -302,11 +314,11 @@ class ResponseMapping(Stage):
 
 
 class PostResponseMap(HookStage):
-    pass
+    """The hook after response mapping, on the flow's entry for the step."""
 
 
 class ForeignScript(Stage):
-    """Another platform's script step. It runs in `dialects/`, and the pipeline never sees it."""
+    """Another platform's script step. It runs in `platforms/`, and the pipeline never sees it."""
 
     caption: str = ""
     remarks: list[str] = msgspec.field(default_factory=list)
@@ -452,7 +464,7 @@ class Plan(Part):
         return next(document_id for family, document_id in self.used if family == "flows")
 
     def note_once(self, step: int, code: str, **details: str) -> None:
-        """The many files of a zip tend to have one fault, which the first of them shows."""
+        """Adds a note, unless the step has the same one about another file: those of a zip tend to share faults."""
         said = [{**each.details, "file": ""} for each in self.notes if (each.step, each.code) == (step, code)]
         if {**details, "file": ""} not in said:
             self.notes.append(Note(code=code, step=step, details=details))

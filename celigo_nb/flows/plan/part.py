@@ -1,12 +1,11 @@
-"""The base of every part of a plan."""
+"""The base classes of everything in a plan."""
 
 import msgspec
 
 
 class Part(msgspec.Struct, rename="camel", kw_only=True):
-    pass
+    """The engine gets it as a JSON object with camelCase keys."""
 
 
-def kind_tag(class_name: str) -> str:
-    """The `kind` by which the engine tells the members of a union apart."""
-    return class_name[0].lower() + class_name[1:]
+class Tagged(Part, tag_field="kind", tag=lambda name: name[0].lower() + name[1:]):
+    """A member of a union. Its JSON has a `kind`, which for the class `PreMap` is "preMap"."""

@@ -4,7 +4,7 @@ import re
 from typing import Final
 
 from celigo_nb.flows.documents.field_keys import KEY, key_in, keys_of
-from celigo_nb.flows.plan.part import Part, kind_tag
+from celigo_nb.flows.plan.part import Tagged
 
 EVERY: Final = None
 """The wildcard, as a segment. Any text could be a key, so it is not text."""
@@ -22,21 +22,17 @@ _SEGMENT = re.compile(
 FieldPath = tuple[str | None, ...]
 
 
-class _Selector(Part, tag_field="kind", tag=kind_tag):
-    pass
-
-
-class Descent(_Selector):
+class Descent(Tagged):
     """`..`: a value, and everything within it."""
 
 
-class Slice(_Selector):
+class Slice(Tagged):
     start: int | None
     stop: int | None
     step: int
 
 
-class Members(_Selector):
+class Members(Tagged):
     keys: list[str]
 
 

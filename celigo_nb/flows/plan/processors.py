@@ -20,7 +20,7 @@ from celigo_nb.flows.plan.model import (
     live_lookup_key,
 )
 from celigo_nb.flows.plan.scope import FlowScope
-from celigo_nb.flows.plan.stages import exit_stage, hook_stage, misplaced, trace_key_stage, wired_hooks
+from celigo_nb.flows.plan.stages import exit_stage, hook_stage, trace_key_stage, wired_hooks
 
 
 def mapping_stage(scope: FlowScope, document: model.Document, place: Place) -> list[Stage]:
@@ -42,7 +42,7 @@ def plan_processor(
     hooks = wired_hooks(scope, entry.hooks, "page processor", entry_place)
     for name, value in {"filter": entry.filter, "inputFilter": entry.input_filter}.items():
         if value:
-            misplaced(scope, name, "page processor", "inside the import or lookup itself")
+            scope.misplaced(name, "page processor", "inside the import or lookup itself")
     if is_import and step.trace_key_template and not step.one_to_many:
         reason = "An import can have a traceKeyTemplate only with oneToMany."
         raise DocumentError(reason, place.at("traceKeyTemplate"), "cannot_set_traceKeyTemplate")

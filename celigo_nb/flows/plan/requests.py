@@ -93,7 +93,7 @@ def _add_http(scope: FlowScope, request: Request, document: model.Document, kind
         body = _as_text(_entry(http.body or http.post_body, number))
         sends_record = has_record and not body and method not in ("GET", "DELETE")
         if sends_record and request.body_place not in ("json", "form"):
-            scope.note("not-simulated", feature=f"A {media} body without a template", effect="it is shown as JSON")
+            scope.not_simulated(f"A {media} body without a template", "it is shown as JSON")
         updates = request_type.upper() == "UPDATE" if request_type else method != "POST"
         request.operations.append(
             Operation(updates=updates, method=method, uri=uri or "", body=body, sends_record=sends_record)
@@ -108,7 +108,7 @@ def _add_sql(scope: FlowScope, request: Request, database: _Database) -> None:
     types = [str(each) for each in _listed(database.query_type)]
     queries = [query or "" for query in _listed(database.query)]
     if any(each.lower().replace(" ", "_") in ("bulk_insert", "bulk_load") for each in types):
-        scope.note("not-simulated", feature="The SQL of a bulk insert or load", effect="there is no request stage")
+        scope.not_simulated("The SQL of a bulk insert or load", "there is no request stage")
     elif len(types) > 1 and len(types) == len(queries):
         pairs = zip(types, queries, strict=True)
         request.operations = [Operation(updates=each == "UPDATE", sql=query) for each, query in pairs]

@@ -18,7 +18,7 @@ from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions, is
 
 
 class Inspector(Protocol):
-    """Reads what only JavaScript can."""
+    """Checks scripts, templates and regular expressions, which takes a JavaScript engine."""
 
     def inspect(self, name: str, source: str) -> Script: ...
 
@@ -39,7 +39,7 @@ class FlowScope:
         self.given = bound
         """Ids of the steps that the run gives data or a responder."""
         self.bound = [each for each in bound if not (run_options.test and _mocked_in_tests(each, store))]
-        """Those of them that it answers."""
+        """Those of them whose binding is used: a test run prefers mocks."""
         self.steps: list[Step] = []
         self.scripts: list[Script] = []
         self.notes: list[Note] = []
@@ -54,15 +54,19 @@ class FlowScope:
         self._job_id = secrets.token_hex(12)
 
     def note(self, code: str, branch: int | None = None, **details: str) -> None:
-        """Notes a finding on the step being planned."""
-        self.notes.append(Note(code=code, step=len(self.steps), details=details, branch=branch))
+        """Notes a finding on the step being planned, once. `details` fill the gaps in its words."""
+        if (note := Note(code=code, step=len(self.steps), details=details, branch=branch)) not in self.notes:
+            self.notes.append(note)
 
-    def note_once(self, code: str, **details: str) -> None:
-        if not any((note.code, note.step, note.details) == (code, len(self.steps), details) for note in self.notes):
-            self.note(code, None, **details)
+    def not_simulated(self, feature: str, effect: str) -> None:
+        self.note("not-simulated", feature=feature, effect=effect)
+
+    def misplaced(self, hook: str, owner: str, home: str) -> None:
+        """Notes something that is set on an `owner` where the platform drops it, and belongs at `home`."""
+        self.note("hook-on-wrong-step", hook=hook, owner=owner, home=home)
 
     def plan(self, name: str) -> Plan:
-        """Of the steps so far."""
+        """The plan of the steps that have been added."""
         for step in self.steps:
             step.private_mock = step.answer == "mock" and step.id not in self.store.typed_in
         plan = Plan(
@@ -88,12 +92,10 @@ class FlowScope:
     def settings(self, step: model.Step | None) -> dict[str, Any]:
         """Custom settings by scope. A router has no step, and so no connection either."""
         groupings = self._integration.get("flowGroupings") or []
-        grouping: model.Document = next(
-            (each for each in groupings if each.get("_id") == self.flow.flow_grouping_id), {}
-        )
+        own = (each for each in groupings if each.get("_id") == self.flow.flow_grouping_id)
         scopes = {
             "integration": self._integration.get("settings"),
-            "flowGrouping": grouping.get("settings"),
+            "flowGrouping": next((each.get("settings") for each in own), None),
             "flow": self.flow.settings,
         }
         if step:
@@ -146,18 +148,13 @@ class FlowScope:
             "_parentIntegrationId": self._integration.get("_parentId"),
         }
         if step:
-            values |= {
-                "job": self.job(step),
-                "_connectionId": step.connection_id,
-                f"_{_kind(step)}Id": step.id,
-            }
+            values |= {"job": self.job(step), "_connectionId": step.connection_id, f"_{_kind(step)}Id": step.id}
         names = HOOK_POINTS[point].shared_options
         options = {name: values[name] for name in names if values.get(name) is not None}
         if script.is_stack:
             options["bearerToken"] = f"made-up-{stable_id(self.flow.id, script.name)}"
-        return ScriptCall(
-            script=number, function=function, options=options, unset=[n for n in names if n not in options]
-        )
+        unset = [name for name in names if name not in options]
+        return ScriptCall(script=number, function=function, options=options, unset=unset)
 
     def _script_number(self, family: str, script_id: str, place: Place) -> int:
         if script_id not in self._script_numbers:

@@ -7,11 +7,11 @@ from celigo_nb.errors import DocumentError, Place
 from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.store import Store, place_of, stable_id
 from celigo_nb.flows.hook_points import HOOK_POINTS
+from celigo_nb.flows.plan.exports import plan_source
 from celigo_nb.flows.plan.imports import plan_import
 from celigo_nb.flows.plan.model import Handle, Plan, Respond, Step
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions
 from celigo_nb.flows.plan.scope import FlowScope, Inspector
-from celigo_nb.flows.plan.sources import plan_source
 
 CALLER = stable_id("caller")
 """The id of the source that stands for whoever hands over the records."""

@@ -44,16 +44,12 @@ def wired_hooks(scope: FlowScope, hooks: model.Hooks | None, owner: str, place: 
         if not ref.wired:
             continue
         if name in ("filter", "inputFilter", "transform"):
-            misplaced(scope, name, owner, f"as the step's own `{name}` field, not in its hooks")
+            scope.misplaced(name, owner, f"as the step's own `{name}` field, not in its hooks")
         elif _HOMES.get(name) == owner:
             kept[name] = ref
         else:
-            misplaced(scope, name, owner, _WHERE.get(_HOMES.get(name, ""), "under the exact name of a hook point"))
+            scope.misplaced(name, owner, _WHERE.get(_HOMES.get(name, ""), "under the exact name of a hook point"))
     return kept
-
-
-def misplaced(scope: FlowScope, name: str, owner: str, home: str) -> None:
-    scope.note("hook-on-wrong-step", hook=name, owner=owner, home=home)
 
 
 def hook_stage(

@@ -15,36 +15,34 @@ _REMOTE_KEYS = {"tool": "Tool", "aiAgent": "AiAgent", "guardrail": "Guardrail"}
 _SUITESCRIPT_HOOKS = (("netsuite_da",), ("netsuite", "restlet"), ("netsuite", "distributed"), ("distributed",))
 
 
-def note_unsimulated(scope: FlowScope, step: Document, hooks: Collection[str], *, is_source: bool = False) -> None:
-    for feature, effect in _features(step, hooks, is_source):
-        scope.note("not-simulated", feature=feature, effect=effect)
-
-
 def file_features(step: Document, hooks: Collection[str]) -> Iterator[str]:
-    """Those that only a source with a file bound to it has."""
+    """The features of a step that need a file, and so do nothing for any other data."""
     if "preParse" in hooks:
         yield "The preParse hook on records that come from no file"
     if _FILE_META.search(str([step.get("transform"), step.get("traceKeyTemplate")])):
         yield "`fileMeta` for records that come from no file"
 
 
-def _features(step: Document, hooks: Collection[str], is_source: bool) -> Iterator[tuple[str, str]]:
+def note_unsimulated(scope: FlowScope, step: Document, hooks: Collection[str], *, is_source: bool = False) -> None:
     adaptor = str(step.get("adaptorType") or next((kind for key, kind in _REMOTE_KEYS.items() if step.get(key)), ""))
     for kind, feature in _REMOTE_STEPS.items():
         if adaptor.lower().startswith(kind.lower()):
-            yield f"{feature} ({adaptor})", _STANDS_IN
+            scope.not_simulated(f"{feature} ({adaptor})", _STANDS_IN)
     for holder in _SUITESCRIPT_HOOKS:
         stored = value_at(step, *holder, "hooks")
         for name in stored if isinstance(stored, dict) else []:
             if value_at(stored, name, "function") or value_at(stored, name, "fileInternalId"):
-                yield f"The SuiteScript hook {name}", "it was not called"
-    if value_at(step, "file", "type") == "filedefinition" or value_at(
-        step, "file", "fileDefinition", "_fileDefinitionId"
-    ):
-        yield "An EDI or fixed-width file definition", "the step's records are neither parsed from it nor written in it"
-    if value_at(step, "file", "output") == "blobKeys":
-        yield "A file's transfer as a blob", "each bound file gave one record, with its fileMeta and no blobKey"
-    if not is_source:
-        yield from ((feature, WITHOUT_A_FILE) for feature in file_features(step, hooks))
-    if not is_source and step.get("type") in ("delta", "once", "test"):
-        yield f'The export type "{step["type"]}" on a lookup', "it gives all that it finds"
+                scope.not_simulated(f"The SuiteScript hook {name}", "it was not called")
+    file = step.get("file")
+    if value_at(file, "type") == "filedefinition" or value_at(file, "fileDefinition", "_fileDefinitionId"):
+        effect = "the step's records are neither parsed from it nor written in it"
+        scope.not_simulated("An EDI or fixed-width file definition", effect)
+    if value_at(file, "output") == "blobKeys":
+        effect = "each bound file gave one record, with its fileMeta and no blobKey"
+        scope.not_simulated("A file's transfer as a blob", effect)
+    if is_source:
+        return
+    for feature in file_features(step, hooks):
+        scope.not_simulated(feature, WITHOUT_A_FILE)
+    if step.get("type") in ("delta", "once", "test"):
+        scope.not_simulated(f'The export type "{step["type"]}" on a lookup', "it gives all that it finds")

@@ -1,24 +1,31 @@
 """What to check before a flow goes to the platform. None of it changes a run here."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from celigo_nb.errors import DocumentError, Place
-from celigo_nb.flows.documents.entries import entries_of, routers_from, sources_of
-from celigo_nb.flows.documents.model import Document, Logic, typed
+from celigo_nb.flows.documents.entries import Entry, branches_of, entries_of, routers_from, sources_of, steps_in
+from celigo_nb.flows.documents.field_keys import keys_of
+from celigo_nb.flows.documents.model import MOCKS, Document, Logic, typed
+from celigo_nb.flows.documents.references import references
 from celigo_nb.flows.documents.schedules import stored_schedule, zone_named
 from celigo_nb.flows.documents.sharing import flows_using
 from celigo_nb.flows.documents.step_kinds import needs_connection
 from celigo_nb.flows.documents.store import Store, place_of
-from celigo_nb.flows.plan import unrunnable
+from celigo_nb.flows.plan.build import ABSTRACT_NEXT
 from celigo_nb.flows.plan.stages import is_set
 from celigo_nb.flows.review.problems import Problem, item, refusal
+
+_WHOLE_RECORD = re.compile(r'"\$(?:\.?\.\*)?"|\{\{[^}]*\b(?:record|data|rows|this)\s*[)}\s]')
+_NO_READERS = (*MOCKS, "name", "description", "aiDescription")
 
 
 def checklist(flow: Document, store: Store) -> Iterator[Problem]:
     place = place_of("flows", flow)
-    for check in (_flow, _schedules, _routers, _steps):
+    for check in (_flow, _schedules, _routers, _steps, _unread_mappings):
         yield from check(flow, store, place)
 
 
@@ -33,7 +40,7 @@ def _flow(flow: Document, store: Store, place: Place) -> Iterator[Problem]:
         if not (other := store.get("flows", flow_id)):
             yield item("next-flow-missing", where, id=flow_id)
         elif other.get("isAbstract"):
-            yield refusal(unrunnable.abstract_next(where), where)
+            yield refusal(DocumentError(ABSTRACT_NEXT, where), where)
     earlier = store.loaded.get("flows", {}).get(flow["_id"], {}).get("_runNextFlowIds")
     for flow_id in earlier if isinstance(earlier, list) else []:
         if isinstance(flow_id, str) and flow_id not in following:
@@ -105,3 +112,44 @@ def _steps(flow: Document, store: Store, _: Place) -> Iterator[Problem]:
         edited = loaded not in (None, store.as_stored(entry.family, entry.step_id))
         if edited and (others := flows_using(store, entry.family, entry.step_id, but=flow["_id"])):
             yield item("shared-step-edited", place, flows=", ".join(f'"{name}"' for name in others))
+
+
+def _unread_mappings(flow: Document, store: Store, place: Place) -> Iterator[Problem]:
+    """Response mappings that nothing reads. Where a later step might read the whole record, it keeps quiet."""
+    for holder, path in [(flow, ()), *branches_of(flow)]:
+        routers = [flow["routers"][number] for number in routers_from(flow, holder.get("nextRouterId"))]
+        branches = [branch for router in routers for branch in router.get("branches") or []]
+        own = steps_in(holder, path)
+        for number, entry in enumerate(own):
+            later = [*own[number + 1 :], *(each for branch in branches for each in steps_in(branch))]
+            steps = [store.get(each.family, each.step_id) for each in later]
+            if any(step is None or _sends_as_is(each, step) for each, step in zip(later, steps, strict=True)):
+                continue
+            readers: list[Any] = (
+                [{"hooks": each.fields.get("hooks")} for each in (entry, *later)]
+                + [router.get("script") for router in routers]
+                + [branch.get("inputFilter") for branch in branches]
+            )
+            readers += [{key: value for key, value in (step or {}).items() if key not in _NO_READERS} for step in steps]
+            text = json.dumps(readers, ensure_ascii=False)
+            scripted = any(family in ("scripts", "stacks") for family, _ in references({"readers": readers}))
+            unread = [name for name in _written(entry) if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)]
+            if unread and not scripted and not _WHOLE_RECORD.search(text):
+                where = place.at(*entry.path, "responseMapping")
+                yield item("response-mapping-unread", where, fields=", ".join(f'"{name}"' for name in unread))
+
+
+def _rows(mapping: Any) -> list[Any]:
+    parts = [mapping.get("fields"), mapping.get("lists")] if isinstance(mapping, dict) else []
+    return [row for part in parts if isinstance(part, list) for row in part]
+
+
+def _sends_as_is(entry: Entry, step: Document) -> bool:
+    return entry.family == "imports" and not step.get("mappings") and not _rows(step.get("mapping"))
+
+
+def _written(entry: Entry) -> list[str]:
+    """The top-level fields."""
+    targets = (row.get("generate") for row in _rows(entry.fields.get("responseMapping")) if isinstance(row, dict))
+    paths = (keys_of(target.removeprefix("*.")) for target in targets if isinstance(target, str))
+    return list(dict.fromkeys(path[0] for path in paths if path))

@@ -1,17 +1,21 @@
 """A flow in plain words: when it runs, where its records go, and what is skipped."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from celigo_nb.errors import DocumentError
+from celigo_nb.flows.cells.condition_text import condition_text
 from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.entries import Entry, entries_of, routers_from, sources_of, steps_in
 from celigo_nb.flows.documents.instances import resolved
+from celigo_nb.flows.documents.model import Logic, ScriptRef
 from celigo_nb.flows.documents.schedules import schedule_words
 from celigo_nb.flows.documents.starts import starts_of
 from celigo_nb.flows.documents.store import Store, name_of, place_of
 from celigo_nb.flows.plan.routers import walking_order
-from celigo_nb.flows.review.wording import filter_words, function_words, rule_words
+from celigo_nb.flows.plan.stages import is_set
 
 _NO_ZONE = "the account owner's time zone, or UTC if there is none"
 _READS = {
@@ -25,16 +29,16 @@ _UNCOUNTED = "with no error and no count"
 def describe(store: Store, name: str) -> tuple[str, dict[str, list[str]]]:
     """The flow's name, and the sentences under each heading."""
     stored = store.find("flows", name)
-    words = _Words(*resolved(stored, store))
+    words = _Description(*resolved(stored, store))
     sections = {
-        "When it runs": [*_kinship(stored, store), *words.starts(store), *words.next_flows()],
-        "Where records go": list(words.ways()),
+        "When it runs": [*_status(stored, store), *words.starts(store), *words.next_flows()],
+        "Where records go": list(words.routes()),
         "What is skipped": list(words.skips()) or ["No filter or router skips a record."],
     }
     return name_of(stored), sections
 
 
-def _kinship(flow: model.Document, store: Store) -> Iterator[str]:
+def _status(flow: model.Document, store: Store) -> Iterator[str]:
     if abstract := store.get("flows", flow.get("_abstractFlowId")):
         yield f'It is an instance of "{name_of(abstract)}", described with its overrides.'
     if flow.get("isAbstract"):
@@ -49,7 +53,7 @@ def _ids(flow: model.Document, key: str) -> list[str]:
     return [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
 
 
-class _Words:
+class _Description:
     def __init__(self, flow: model.Document, store: Store) -> None:
         self._flow, self._store = flow, store
         self._starts = starts_of(flow, store)
@@ -107,14 +111,14 @@ class _Words:
         return next(f'the router "{each.name or each.id}"' for each in self._routers if each.id == router_id)
 
     def _chain(self, entries: list[Entry], next_router: str | None) -> str:
-        stops = [
+        steps = [
             f"the {'import' if entry.family == 'imports' else 'lookup'} {self._name(entry.family, entry.step_id)}"
             + (" (a record that fails there goes on)" if entry.fields.get("proceedOnFailure") else "")
             for entry in entries
         ]
-        return ", then ".join([*stops, *([self._router(next_router)] if next_router else [])])
+        return ", then ".join([*steps, *([self._router(next_router)] if next_router else [])])
 
-    def ways(self) -> Iterator[str]:
+    def routes(self) -> Iterator[str]:
         sources = " and ".join(self._name("exports", entry.step_id) for entry in sources_of(self._flow))
         chain = self._chain(steps_in(self._flow), self._routers[0].id if self._routers else None)
         yield f"Records from {sources or 'no source yet'} go to {chain or 'no step yet'}."
@@ -125,9 +129,9 @@ class _Words:
                 yield f"No record reaches {at}."
                 continue
             if script := router.script if router.route_records_using == "script" else None:
-                many = "several, each with a copy" if _all(router) else "only one, or the record fails"
-                yield f"At {at}, {function_words(script, self._store)} picks a record's branches: {many}."
-            elif _all(router):
+                many = "several, each with a copy" if _all_matching(router) else "only one, or the record fails"
+                yield f"At {at}, {_function_words(script, self._store)} picks a record's branches: {many}."
+            elif _all_matching(router):
                 yield f"At {at}, a record takes every branch that it matches, each as its own copy."
             elif router.route_records_to:
                 yield f"At {at}, a record takes only the first branch that it matches, even if it matches several."
@@ -146,9 +150,12 @@ class _Words:
             elif shadowed:
                 takes = "no record, as an earlier branch takes them all"
             elif rules := branch.rules:
-                takes = f"where {rule_words(rules)}"
+                takes = f"where {_rule_words(rules)}"
             else:
-                takes, shadowed = "every record" if _all(router) or not number else "all the rest", not _all(router)
+                takes, shadowed = (
+                    "every record" if _all_matching(router) or not number else "all the rest",
+                    not _all_matching(router),
+                )
             yield f'• "{model.branch_name(branch.name, number)}", {takes}: {way}.'
 
     def skips(self) -> Iterator[str]:
@@ -170,9 +177,9 @@ class _Words:
         name, place = f'"{name_of(document)}"', place_of(entry.family, document)
         step = model.typed(model.Step, document, place)
         is_lookup = entry.family == "exports" and not entry.is_source
-        if is_lookup and (words := filter_words(step.input_filter, self._store)):
+        if is_lookup and (words := _filter_words(step.input_filter, self._store)):
             yield f"{name} looks up only records where {words}. The others count as ignored there, and go on."
-        if words := filter_words(step.filter, self._store):
+        if words := _filter_words(step.filter, self._store):
             if is_lookup:
                 yield f"{name} keeps only results where {words}."
             elif entry.is_source:
@@ -185,8 +192,26 @@ class _Words:
         for hook in ("preSavePage",) if entry.family == "exports" else ("preMap", "postMap"):
             ref = model.typed(model.ScriptRef, (step.hooks or {}).get(hook) or {}, place.at("hooks", hook))
             if ref.wired:
-                yield f"The {hook} hook of {name}, {function_words(ref, self._store)}, can leave records out."
+                yield f"The {hook} hook of {name}, {_function_words(ref, self._store)}, can leave records out."
 
 
-def _all(router: model.Router) -> bool:
+def _all_matching(router: model.Router) -> bool:
     return router.route_records_to == "all_matching_branches"
+
+
+def _function_words(ref: ScriptRef, store: Store) -> str:
+    owner = store.get("scripts", ref.script_id) or store.get("stacks", ref.stack_id)
+    return f"{name_of(owner) if owner else ref.script_id or ref.stack_id}.{ref.function}"
+
+
+def _filter_words(logic: Logic | list[Any] | None, store: Store) -> str | None:
+    """What holds for the records that pass. None if every record does."""
+    if not isinstance(logic, Logic) or not is_set(logic):
+        return None
+    if ref := logic.wired_script:
+        return f"{_function_words(ref, store)} returns true"
+    return _rule_words(logic.stored.rules or [])
+
+
+def _rule_words(rules: list[Any]) -> str:
+    return condition_text(rules) or json.dumps(rules, ensure_ascii=False)

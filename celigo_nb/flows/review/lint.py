@@ -1,21 +1,24 @@
 """Gathers every refusal, and every finding that needs no data."""
 
 import copy
-from collections.abc import Iterator
-from typing import get_args
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, get_args
 
-from celigo_nb.errors import DocumentError
+from celigo_nb.errors import DocumentError, Place
+from celigo_nb.flows.documents.entries import entries_of
 from celigo_nb.flows.documents.instances import resolved
-from celigo_nb.flows.documents.model import Document, Flow, typed
+from celigo_nb.flows.documents.model import Document, Flow, Path, Router, ScriptRef, Step, typed
 from celigo_nb.flows.documents.refusals import flow_refusals
 from celigo_nb.flows.documents.store import Store, place_of
-from celigo_nb.flows.plan.build import build_plan
-from celigo_nb.flows.plan.scope import Inspector
+from celigo_nb.flows.findings import finding
+from celigo_nb.flows.plan.build import build_plan, missing_parts, plan_entry, step_document
+from celigo_nb.flows.plan.model import ScriptCall
+from celigo_nb.flows.plan.routers import plan_router
+from celigo_nb.flows.plan.scope import FlowScope, Inspector
 from celigo_nb.flows.review.checklist import checklist
 from celigo_nb.flows.review.needs import script_problem
-from celigo_nb.flows.review.planning import Planner, set_aside
 from celigo_nb.flows.review.problems import Level, Problem, refusal
-from celigo_nb.flows.review.unread import unread_mappings
 
 
 def lint(store: Store, inspector: Inspector, name: str | None) -> tuple[dict[str, list[Problem]], list[Problem]]:
@@ -49,10 +52,9 @@ def _problems(flow: Document, store: Store, inspector: Inspector) -> Iterator[Pr
     errors += flow_refusals(typed(Flow, flow, place), place)
     yield from (refusal(error, place) for error in errors)
     yield from checklist(flow, store)
-    yield from unread_mappings(flow, store)
     planned: list[Problem] = []
     try:
-        yield from (planned := Planner(flow, store, inspector).problems())
+        yield from (planned := _StepChecker(flow, store, inspector).problems())
         # Whatever else would stop a run is reported too.
         build_plan(flow, store, inspector)
     except DocumentError as error:
@@ -68,8 +70,103 @@ def _readable(flow: Document, errors: list[DocumentError]) -> Document:
         try:
             typed(Flow, flow, place)
         except DocumentError as error:
-            if not error.place or not set_aside(flow, error.place.path, 0):
+            if not error.place or not _remove_field(flow, error.place.path, 0):
                 raise
             errors.append(error)
         else:
             return flow
+
+
+def _remove_field(document: Document, path: Path, depth: int) -> bool:
+    """Takes out the field at fault, keeping the first `depth` keys and every position. False if there is none."""
+    trail: list[tuple[Any, str | int]] = []
+    holder: Any = document
+    for key in path:
+        if not (key in holder if isinstance(holder, dict) else isinstance(holder, list) and key in range(len(holder))):
+            break
+        trail.append((holder, key))
+        holder = holder[key]
+    rows = [n for n in range(depth + 1, len(trail)) if path[n - 1] in ("mappings", "fields")]
+    for holder, key in (trail[n] for n in reversed(rows)):
+        if isinstance(holder, list) and holder[int(key)] != {}:
+            # A blank row is passed over, and keeps the others' numbers.
+            holder[int(key)] = {}
+            return True
+    for holder, key in reversed(trail[depth:]):
+        if isinstance(holder, dict) and key != "_id":
+            del holder[key]
+            return True
+    return False
+
+
+class _Scope(FlowScope):
+    """A script that cannot be wired is listed, and planning goes on."""
+
+    refused: list[Problem]
+
+    def call(self, point: str, ref: ScriptRef, step: Step | None, place: Place) -> ScriptCall:
+        try:
+            return super().call(point, ref, step, place)
+        except DocumentError as error:
+            self.refused.append(refusal(error, place))
+            return ScriptCall(script=0, function="", options={}, unset=[])
+
+
+class _StepChecker:
+    """Plans each step of a flow apart, and goes on past a refusal, so that one does not hide the next."""
+
+    def __init__(self, flow: Document, store: Store, inspector: Inspector) -> None:
+        self._flow, self._place = copy.deepcopy(flow), place_of("flows", flow)
+        self._scope = _Scope(typed(Flow, flow, self._place), store, inspector, ())
+        self._found: list[Problem] = []
+        self._scope.refused = self._found
+
+    def problems(self) -> list[Problem]:
+        self._found += (refusal(error, self._place) for error in missing_parts(self._flow))
+        for entry in entries_of(self._flow):
+            where = self._place.at(*entry.path)
+            try:
+                step = copy.deepcopy(step_document(self._scope, self._flow, entry))
+            except DocumentError as error:
+                self._found.append(refusal(error, self._place))
+            else:
+                self._attempt(partial(plan_entry, self._scope, entry, step, where), where, (entry.family, step))
+        for number, router in enumerate(self._flow.get("routers") or []):
+            where = self._place.at("routers", number)
+            self._attempt(partial(self._plan_router, router, where), where, None)
+        return self._found
+
+    def _plan_router(self, router: Document, where: Place) -> None:
+        plan_router(self._scope, typed(Router, router, where), where)
+
+    def _attempt(self, plan: Callable[[], object], where: Place, step: tuple[str, Document] | None) -> None:
+        """Plans again and again, each time without the field that was refused. `step` has its family first."""
+        own = place_of(*step) if step else where
+        seen: set[Place | None] = set()
+        while True:
+            self._scope.notes.clear()
+            try:
+                plan()
+                break
+            except DocumentError as error:
+                # A second refusal at or above a place already removed is only the echo of that.
+                at = error.place or own
+                if not any(each and each[:2] == at[:2] and each.path[: len(at.path)] == at.path for each in seen):
+                    self._found.append(refusal(error, own))
+                seen.add(at)
+                in_step = step is not None and at.label == own.label
+                document, depth = (step[1], 0) if step and in_step else (self._flow, len(where.path))
+                if not (in_step or at.label == where.label) or not _remove_field(document, at.path, depth):
+                    break
+        self._take_notes(own, where, refused=bool(seen))
+
+    def _take_notes(self, own: Place, where: Place, *, refused: bool) -> None:
+        for note in self._scope.notes:
+            # Nothing is bound before a run, and a mapping that was removed is not a missing one.
+            if note.code == "lookup-unbound" or (refused and note.code == "lookup-result-unused"):
+                continue
+            on_entry = note.code == "lookup-result-unused" or note.details.get("owner", "").startswith("page ")
+            place = where if on_entry else own if note.branch is None else own.at("branches", note.branch)
+            words = finding(note.code, "", 0, **note.details)
+            problem = Problem("finding", note.code, str(place), words.message, words.fix)
+            self._found.append(problem._replace(level="reminder") if note.code == "not-simulated" else problem)

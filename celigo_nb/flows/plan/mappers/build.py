@@ -98,7 +98,7 @@ def _transformation_2(scope: FlowScope, document: model.Document, place: Place) 
     envelope = _is_envelope(stored.input_context, place)
     for _, text in texts_in(stored.mappings):
         if (envelope or "{{" in text) and (part := _REQUEST_PART.search(text)):
-            scope.note_once("not-simulated", feature=f"`{part[1]}` in a transformation", effect="it held nothing")
+            scope.not_simulated(f"`{part[1]}` in a transformation", "it held nothing")
     return Version2(
         rows=RowPlanner(scope).rows(stored.mappings or [], place.at("mappings")),
         lookups=named_lookups(scope, lookups, stored.mappings),
@@ -134,8 +134,7 @@ def _as_saved(scope: FlowScope, mapping: model.Document) -> dict[str, Any]:
     """The platform takes rules that are wrapped in `{type: [...]}`, and stores none of them."""
     wrapped = [key for key in ("fields", "lists") if isinstance(mapping.get(key), dict) and "type" in mapping[key]]
     for key in wrapped:
-        name = f"responseMapping.{key}"
-        scope.note("hook-on-wrong-step", hook=name, owner="key `type`", home="as a plain list, without `type`")
+        scope.misplaced(f"responseMapping.{key}", "key `type`", "as a plain list, without `type`")
     return {key: value for key, value in mapping.items() if key not in wrapped}
 
 
@@ -143,7 +142,6 @@ def plan_lookups(scope: FlowScope, step: model.Document, place: Place) -> list[N
     """The lookups that a step's mappings and templates can name."""
     kept = lookups_of(step, place)
     for name in listed_lookups(step, place).keys() - kept.keys():
-        owner = "top level of an HTTP import"
-        scope.note("hook-on-wrong-step", hook=f'Lookup "{name}"', owner=owner, home="under http.lookups")
+        scope.misplaced(f'Lookup "{name}"', "top level of an HTTP import", "under http.lookups")
     readers = {key: value for key, value in step.items() if key not in _OWN_LOOKUPS_OR_NONE}
     return named_lookups(scope, kept.values(), readers)

@@ -46,7 +46,7 @@ def named_lookups(scope: FlowScope, stored: Iterable[tuple[Document, Place]], re
             continue
         entries = scope.store.caches.get(lookup.cache.id, {})
         if not entries and (lookup.name in named or any(lookup.name in text for text in templates)):
-            scope.note_once("lookup-unbound", lookup=lookup.name)
+            scope.note("lookup-unbound", lookup=lookup.name)
         if lookup.cache.id not in carried:
             carried.add(lookup.cache.id)
             lookup.cache.entries = dict(entries)
@@ -95,8 +95,6 @@ def _alias(scope: FlowScope, alias: str) -> NamedLookup:
 
 
 def note_lookup_per_line(scope: FlowScope, name: str) -> None:
-    scope.note_once(
-        "not-simulated",
-        feature=f'A search for each line by the live lookup "{name}"',
-        effect="every line of a record got the same answer",
+    scope.not_simulated(
+        f'A search for each line by the live lookup "{name}"', "every line of a record got the same answer"
     )

@@ -83,7 +83,8 @@ class ShapePlanner:
             where = place.at(number)
             row = typed(_Row, document or {}, where)
             if row.sub_record_mapping and row.sub_record_mapping.get("mapping"):
-                self._not_simulated(f'The subrecord mapping "{row.generate}"', "it is left out of the mapped record")
+                feature = f'The subrecord mapping "{row.generate}"'
+                self._scope.not_simulated(feature, "it is left out of the mapped record")
             elif row.generate or row.has_source:
                 rules.append(Rule(row, where, self._target(row.generate, where)))
         return rules
@@ -96,7 +97,8 @@ class ShapePlanner:
             if not each or not (rules := self.rules(each.fields or [], where.at("fields"))):
                 continue
             if each.json_path and each.json_path != "$":
-                self._not_simulated(f'The jsonPath of the list "{each.generate}"', "the rows' own paths gave its lines")
+                feature = f'The jsonPath of the list "{each.generate}"'
+                self._scope.not_simulated(feature, "the rows' own paths gave its lines")
             array = self._target(each.generate, where)
             start = array if array[-1] is EVERY else (*array, EVERY)
             lines += [rule._replace(target=(*start, *rule.target), group=number + 1) for rule in rules]
@@ -179,7 +181,7 @@ class ShapePlanner:
     def _data_type(self, row: _Row) -> DataType | None:
         data_type = (row.data_type or "").lower()
         if data_type and data_type not in _DATA_TYPES:
-            self._not_simulated(f'The Mapper 1.0 dataType "{row.data_type}"', "its values were not converted")
+            self._scope.not_simulated(f'The Mapper 1.0 dataType "{row.data_type}"', "its values were not converted")
         return data_type if data_type in _DATA_TYPES else None
 
     def _add_condition(self, field: Field, rule: Rule, walked: Walked) -> None:
@@ -194,10 +196,9 @@ class ShapePlanner:
                 raise DocumentError("This condition needs an expression.", place)
             field.when_expression = _template(conditional.expression, walked)
         elif field.when == "ignore_if_set":
-            self._not_simulated("The condition ignore_if_set", "its rows were mapped as if NetSuite held no value")
-
-    def _not_simulated(self, feature: str, effect: str) -> None:
-        self._scope.note_once("not-simulated", feature=feature, effect=effect)
+            self._scope.not_simulated(
+                "The condition ignore_if_set", "its rows were mapped as if NetSuite held no value"
+            )
 
 
 def _without_wildcards(target: Target) -> tuple[str | int, ...]:

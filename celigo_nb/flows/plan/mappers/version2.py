@@ -98,10 +98,10 @@ class RowPlanner:
             extract = json.dumps(row.extract, ensure_ascii=False)
             is_constant = isinstance(_source(row.extract, place), Constant)
             instead = f"hardCodedValue: {extract}" if is_constant else f"buildArrayHelper: [{{extract: {extract}}}]"
-            self.scope.note_once("array-extract-unused", row=name, type=str(row.data_type), instead=instead)
+            self.scope.note("array-extract-unused", row=name, type=str(row.data_type), instead=instead)
         for entry, _ in stored:
             if _LOSES_THE_ARRAY.match(entry.extract or ""):
-                self.scope.note_once("array-entry-lost", row=name, extract=str(entry.extract))
+                self.scope.note("array-entry-lost", row=name, extract=str(entry.extract))
                 return []
         return [entry for entry in entries if entry.source or entry.rows is not None]
 

@@ -1,0 +1,197 @@
+"""Plans an export: as a source, with how much it reads, or as a lookup among the page processors."""
+
+from datetime import timedelta
+
+from celigo_nb.errors import CeligoError, DocumentError, Place, suggest
+from celigo_nb.flows.documents import model
+from celigo_nb.flows.documents.step_kinds import reads_events
+from celigo_nb.flows.documents.store import name_of, place_of
+from celigo_nb.flows.hook_points import HOOK_POINTS
+from celigo_nb.flows.plan.file_settings import file_settings
+from celigo_nb.flows.plan.mappers.build import plan_lookups
+from celigo_nb.flows.plan.mocks import mock_records
+from celigo_nb.flows.plan.model import (
+    CollectResults,
+    CutPages,
+    Delta,
+    FileFilter,
+    FindResults,
+    PreParse,
+    PreSavePage,
+    PreSaveResults,
+    Read,
+    Stage,
+    Step,
+    Transform,
+)
+from celigo_nb.flows.plan.processors import mapping_stage, plan_processor
+from celigo_nb.flows.plan.requests import request_stage, success_path
+from celigo_nb.flows.plan.run_options import Window, as_time, iso
+from celigo_nb.flows.plan.scope import FlowScope
+from celigo_nb.flows.plan.stages import (
+    exit_stage,
+    filter_stage,
+    group_stage,
+    hook_stage,
+    is_set,
+    trace_key_stage,
+    transform_stage,
+    wired_hooks,
+)
+from celigo_nb.flows.plan.unsimulated import file_features, note_unsimulated
+
+DEFAULT_PAGE_SIZE = 20
+_MAX_TEST_RECORDS = 100
+
+
+def plan_source(scope: FlowScope, entry: model.Generator, document: model.Document, entry_place: Place) -> Step:
+    place = place_of("exports", document)
+    export = model.typed(model.Export, document, place)
+    wired_hooks(scope, entry.hooks, "page generator", entry_place)
+    hooks = wired_hooks(scope, export.hooks, "export", place)
+    if is_set(export.input_filter):
+        scope.misplaced("inputFilter", "source export", "on a lookup; a source has `filter`")
+    note_unsimulated(scope, document, hooks, is_source=True)
+    page_size = export.page_size if export.page_size and export.page_size > 0 else DEFAULT_PAGE_SIZE
+    if reads_events(document):
+        # Each event arrives by itself.
+        page_size = 1
+    transform = transform_stage(scope, Transform, export.transform, export, place.at("transform"))
+    file = file_settings(document, place)
+    stages: list[Stage] = [
+        *request_stage(scope, document, "source", place),
+        *filter_stage(scope, "filter", file.filter, export, "output_filter", place.at("file"), FileFilter),
+        *hook_stage(scope, PreParse, hooks, export, place),
+        Read(name="read", error_source="application", page_size=page_size),
+        *group_stage(document, place, file.key_columns),
+        *transform,
+        *trace_key_stage(export, bare_names=bool(transform)),
+        *filter_stage(scope, "filter", export.filter, export, HOOK_POINTS["filter"].error_source, place),
+        CutPages(
+            name="paging",
+            error_source=None,
+            joined=True,
+            page_size=page_size,
+            holds_errors="preSavePage" in hooks,
+        ),
+        *hook_stage(scope, PreSavePage, hooks, export, place),
+        exit_stage(),
+    ]
+    step = Step(
+        id=export.id,
+        name=name_of(document),
+        kind="source",
+        stages=stages,
+        file=file,
+        skip_retries=bool(entry.skip_retries or export.skip_retries),
+        file_features=list(file_features(document, hooks)),
+        variables=scope.variables(export),
+        lookups=plan_lookups(scope, document, place),
+    )
+    _apply_export_type(scope, step, document, place)
+    if export.id in scope.bound:
+        step.answer = "binding"
+    elif (records := mock_records(export.mock_output, place.at("mockOutput"))) is not None:
+        step.answer, step.mock_records = "mock", records
+    return step
+
+
+def plan_lookup(scope: FlowScope, entry: model.Processor, document: model.Document, entry_place: Place) -> Step:
+    place = place_of("exports", document)
+    export = model.typed(model.Export, document, place)
+    hooks = wired_hooks(scope, export.hooks, "export", place)
+    note_unsimulated(scope, document, hooks)
+    bound = export.id in scope.bound
+    mock = None if bound else mock_records(export.mock_output, place.at("mockOutput"))
+    # A lookup that nothing answers has a finding of its own, and must not fail every record besides.
+    needed = success_path(document, place) if bound or mock is not None else None
+    stages: list[Stage] = [
+        *filter_stage(scope, "inputFilter", export.input_filter, export, "input_filter", place),
+        *mapping_stage(scope, document, place),
+        *request_stage(scope, document, "lookup", place),
+        FindResults(name="read", error_source="application", mock=mock or [], success_path=needed, asks_python=bound),
+        *group_stage(document, place),
+        *transform_stage(scope, Transform, export.transform, export, place.at("transform")),
+        *filter_stage(scope, "filter", export.filter, export, HOOK_POINTS["filter"].error_source, place),
+        *hook_stage(scope, PreSaveResults, hooks, export, place),
+        CollectResults(name="collect", error_source=None, joined=True),
+    ]
+    planned = plan_processor(scope, entry, export, document, stages, entry_place)
+    planned.answer = "binding" if bound else None if mock is None else "mock"
+    return planned
+
+
+class _Delta(model.Model):
+    start_date: str | None = None
+    lag_offset: float | None = None
+    date_format: str | None = None
+    date_field: str | None = None
+
+
+class _Once(model.Model):
+    boolean_field: str | None = None
+
+
+class _Test(model.Model):
+    limit: int | None = None
+
+
+def _apply_export_type(scope: FlowScope, step: Step, document: model.Document, place: Place) -> None:
+    kind = document.get("type")
+    if kind == "delta":
+        step.delta = _delta(scope, document, place.at("delta"))
+    elif kind == "once":
+        step.once_field = model.typed(_Once, document.get("once") or {}, place.at("once")).boolean_field
+        if not step.once_field:
+            scope.not_simulated("A once export with no once.booleanField", "every record is read")
+    elif kind == "test":
+        limit = model.typed(_Test, document.get("test") or {}, place.at("test")).limit
+        step.max_rows = 1 if limit is None else limit
+        if not 1 <= step.max_rows <= _MAX_TEST_RECORDS:
+            raise DocumentError(f"test.limit is from 1 to {_MAX_TEST_RECORDS}, not {limit}.", place.at("test", "limit"))
+    if scope.run_options.test:
+        page = next(stage.page_size for stage in step.stages if isinstance(stage, Read))
+        step.max_rows = min(page, step.max_rows or page)
+
+
+def _delta(scope: FlowScope, document: model.Document, place: Place) -> Delta:
+    stored = model.typed(_Delta, document.get("delta") or {}, place)
+    if stored.date_field and document.get("adaptorType") == "HTTPExport":
+        advice = "Put {{lastExportDateTime}} in the request."
+        raise DocumentError(f"Unsupported dateField in export.delta.dateField. {advice}", place.at("dateField"))
+    start, end = scope.run_options.windows.get(document["_id"]) or _window(scope, document["_id"], stored, place)
+    return Delta(start=iso(start), end=iso(end), format=stored.date_format or None)
+
+
+def _window(scope: FlowScope, export_id: str, stored: _Delta, place: Place) -> Window:
+    run_options = scope.run_options
+    start = as_time(stored.start_date)
+    if stored.start_date and not start:
+        raise DocumentError(f'delta.startDate must be an ISO time, not "{stored.start_date}".', place.at("startDate"))
+    if checkpoint := run_options.checkpoints.get(export_id):
+        try:
+            start = checkpoint - timedelta(milliseconds=stored.lag_offset or 0)
+        except (OverflowError, ValueError):
+            raise DocumentError("delta.lagOffset is out of range.", place.at("lagOffset")) from None
+    end = run_options.until or scope.started
+    return Window(run_options.since or start or end, end)
+
+
+def choose_sources(scope: FlowScope) -> None:
+    """Makes idle the sources that this run does not read. A test run reads one."""
+    run_options = scope.run_options
+    chosen = sources = [step for step in scope.steps if step.kind == "source"]
+    if run_options.sources is not None:
+        for name in run_options.sources:
+            if not any(name in (step.name, step.id) for step in sources):
+                raise CeligoError(f'The flow has no source "{name}". {suggest(name, [step.name for step in sources])}')
+        chosen = [step for step in sources if step.name in run_options.sources or step.id in run_options.sources]
+        if run_options.test and len(chosen) > 1:
+            raise CeligoError("A test run reads one source, so name only one.")
+    elif run_options.test:
+        chosen = [min(sources, key=lambda step: (step.id not in scope.given, step.answer is None))]
+    if (run_options.since or run_options.until) and not any(step.delta for step in chosen):
+        raise CeligoError('A window needs a source with type "delta", and this run reads none.')
+    for step in sources:
+        if not any(step is each for each in chosen):
+            step.idle, step.answer, step.mock_records = True, None, []

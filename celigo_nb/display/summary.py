@@ -9,7 +9,7 @@ from celigo_nb.trace.trace import Trace
 
 HOW_TO_KEEP_KEYS = "Return the objects it was given, keep an id field, or name one with key=."
 
-_MAX_STRIKES = 3
+_MAX_LOST_PAGES = 3
 """As in pipeline/scheduler.ts."""
 _ANSWERS = {"binding": "bound", "mock": "saved mock", "placeholder": "placeholder"}
 
@@ -34,7 +34,7 @@ def remarks(trace: Trace) -> list[str]:
     if isinstance(script := trace.plan.steps[-1].stages[0], ForeignScript):
         return list(script.remarks)
     said = list(_occasion_remarks(trace))
-    if trace.state.get("halted") and trace.state["strikes"]["count"] >= _MAX_STRIKES:
+    if trace.state.get("halted") and trace.state["lostPages"]["count"] >= _MAX_LOST_PAGES:
         said.append("The run ended early: three pages in a row ran out of time or memory.")
     if files := Files(trace):
         said.append(f"It wrote {counted(len(files), 'file')}, which run.files holds.")

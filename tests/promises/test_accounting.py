@@ -7,7 +7,7 @@ from itertools import cycle
 import pytest
 
 from celigo_nb.engine.driver import Driver
-from celigo_nb.engine.recovery import Recovery
+from celigo_nb.engine.recovery import Recovery, Setup
 from tests.support.flows import assert_balanced, define, ids, into, linear, rows
 from tests.support.random_flows import SCRIPT, find_some, random_flow, random_records, refuse_some
 
@@ -86,7 +86,7 @@ def interrupted(ws, monkeypatch, pick, start):
         if [len(checkpoints)] == limit:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Recovery, "setup", lambda _: {"blame": [], "careful": True})
+    monkeypatch.setattr(Recovery, "setup", lambda self, state: Setup(self._plan, state, [], careful=True))
     monkeypatch.setattr(Driver, "_save", save_then_interrupt)
     whole = start()
     limit.append(len(checkpoints) + pick.randint(1, len(checkpoints)))

@@ -2,7 +2,7 @@
 import { type Options, parse, type Program } from 'acorn'
 import { full } from 'acorn-walk'
 import { parseProblem } from '../engine/inspector/parse-errors'
-import { namedSource } from '../engine/pipeline/scripts/frames'
+import { namedSource } from '../engine/pipeline/scripts/loading'
 import { report } from './journal'
 
 /** Parses a script, or reports its syntax error and gives undefined. */

@@ -2,6 +2,7 @@
 import type { AnyNode, Program } from 'acorn'
 import { fullAncestor } from 'acorn-walk'
 import { ANY, builtInAt, type Path } from '../pipeline/scripts/built-ins'
+import { nameOf } from './top-level'
 
 /** Each of these leads from any value to a built-in. */
 const LINKS = new Set(['constructor', '__proto__', 'getPrototypeOf'])
@@ -9,11 +10,6 @@ const CONSTRUCTORS = 'Object Array Function String Number Boolean Date RegExp Er
 const EVALUATORS = new Set(['eval', 'Function'])
 /** Array methods that only call their argument, as in `filter(Boolean)`. */
 const ITERATING = new Set(['map', 'flatMap', 'filter', 'find', 'findIndex', 'some', 'every', 'forEach', 'from'])
-
-function nameOf(key: AnyNode, computed: boolean): string | undefined {
-  if (key.type === 'Literal') return String(key.value)
-  return key.type === 'Identifier' && !computed ? key.name : undefined
-}
 
 const memberName = (node: AnyNode) =>
   node.type === 'MemberExpression' ? nameOf(node.property, node.computed) : undefined

@@ -1,12 +1,11 @@
 // Reads a user's scripts, templates and patterns without running them. Lives in a context of its own, apart from every run.
-import { type Node, type Program, parse } from 'acorn'
+import { type Node, parse, type Program } from 'acorn'
 import type { Script } from '../pipeline/plan'
 import { templateProblem } from '../templates/syntax'
 import { changeableBuiltIns } from './built-ins'
 import { Problem, unwrapModule } from './module-syntax'
 import { parseProblem, ranOutOfStack, TOO_DEEP } from './parse-errors'
-import { stackHooks } from './stack-hooks'
-import { keepsState, namesRead, topLevelFunctions } from './top-level'
+import { keepsState, namesRead, stackHooks, topLevelFunctions } from './top-level'
 
 type Inspection =
   Omit<Script, 'name' | 'source' | 'isStack'> | { problem: string; line: number | null; column: number | null }

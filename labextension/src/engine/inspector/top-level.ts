@@ -1,4 +1,4 @@
-// What a script declares at its top level.
+// What a script declares: its functions, the names that they read, and whether it keeps state.
 import type { AnyNode, Program } from 'acorn'
 import { full } from 'acorn-walk'
 
@@ -59,24 +59,49 @@ export function namesRead(program: Program): Record<string, string[]> {
   )
 }
 
-function nameOf(key: AnyNode, computed: boolean): string[] {
-  if (key.type === 'Literal') return typeof key.value === 'string' ? [key.value] : []
-  return key.type === 'Identifier' && !computed ? [key.name] : []
+/** The name of a property, unless it is computed as the script runs. */
+export function nameOf(key: AnyNode, computed: boolean): string | undefined {
+  if (key.type === 'Literal') return String(key.value)
+  return key.type === 'Identifier' && !computed ? key.name : undefined
 }
 
 function readIn(body: AnyNode): string[] {
   const read = new Set<string>()
   const set = new Set<string>()
+  const add = (names: Set<string>, key: AnyNode, computed: boolean) => {
+    const name = nameOf(key, computed)
+    // A position in an array is no field's name.
+    if (name !== undefined && (key.type !== 'Literal' || key.value === name)) names.add(name)
+  }
   full(body, node => {
-    if (node.type === 'MemberExpression') for (const name of nameOf(node.property, node.computed)) read.add(name)
+    if (node.type === 'MemberExpression') add(read, node.property, node.computed)
     if (node.type === 'ObjectPattern') {
-      for (const each of node.properties) {
-        if (each.type === 'Property') for (const name of nameOf(each.key, each.computed)) read.add(name)
-      }
+      for (const each of node.properties) if (each.type === 'Property') add(read, each.key, each.computed)
     }
     if (node.type === 'AssignmentExpression' && node.operator === '=' && node.left.type === 'MemberExpression') {
-      for (const name of nameOf(node.left.property, node.left.computed)) set.add(name)
+      add(set, node.left.property, node.left.computed)
     }
   })
   return [...read].filter(name => !set.has(name))
+}
+
+const keyOf = (key: AnyNode, computed: boolean) => nameOf(key, computed) ?? '?'
+
+function pathOf(node: AnyNode): string {
+  if (node.type === 'MemberExpression') return `${pathOf(node.object)}.${keyOf(node.property, node.computed)}`
+  return keyOf(node, false)
+}
+
+/** The names that a stack's code sets on `module.hooks`. */
+export function stackHooks(program: Program): string[] {
+  const paths: string[] = []
+  full(program, node => {
+    if (node.type !== 'AssignmentExpression') return
+    const path = pathOf(node.left)
+    paths.push(path)
+    for (const each of node.right.type === 'ObjectExpression' ? node.right.properties : []) {
+      if (each.type === 'Property') paths.push(`${path}.${keyOf(each.key, each.computed)}`)
+    }
+  })
+  return paths.flatMap(path => /^module\.hooks\.([A-Za-z_$][\w$]*)$/.exec(path)?.[1] ?? [])
 }

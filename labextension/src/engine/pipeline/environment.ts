@@ -1,15 +1,19 @@
 import type { Entry } from './entry'
-import { Fault } from './fault'
-import { isEmpty, type Json, type JsonObject } from './json'
+import { Fault, type RecordError } from './fault'
+import { ask } from './host'
+import { isEmpty, type Json, type JsonObject, valueAt } from './json'
 import { Lookups } from './mappers/lookups'
-import { valueAt } from './paths'
 import type { Step } from './plan'
-import { askLookup } from './questions'
 import type { Run } from './run'
 import { Snapshot } from './snapshot'
 import type { CompileTemplate, TemplateCalls, TemplatePlace } from './template-contract'
 
-export type Render = (fields: object, entry: Entry) => string
+export interface Found {
+  results?: Json[]
+  error?: RecordError
+}
+
+type Render = (fields: object, entry: Entry) => string
 
 /** A record under the name that templates know it by. */
 export const rootOf = (record: Json): JsonObject => (Array.isArray(record) ? { rows: record } : { record })
@@ -33,12 +37,12 @@ export class Environment {
 
   /** Compiles once. The template sees the step's variables, and the `fields` that it is rendered with. */
   template(source: string, place: TemplatePlace, lookups = this.lookups): Render {
-    const { realm, plan } = this.run
-    const template = (realm.library('templates') as CompileTemplate)(source, place)
+    const { libraries, plan } = this.run
+    const template = (libraries.get('templates') as CompileTemplate)(source, place)
     let current: Entry
     const calls: TemplateCalls = {
       timezone: plan.timezone,
-      library: name => realm.library(name),
+      library: name => libraries.get(name),
       lookupNames: lookups.names,
       lookup: (name, key) => lookups.value(name, key, current),
       cached: (alias, key) => lookups.cached(alias, key),
@@ -50,12 +54,26 @@ export class Environment {
     }
   }
 
+  /** Asks Python for the results of this lookup step or, with `name`, of one of the step's live lookups. */
+  lookUp(name: string | null, entries: Entry[]): Found[] {
+    const records = entries.map(entry => entry.source.text)
+    const keys = entries.map(entry => entry.key)
+    return ask({
+      kind: 'lookup',
+      step: this.number,
+      name,
+      ids: entries.map(entry => entry.id),
+      keys,
+      records,
+    }) as Found[]
+  }
+
   /** What the binding of a live lookup finds for the record. It is asked once for each. */
   liveResults(name: string, entry: Entry | undefined): Json[] {
     if (!entry || !this.step.boundLookups.includes(name)) return []
     const known = (entry.lookedUp ??= []).find(each => each.name === name)
     if (known) return known.results.read() as Json[]
-    const [{ results = [], error }] = askLookup(this.number, name, [entry])
+    const [{ results = [], error }] = this.lookUp(name, [entry])
     if (error) throw new Fault(error.code, error.message, error.location)
     entry.lookedUp.push({ name, results: Snapshot.of(results) })
     return results

@@ -13,8 +13,8 @@ export interface RecordError {
 
 const MAX_MESSAGE = 10_000
 
-export function shortened(text: string, most = MAX_MESSAGE): string {
-  return (text.length > most ? `${text.slice(0, most)}… (${text.length} characters)` : text).toWellFormed()
+export function shortened(text: string, limit = MAX_MESSAGE): string {
+  return (text.length > limit ? `${text.slice(0, limit)}… (${text.length} characters)` : text).toWellFormed()
 }
 
 /** Thrown inside a stage to fail the record, or the page, that it is working on. */
@@ -25,6 +25,12 @@ export class Fault extends Error {
     super(message)
     this.error = { code, message: shortened(message), location }
   }
+}
+
+/** The error that a caught Fault carries. Anything else is the engine's own failure, and is thrown on. */
+export function errorOf(thrown: unknown): RecordError {
+  if (thrown instanceof Fault) return thrown.error
+  throw thrown
 }
 
 export function invalidResponse(message: string): Fault {

@@ -2,10 +2,9 @@
 // `unknown-field`. While one is missing it also lists the paths that are there, so that a suggestion is a real one.
 import type { Entry } from './entry'
 import { type Environment, rootOf } from './environment'
-import { isEmpty, type Json, type JsonObject } from './json'
+import { isEmpty, type Json, type JsonObject, valueAt } from './json'
 import { compilePath, matchesOf } from './mappers/json-path'
 import { valuesOf } from './mappers/references'
-import { valueAt } from './paths'
 import type { FieldRead, StagePlan } from './plan'
 import { compileExtract } from './rules/filter'
 import type { Stage } from './visit'

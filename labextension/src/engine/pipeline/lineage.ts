@@ -1,6 +1,6 @@
 // Works out which of a page's records each record that `preSavePage` returned came from.
 
-export interface Traced {
+interface Traced {
   /** The object that the script was given, or that it returned. */
   object: unknown
   key(): string | undefined

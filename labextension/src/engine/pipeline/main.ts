@@ -1,31 +1,23 @@
 // What the worker calls. Each run has a V8 context of its own, and only JSON text crosses.
-import { abandon as markInFlight } from './abandon'
+import type { Abandon, Feed, Progress, Setup } from '../../generated/protocol'
 import { revive } from './entry'
 import { enterStage } from './host'
 import { parse, stringify } from './json'
-import type { Plan } from './plan'
-import { type Batch, Reader } from './reader'
+import { Reader } from './reader'
 import { Run } from './run'
-import { type Blame, Scheduler } from './scheduler'
+import { markInFlight, Scheduler } from './scheduler'
 import { restoreBuiltIns } from './scripts/sandbox'
 import { initialState, type State } from './state'
 import { setTimes } from './time'
 
 export { memory } from './host'
 
-interface Start {
-  plan: Plan
-  state: string | null
-  blame: Blame[]
-  careful: boolean
-}
-
 let run: Run
 let reader: Reader
 let scheduler: Scheduler
 
 export function start(json: string): void {
-  const { plan, state, blame, careful } = parse(json) as Start
+  const { plan, state, blame, careful } = parse(json) as Setup
   run = new Run(plan, state === null ? initialState(plan.steps.length) : (parse(state, revive) as State))
   setTimes(run)
   reader = new Reader(run)
@@ -35,13 +27,13 @@ export function start(json: string): void {
 /** `text` is a line saying which source the rows are from, then a line per row. */
 export function feed(text: string): void {
   const rows = text.split('\n')
-  reader.feed({ ...(parse(rows.shift()!) as Omit<Batch, 'rows'>), rows })
+  reader.feed({ ...(parse(rows.shift()!) as Feed), rows })
 }
 
 /** A line of progress, a line of state, then the segment. */
 function checkpoint(finished: boolean): string {
   const { batch, reading, halted } = run.state
-  const progress = {
+  const progress: Progress = {
     finished,
     batch,
     step: reading.step,
@@ -63,7 +55,7 @@ export function advance(): string {
 
 /** Ends a batch of a run that was cut short, calling no script. */
 export function abandon(json: string): string {
-  const { cause, sentPositions } = parse(json) as { cause: 'canceled' | 'failed'; sentPositions: number[] }
+  const { cause, sentPositions } = parse(json) as Abandon
   run.noteKeysInFlight()
   reader.queueLeftovers(true)
   markInFlight(run, cause, sentPositions)

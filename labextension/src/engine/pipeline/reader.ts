@@ -1,27 +1,19 @@
 // Takes a source's rows into the run, a page's worth at a time.
+import type { Feed, Offer } from '../../generated/protocol'
 import type { Entry } from './entry'
-import { type JsonObject, parse } from './json'
+import { parse } from './json'
 import type { StagePlan, Step } from './plan'
-import { reenter } from './reentry'
 import type { Run } from './run'
 import { Snapshot } from './snapshot'
-import type { Offer } from './stages/source-file'
 import { newWork, startReading } from './state'
 import { firstKeyOf } from './trace-key'
 
-export interface Batch {
-  step: number
-  rows: string[]
-  last: boolean
-  fileMeta?: JsonObject | null
-  endsFile?: boolean
-  isOffer?: boolean
-}
+type Batch = Partial<Omit<Feed, 'rows'>> & { step: number; rows: string[] }
 
 export const stageOf = (step: Step, ...kinds: string[]) => step.stages.findIndex(stage => kinds.includes(stage.kind))
 
 export class Reader {
-  private batch: Batch = { step: -1, rows: [], last: false }
+  private batch: Batch = { step: -1, rows: [] }
 
   constructor(private readonly run: Run) {}
 
@@ -115,4 +107,28 @@ export class Reader {
     waiting('group', reading.group.rows)
     while (restOfBatch && this.batch.step >= 0 && this.queueRows(stageOf(this.step, 'read')));
   }
+}
+
+/** In a retry, each row says where its record goes back in. celigo_nb/workspace/retries/ writes them. */
+type RetryRow = [step: number, stage: number, key: string, record: string, children: Entry['retriedChildren']]
+
+/** Queues, as one page, the leading rows that go in at the same stage. Says how many those are. */
+function reenter(run: Run, texts: string[]): number {
+  const { state, plan } = run
+  const [step, stage] = parse(texts[0]) as RetryRow
+  const entries: Entry[] = []
+  for (const text of texts) {
+    const [ownStep, ownStage, key, record, children] = parse(text) as RetryRow
+    if (ownStep !== step || ownStage !== stage) break
+    const entry = run.admit(key, new Snapshot(record))
+    // It has no event yet to be known by.
+    entry.unit = -2 - entry.id
+    entry.retriedChildren = children
+    entries.push(entry)
+  }
+  const atSource = plan.steps[step].kind === 'source'
+  const page = atSource ? state.reading.pagesCut : state.pagesSaved++
+  state.queue.push({ ...newWork(step, page, entries, stage), last: atSource })
+  state.reading.rows += entries.length
+  return entries.length
 }

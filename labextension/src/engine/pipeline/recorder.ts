@@ -1,4 +1,5 @@
-// Collects the trace between two checkpoints: a segment, as celigo_nb/results/segment.py reads it.
+// Collects the trace between two checkpoints: a segment, as celigo_nb/trace/storage/segment.py reads it.
+import type { Tally } from '../../generated/protocol'
 import type { Entry } from './entry'
 import { stringify } from './json'
 import type { Snapshot } from './snapshot'
@@ -8,21 +9,18 @@ import type { State } from './state'
 const [SLOT, PAGE, ID, INPUT, OUTPUT, MARK, BACK, WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7]
 const NONE = -1
 
-class Tally {
-  input = 0
-  output = 0
-  added = 0
-  ignored = 0
-  failed = 0
-  dropped = 0
-  unknown = 0
-  /** Events by mark: a router's branches, or the records that a submit sent. */
-  marks: Record<number, number> = {}
-  firstPage = 2 ** 31 - 1
-  lastPage = -1
+const NO_RECORDS = { input: 0, output: 0, added: 0, ignored: 0, failed: 0, dropped: 0, unknown: 0 }
+const newTally = (slot: number): Tally => ({ slot, ...NO_RECORDS, marks: {}, firstPage: 2 ** 31 - 1, lastPage: -1 })
 
-  constructor(readonly slot: number) {}
-}
+/** What a segment holds besides its events, each kind as a list. */
+const noDetails = (): Record<'verdicts' | 'logs' | 'calls' | 'answers' | 'files' | 'families', unknown[]> => ({
+  verdicts: [],
+  logs: [],
+  calls: [],
+  answers: [],
+  files: [],
+  families: [],
+})
 
 export class Recorder {
   /** Characters of records held. */
@@ -34,12 +32,7 @@ export class Recorder {
   private lines: string[] = []
   private keys: (number | string)[] = []
   private aliases: (number | string)[] = []
-  private verdicts: object[] = []
-  private logs: object[] = []
-  private answers: unknown[] = []
-  private families: unknown[] = []
-  private files: unknown[] = []
-  private calls: object[] = []
+  private details = noDetails()
   private tallies = new Map<number, Tally>()
 
   constructor(private readonly state: State) {}
@@ -56,7 +49,7 @@ export class Recorder {
 
   tally(slot: number): Tally {
     let tally = this.tallies.get(slot)
-    if (!tally) this.tallies.set(slot, (tally = new Tally(slot)))
+    if (!tally) this.tallies.set(slot, (tally = newTally(slot)))
     return tally
   }
 
@@ -100,37 +93,37 @@ export class Recorder {
     for (const verdict of entry.verdicts) {
       this.tally(verdict.slot)[verdict.outcome]++
       const retry = verdict.outcome === 'failed' ? this.retryFacts(entry) : null
-      this.verdicts.push({ ...verdict, id: entry.id, key: entry.key, record: verdict.record?.text, ...retry })
+      this.details.verdicts.push({ ...verdict, id: entry.id, key: entry.key, record: verdict.record?.text, ...retry })
       this.size += verdict.record?.text.length ?? 0
     }
   }
 
-  /** For celigo_nb/retries/failures.py. A run is depth first, so every record is from the source being read. */
+  /** For celigo_nb/workspace/retries/failures.py. A run is depth first, so every record is from the source being read. */
   private retryFacts({ unit, latest, child, written }: Entry) {
     return { unit: unit ?? latest, child, written: written || undefined, from: this.state.reading.step }
   }
 
   /** Keeps a record whose children failed, for a retry to put them back into. */
   family(parent: Entry): void {
-    this.families.push([parent.unit, parent.key, parent.current.text])
+    this.details.families.push([parent.unit, parent.key, parent.current.text])
     this.size += parent.current.text.length
   }
 
   log(slot: number, level: string, message: string): void {
-    this.logs.push({ slot, level, message })
+    this.details.logs.push({ slot, level, message })
   }
 
   call(slot: number, options: string, returned: string | undefined): void {
-    this.calls.push({ slot, options, returned })
+    this.details.calls.push({ slot, options, returned })
   }
 
   file(number: number, slot: number, name: string): void {
-    this.files.push([number, slot, name])
+    this.details.files.push([number, slot, name])
   }
 
   /** What a probe found out about a record or, when a hook is tried alone, its response after `postSubmit`. */
   answer(entry: Entry, answer: unknown): void {
-    this.answers.push([entry.id, answer])
+    this.details.answers.push([entry.id, answer])
   }
 
   /** The lowest and highest id in the segment so far. */
@@ -162,9 +155,7 @@ export class Recorder {
   /** Ends the segment: a line each for its tallies, keys and details, then a line per stored record. */
   flush(): string[] {
     this.countEvents()
-    const { verdicts, logs, calls, answers, files, families } = this
-    const details = { verdicts, logs, calls, answers, files, families }
-    const head = [[...this.tallies.values()], [this.keys, this.aliases], details].map(part => stringify(part))
+    const head = [[...this.tallies.values()], [this.keys, this.aliases], this.details].map(part => stringify(part))
     const segment = head.concat(this.lines)
     this.segment++
     this.flushed = this.used
@@ -172,12 +163,7 @@ export class Recorder {
     this.lines = []
     this.keys = []
     this.aliases = []
-    this.verdicts = []
-    this.logs = []
-    this.calls = []
-    this.files = []
-    this.families = []
-    this.answers = []
+    this.details = noDetails()
     this.tallies.clear()
     return segment
   }

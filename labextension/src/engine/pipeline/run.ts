@@ -1,15 +1,15 @@
+import type { Offer } from '../../generated/protocol'
 import { Entry, hasOutcome, isFailed } from './entry'
 import type { Plan } from './plan'
 import { Recorder } from './recorder'
-import { Realm } from './scripts/realm'
+import { Libraries } from './scripts/loading'
 import type { Snapshot } from './snapshot'
-import type { Offer } from './stages/source-file'
 import type { State, Work } from './state'
 
 /** What the stages of one run share. */
 export class Run {
   readonly recorder: Recorder
-  readonly realm = new Realm()
+  readonly libraries = new Libraries()
   /** The file that the current batch holds in place of rows. */
   offer: Offer | null = null
 

@@ -1,8 +1,8 @@
 // Moves pages through stages, one stage at a time, and decides when to stop for a checkpoint.
-import { abandon } from './abandon'
-import type { Entry } from './entry'
+import type { Abandon, Blame } from '../../generated/protocol'
+import { type Entry, isFailed } from './entry'
 import { Environment } from './environment'
-import { Fault, type RecordError } from './fault'
+import { errorOf, type RecordError } from './fault'
 import { ask, enterStage } from './host'
 import { stringify } from './json'
 import type { StagePlan } from './plan'
@@ -10,18 +10,11 @@ import { type Reader, stageOf } from './reader'
 import type { Run } from './run'
 import { buildStage } from './stages'
 import type { Work } from './state'
-import { type Stage, Visit } from './visit'
-
-/** A stage and page that cost a worker, and fail at once when replayed. */
-export interface Blame {
-  slot: number
-  firstId: number
-  message: string
-}
+import { SENT, type Stage, Visit } from './visit'
 
 const SLICE_MS = 50
 const SLICE_CHARACTERS = 2_000_000
-const MAX_STRIKES = 3
+const MAX_LOST_PAGES = 3
 const now = Date.now
 
 const notStopped = (entry: Entry) => !entry.stopped
@@ -61,7 +54,7 @@ export class Scheduler {
     }
     if (state.halted) {
       this.reader.queueLeftovers(false)
-      abandon(this.run, 'failed', [])
+      markInFlight(this.run, 'failed', [])
     }
     state.batch++
     state.offset = 0
@@ -88,7 +81,7 @@ export class Scheduler {
     if (blame) {
       this.blame = this.blame.filter(each => each !== blame)
       this.failPage(stage, visit, { code: 'script_error', message: blame.message })
-      this.strike(work)
+      this.countLostPage(work)
       return true
     }
     enterStage(slot, firstId)
@@ -96,8 +89,7 @@ export class Scheduler {
     try {
       stage.run(visit)
     } catch (thrown) {
-      if (!(thrown instanceof Fault)) throw thrown
-      this.failPage(stage, visit, thrown.error)
+      this.failPage(stage, visit, errorOf(thrown))
     }
     return false
   }
@@ -107,18 +99,51 @@ export class Scheduler {
     const threw = error.code === 'script_error' && entries.length > 1
     const alone = threw && stage.alone ? entries.map(entry => stringify(stage.alone!(entry, work))) : []
     if (stage.failPage) stage.failPage(visit, error)
-    else for (const entry of entries) visit.fail(entry, [error])
+    else visit.failAll(error)
     alone.forEach((options, at) => (entries[at].verdicts.at(-1)!.alone = options))
   }
 
-  private strike(work: Work): void {
+  private countLostPage(work: Work): void {
     const { state, plan } = this.run
     const step = plan.steps[work.step]
     // Rows being read, pages being saved and pages further on are each numbered in their own series.
     const series = step.kind === 'source' ? `${work.step} ${work.stage < stageOf(step, 'cutPages')}` : 'downstream'
-    const { strikes } = state
-    const gap = strikes.series === series ? work.page - strikes.page : Infinity
-    state.strikes = { count: gap > 1 ? 1 : strikes.count + gap, series, page: work.page }
-    state.halted ||= state.strikes.count >= MAX_STRIKES
+    const { lostPages } = state
+    const gap = lostPages.series === series ? work.page - lostPages.page : Infinity
+    state.lostPages = { count: gap > 1 ? 1 : lostPages.count + gap, series, page: work.page }
+    state.halted ||= state.lostPages.count >= MAX_LOST_PAGES
+  }
+}
+
+/** Marks every queued record as in flight. Those at `sentPositions` of the first page had reached a responder. */
+export function markInFlight(run: Run, cause: Abandon['cause'], sentPositions: number[]): void {
+  const queue = run.state.queue.splice(0)
+  const sent = new Set(sentPositions.map(position => queue[0].entries[position]))
+  const stop = (work: Work, stage: number, entry: Entry) => {
+    const visit = new Visit(run, run.plan.steps[work.step].stages.at(stage)!, work, [entry])
+    if (sent.has(entry)) visit.stop(entry, 'dropped', `run-${cause}-after-sending`, [], SENT)
+    else visit.stop(entry, 'dropped', `run-${cause}`)
+  }
+  for (const work of queue) {
+    const { kind, stages } = run.plan.steps[work.step]
+    const { next, proceedOnFailure } = stages.at(-1) as StagePlan<'exit'>
+    const passesOn = next !== null && kind !== 'source'
+    // The step's own records come first, then the children or lookup results that stand in for them.
+    const levels = [...work.outer, work.entries]
+    const done = stages.slice(0, work.stage).map(stage => stage.kind)
+    const holdsResults = done.includes('findResults') && !done.includes('collectResults')
+    for (const entries of levels.toReversed()) {
+      for (const entry of entries) {
+        if (!entry.stopped) stop(work, entries === work.entries ? work.stage : -1, entry)
+        else if (entries === levels[0] && passesOn && (proceedOnFailure || !isFailed(entry))) {
+          // It is done with this step, but the next was still to get it, as it entered this one.
+          entry.current = entry.entered
+          stop(work, -1, entry)
+        }
+        // A lookup counts incoming records, not their results.
+        if (holdsResults && entries === work.entries) run.recorder.settle(entry)
+        else run.settle(work.step, entry)
+      }
+    }
   }
 }

@@ -58,12 +58,12 @@ export class Snapshot {
   }
 
   /** No character takes more than three bytes, which spares nearly every record the counting. */
-  get mostBytes(): number {
+  get maxBytes(): number {
     return this.text.length * 3
   }
 
   get tooLarge(): boolean {
-    return this.mostBytes > MAX_BYTES && this.bytes > MAX_BYTES
+    return this.maxBytes > MAX_BYTES && this.bytes > MAX_BYTES
   }
 
   toJSON(): { $snapshot: string } {

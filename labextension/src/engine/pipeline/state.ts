@@ -28,7 +28,7 @@ export function descend(work: Work, standIns: Entry[]): void {
 }
 
 /** Undoes `descend`, and gives the stand-ins by the position of their record. */
-export function resurface(work: Work): Map<number, Entry[]> {
+export function ascend(work: Work): Map<number, Entry[]> {
   const standIns = Map.groupBy(work.entries, entry => entry.parent)
   work.entries = work.outer.pop()!
   return standIns
@@ -42,7 +42,7 @@ export interface OpenGroup {
 
 export const emptyGroup = (): OpenGroup => ({ key: null, rows: [], bytes: 0 })
 
-export interface StepTotals {
+interface StepTotals {
   success: number
   ignored: number
   errors: number
@@ -50,7 +50,7 @@ export interface StepTotals {
 }
 
 /** Where the source being read has got to. */
-export interface Reading {
+interface Reading {
   step: number
   rows: number
   /** Records waiting for their page to fill, with the failed ones that the page will report. */
@@ -74,7 +74,7 @@ export interface State {
   /** Pages that have left any source. */
   pagesSaved: number
   /** Pages in a row that cost a worker, and the last of them. */
-  strikes: { count: number; series: string; page: number }
+  lostPages: { count: number; series: string; page: number }
   halted: boolean
   totals: StepTotals[]
   /** By slot: records answered by a mock or the placeholder, and lines logged. */
@@ -115,7 +115,7 @@ export function initialState(steps: number): State {
     nextId: 0,
     events: 0,
     pagesSaved: 0,
-    strikes: { count: 0, series: '', page: 0 },
+    lostPages: { count: 0, series: '', page: 0 },
     halted: false,
     totals: Array.from({ length: steps }, () => ({ success: 0, ignored: 0, errors: 0, pages: 0 })),
     answered: {},

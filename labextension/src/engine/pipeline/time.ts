@@ -23,7 +23,7 @@ function showWindow({ delta, variables, stages }: Step, run: Run): void {
   if (!delta) return
   const { start, end, format } = delta
   const written = (time: string) =>
-    format ? (run.realm.library('moment') as typeof Moment).utc(time).format(format) : time
+    format ? (run.libraries.get('moment') as typeof Moment).utc(time).format(format) : time
   for (const [name, time] of Object.entries({ lastExportDateTime: start, currentExportDateTime: end })) {
     variables[name] = written(time)
     for (const stage of stages) {

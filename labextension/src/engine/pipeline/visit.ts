@@ -1,11 +1,12 @@
 import type { Entry, Verdict } from './entry'
-import { Fault, type RecordError } from './fault'
+import { errorOf, type RecordError } from './fault'
 import { heartbeat } from './host'
 import type { StagePlan } from './plan'
 import type { Run } from './run'
 import { MAX_BYTES, type Snapshot } from './snapshot'
 import type { Work } from './state'
 
+/** What runs one stage of the plan. Each kind has a function in stages/ that makes one. */
 export interface Stage {
   /** Which of the page's records the stage works on. By default, those not stopped. */
   takes?(entry: Entry): boolean
@@ -22,6 +23,8 @@ export interface Stage {
 
 /** The mark on the event of a record that went into something else: a group, a batch, a lookup's answer. */
 const ABSORBED = -2
+/** The mark on the event of a record that reached the destination. */
+export const SENT = 0
 
 export function tooLargeError(bytes: number): RecordError {
   const message = `The record is ${bytes} bytes, over the limit of 5 MB (${MAX_BYTES} bytes).`
@@ -52,14 +55,14 @@ export class Visit {
     this.added(-1)
   }
 
-  judge(entry: Entry, verdict: Omit<Verdict, 'slot' | 'page'>): void {
+  addVerdict(entry: Entry, verdict: Omit<Verdict, 'slot' | 'page'>): void {
     entry.verdicts.push({ slot: this.stage.slot, page: this.work.page, ...verdict })
   }
 
-  /** Charges the record with errors, without stopping it or writing an event. */
-  charge(entry: Entry, errors: RecordError[], retryData: Snapshot | null = entry.entered): void {
+  /** Adds errors to the record, without stopping it or writing an event. */
+  addErrors(entry: Entry, errors: RecordError[], retryData: Snapshot | null = entry.entered): void {
     const sourced = errors.map(error => ({ ...error, source: error.source ?? this.stage.errorSource! }))
-    this.judge(entry, { outcome: 'failed', record: retryData, errors: sourced })
+    this.addVerdict(entry, { outcome: 'failed', record: retryData, errors: sourced })
     if (entry.written) this.finding('error-after-write')
   }
 
@@ -72,7 +75,7 @@ export class Visit {
 
   fail(entry: Entry, errors: RecordError[], input: Snapshot | null = entry.current): void {
     this.event(entry, input, null)
-    this.charge(entry, errors)
+    this.addErrors(entry, errors)
     entry.stopped = true
   }
 
@@ -85,20 +88,24 @@ export class Visit {
 
   stop(entry: Entry, outcome: Verdict['outcome'], reason: Verdict['reason'], about?: string[], mark?: number): void {
     this.event(entry, entry.current, null, mark)
-    this.judge(entry, { outcome, record: entry.current, reason, about })
+    this.addVerdict(entry, { outcome, record: entry.current, reason, about })
     entry.stopped = true
   }
 
-  /** Runs `work` on each record; a fault fails that record only. */
-  each(work: (entry: Entry) => void): void {
-    for (const entry of this.entries) {
+  /** Runs `work` on each record. A fault fails that record only, by default through `fail`. */
+  each(work: (entry: Entry) => void, entries = this.entries, fail?: (entry: Entry, error: RecordError) => void): void {
+    for (const entry of entries) {
       try {
         work(entry)
       } catch (thrown) {
-        if (!(thrown instanceof Fault)) throw thrown
-        this.fail(entry, [thrown.error])
+        if (fail) fail(entry, errorOf(thrown))
+        else this.fail(entry, [errorOf(thrown)])
       }
     }
+  }
+
+  failAll(error: RecordError): void {
+    for (const entry of this.entries) this.fail(entry, [error])
   }
 
   finding(code: string, records = 1, example?: string): void {

@@ -1,6 +1,5 @@
 // The request that a step has rendered so far, as the signing helpers need it.
-import { isObject, type Json, type JsonObject } from '../pipeline/json'
-import { valueAt } from '../pipeline/paths'
+import { isObject, type Json, type JsonObject, valueAt } from '../pipeline/json'
 import { text } from './values'
 
 export interface Request {

@@ -1,6 +1,5 @@
 // How templates read the JSON values that they are given.
-import type { Json } from '../pipeline/json'
-import { valueAt } from '../pipeline/paths'
+import { type Json, valueAt } from '../pipeline/json'
 
 export const isNil = (value: unknown): value is null | undefined => value === undefined || value === null
 

@@ -1,16 +1,15 @@
 import type { Entry } from '../entry'
 import type { Environment } from '../environment'
-import { copy, isObject, type Json, type JsonObject } from '../json'
-import { merged } from '../paths'
-import { Lookups } from './lookups'
+import { copy, isObject, type Json, type JsonObject, merged } from '../json'
 import type { Mapper, Merge } from '../plan'
+import { Lookups } from './lookups'
 import { compileShape, compileVersion1 } from './version1'
 import { compileVersion2 } from './version2'
 
 /** The result shares no object with the record, which it leaves unchanged. */
 export function compileMapper(plan: Mapper, environment: Environment): (record: Json, entry: Entry) => Json {
-  const tools = { environment, lookups: plan.lookups ? new Lookups(plan.lookups, environment) : environment.lookups }
-  return plan.kind === 'version1' ? compileVersion1(plan.shape, tools) : compileVersion2(plan, tools)
+  const context = { environment, lookups: plan.lookups ? new Lookups(plan.lookups, environment) : environment.lookups }
+  return plan.kind === 'version1' ? compileVersion1(plan.shape, context) : compileVersion2(plan, context)
 }
 
 /** Writes into `record`, or each of its rows, sharing no object with the response's envelope. */

@@ -1,11 +1,10 @@
 // Evaluates the JSONPaths that Python has split into segments.
 import { Fault } from '../fault'
-import type { Json, JsonObject } from '../json'
-import { valueAt } from '../paths'
+import { type Json, type JsonObject, valueAt } from '../json'
 import type { Segment } from '../plan'
 
 /** A value that a path finds, and the root with each array on the way replaced by its element on the way. */
-export interface Match {
+interface Match {
   value: Json
   composite: Json
 }

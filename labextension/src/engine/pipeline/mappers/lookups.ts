@@ -1,11 +1,10 @@
 import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { Fault } from '../fault'
-import { asText, hasOwn, isEmpty, type Json, parse } from '../json'
-import { valueAt } from '../paths'
+import { asText, hasOwn, isEmpty, type Json, parse, valueAt } from '../json'
+import type { LiveRead, NamedLookup } from '../plan'
 import { textOf } from './conversions'
 import { compilePath } from './json-path'
-import type { LiveRead, NamedLookup } from '../plan'
 
 const keyText = (key: Json | undefined) => (isEmpty(key) ? '' : textOf(key))
 

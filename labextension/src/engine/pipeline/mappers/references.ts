@@ -1,6 +1,5 @@
 // Reads version 1 paths, and walks the arrays that their wildcards name.
-import { hasOwn, isEmpty, isObject, type Json } from '../json'
-import { valueAt } from '../paths'
+import { hasOwn, isEmpty, isObject, type Json, valueAt } from '../json'
 import type { Loop, Reference } from '../plan'
 
 /** The current element of each loop, by its number. */

@@ -1,12 +1,11 @@
 // Compiles Mapper 2.0 and Transformation 2.0 rows to a closure.
 import type { Entry } from '../entry'
 import { Fault } from '../fault'
-import { copy, isEmpty, isObject, type Json, type JsonObject, put } from '../json'
-import { merged } from '../paths'
+import { copy, isEmpty, isObject, type Json, type JsonObject, merged, put } from '../json'
+import type { ArrayEntry, JsonPath, Row, Version2 } from '../plan'
 import { ELEMENTS, type ElementType, elementTypeOf, fixed, fromText, isElement, parsed } from './conversions'
 import { compilePath, matchesOf, runnable, valuesOf } from './json-path'
-import type { ArrayEntry, JsonPath, Row, Version2 } from '../plan'
-import { compileTreatment, gated, type Tools } from './treatment'
+import { compileValue, gated, type MapperContext } from './row-value'
 
 interface Scope {
   /** What `$` is: the record or its envelope, with each array being walked replaced by its current element. */
@@ -22,7 +21,7 @@ type Read = (scope: Scope) => Json | undefined
 class Compiler {
   constructor(
     private readonly plan: Version2,
-    private readonly tools: Tools,
+    private readonly context: MapperContext,
   ) {}
 
   object(rows: Row[]): (scope: Scope) => JsonObject {
@@ -39,7 +38,7 @@ class Compiler {
 
   row(row: Row): Read {
     const read = row.entries ? this.array(row, row.entries) : row.rows ? this.nested(row, row.rows) : this.leaf(row)
-    return gated(row.when, read, this.tools.environment)
+    return gated(row.when, read, this.context.environment)
   }
 
   private whenEmpty(row: Row, value?: null | ''): Json | undefined {
@@ -59,7 +58,7 @@ class Compiler {
       const find = compilePath(source.path)
       return scope => find(scope.root)
     }
-    const render = this.tools.environment.template(source.text, 'mapping', this.tools.lookups)
+    const render = this.context.environment.template(source.text, 'mapping', this.context.lookups)
     const { envelope } = this.plan
     return ({ root, name, entry }) => render({ [name]: envelope ? (root as JsonObject | null)?.[name] : root }, entry)
   }
@@ -70,14 +69,14 @@ class Compiler {
     const read = this.source(source)
     // Text that a path finds is never an object, whatever it holds.
     const copiesObject = row.dataType === 'object' && source?.kind === 'jsonPath' && lookup === null
-    const treat = compileTreatment(row, copiesObject ? ELEMENTS.object : fromText(row.dataType), this.tools)
-    const needsNoKey = source === null || (lookup !== null && this.tools.lookups.isLive(lookup))
+    const valueFor = compileValue(row, copiesObject ? ELEMENTS.object : fromText(row.dataType), this.context)
+    const needsNoKey = source === null || (lookup !== null && this.context.lookups.isLive(lookup))
     const looksUpEmpty =
       lookup !== null && !(source && row.when === 'extract_not_empty') && (needsNoKey || row.default === undefined)
     return scope => {
       const value = read(scope)
-      if (!isEmpty(value)) return treat(value, scope.entry)
-      return looksUpEmpty ? treat(null, scope.entry) : this.whenEmpty(row, value)
+      if (!isEmpty(value)) return valueFor(value, scope.entry)
+      return looksUpEmpty ? valueFor(null, scope.entry) : this.whenEmpty(row, value)
     }
   }
 
@@ -92,7 +91,7 @@ class Compiler {
   private array(row: Row, entries: ArrayEntry[]): Read {
     const type = elementTypeOf(row.dataType)
     const builders = entries.map(entry => {
-      // An entry treats each element as a row of the element's type would.
+      // An entry converts each element as a row of the element's type would.
       const element = { ...row, dataType: type, when: entry.when, default: entry.default }
       const build = entry.rows ? this.mappedElements(entry, entry.rows) : this.copiedElements(entry, element, row)
       return (scope: Scope) => {
@@ -124,9 +123,9 @@ class Compiler {
   private copiedElements(entry: ArrayEntry, element: Row, row: Row): (scope: Scope) => Json[] {
     const type = element.dataType as ElementType
     const find = this.elementSource(entry, type)
-    const treat = compileTreatment(element, value => ELEMENTS[type](value, row), this.tools)
+    const valueFor = compileValue(element, value => ELEMENTS[type](value, row), this.context)
     const one = (value: Json, scope: Scope) => {
-      if (!isEmpty(value)) return treat(value, scope.entry)
+      if (!isEmpty(value)) return valueFor(value, scope.entry)
       if (entry.when === 'extract_not_empty') return undefined
       if (entry.default !== undefined) return fixed(entry.default, element)
       return isElement(value, type) ? value : undefined
@@ -149,15 +148,15 @@ class Compiler {
   }
 }
 
-export function compileVersion2(plan: Version2, tools: Tools): (record: Json, entry: Entry) => Json {
-  const compiler = new Compiler(plan, tools)
-  const { job = {}, testMode = false, settings = {} } = tools.environment.variables
+export function compileVersion2(plan: Version2, context: MapperContext): (record: Json, entry: Entry) => Json {
+  const compiler = new Compiler(plan, context)
+  const { job = {}, testMode = false, settings = {} } = context.environment.variables
   const wholeOutput = plan.rows.length === 1 && plan.rows[0].name === '' ? compiler.row(plan.rows[0]) : null
   const build = wholeOutput ? (scope: Scope) => [wholeOutput(scope) || []].flat() : compiler.object(plan.rows)
   const create = (record: Json, entry: Entry) => {
     const name = Array.isArray(record) ? 'rows' : 'record'
     if (!plan.envelope) return build({ root: record, name, entry })
-    const { fileMeta } = tools.environment.variables
+    const { fileMeta } = context.environment.variables
     return build({ root: { [name]: record, job, testMode, settings, ...(fileMeta ? { fileMeta } : {}) }, name, entry })
   }
   if (!plan.modifies) return create

@@ -1,8 +1,7 @@
 // Compiles filter rules to a closure. Python has checked them, and split their paths into keys.
 import type { Entry } from '../entry'
 import { type Environment, rootOf } from '../environment'
-import { isEmpty, type Json } from '../json'
-import { valueAt } from '../paths'
+import { isEmpty, type Json, valueAt } from '../json'
 import type { Rules } from '../plan'
 import { fieldIn, isNoNumber, type Notice, ordersOtherwise, zeroingFields } from './mixups'
 import { ARITHMETIC, matcher, NO_MATCH, OPPOSITES, TESTS, UNARY, type Value } from './operators'

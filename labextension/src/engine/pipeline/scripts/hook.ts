@@ -1,15 +1,14 @@
-import { Fault } from '../fault'
+// Calls a user's function, with its options, its imports and its console.
+import { Fault, shortened } from '../fault'
 import { setInScript } from '../host'
-import { copy, stringify } from '../json'
+import { copy, keys, stringify } from '../json'
 import type { ModuleImport, Script, ScriptCall } from '../plan'
 import type { Run } from '../run'
-import { scriptConsole } from './console'
-import { MAX_DEPTH, tooDeep } from './depth'
 import { display } from './display'
-import { namedSource } from './frames'
 import { IntegratorApi } from './integrator-api'
-import { callEngine, callScript, convert, Sandbox } from './sandbox'
-import { returning } from './stack'
+import { namedSource } from './loading'
+import { MAX_DEPTH, tooDeep } from './plain-copy'
+import { callEngine, callScript, convert, Sandbox, withEngineCalls } from './sandbox'
 
 export type Options = Record<string, unknown>
 type EntryPoint = (options: Options) => unknown
@@ -35,10 +34,15 @@ export class Hook {
     this.sandbox = new Sandbox(this.script.builtIns)
   }
 
-  /** Fresh options with ids and settings, for the stage to add its data to. */
-  options(): Options {
+  /** The ids and settings, then the stage's `own` options. A function among those is called only if it is read. */
+  private options(own: Options): Options {
     const options = copy(this.plan.options) as Options
     for (const name of this.plan.unset) options[name] = undefined
+    for (const name of keys(own)) {
+      const value = own[name]
+      if (typeof value === 'function') defineLazily(options, name, value as () => unknown)
+      else options[name] = value
+    }
     return options
   }
 
@@ -46,8 +50,9 @@ export class Hook {
    * Calls the function and hands its result to `read`, which must copy out all that it needs: reading
    * can run the script's getters, so it happens under the same clock. Any throw becomes a Fault.
    */
-  call<T>(options: Options, read: (result: unknown) => T): T {
-    this.modules ??= this.run.realm.imported(this.namedImports(), this.api)
+  call<T>(own: Options, read: (result: unknown) => T): T {
+    const options = this.options(own)
+    this.modules ??= this.run.libraries.imported(this.namedImports(), this.api)
     return this.sandbox.run(() => this.callInSandbox(options, read))
   }
 
@@ -100,8 +105,7 @@ export class Hook {
   }
 }
 
-/** An option that is built only if the script reads it. */
-export function lazyOption(options: Options, name: string, build: () => unknown): void {
+function defineLazily(options: Options, name: string, build: () => unknown): void {
   let value: unknown
   let built = false
   const set = (given: unknown) => {
@@ -114,4 +118,44 @@ export function lazyOption(options: Options, name: string, build: () => unknown)
     get: () => (built ? value : set(callEngine(build))),
     set,
   })
+}
+
+/** Per hook and run. Python reports how many lines were left out. */
+const MAX_LINES = 1000
+const MAX_LINE_LENGTH = 2000
+
+function scriptConsole(run: Run, slot: number): object {
+  const at =
+    (level: string) =>
+    (...values: unknown[]) => {
+      const { logged } = run.state
+      logged[slot] = (logged[slot] ?? 0) + 1
+      if (logged[slot] > MAX_LINES) return
+      run.recorder.log(slot, level, shortened(values.map(display).join(' '), MAX_LINE_LENGTH))
+    }
+  return withEngineCalls({
+    log: at('INFO'),
+    info: at('INFO'),
+    warn: at('WARN'),
+    error: at('ERROR'),
+    debug: at('DEBUG'),
+  })
+}
+
+type StackFunction<Options> = (options: Options, callback: (error?: unknown, result?: unknown) => void) => unknown
+
+/** A stack's function as one that returns or throws. */
+function returning<Options>(name: string, hook: StackFunction<Options>): (options: Options) => unknown {
+  return options => {
+    const replies: [error: unknown, result: unknown][] = []
+    callScript(() => hook(options, (error, result) => void callEngine(() => replies.push([error, result]))))
+    if (replies.length === 0) {
+      const advice = 'A stack hook that waits for a promise, a timer or the network is not simulated'
+      throw new Fault('script_error', `${name} returned without calling its callback. ${advice}`)
+    }
+    if (replies.length > 1) throw new Fault('script_error', `${name} called its callback ${replies.length} times`)
+    const [[error, result]] = replies
+    if (error) throw error as Error
+    return result
+  }
 }

@@ -1,3 +1,4 @@
+// Copies a script's values out as JSON, and checks how deep they go.
 import type { Json, JsonObject } from '../json'
 
 const { getPrototypeOf, prototype: OBJECT } = Object
@@ -38,4 +39,18 @@ export function plainCopy(value: unknown, depth: number): Json | undefined {
     if (key === '__proto__' || (fields[key] = plainCopy(member, depth + 1)!) === undefined) return undefined
   }
   return fields
+}
+
+/** Python could not read a record back that is nested much deeper. */
+export const MAX_DEPTH = 500
+const STRING_OR_BRACKET = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]/g
+
+export function tooDeep(text: string): boolean {
+  if (text.length < 2 * MAX_DEPTH || text.split(/[[{]/, MAX_DEPTH + 1).length <= MAX_DEPTH) return false
+  let depth = 0
+  for (const [token] of text.matchAll(STRING_OR_BRACKET)) {
+    depth += token[0] === '"' ? 0 : token === '[' || token === '{' ? 1 : -1
+    if (depth > MAX_DEPTH) return true
+  }
+  return false
 }

@@ -3,9 +3,8 @@ import { invalidResponse, type RecordError, reportedErrors, shortened } from '..
 import { isObject, type Json, keys, kindOf, parse, stringify } from '../json'
 import { Snapshot } from '../snapshot'
 import type { Visit } from '../visit'
-import { MAX_DEPTH, tooDeep } from './depth'
 import { display } from './display'
-import { plainCopy } from './plain-copy'
+import { MAX_DEPTH, plainCopy, tooDeep } from './plain-copy'
 import { convert, needsScript } from './sandbox'
 
 /** A record as JSON text, or undefined if the value is no object or array once it is JSON. */

@@ -1,10 +1,37 @@
-// The end of every step: counts its records and hands the survivors to the next.
+// The stages that end a step: `resume` and `exit`.
 import { Entry, isFailed } from '../entry'
 import type { Environment } from '../environment'
-import type { StagePlan } from '../plan'
+import { parse } from '../json'
+import type { StagePlan, Step } from '../plan'
+import { Snapshot } from '../snapshot'
 import { newWork } from '../state'
 import type { Stage } from '../visit'
 
+export const skippedResponse = (step: Step) =>
+  new Snapshot(`{"statusCode":200,"errors":[],"ignored":true${step.kind === 'lookup' ? ',"data":[]' : ''}}`)
+
+/** Lets an ignored record, and a failed one that may proceed, into the step's last stages. */
+export function carryOn(entry: Entry, step: Step, proceedOnFailure: boolean): void {
+  entry.stopped = !proceedOnFailure && isFailed(entry)
+  entry.response ??= skippedResponse(step)
+}
+
+/** Once the request is answered, each record is again what entered the step, whatever the hooks made of it. */
+export function resume(plan: StagePlan<'resume'>, { run, step }: Environment): Stage {
+  // No event holds the response of a record that `postSubmit` failed or ignored, and an exercise marks it.
+  const keepsResponses = run.plan.showCalls && step.stages.some(stage => stage.kind === 'postSubmit')
+  return {
+    run({ entries }) {
+      for (const entry of entries) {
+        if (keepsResponses && entry.response) run.recorder.answer(entry, parse(entry.response.text))
+        entry.current = entry.entered
+        carryOn(entry, step, plan.proceedOnFailure)
+      }
+    },
+  }
+}
+
+/** Counts the records of a step, and hands those that continue to the next. */
 export function exit(plan: StagePlan<'exit'>, { run }: Environment): Stage {
   return {
     run(visit) {

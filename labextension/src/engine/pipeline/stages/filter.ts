@@ -1,3 +1,4 @@
+// The `filter` stage, by rules or by script. It is also a lookup's `inputFilter`.
 import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import type { StagePlan } from '../plan'
@@ -12,12 +13,7 @@ function compileTest(plan: StagePlan<'filter'>, environment: Environment): (entr
     return entry => holds(entry.current.read(), entry)
   }
   const hook = new Hook(environment.run, plan.script!, plan.slot)
-  return (entry, page) => {
-    const options = hook.options()
-    options.record = entry.current.take()
-    options.pageIndex = page
-    return hook.call(options, Boolean)
-  }
+  return (entry, pageIndex) => hook.call({ record: entry.current.take(), pageIndex }, Boolean)
 }
 
 export function filter(plan: StagePlan<'filter'>, environment: Environment): Stage {

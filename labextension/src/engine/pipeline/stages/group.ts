@@ -1,8 +1,7 @@
 // `groupByFields`: adjacent rows with equal keys become one record, a bare array of them.
 import type { Entry } from '../entry'
 import type { Environment } from '../environment'
-import { hasOwn, isEmpty, isObject, stringify } from '../json'
-import { valueAt } from '../paths'
+import { hasOwn, isEmpty, isObject, stringify, valueAt } from '../json'
 import type { StagePlan } from '../plan'
 import { MAX_BYTES, Snapshot } from '../snapshot'
 import { emptyGroup, type OpenGroup } from '../state'

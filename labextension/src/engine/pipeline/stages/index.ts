@@ -1,71 +1,43 @@
+// Finds the function for each kind of stage. It is exported, under the kind's name, from one of these files.
 import type { Environment } from '../environment'
 import { watchingFields } from '../field-watch'
 import type { StageKind, StagePlan } from '../plan'
 import type { Stage } from '../visit'
-import { cutPages } from './cut-pages'
-import { exit } from './exit'
-import { nameFile, writeFile } from './file'
-import { filter } from './filter'
-import { group } from './group'
-import { handle } from './handle'
-import { collectResults, findResults } from './lookup-results'
-import { postMap, preMap } from './map-hooks'
-import { mapping } from './mapping'
-import { fanOut, rejoin } from './one-to-many'
-import { postAggregate } from './post-aggregate'
-import { postResponseMap } from './post-response-map'
-import { postSubmit } from './post-submit'
-import { preSavePage } from './pre-save-page'
-import { preSaveResults } from './pre-save-results'
-import { evaluate, callHook, matchBranches } from './probes'
-import { read } from './read'
-import { request, sourceRequest } from './request'
-import { respond } from './respond'
-import { responseMapping } from './response-mapping'
-import { responseTransform } from './response-transform'
-import { resume } from './resume'
-import { route } from './route'
-import { fileFilter, preParse } from './source-file'
-import { submit } from './submit'
-import { traceKey } from './trace-key'
-import { transform } from './transform'
+import * as exit from './exit'
+import * as fileImport from './file-import'
+import * as filter from './filter'
+import * as group from './group'
+import * as importHooks from './import-hooks'
+import * as lookupResults from './lookup-results'
+import * as mapping from './mapping'
+import * as oneToMany from './one-to-many'
+import * as outsideFlow from './outside-flow'
+import * as preSavePage from './pre-save-page'
+import * as probes from './probes'
+import * as request from './request'
+import * as route from './route'
+import * as source from './source'
+import * as sourceFile from './source-file'
+import * as submit from './submit'
 
+/** `tsc` fails here while a kind in celigo_nb/flows/plan/model.py has no function. */
 const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Environment) => Stage } = {
-  sourceRequest,
-  fileFilter,
-  preParse,
-  read,
-  group,
-  traceKey,
-  fanOut,
-  rejoin,
-  request,
-  findResults,
-  preSaveResults,
-  collectResults,
-  responseTransform,
-  transform,
-  filter,
-  cutPages,
-  preSavePage,
-  route,
-  preMap,
-  mapping,
-  postMap,
-  submit,
-  postSubmit,
-  resume,
-  responseMapping,
-  postResponseMap,
-  nameFile,
-  writeFile,
-  postAggregate,
-  exit,
-  matchBranches,
-  evaluate,
-  callHook,
-  respond,
-  handle,
+  ...exit,
+  ...fileImport,
+  ...filter,
+  ...group,
+  ...importHooks,
+  ...lookupResults,
+  ...mapping,
+  ...oneToMany,
+  ...outsideFlow,
+  ...preSavePage,
+  ...probes,
+  ...request,
+  ...route,
+  ...source,
+  ...sourceFile,
+  ...submit,
 }
 
 export function buildStage(plan: StagePlan, environment: Environment): Stage {

@@ -1,17 +1,17 @@
 // A lookup's results stand in for their record through group, transform and filter, and are then collected
 // as its response.
 import { errorsOf, isFailed } from '../entry'
-import type { Environment } from '../environment'
+import type { Environment, Found } from '../environment'
 import type { RecordError } from '../fault'
 import type { Json } from '../json'
 import type { StagePlan } from '../plan'
-import { askLookup, type Found } from '../questions'
 import { MAX_BYTES, Snapshot } from '../snapshot'
-import { descend, positionsIn, resurface } from '../state'
+import { ascend, descend, positionsIn } from '../state'
 import { type Stage, tooLargeError, type Visit } from '../visit'
 
-function find(plan: StagePlan<'findResults'>, visit: Visit, { step, number }: Environment): Found[] {
-  if (step.answer === 'binding') return askLookup(number, null, visit.entries)
+function find(plan: StagePlan<'findResults'>, visit: Visit, environment: Environment): Found[] {
+  const { step } = environment
+  if (step.answer === 'binding') return environment.lookUp(null, visit.entries)
   visit.finding(step.answer === 'mock' ? 'mock-used' : 'lookup-unbound', visit.entries.length)
   return visit.entries.map(() => ({ results: plan.mock }))
 }
@@ -20,8 +20,8 @@ function refusal(plan: StagePlan<'findResults'>, results: Snapshot[]): RecordErr
   if (results.length === 0 && plan.successPath !== null) {
     return { code: 'response_failure', message: `The lookup found nothing at its successPath, ${plan.successPath}.` }
   }
-  const size = (of: 'bytes' | 'mostBytes') => results.reduce((sum, result) => sum + result[of], 0)
-  if (size('mostBytes') > MAX_BYTES && size('bytes') > MAX_BYTES) return tooLargeError(size('bytes'))
+  const size = (of: 'bytes' | 'maxBytes') => results.reduce((sum, result) => sum + result[of], 0)
+  if (size('maxBytes') > MAX_BYTES && size('bytes') > MAX_BYTES) return tooLargeError(size('bytes'))
 }
 
 export function findResults(plan: StagePlan<'findResults'>, environment: Environment): Stage {
@@ -46,7 +46,7 @@ export function findResults(plan: StagePlan<'findResults'>, environment: Environ
       descend(visit.work, found)
     },
     failPage(visit, error) {
-      for (const entry of visit.entries) visit.fail(entry, [error])
+      visit.failAll(error)
       descend(visit.work, [])
     },
   }
@@ -55,7 +55,7 @@ export function findResults(plan: StagePlan<'findResults'>, environment: Environ
 export function collectResults(_: StagePlan<'collectResults'>, { run }: Environment): Stage {
   return {
     run({ work }) {
-      const byOwner = resurface(work)
+      const byOwner = ascend(work)
       work.entries.forEach((owner, at) => {
         const results = byOwner.get(at) ?? []
         // The step counts incoming records, so a result's verdict is listed and not counted.

@@ -2,13 +2,12 @@
 import { type Entry, errorsOf, isFailed } from '../entry'
 import type { Environment } from '../environment'
 import { Fault } from '../fault'
-import { isEmpty, isObject, type Json, type JsonObject, kindOf, parse, put } from '../json'
-import { valueAt } from '../paths'
+import { isEmpty, isObject, type Json, type JsonObject, kindOf, parse, put, valueAt } from '../json'
 import type { StagePlan } from '../plan'
 import { Snapshot } from '../snapshot'
-import { descend, positionsIn, resurface } from '../state'
+import { ascend, descend, positionsIn } from '../state'
 import type { Stage, Visit } from '../visit'
-import { carryOn } from './resume'
+import { carryOn } from './exit'
 
 const failure = (detail: string) =>
   new Fault('oneToMany_error', `Failed to extract child records from oneToMany import data. ${detail}`)
@@ -52,7 +51,7 @@ export function fanOut({ path }: StagePlan<'fanOut'>): Stage {
       descend(visit.work, children)
     },
     failPage(visit, error) {
-      for (const entry of visit.entries) visit.fail(entry, [error])
+      visit.failAll(error)
       descend(visit.work, [])
     },
   }
@@ -80,7 +79,7 @@ export function rejoin(plan: StagePlan<'rejoin'>, { run, step }: Environment): S
   return {
     run(visit) {
       const { work } = visit
-      const families = resurface(work)
+      const families = ascend(work)
       work.entries.forEach((parent, at) => {
         const children = families.get(at) ?? []
         const failed = children.filter(isFailed)

@@ -1,17 +1,127 @@
+// The `preSavePage` hook: on a source, and as `preSaveResults` on a lookup.
 import { Entry } from '../entry'
 import type { Environment } from '../environment'
-import { copy } from '../json'
+import { errorOf, invalidResponse, type RecordError, shortened } from '../fault'
+import { copy, kindOf } from '../json'
 import { follow, type Lineage } from '../lineage'
 import type { StagePlan } from '../plan'
-import { Hook } from '../scripts/hook'
+import { display } from '../scripts/display'
+import { Hook, type Options } from '../scripts/hook'
+import { notARecord, recordSnapshot, returnedErrors } from '../scripts/results'
 import { Snapshot } from '../snapshot'
+import type { Work } from '../state'
 import { firstKeyOf, traceKeyOf, UNKNOWN_KEY } from '../trace-key'
 import type { Stage, Visit } from '../visit'
-import { addErrors, reviseErrors } from './page-errors'
-import { type PreSaveResult, readPreSaveResult, type Returned } from './pre-save-returned'
+
+interface Returned {
+  object: unknown
+  record: Snapshot | undefined
+  /** Set for an element of `newErrorsAndRetryData`, and for one of `data` that is no record. */
+  errors?: RecordError[]
+}
+
+/** What `preSavePage` returned, copied out of the script's objects. */
+interface PreSaveResult {
+  /** What was returned in place of an object with `data`, which makes the platform drop the page. */
+  misshapen?: 'page-as-array' | 'page-without-data'
+  records: Returned[]
+  /** Undefined if the script did not return `errors` at all. */
+  errors?: (RecordError & { retryDataKey: unknown })[]
+  abort: boolean
+}
+
+type Fields = Record<string, unknown> | null | undefined
+
+function listed(value: unknown, name: string): unknown[] {
+  if (value === undefined || value === null) return []
+  if (!Array.isArray(value)) throw invalidResponse(`Expected ${name} to be an array, got ${kindOf(value)}.`)
+  return [...(value as unknown[])]
+}
+
+function readPreSaveResult(result: unknown, visit: Visit): PreSaveResult {
+  if (Array.isArray(result)) return { misshapen: 'page-as-array', records: [], abort: false }
+  if (typeof result !== 'object' || result === null) {
+    throw invalidResponse(`Expected an object such as { data, errors }, got ${kindOf(result)}.`)
+  }
+  const { data, errors, abort, newErrorsAndRetryData } = result as NonNullable<Fields>
+  const records = listed(data, 'data').map((object): Returned => {
+    const record = recordSnapshot(object)
+    return { object, record, errors: record ? undefined : [notARecord(object).error] }
+  })
+  for (const failure of listed(newErrorsAndRetryData, 'newErrorsAndRetryData') as Fields[]) {
+    const reported = returnedErrors(failure?.errors, visit)
+    const object = failure?.retryData
+    if (reported.length > 0) records.push({ object, record: recordSnapshot(object), errors: reported })
+    // The error itself stands where `{ retryData, errors }` belongs, and would vanish.
+    else if (failure && failure.errors === undefined)
+      visit.finding('new-error-without-errors', 1, shortened(display(failure)))
+  }
+  return {
+    misshapen: data === undefined || data === null ? 'page-without-data' : undefined,
+    records,
+    errors: errors
+      ? (listed(errors, 'errors') as Fields[]).flatMap(error =>
+          returnedErrors([error], visit).map(each => ({ ...each, retryDataKey: error?.retryDataKey })),
+        )
+      : undefined,
+    abort: abort === true || abort === 'true',
+  }
+}
+
+const retryDataKey = (position: number) => `retry-${position}`
+
+/** The options that show the script the errors that earlier stages raised on this page. */
+function errorOptions(failed: Entry[], { run, work }: Visit): Options {
+  const stageName = (entry: Entry) =>
+    run.plan.steps[work.step].stages.find(stage => stage.slot === entry.verdicts[0].slot)!.name
+  const errors = failed.flatMap((entry, at) =>
+    entry.verdicts[0].errors!.map(({ code, message, source }) => ({
+      code,
+      message,
+      source,
+      retryDataKey: retryDataKey(at),
+    })),
+  )
+  const retryData = Object.fromEntries(
+    failed.map((entry, at) => [
+      retryDataKey(at),
+      { data: entry.entered.take(), stage: stageName(entry), traceKey: entry.key },
+    ]),
+  )
+  return { errors, retryData }
+}
+
+/** The script may reword those errors or leave them out. Gives back the errors that it made up itself. */
+function reviseErrors(failed: Entry[], returned: PreSaveResult['errors']): RecordError[] {
+  if (returned === undefined) return []
+  const byKey = Map.groupBy(returned, error => error.retryDataKey)
+  for (const [at, entry] of failed.entries()) {
+    const [verdict] = entry.verdicts
+    const [original] = verdict.errors!
+    const kept = byKey.get(retryDataKey(at))
+    byKey.delete(retryDataKey(at))
+    if (kept) {
+      if (kept.length > 1 || kept[0].code !== original.code || kept[0].message !== original.message) {
+        verdict.original = verdict.errors
+      }
+      verdict.errors = kept.map(({ code, message, source }) => {
+        return { code, message, source: source ?? original.source, location: original.location }
+      })
+    } else {
+      const about = [original.message]
+      entry.verdicts = [{ ...verdict, outcome: 'dropped', errors: undefined, reason: 'error-left-out', about }]
+    }
+  }
+  return [...byKey.values()].flat().map(({ code, message, source }) => ({ code, message, source }))
+}
 
 /** Records the fate of every record given and returned. Gives back the page's entries from here on. */
-function account(visit: Visit, records: Returned[], lineage: Lineage, misshapen: PreSaveResult['misshapen']): Entry[] {
+function recordResults(
+  visit: Visit,
+  records: Returned[],
+  lineage: Lineage,
+  misshapen: PreSaveResult['misshapen'],
+): Entry[] {
   const { run, entries: given } = visit
   const inputs = given.map(entry => entry.current)
   const arrivals = given.map(entry => entry.latest)
@@ -37,7 +147,7 @@ function account(visit: Visit, records: Returned[], lineage: Lineage, misshapen:
     const input = isFirst ? inputs[origin] : null
     if (errors) {
       visit.event(entry, input, null)
-      visit.charge(entry, errors, record)
+      visit.addErrors(entry, errors, record)
       entry.stopped = true
     } else {
       visit.pass(entry, record!, input)
@@ -53,7 +163,7 @@ function account(visit: Visit, records: Returned[], lineage: Lineage, misshapen:
   for (let lost = strays; lost < lineage.uncertain.length; lost++) {
     const entry = run.admit(UNKNOWN_KEY, new Snapshot('null'))
     const reason = misshapen ? 'page-without-data-unidentified' : 'removed-unidentified'
-    visit.judge(entry, { outcome: 'dropped', record: null, reason })
+    visit.addVerdict(entry, { outcome: 'dropped', record: null, reason })
     entry.stopped = true
     gone.push(entry)
   }
@@ -68,12 +178,12 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Envir
     return fileMeta ? Array.from({ length: count }, () => ({ fileMeta: copy(fileMeta) })) : undefined
   }
   return {
-    alone: (entry, work) => ({
+    alone: (entry, { page }) => ({
       data: [entry.current.take()],
       errors: [],
       files: files(1),
       retryData: {},
-      pageIndex: work.page,
+      pageIndex: page,
     }),
     run(visit) {
       const { work, entries } = visit
@@ -84,28 +194,78 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Envir
       }
       const failed = work.entries.filter(entry => entry.stopped)
       const objects = entries.map(entry => entry.current.take())
-      const options = hook.options()
-      options.data = objects.slice()
-      options.files = files(objects.length)
-      options.pageIndex = work.page
-      addErrors(options, failed, visit)
+      const page = { data: objects.slice(), files: files(objects.length), pageIndex: work.page }
+      const options = { ...page, ...errorOptions(failed, visit) }
       const { records, errors, abort, misshapen } = hook.call(options, result => readPreSaveResult(result, visit))
 
       const lineage = follow(
         entries.map((entry, at) => ({ object: objects[at], key: () => keyOf(entry.current) })),
         records.map(({ object, record }) => ({ object, key: () => keyOf(record) })),
       )
-      work.entries = failed.concat(account(visit, records, lineage, misshapen))
+      work.entries = failed.concat(recordResults(visit, records, lineage, misshapen))
       for (const error of reviseErrors(failed, errors)) {
         const entry = run.admit(UNKNOWN_KEY, new Snapshot('null'))
         visit.added()
-        visit.charge(entry, [error], null)
+        visit.addErrors(entry, [error], null)
         entry.stopped = true
         work.entries.push(entry)
       }
       if (misshapen === 'page-as-array') visit.finding('presavepage-returned-array', entries.length)
       // A retry has no paging to end.
       reading.aborted = abort && !run.plan.retry
+    },
+  }
+}
+
+const ownersOf = (work: Work) => work.outer.at(-1)!
+
+function failOwner(visit: Visit, owner: Entry, errors: RecordError[]): void {
+  visit.added()
+  visit.fail(owner, errors, null)
+}
+
+/** `preSavePage` on a lookup: once for each incoming record, over its results, even when there are none. */
+export function preSaveResults(plan: StagePlan<'preSaveResults'>, { run }: Environment): Stage {
+  const hook = new Hook(run, plan.script, plan.slot)
+
+  /** Gives the results that the script returned in place of those that it was given. */
+  function call(visit: Visit, owner: Entry, position: number, results: Entry[]): Entry[] {
+    const failed = results.filter(result => result.verdicts[0]?.outcome === 'failed')
+    const given = results.filter(result => !result.stopped)
+    const options = { data: given.map(result => result.current.take()), pageIndex: 0, ...errorOptions(failed, visit) }
+    for (const result of given) visit.absorb(result)
+    const { records, errors, misshapen } = hook.call(options, result => readPreSaveResult(result, visit))
+    if (misshapen === 'page-as-array') visit.finding('presavepage-returned-array')
+    const reported = [...records.flatMap(record => record.errors ?? []), ...reviseErrors(failed, errors)]
+    if (reported.length > 0) {
+      failOwner(visit, owner, reported)
+      return []
+    }
+    visit.added(records.length)
+    return records.map(({ record }) => {
+      const result = owner.derive(record!, position, owner.entered)
+      visit.pass(result, result.current, null)
+      return result
+    })
+  }
+
+  return {
+    select: work => ownersOf(work).filter(owner => !owner.stopped),
+    run(visit) {
+      const { work } = visit
+      const byOwner = Map.groupBy(work.entries, result => result.parent)
+      const returned = ownersOf(work).flatMap((owner, at) => {
+        try {
+          return owner.stopped ? [] : call(visit, owner, at, byOwner.get(at) ?? [])
+        } catch (thrown) {
+          failOwner(visit, owner, [errorOf(thrown)])
+          return []
+        }
+      })
+      work.entries = work.entries.filter(result => result.stopped).concat(returned)
+    },
+    failPage(visit, error) {
+      for (const owner of visit.entries) failOwner(visit, owner, [error])
     },
   }
 }

@@ -1,11 +1,11 @@
 // Questions put to the engine after a run, on records from its trace. They store no records and call no binding.
 import type { Entry } from '../entry'
 import type { Environment } from '../environment'
-import { Fault } from '../fault'
+import { errorOf } from '../fault'
 import type { StagePlan } from '../plan'
 import { compile, compileFilter } from '../rules/filter'
 import { NO_MATCH } from '../rules/operators'
-import { Hook } from '../scripts/hook'
+import { Hook, type Options } from '../scripts/hook'
 import type { Stage, Visit } from '../visit'
 import { byScript } from './route'
 
@@ -18,7 +18,7 @@ function probe(ask: (entry: Entry) => unknown): Stage {
       settle(visit)
     },
     failPage(visit, error) {
-      for (const entry of visit.entries) visit.charge(entry, [error], null)
+      for (const entry of visit.entries) visit.addErrors(entry, [error], null)
       settle(visit)
     },
   }
@@ -33,8 +33,7 @@ export function matchBranches(plan: StagePlan<'matchBranches'>, environment: Env
       try {
         return test?.(entry.current.read(), entry) ?? true
       } catch (thrown) {
-        if (!(thrown instanceof Fault)) throw thrown
-        return thrown.error.message
+        return errorOf(thrown).message
       }
     })
   return probe(entry => {
@@ -43,7 +42,7 @@ export function matchBranches(plan: StagePlan<'matchBranches'>, environment: Env
   })
 }
 
-/** For each record, what every expression gives: see `Evaluated` in celigo_nb/results/probes.py. */
+/** For each record, what every expression gives: see `Evaluated` in celigo_nb/trace/probes.py. */
 export function evaluate(plan: StagePlan<'evaluate'>, environment: Environment): Stage {
   const expressions = plan.expressions.map(each => compile(each, environment))
   return probe(entry =>
@@ -54,8 +53,7 @@ export function evaluate(plan: StagePlan<'evaluate'>, environment: Environment):
         if (value === NO_MATCH) return ['unmatchable']
         return typeof value === 'number' && !Number.isFinite(value) ? ['not a number', `${value}`] : ['value', value]
       } catch (thrown) {
-        if (!(thrown instanceof Fault)) throw thrown
-        return ['error', thrown.error.message]
+        return ['error', errorOf(thrown).message]
       }
     }),
   )
@@ -64,5 +62,5 @@ export function evaluate(plan: StagePlan<'evaluate'>, environment: Environment):
 /** Calls a hook with each row as its own options, to see whether it throws. */
 export function callHook(plan: StagePlan<'callHook'>, { run }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
-  return probe(entry => hook.call(Object.assign(hook.options(), entry.current.take()), () => []))
+  return probe(entry => hook.call(entry.current.take() as Options, () => []))
 }

@@ -1,13 +1,60 @@
-// Renders what a step would send. It is shown, and never sent.
+// The stages `request` and `sourceRequest` render what a step would send. It is shown, and never sent.
 import { Entry } from '../entry'
-import type { Environment } from '../environment'
-import { Fault } from '../fault'
-import type { StagePlan } from '../plan'
-import { compileOperation } from '../requests'
+import { type Environment, rootOf } from '../environment'
+import { errorOf } from '../fault'
+import { asText, isObject, type Json, type JsonObject, put, stringify } from '../json'
+import type { Operation, StagePlan } from '../plan'
 import { Snapshot } from '../snapshot'
 import type { Stage } from '../visit'
-import { withoutSkipped } from './existence'
-import { eachUnsent, failUnsent } from './unsent'
+import { eachUnsent, failUnsent, withoutSkipped } from './submit'
+
+type RequestShape = StagePlan<'request' | 'sourceRequest'>
+
+/** Renders the request for a batch of records; for a source, for none. */
+type Render = (entries: Entry[]) => JsonObject
+
+const sourceOf = (entry: Entry) => entry.source.read()
+const mappedOf = (entry: Entry) => entry.current.read()
+
+function fieldsFor(records: Json[], shape: RequestShape, { step }: Environment): JsonObject {
+  if (step.kind === 'source') return step.delta ? {} : { lastExportDateTime: '', currentExportDateTime: '' }
+  if (shape.batchSize !== 1) return { batch_of_records: records.map(rootOf), data: records }
+  return { ...rootOf(records[0]), data: step.kind === 'import' ? records : records[0] }
+}
+
+/** Without a template, the body is the record itself. */
+function plainBody(records: Json[], shape: RequestShape): string {
+  const [first] = records
+  if (shape.bodyPlace !== 'form' || !isObject(first)) return stringify(shape.batchSize === 1 ? first : records)
+  const encoded = (value: Json) => encodeURIComponent(asText(value ?? '').toWellFormed())
+  return Object.entries(first)
+    .map(pair => pair.map(encoded).join('='))
+    .join('&')
+}
+
+/** Compiles one HTTP operation or SQL statement, and gives each of its templates the record that it sees. */
+function compileOperation(operation: Operation, shape: RequestShape, environment: Environment): Render {
+  const fields = (records: Json[]) => fieldsFor(records, shape, environment)
+  if (operation.sql !== null) {
+    const sql = environment.template(operation.sql, 'sql')
+    return entries => ({ sql: sql(fields(entries.map(mappedOf)), entries[0]) })
+  }
+  const { method, sendsRecord } = operation
+  const uri = environment.template(operation.uri, 'uri')
+  const body = operation.body === null ? null : environment.template(operation.body, shape.bodyPlace)
+  const headers = shape.headers.map(([name, value]) => [name, environment.template(value, 'header')] as const)
+  return entries => {
+    const [first] = entries
+    const request: JsonObject = { method, uri: '', headers: {}, body: null }
+    const unmapped = { ...fields(entries.map(sourceOf)), request }
+    request.uri = uri(unmapped, first)
+    if (body) request.body = body({ ...fields(entries.map(shape.sendsMapped ? mappedOf : sourceOf)), request }, first)
+    else if (sendsRecord) request.body = plainBody(entries.map(mappedOf), shape)
+    // Headers come last, so that one can sign the rest.
+    for (const [name, render] of headers) put(request.headers as JsonObject, name, render(unmapped, first))
+    return request
+  }
+}
 
 export function request(plan: StagePlan<'request'>, environment: Environment): Stage {
   const operations = plan.operations.map(operation => compileOperation(operation, plan, environment))
@@ -31,8 +78,7 @@ export function request(plan: StagePlan<'request'>, environment: Environment): S
           if (!plan.once || !answered[plan.slot]) rendered = Snapshot.of(operations[operation](entries))
           answered[plan.slot] = 1
         } catch (thrown) {
-          if (!(thrown instanceof Fault)) throw thrown
-          for (const entry of entries) failUnsent(visit, entry, thrown.error)
+          for (const entry of entries) failUnsent(visit, entry, errorOf(thrown))
           continue
         }
         entries.forEach((entry, at) => {
@@ -54,8 +100,7 @@ export function sourceRequest(plan: StagePlan<'sourceRequest'>, environment: Env
       try {
         rendered = Snapshot.of(render([]))
       } catch (thrown) {
-        if (!(thrown instanceof Fault)) throw thrown
-        rendered = Snapshot.of({ error: thrown.error.message })
+        rendered = Snapshot.of({ error: errorOf(thrown).message })
         visit.finding('source-request-fails', 0)
       }
       visit.added()

@@ -1,3 +1,4 @@
+// The `route` stage: a router chooses each record's branches, by rules or by script.
 import { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { Fault } from '../fault'
@@ -22,8 +23,8 @@ function shadowWatch({ branches, slot }: StagePlan<'route'>, environment: Enviro
       // A last catch-all is meant to get only what is left.
       return tests[at]?.(entry.current.read(), entry) ?? tests[by] === null
     } catch (thrown) {
-      if (!(thrown instanceof Fault)) throw thrown
-      return false
+      if (thrown instanceof Fault) return false
+      throw thrown
     }
   }
   return (entry: Entry, by: number) => {
@@ -62,11 +63,7 @@ export function byScript(plan: StagePlan<'route' | 'matchBranches'>, { run }: En
     }
     return [...new Set(indices)].sort((first, second) => first - second)
   }
-  return entry => {
-    const options = hook.options()
-    options.record = entry.current.take()
-    return hook.call(options, readIndices)
-  }
+  return entry => hook.call({ record: entry.current.take() }, readIndices)
 }
 
 export function route(plan: StagePlan<'route'>, environment: Environment): Stage {
@@ -88,7 +85,7 @@ export function route(plan: StagePlan<'route'>, environment: Environment): Stage
           entry.latest = arrival
           visit.event(entry, index === chosen[0] ? record : null, next === null ? null : record, index)
           if (next !== null) taken[index].push(new Entry(entry.id, entry.key, record, entry.latest))
-          else visit.judge(entry, { outcome: 'dropped', record, reason: 'branch-without-steps', about: [name] })
+          else visit.addVerdict(entry, { outcome: 'dropped', record, reason: 'branch-without-steps', about: [name] })
         }
       })
       const { page } = visit.work

@@ -1,5 +1,6 @@
 // The stages that see a source's file before Python parses it. The file passes through them as one record, which is
 // in none of the step's counts unless it fails.
+import type { Offer } from '../../../generated/protocol'
 import { isFailed } from '../entry'
 import type { Environment } from '../environment'
 import { invalidResponse, shortened } from '../fault'
@@ -12,13 +13,7 @@ import type { Work } from '../state'
 import type { Stage } from '../visit'
 import { filter } from './filter'
 
-/** What Python puts to one of these stages, and what it gets back: see celigo_nb/engine/feed.py. */
-export interface Offer {
-  number: number
-  slot: number
-  fileMeta: JsonObject
-  preParseData?: string
-}
+/** What Python gets back for a file that is to be read: see celigo_nb/engine/feed.py. */
 type Parsable = Pick<Offer, 'fileMeta' | 'preParseData'>
 
 function selectFile({ run, step }: Environment, asRecord: (offer: Offer) => JsonObject) {
@@ -71,7 +66,7 @@ export function preParse(plan: StagePlan<'preParse'>, environment: Environment):
     select: selectFile(environment, excerpt),
     run(visit) {
       const { fileMeta, preParseData } = run.offer!
-      const file = hook.call({ ...hook.options(), preParseData, fileMeta }, readResult)
+      const file = hook.call({ preParseData, fileMeta }, readResult)
       visit.pass(visit.entries[0], Snapshot.of(excerpt(file)))
       reply(environment, file)
     },

@@ -1,5 +1,5 @@
 import { parse, stringify } from '../../pipeline/json'
-import { escapeJson, escapeMarkup, escapeUrl } from '../escapes'
+import { escapeJson, escapeMarkup, escapeUrl } from '../printing'
 import { urlDecoded } from '../request'
 import { text } from '../values'
 import { type Helpers, misuse } from './helper'

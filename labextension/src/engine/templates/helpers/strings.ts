@@ -1,3 +1,4 @@
+// The helpers for text: editing it, changing its case, and regular expressions.
 import { isArray, isNil, isNumeric, text } from '../values'
 import { checkMadeLength, type Helper, type Helpers } from './helper'
 
@@ -11,6 +12,17 @@ const padding = (side: 'padStart' | 'padEnd'): Helper =>
 /** Through a function, so that `$&` in the new text stays as written. */
 const replacing = (method: 'replace' | 'replaceAll') => (value: unknown, old: unknown, replacement: unknown) =>
   text(old) ? text(value)[method](text(old), () => text(replacement)) : text(value)
+
+const WORD = /[\p{L}\p{M}\p{N}]+/gu
+/** Before the capital in `netWeight`, and before the last one in `XMLParser` or `v2Final`. */
+const CASE_CHANGE = /(?<=\p{Ll})(?=\p{Lu})|(?<=[\p{Lu}\p{N}])(?=\p{Lu}\p{Ll})/gu
+
+const capitalized = (words: string) => words.replace(/^./u, first => first.toUpperCase())
+const lowerWords = (phrase: string): string[] => phrase.toLowerCase().match(WORD) ?? []
+const separatedBy = (separator: string) => (value: unknown) =>
+  lowerWords(text(value).replace(CASE_CHANGE, ' ')).join(separator)
+
+const compiled = (pattern: unknown, flags: unknown) => new RegExp(text(pattern), text(flags))
 
 export const strings: Helpers = {
   trim: value => text(value).trim(),
@@ -34,4 +46,26 @@ export const strings: Helpers = {
   removefirst: (value, part) => text(value).replace(text(part), ''),
   occurrences: (value, part) => (text(part) ? text(value).split(text(part)).length - 1 : 0),
   join: (separator, ...values) => values.flat().map(text).join(text(separator)),
+  uppercase: value => text(value).toUpperCase(),
+  lowercase: value => text(value).toLowerCase(),
+  capitalize: value => capitalized(text(value)),
+  capitalizeAll: value => text(value).replace(/[\p{L}\p{N}]\S*/gu, capitalized),
+  sentence: value =>
+    text(value)
+      .toLowerCase()
+      .replace(/[^\s.!?][^.!?]*/g, capitalized),
+  camelcase: value =>
+    lowerWords(text(value))
+      .map((word, at) => (at ? capitalized(word) : word))
+      .join(''),
+  pascalcase: value => lowerWords(text(value)).map(capitalized).join(''),
+  snakecase: separatedBy('_'),
+  dashcase: separatedBy('-'),
+  dotcase: separatedBy('.'),
+  pathcase: separatedBy('/'),
+  regexMatch: (value, pattern, index, flags) =>
+    text(value).match(compiled(pattern, `${text(flags).replace('g', '')}g`))?.[Number(index) || 0] ?? '',
+  regexReplace: (value, replacement, pattern, flags) =>
+    text(value).replace(compiled(pattern, flags), text(replacement)),
+  regexSearch: (value, pattern, flags) => text(value).search(compiled(pattern, flags)),
 }

@@ -1,4 +1,4 @@
-// The one stage of a function that is called outside any flow: see plan/single.py.
+// The stages of a function or an import that runs outside any flow: see celigo_nb/flows/plan/single.py.
 import type { Environment } from '../environment'
 import { invalidResponse } from '../fault'
 import { isObject, type Json, type JsonObject, parse, stringify } from '../json'
@@ -57,6 +57,21 @@ export function handle(plan: StagePlan<'handle'>, { run }: Environment): Stage {
         const lacking = contract.problem(isObject(result) ? result : {})
         if (lacking) throw invalidResponse(`${plan.script.function} must return ${lacking}.`)
         visit.pass(entry, Snapshot.of(result))
+      }),
+  }
+}
+
+/** Replaces each record with its response, as `imports.run` returns it. */
+export function respond(): Stage {
+  return {
+    run: visit =>
+      visit.each(entry => {
+        const response = { statusCode: 200, _json: {}, _headers: {}, ...(entry.response?.read() as JsonObject) }
+        const errors = entry.verdicts
+          .flatMap(verdict => verdict.errors ?? [])
+          .map(({ code, message, source }) => ({ code, message, source: source ?? null }))
+        const unsent = errors.length > 0 && !entry.submitted
+        visit.pass(entry, Snapshot.of({ ...response, ...(unsent && { statusCode: 422, ignored: false }), errors }))
       }),
   }
 }

@@ -1,3 +1,4 @@
+// The helpers that calculate with numbers, and that format them.
 import { isArray, isNil, isNumeric, text } from '../values'
 import { checkMadeLength, type Helpers, misuse } from './helper'
 
@@ -11,7 +12,9 @@ const ALPHABETS = new Map([
 const total = (values: unknown[]) => values.reduce<number>((sum, value) => sum + Number(value), 0)
 const digitCount = (digits: unknown) => (isNil(digits) ? undefined : Number(digits))
 
-export const math: Helpers = {
+const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB', 'PB', 'EB', 'ZB', 'YB']
+
+export const numbers: Helpers = {
   add: (...values) => (values.some(isArray) ? text(values) : total(values)),
   avg: (...values) => (values.some(isArray) ? text(values) : total(values) / values.length),
   sum: (...values) => total(values.flat().filter(isNumeric)),
@@ -31,5 +34,19 @@ export const math: Helpers = {
     const length = isNumeric(wanted) ? +wanted : 32
     checkMadeLength(this, length)
     return Array.from({ length }, () => alphabet[Math.floor(Math.random() * alphabet.length)]).join('')
+  },
+  addCommas: value =>
+    isNumeric(value) ? text(value).replace(/(?<![.\d])[1-9]\d*/, whole => BigInt(whole).toLocaleString('en-US')) : '',
+  bytes(value, decimals) {
+    const count = isNumeric(value) ? +value : text(value).length
+    const power = BYTE_UNITS.findLastIndex((_, at) => at === 0 || Math.abs(count) >= 1000 ** at)
+    const scale = 10 ** (isNumeric(decimals) ? +decimals : 2)
+    return `${Math.round((count * scale) / 1000 ** power) / scale} ${BYTE_UNITS[power]}`
+  },
+  ordinalize(value) {
+    const digits = text(value)
+    if (!/^\d+$/.test(digits)) return digits
+    const suffix = digits.at(-2) === '1' ? undefined : ['th', 'st', 'nd', 'rd'].at(Number(digits.at(-1)))
+    return digits + (suffix ?? 'th')
   },
 }

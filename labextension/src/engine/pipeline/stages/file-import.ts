@@ -1,9 +1,11 @@
-// A file import: each record is given a file before it is submitted, and is in that file if it is accepted.
-// Python makes the bytes from the trace.
+// The stages of a file import. `nameFile` gives each record a file before it is submitted, and `writeFile` puts it
+// there if it is accepted. Python makes the bytes from the trace.
 import { type Environment, rootOf } from '../environment'
 import type { StagePlan } from '../plan'
+import { Hook } from '../scripts/hook'
+import { Snapshot } from '../snapshot'
 import type { Stage } from '../visit'
-import { eachUnsent } from './unsent'
+import { eachUnsent } from './submit'
 
 export function nameFile(plan: StagePlan<'nameFile'>, environment: Environment): Stage {
   const { run, number } = environment
@@ -36,5 +38,25 @@ export function writeFile(_: StagePlan<'writeFile'>, { run, number }: Environmen
         run.state.files[number].written = true
       }
     },
+  }
+}
+
+/** Runs once, after the last page, on a record that stands for the upload. A throw fails the run. */
+export function postAggregate(plan: StagePlan<'postAggregate'>, { run, step, number }: Environment): Stage {
+  const hook = new Hook(run, plan.script, plan.slot)
+  return {
+    select(work) {
+      if (!work.last) return []
+      // The upload is no record of the step, so it does not go on to the exit.
+      work.stage = step.stages.length - 1
+      const { name } = run.state.files[number]
+      return [run.admit(name, Snapshot.of({ success: true, _json: { name } }))]
+    },
+    run(visit) {
+      const [upload] = visit.entries
+      hook.call({ postAggregateData: upload.current.take() }, () => undefined)
+      visit.pass(upload)
+    },
+    failPage: (visit, error) => visit.halt(error),
   }
 }

@@ -1,16 +1,45 @@
-// Collects what transform and filter let through, and hands it on a page at a time.
+// The stages of a source: `read`, `traceKey` and `cutPages`.
 import { type Entry, hasOutcome } from '../entry'
-import type { Environment } from '../environment'
+import { type Environment, rootOf } from '../environment'
+import { isObject } from '../json'
 import type { StagePlan } from '../plan'
-import { MAX_BYTES } from '../snapshot'
+import { MAX_BYTES, Snapshot } from '../snapshot'
 import { newWork } from '../state'
+import { CUSTOM_KEY, fitted } from '../trace-key'
 import type { Stage } from '../visit'
+
+export function read(plan: StagePlan<'read'>): Stage {
+  // A probe's rows are in a trace already.
+  return { run: visit => plan.errorSource !== null && visit.each(entry => visit.pass(entry)) }
+}
+
+/** `traceKeyTemplate`. On a source it adds its result to the record; on one-to-many it names each child. */
+export function traceKey(plan: StagePlan<'traceKey'>, environment: Environment): Stage {
+  const { run, step } = environment
+  const render = environment.template(plan.template, 'text')
+  return {
+    run: visit =>
+      visit.each(entry => {
+        const record = entry.current.read()
+        const key = fitted(render(plan.bareNames && isObject(record) ? record : rootOf(record), entry))
+        if (key === '') return visit.pass(entry)
+        if (step.kind !== 'source') {
+          run.branchOff(entry, key)
+          return visit.pass(entry)
+        }
+        const keyed = entry.current.take()
+        for (const row of [keyed].flat()) if (isObject(row)) row[CUSTOM_KEY] = key
+        visit.pass(entry, Snapshot.owning(keyed))
+        if (run.plan.keyField === null) run.rename(entry, key)
+      }),
+  }
+}
 
 /** Failed records wait with their page for `preSavePage` to see; past this many they are final at once. */
 const MAX_HELD_ERRORS = 1000
 
 /** Measures the open page, counting real bytes only once it is large enough for them to matter. */
-class Gauge {
+class PageMeter {
   records = 0
   private bytes = 0
   private exact = false
@@ -20,7 +49,7 @@ class Gauge {
   }
 
   private sizeOf(entry: Entry): number {
-    return this.exact ? entry.current.bytes : entry.current.mostBytes
+    return this.exact ? entry.current.bytes : entry.current.maxBytes
   }
 
   add(entry: Entry): void {
@@ -37,28 +66,29 @@ class Gauge {
   }
 }
 
+/** Collects what transform and filter let through, and hands it on a page at a time. */
 export function cutPages(plan: StagePlan<'cutPages'>, { run }: Environment): Stage {
   return {
     run(visit) {
       const { work } = visit
       const { reading } = run.state
       const pages: Entry[][] = []
-      let gauge = new Gauge(reading.open)
+      let meter = new PageMeter(reading.open)
       const cut = () => {
         pages.push(reading.open)
-        gauge = new Gauge((reading.open = []))
+        meter = new PageMeter((reading.open = []))
       }
       for (const entry of work.entries) {
         if (!entry.stopped) {
-          if (!gauge.fits(entry)) cut()
+          if (!meter.fits(entry)) cut()
           entry.entered = entry.current
           reading.open.push(entry)
-          gauge.add(entry)
-          if (gauge.records === plan.pageSize) cut()
+          meter.add(entry)
+          if (meter.records === plan.pageSize) cut()
         } else if (
           plan.holdsErrors &&
           hasOutcome(entry, 'failed') &&
-          reading.open.length - gauge.records < MAX_HELD_ERRORS
+          reading.open.length - meter.records < MAX_HELD_ERRORS
         ) {
           reading.open.push(entry)
         } else {

@@ -1,19 +1,19 @@
-// The bundled libraries: those that scripts import, and those that the engine loads only when a run needs them.
+// Evaluates code: users' scripts, the libraries that they import, and those that the engine loads only when needed.
 import { ask } from '../host'
 import type { ModuleImport } from '../plan'
 import type { IntegratorApi } from './integrator-api'
 import { switchGlobals } from './sandbox'
 
-export const evaluate: (code: string) => unknown = eval
+const evaluate: (code: string) => unknown = eval
 
-export class Realm {
+export class Libraries {
   private readonly sources = new Map<string, string>()
-  private readonly libraries = new Map<string, unknown>()
+  private readonly loaded = new Map<string, unknown>()
 
   /** The engine's own copy of a library. */
-  library(name: string): unknown {
-    if (!this.libraries.has(name)) this.libraries.set(name, this.load(name))
-    return this.libraries.get(name)
+  get(name: string): unknown {
+    if (!this.loaded.has(name)) this.loaded.set(name, this.load(name))
+    return this.loaded.get(name)
   }
 
   /** The values of a hook's imports. Each hook has its own copy of a library, since it may extend or configure it. */
@@ -30,5 +30,15 @@ export class Realm {
     // A library looks for globals such as `window` and `define` as it loads.
     switchGlobals()
     return (evaluate(this.sources.get(name)!) as { default: unknown }).default
+  }
+}
+
+/** Evaluates a user's code under a name, by which its frames are found in a stack trace. */
+export function namedSource(url: string) {
+  const frame = new RegExp(`^\\s+at .*${url}:(\\d+):\\d+`, 'm')
+  return {
+    evaluated: (code: string): unknown => evaluate(`${code}\n//# sourceURL=${url}`),
+    lineOf: (thrown: unknown): string | undefined =>
+      thrown instanceof Error ? frame.exec(String(thrown.stack))?.[1] : undefined,
   }
 }

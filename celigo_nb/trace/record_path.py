@@ -1,10 +1,14 @@
-"""One record's path through a run: its visits to stages, as a tree that splits into copies, children and results."""
+"""One record's path through a run, which `run.trace`, `run.why` and the explorer all read.
+
+A path is a tree of visits to stages. It splits where a stage makes copies, children or lookup results of the record,
+and where an automatic retry takes it up again.
+"""
 
 import json
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, islice, pairwise
+from itertools import groupby, pairwise
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,6 +20,7 @@ from celigo_nb.flows.plan.model import (
     PostSubmit,
     PreSaveResults,
     Request,
+    ResponseTransform,
     Route,
     Stage,
     Step,
@@ -26,8 +31,12 @@ from celigo_nb.flows.reasons import reason_text
 from celigo_nb.trace.key_search import ids_led_to
 from celigo_nb.trace.trace import SENT, Trace
 
+SplitKind = Literal["record", "group", "copy", "child", "result", "retry"]
+
+INTERMITTENT = "intermittent"
+_INTERMITTENT_STATUSES = ("408", "502", "503", "504")
 ABSORBED = -2
-"""As in pipeline/visit.ts."""
+"""The mark on an event whose record went on as something else, as in pipeline/visit.ts."""
 _ABSORPTIONS = {
     "group": "grouped",
     "oneToMany": "no children",
@@ -37,28 +46,55 @@ _ABSORPTIONS = {
 }
 
 
-class Visit(NamedTuple):
-    """One record at one stage."""
+@dataclass(slots=True, eq=False)
+class Visit:
+    """One record at one stage: the engine's event, joined to its verdict if the record stopped there."""
 
     number: int
     """Among all the run's events."""
     previous: int | None
+    """The number of the event that it follows from."""
     part: int
-    """Its segment's number, and below its place among that segment's events."""
+    """The number of the segment that holds the event."""
     position: int
+    """Among that segment's events."""
     attempt: int
     """0 in the run itself, else the number of the automatic retry whose trace has the event."""
     record_id: int
     key: str
     step: Step
     stage: Stage
-    outcome: str
-    messages: list[str]
-    verdict: dict[str, Any] | None
-    branch: int | None
-    was_sent: bool
+    mark: int
     before: bytes | None
     after: bytes | None
+    verdict: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """What a timeline adds to `reasons`."""
+    post_submit: "Visit | None" = None
+    """The visit to the `postSubmit` that was shown this one's outcome."""
+
+    @property
+    def outcome(self) -> str:
+        if self.mark == ABSORBED:
+            return _ABSORPTIONS[self.stage.name]
+        return "passed" if self.after is not None else str(self.verdict.get("outcome", "unknown"))
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why the record stopped here, if it did."""
+        return messages_of(self.verdict) if self.verdict else []
+
+    @property
+    def messages(self) -> list[str]:
+        return self.reasons + self.notes
+
+    @property
+    def branch(self) -> int | None:
+        return self.mark if isinstance(self.stage, Route) and self.mark >= 0 else None
+
+    @property
+    def was_sent(self) -> bool:
+        return isinstance(self.stage, Submit) and self.mark == SENT
 
     @property
     def is_shown(self) -> bool:
@@ -73,34 +109,18 @@ class Visit(NamedTuple):
 
 
 def messages_of(verdict: dict[str, Any]) -> list[str]:
+    """A verdict's errors as "code: message", or else its reason."""
     errors = verdict.get("errors", [])
     return [": ".join(filter(None, [error["code"], error["message"]])) for error in errors] or [reason_text(verdict)]
 
 
-def outcome_at(trace: Trace, part: int, position: int) -> tuple[str, list[str]]:
-    """What became of one event's record, and why."""
-    events = trace.segments[part].events()
-    slot, page, record_id, source, result, mark = events[position].tolist()
-    if result >= 0:
-        return "passed" if source >= 0 else "added", []
-    if mark == ABSORBED:
-        return _ABSORPTIONS[trace.slots[slot][1].name], []
-    # Children share their record's id, and their verdicts come in the order of their events.
-    earlier = events[:position]
-    stopped = (earlier["output"] < 0) & (earlier["mark"] != ABSORBED)
-    skipped = int(np.sum(stopped & (earlier["slot"] == slot) & (earlier["id"] == record_id)))
-    verdicts = (
-        verdict
-        for later in trace.segment_index.parts_holding([record_id])
-        if later >= part
-        for verdict in trace.segments[later].details("verdicts")
-        if (verdict["slot"], verdict["page"], verdict["id"]) == (slot, page, record_id)
-    )
-    verdict = next(islice(verdicts, skipped, None), None)
-    return (verdict["outcome"], messages_of(verdict)) if verdict else ("unknown", [])
+def visit_at(trace: Trace, part: int, position: int) -> Visit:
+    """The visit of the event at this position in this segment."""
+    record_id = int(trace.segments[part].events()["id"][position])
+    return next(each for each in _visits_of(trace, {record_id}) if (each.part, each.position) == (part, position))
 
 
-def visits_of(trace: Trace, ids: set[int], attempt: int = 0) -> list[Visit]:
+def _visits_of(trace: Trace, ids: set[int], attempt: int = 0) -> list[Visit]:
     """Every event of these records, bookkeeping included, in the order that they happened."""
     wanted, starts = list(ids), trace.segment_index.extents()["first_event"]
     segments = [(part, trace.segments[part]) for part in trace.segment_index.parts_holding(wanted)]
@@ -116,14 +136,6 @@ def visits_of(trace: Trace, ids: set[int], attempt: int = 0) -> list[Visit]:
         for position in np.flatnonzero(np.isin(events["id"], wanted)).tolist():
             slot, _, record_id, source, result, mark = events[position].tolist()
             step, stage = trace.slots[slot]
-            outcome, messages, verdict = "passed", [], None
-            if mark == ABSORBED:
-                outcome = _ABSORPTIONS[stage.name]
-                if isinstance(stage, Request) and stage.once:
-                    messages = ["The statement runs once, for the first page only."]
-            elif result < 0:
-                verdict = verdicts[slot, record_id].popleft() if verdicts[slot, record_id] else None
-                outcome, messages = (verdict["outcome"], messages_of(verdict)) if verdict else ("unknown", [])
             number, back = int(starts[part]) + position, int(distances[position])
             visit = visits[number] = Visit(
                 number=number,
@@ -135,37 +147,40 @@ def visits_of(trace: Trace, ids: set[int], attempt: int = 0) -> list[Visit]:
                 key=keys.get(record_id, ""),
                 step=step,
                 stage=stage,
-                outcome=outcome,
-                messages=messages,
-                verdict=verdict,
-                branch=mark if isinstance(stage, Route) and mark >= 0 else None,
-                was_sent=isinstance(stage, Submit) and mark == SENT,
+                mark=mark,
                 before=records[source] if source >= 0 else None,
                 after=records[result] if result >= 0 else None,
             )
+            # Children share their record's id, and their verdicts come in the order of their events.
+            if result < 0 and mark != ABSORBED and verdicts[slot, record_id]:
+                visit.verdict = verdicts[slot, record_id].popleft()
+            if isinstance(stage, Request) and stage.once and mark == ABSORBED:
+                visit.notes.append("The statement runs once, for the first page only.")
             if isinstance(stage, PostSubmit) and (earlier := visits.get(number - back)):
-                _explain_review(earlier, visit)
+                _note_overruling(earlier, visit)
+                if isinstance(earlier.stage, ResponseTransform) and earlier.previous in visits:
+                    earlier = visits[earlier.previous]
+                earlier.post_submit = visit
     return list(visits.values())
 
 
-def _explain_review(earlier: Visit, post_submit: Visit) -> None:
+def _note_overruling(earlier: Visit, post_submit: Visit) -> None:
     """postSubmit works on a response, and can change the outcome of the stage before it. Both visits say so."""
     given = json.loads(post_submit.before or b"{}")
     if earlier.outcome in ("failed", "ignored") and post_submit.outcome == "passed":
-        post_submit.messages.append(f"The response passed, and the record stays {earlier.outcome}.")
+        post_submit.notes.append(f"The response passed, and the record stays {earlier.outcome}.")
         if earlier.outcome == "failed" and post_submit.record.get("errors") != given.get("errors"):
-            earlier.messages.append("That is the error as postSubmit reworded it.")
+            earlier.notes.append("That is the error as postSubmit reworded it.")
     elif earlier.was_sent and earlier.outcome == "passed" and given.get("errors"):
-        earlier.messages.append(f"Refused with status {given.get('statusCode')}, which postSubmit overruled.")
+        earlier.notes.append(f"Refused with status {given.get('statusCode')}, which postSubmit overruled.")
     elif earlier.was_sent and earlier.outcome == "passed" and given.get("ignored") is True:
-        earlier.messages.append("The response said ignored, which postSubmit overruled.")
-
-
-SplitKind = Literal["record", "group", "copy", "child", "result", "retry"]
+        earlier.notes.append("The response said ignored, which postSubmit overruled.")
 
 
 @dataclass
 class RecordPath:
+    """Visits in order, with a `Split` wherever the record became several."""
+
     parts: "list[Visit | Split]"
     bookkeeping: list[Visit] = field(default_factory=list)
     """The visits that no timeline shows, such as leaving a step."""
@@ -180,7 +195,7 @@ class RecordPath:
                     yield from path.visits()
 
     def all_visits(self) -> Iterator[Visit]:
-        """With the bookkeeping, and in no order."""
+        """In no order, and with those that no timeline shows."""
         yield from self.bookkeeping
         for part in self.parts:
             if isinstance(part, Visit):
@@ -191,6 +206,8 @@ class RecordPath:
 
 
 class Split(NamedTuple):
+    """The paths of the copies, children, results or retries that came of one visit."""
+
     kind: SplitKind
     paths: list[RecordPath]
 
@@ -200,10 +217,11 @@ class Split(NamedTuple):
         return self.kind in ("child", "result")
 
 
-def path_from(visits: Iterable[Visit]) -> RecordPath:
+def _joined_path(visits: Iterable[Visit]) -> RecordPath:
+    """One path for the visits of all the records that a key leads to."""
     # A source's group is a new record, which all of its rows lead to.
     beginnings: dict[SplitKind, list[RecordPath]] = {"record": [], "group": []}
-    for first, path in paths_by_record(visits):
+    for first, path in _paths_by_record(visits):
         is_group = isinstance(first.stage, Group) and first.before is None
         beginnings["group" if is_group else "record"].append(path)
     if all(len(paths) <= 1 for paths in beginnings.values()):
@@ -212,7 +230,7 @@ def path_from(visits: Iterable[Visit]) -> RecordPath:
     return RecordPath([Split(kind, paths) for kind, paths in beginnings.items() if paths])
 
 
-def paths_by_record(visits: Iterable[Visit]) -> list[tuple[Visit, RecordPath]]:
+def _paths_by_record(visits: Iterable[Visit]) -> list[tuple[Visit, RecordPath]]:
     """For each record that entered the run: its first event, and all that came of it."""
     by_number = {visit.number: visit for visit in visits}
     following: dict[int, list[Visit]] = defaultdict(list)
@@ -239,7 +257,7 @@ def paths_by_record(visits: Iterable[Visit]) -> list[tuple[Visit, RecordPath]]:
 
 
 def _split_kind(siblings: list[Visit]) -> SplitKind | None:
-    """What the visits are that follow from one visit at one stage; None if it is the record itself, going on."""
+    """What a stage made of one record, given its visits there. None if it is the record itself, going on."""
     first = siblings[0]
     if len(siblings) == 1 and first.after is None:
         return None
@@ -251,13 +269,9 @@ def _split_kind(siblings: list[Visit]) -> SplitKind | None:
 
 
 def _gets_own_key(visit: Visit) -> bool:
-    """Such a child leads nowhere when one of its siblings is being followed."""
+    """Whether this is a child with a trace key of its own. It leads nowhere when a sibling's key is followed."""
     is_child = isinstance(visit.stage, FanOut) and visit.after is not None
     return is_child and any(isinstance(stage, TraceKey) for stage in visit.step.stages)
-
-
-INTERMITTENT = "intermittent"
-_INTERMITTENT_STATUSES = ("408", "502", "503", "504")
 
 
 class _RetriedRecord(NamedTuple):
@@ -278,8 +292,8 @@ def classification(error: dict[str, Any]) -> str | None:
 
 
 def record_path(trace: Trace, key: str, ids: set[int]) -> RecordPath:
-    """The whole of the records that this key leads to. Each automatic retry follows the failure that caused it."""
-    whole = path_from(visits_of(trace, ids))
+    """The path of the records with these ids, which `key` leads to. Each automatic retry follows its failure."""
+    whole = _joined_path(_visits_of(trace, ids))
     # Each record's latest attempt, and the path of its first, so that the attempts stand side by side.
     latest = [(path, path) for path in _record_paths(whole)]
     for attempt, (earlier, retry) in enumerate(pairwise([trace, *trace.retries]), 1):
@@ -333,6 +347,6 @@ def _retried_paths(retry: Trace, attempt: int, followed: str, keys: set[str]) ->
         ids = ids_led_to(retry, key)
         # A child that is followed by its own key is shown without its siblings here too.
         ids = ids & ids_led_to(retry, followed) or ids
-        for first, path in paths_by_record(visits_of(retry, ids, attempt)):
+        for first, path in _paths_by_record(_visits_of(retry, ids, attempt)):
             found.setdefault(_RetriedRecord(first.step.name, key, (first.before or b"").decode()), []).append(path)
     return found

@@ -96,6 +96,8 @@ def assert_followed_record_agrees(run, answers, key):
         assert shown == frame.iloc[:, :3].to_numpy().tolist()
     for stop in stops[-10:]:
         assert answers.record(stop | {"tab": "output"})["outcome"] == stop["outcome"]
+    retries = {line["stop"]["attempt"] for line in way["lines"] if line["stop"]} - {0}
+    assert all(f"in automatic retry {attempt}" in str(run.why(key)) for attempt in retries)
 
 
 def shown_table(answers, **question):

@@ -10,7 +10,7 @@ from celigo_nb.display.explorer.values import cell, shown_change, tree
 from celigo_nb.flows.plan.model import HookStage, ResponseMapping, Transform
 from celigo_nb.trace.changes import changes, reshapes
 from celigo_nb.trace.error_groups import error_groups
-from celigo_nb.trace.record_path import messages_of, outcome_at
+from celigo_nb.trace.record_path import messages_of, visit_at
 from celigo_nb.trace.stage_table import OUTCOMES, Query, StageTable
 from celigo_nb.trace.tables import names_at, retry_data_of
 from celigo_nb.trace.trace import Trace
@@ -41,12 +41,9 @@ def row_detail(trace: Trace, question: Question) -> RowDetail:
     if question["tab"] in OUTCOMES:
         verdict = segment.details("verdicts")[position]
         return RowDetail(verdict["key"], verdict["outcome"], messages_of(verdict), retry_data_of(trace, verdict))
-    event, records = segment.events()[position], segment.records()
-    before, after = (json.loads(records[event[side]]) if event[side] >= 0 else None for side in ("input", "output"))
-    outcome, messages = outcome_at(trace, part, position)
-    # As in the timeline: a second child, result or copy is no more "added" than the first.
-    outcome = "passed" if outcome == "added" else outcome
-    return RowDetail(segment.keys().get(int(event["id"])), outcome, messages, before, after)
+    visit = visit_at(trace, part, position)
+    before, after = (json.loads(text or "null") for text in (visit.before, visit.after))
+    return RowDetail(visit.key or None, visit.outcome, visit.messages, before, after)
 
 
 class Answers:

@@ -7,7 +7,7 @@ from celigo_nb.display.explorer.answers import Answers
 from celigo_nb.display.explorer.following import Following
 from celigo_nb.display.explorer.overview import run_overview
 from celigo_nb.trace.storage.segment import Segment
-from celigo_nb.workspace.retries.open_errors import Pack
+from celigo_nb.workspace.retries.open_errors import FailurePack
 from tests.support.flows import counts, define, into, linear
 
 SCRIPT = """function preMap(o) {
@@ -99,7 +99,7 @@ def test_a_duplicate_key_is_found_across_segments(ws):
 def test_retrying_a_few_of_many_errors_opens_their_pack_alone(ws, monkeypatch):
     failed = defined(ws).run("f", orders(RECORDS))
     (job,) = ws._state.errors.jobs
-    packs, opened = list(job.packs), noting(monkeypatch, Pack, "failures")
+    packs, opened = list(job.packs), noting(monkeypatch, FailurePack, "failures")
     retried = ws.retry(failed, keys=["SO-019996"], edit=lambda record: record | {"n": 2})
     assert counts(retried, "dst") == (1, 0, 0) and ws.resolve([4999]) == 1
     assert len(packs) == 3 and opened.isdisjoint(packs[:2])

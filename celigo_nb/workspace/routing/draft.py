@@ -1,29 +1,31 @@
 """A router as it is being edited."""
 
 import json
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
+
 from celigo_nb.errors import CeligoError
-from celigo_nb.flows.cells.condition_text import condition_text
 from celigo_nb.flows.cells.conditions import ConditionError, parse_condition
 
 
-@dataclass(frozen=True)
-class Branch:
+class Branch(Struct, frozen=True):
     key: int
-    """What it is known by through renames and moves. The router's own branches have their first positions."""
+    """Stays the same through renames and moves. For a branch that the router had, it is its position there."""
     name: str
     condition: str
     """A condition, rules as JSON, or nothing for a branch that takes every record."""
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(Struct, frozen=True, rename="camel"):
     branches: tuple[Branch, ...]
     all_matching: bool
     by_script: bool
     script: str
+
+    @property
+    def keys(self) -> list[int]:
+        return [branch.key for branch in self.branches]
 
     def name_problems(self) -> dict[int, str]:
         names = [branch.name.strip() for branch in self.branches]
@@ -34,11 +36,8 @@ class Draft:
         }
 
 
-def rules_text(rules: list[Any] | None) -> str:
-    return "" if rules is None else condition_text(rules) or json.dumps(rules, ensure_ascii=False)
-
-
 def read_rules(text: str) -> list[Any] | None:
+    """The filter rules for a branch's condition, or None if it takes every record."""
     text = text.strip()
     if not text:
         return None

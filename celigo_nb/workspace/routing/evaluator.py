@@ -1,122 +1,212 @@
-"""Asks the engine what one rule, or a script, makes of the records, and remembers the answers."""
+"""Works out where a draft sends each record, from what the engine says of each rule or of the script."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import combinations
 from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from celigo_nb.errors import CeligoError, DocumentError
 from celigo_nb.flows.documents import model
-from celigo_nb.flows.documents.store import Store, name_of, place_of
-from celigo_nb.flows.plan.model import Plan, Route
+from celigo_nb.flows.documents.field_keys import keys_of
+from celigo_nb.flows.documents.store import name_of, place_of
+from celigo_nb.flows.plan.model import Route
 from celigo_nb.flows.plan.routers import plan_router
 from celigo_nb.flows.plan.run_options import RunOptions
 from celigo_nb.flows.plan.scope import FlowScope, Inspector
-from celigo_nb.trace.probes import BranchMatches, BranchTrial, PlanRunner, try_branches
+from celigo_nb.trace.probes import BranchTrial, try_branches
+from celigo_nb.workspace.routing.documents import RouterDocuments, routing_fields
+from celigo_nb.workspace.routing.draft import Branch, Draft, read_rules
+from celigo_nb.workspace.run_state import RunState
 
 Mask = NDArray[np.bool_]
 
-_SECONDS = 1
-_PILOT_RECORDS = 20
-_REMEMBERED = 64
+_MAX_SECONDS = 1
+_MAX_FIRST_TRY = 20
+_MAX_CACHED = 64
 _STALLS = ("script did not terminate", "script exceeded the memory", "script crashed the", "It was not tried")
 
 
-class Verdicts(NamedTuple):
+@dataclass
+class Routes:
+    """Where a draft sends each record. A condition or script that cannot be read counts as it last could."""
+
     matches: Mask
-    """A row for each record, and a column for each branch asked about."""
+    """A row for each record and a column for each branch, whatever the routing mode."""
+    taken: Mask
+    errors: dict[int, str] = field(default_factory=dict)
+    """Why each failed record failed, by its row."""
+    problems: dict[int, str] = field(default_factory=dict)
+    """Why a branch's condition cannot be read, by the branch's key."""
+    remarks: dict[int, str | None] = field(default_factory=dict)
+    """Says that a branch's condition reads a field which no record has, by the branch's key."""
+    paths: list[tuple[str, ...]] = field(default_factory=list)
+    """The fields that the conditions read."""
+    script_problem: str | None = None
+
+    @property
+    def failed(self) -> Mask:
+        return np.isin(np.arange(len(self.taken)), list(self.errors))
+
+    @property
+    def unrouted(self) -> Mask:
+        return np.asarray(~self.taken.any(axis=1) & ~self.failed)
+
+    def overlaps(self, draft: Draft) -> Iterator[tuple[Branch, Branch, int]]:
+        """Each two branches that some records both match, and how many. A last catch-all is meant to overlap."""
+        columns = list(zip(draft.branches, self.matches.T, strict=True))
+        if not (draft.all_matching or draft.by_script or draft.branches[-1].condition.strip()):
+            columns.pop()
+        for (first, in_first), (second, in_second) in combinations(columns, 2):
+            if records := int((in_first & in_second).sum()):
+                yield first, second, records
+
+
+class Matches(NamedTuple):
+    """The engine's answer for one rule, or for a script. The fields are as in `Routes`."""
+
+    matches: Mask
     errors: dict[int, str]
-    """By record."""
     remark: str | None = None
-    """On a path of the rules that no record has."""
 
 
-class RuleEvaluator:
-    def __init__(
-        self,
-        prober: PlanRunner,
-        inspector: Inspector,
-        plan: Plan,
-        flow: model.Document,
-        store: Store,
-        rows: list[bytes],
-    ) -> None:
-        self._prober, self._inspector, self._plan, self._store, self._rows = prober, inspector, plan, store, rows
-        self._place = place_of("flows", flow)
-        self._flow = model.typed(model.Flow, flow, self._place)
-        self._known: dict[str, Verdicts | str] = {}
+class Evaluator:
+    """Tries drafts on a run's records. Only a rule or script that it has not met lately goes to the engine."""
 
-    def uniform(self, *, matching: bool, branches: int = 1) -> Verdicts:
-        return Verdicts(np.full((len(self._rows), branches), matching), {})
+    def __init__(self, run: RunState, inspector: Inspector, documents: RouterDocuments, records: list[bytes]) -> None:
+        self._run, self._inspector, self._documents, self._records = run, inspector, documents, records
+        self._place = place_of("flows", documents.router.flow)
+        self._flow = model.typed(model.Flow, documents.router.flow, self._place)
+        self._cached = lru_cache(_MAX_CACHED)(self._matches_or_refusal)
+        self._last_good_script: str | None = None
+        self._last_good_conditions: dict[int, str] = {}
 
-    def by_rules(self, rules: list[Any] | None) -> Verdicts:
-        if rules is None:
-            return self.uniform(matching=True)
-        router: model.Document = {"routeRecordsUsing": "input_filters", "branches": [{"inputFilter": {"rules": rules}}]}
-        return self._remembered(json.dumps(router), lambda: self._survey(router, self._store))
+    def routes(self, draft: Draft) -> Routes:
+        return self._route_by_script(draft) if draft.by_script else self._route_by_conditions(draft)
 
-    def function_in(self, script: model.Document, wired: str) -> str:
-        """The function to route by: the one that is wired or, if that has been renamed, the plain choice."""
-        functions = list(self._inspector.inspect(name_of(script), script["content"]).functions)
-        fitting = [each for each in (wired, "branching") if each in functions] or functions[: len(functions) == 1]
-        if not fitting:
+    def readable(self, draft: Draft) -> Draft:
+        """The draft with each half-typed condition as it last could be read."""
+        problems = self._route_by_conditions(draft).problems
+        good = {each.key: each.condition for each in self._documents.original.branches} | self._last_good_conditions
+        branches = (
+            replace(each, condition=good.get(each.key, "")) if each.key in problems else each for each in draft.branches
+        )
+        return replace(draft, branches=tuple(branches))
+
+    def function_in(self, code: str) -> str:
+        """The function to route by: the one that is wired or, if that has been renamed, the obvious other."""
+        wired = self._documents.function
+        functions = list(self._inspector.inspect(name_of(self._documents.script), code).functions)
+        fitting = [each for each in (wired, "branching") if each in functions]
+        if not fitting and len(functions) != 1:
             raise CeligoError(f"The script needs `function {wired}(options) {{...}}`.")
-        return fitting[0]
+        return (fitting or functions)[0]
 
-    def by_script(self, script: model.Document, wired: str, branches: int, *, all_matching: bool) -> Verdicts:
-        router: model.Document = {
-            "routeRecordsTo": "all_matching_branches" if all_matching else "first_matching_branch",
-            "routeRecordsUsing": "script",
-            "script": {"_scriptId": script["_id"], "function": self.function_in(script, wired)},
-            "branches": [{}] * branches,
-        }
-        store = self._store.adding({"scripts": [script]})
-        return self._remembered(json.dumps([router, script["content"]]), lambda: self._survey(router, store))
+    def _no_routes(self, draft: Draft) -> Routes:
+        nowhere = np.zeros((len(self._records), len(draft.branches)), dtype=bool)
+        return Routes(nowhere, nowhere.copy())
 
-    def _remembered(self, question: str, work: Callable[[], Verdicts]) -> Verdicts:
-        """Refusals too, or an endless loop would cost its time again at each edit of something else."""
-        answer = self._known.pop(question, None)
-        if answer is None:
+    def _route_by_conditions(self, draft: Draft) -> Routes:
+        routes = self._no_routes(draft)
+        # As in the engine, a rule fails only the records that get as far as its branch.
+        waiting = np.ones(len(self._records), dtype=bool)
+        for at, branch in enumerate(draft.branches):
             try:
-                answer = work()
+                routes.remarks[branch.key] = self._match_rules(read_rules(branch.condition)).remark
+                self._last_good_conditions[branch.key] = branch.condition
             except CeligoError as error:
-                answer = error.reason if isinstance(error, DocumentError) else str(error)
-        self._known[question] = answer
-        if len(self._known) > _REMEMBERED:
-            del self._known[next(iter(self._known))]
+                routes.problems[branch.key] = str(error)
+            if branch.key not in self._last_good_conditions:
+                continue
+            rules = read_rules(self._last_good_conditions[branch.key])
+            matches, errors, _ = self._match_rules(rules)
+            routes.paths += _paths_in(rules)
+            routes.errors |= {record: message for record, message in errors.items() if waiting[record]}
+            waiting[list(errors)] = False
+            routes.matches[:, at], routes.taken[:, at] = matches[:, 0], matches[:, 0] & waiting
+            if not draft.all_matching:
+                waiting &= ~matches[:, 0]
+        routes.taken[list(routes.errors)] = False
+        return routes
+
+    def _route_by_script(self, draft: Draft) -> Routes:
+        routes = self._no_routes(draft)
+        try:
+            routes = self._run_script(draft.script, draft)
+            if routes.errors and len(routes.errors) == len(self._records):
+                raise CeligoError(f"It fails every record: {routes.errors[0]}")
+            self._last_good_script = draft.script
+        except CeligoError as error:
+            if self._last_good_script and self._last_good_script != draft.script:
+                routes = self._run_script(self._last_good_script, draft)
+            routes.script_problem = str(error)
+        return routes
+
+    def _match_rules(self, rules: list[Any] | None) -> Matches:
+        if rules is None:
+            return Matches(np.ones((len(self._records), 1), dtype=bool), {})
+        return self._match({"routeRecordsUsing": "input_filters", "branches": [{"inputFilter": {"rules": rules}}]})
+
+    def _run_script(self, code: str, draft: Draft) -> Routes:
+        script = {"_scriptId": self._documents.script["_id"], "function": self.function_in(code)}
+        router = routing_fields(draft) | {"script": script, "branches": [{}] * len(draft.branches)}
+        matches, errors, _ = self._match(router, code)
+        return Routes(matches, matches, errors)
+
+    def _match(self, router: model.Document, code: str = "") -> Matches:
+        answer = self._cached(json.dumps(router), code)
         if isinstance(answer, str):
             raise CeligoError(answer)
         return answer
 
-    def _survey(self, router: model.Document, store: Store) -> Verdicts:
-        scope = FlowScope(self._flow, store, self._inspector, (), RunOptions(test=self._plan.test))
+    def _matches_or_refusal(self, router: str, code: str) -> Matches | str:
+        """A refusal is returned so that it is cached too, or an endless loop would cost its time at every edit."""
+        try:
+            return self._ask_engine(json.loads(router), code)
+        except CeligoError as error:
+            return error.reason if isinstance(error, DocumentError) else str(error)
+
+    def _ask_engine(self, router: model.Document, code: str) -> Matches:
+        store, plan = self._documents.store, self._run.trace.plan
+        if code:
+            store = store.adding({"scripts": [self._documents.script | {"content": code}]})
+        scope = FlowScope(self._flow, store, self._inspector, (), RunOptions(test=plan.test))
         step = plan_router(scope, model.typed(model.Router, router, self._place), self._place)
-        route = step.first_stage
+        route, plan = step.first_stage, replace(plan, scripts=scope.scripts)
         assert isinstance(route, Route)
-        plan = msgspec.structs.replace(self._plan, scripts=scope.scripts)
 
         def ask(rows: list[bytes]) -> BranchTrial:
-            found = try_branches(self._prober, plan, step, route, rows, _SECONDS) if rows else BranchTrial([], None)
+            found = try_branches(self._run.prober, plan, step, route, rows, _MAX_SECONDS)
             if stall := next((x.error for x in found.records if x.error and x.error.startswith(_STALLS)), None):
-                raise CeligoError(f"Stopped: {stall}. Here each record may take {_SECONDS} s.")
+                raise CeligoError(f"Stopped: {stall}. Here each record may take {_MAX_SECONDS} s.")
             return found
 
-        if route.script and len(self._rows) > _PILOT_RECORDS:
+        if code and len(self._records) > _MAX_FIRST_TRY:
             # An endless loop then costs the time limit once, and not once for each page.
-            ask(self._rows[:_PILOT_RECORDS])
-        records, remark = ask(self._rows)
-        return _tabulated(records, len(route.branches))._replace(remark=remark)
+            ask(self._records[:_MAX_FIRST_TRY])
+        return _tabulated(ask(self._records) if self._records else BranchTrial([], None), len(route.branches))
 
 
-def _tabulated(found: list[BranchMatches], branches: int) -> Verdicts:
+def _tabulated(found: BranchTrial, branches: int) -> Matches:
     errors, cells = {}, []
-    for number, (verdicts, error, location) in enumerate(found):
+    for number, (verdicts, error, location) in enumerate(found.records):
         if error is None and not isinstance(verdicts[0], str):
             cells += verdicts
         else:
             errors[number] = f"{error} ({location})" if location else str(verdicts[0] if error is None else error)
             cells += [False] * branches
-    return Verdicts(np.array(cells, dtype=bool).reshape(len(found), branches), errors)
+    return Matches(np.array(cells, dtype=bool).reshape(len(found.records), branches), errors, found.remark)
+
+
+def _paths_in(rule: Any) -> Iterator[tuple[str, ...]]:
+    match rule:
+        case ["extract", str(path)]:
+            yield tuple(keys_of(path))
+        case list():
+            for operand in rule:
+                yield from _paths_in(operand)

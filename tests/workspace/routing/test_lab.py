@@ -1,10 +1,11 @@
 import json
 
+import msgspec
 import pytest
 
 from celigo_nb import CeligoError
 from celigo_nb.workspace.routing import evaluator
-from celigo_nb.workspace.routing.answers import Answers
+from celigo_nb.workspace.routing.widget import Answers
 from tests.support.flows import define, ids, into, linear
 
 FLOW = """
@@ -120,11 +121,11 @@ def test_a_script_routes_and_is_applied(ws, lab):
 )
 def test_a_half_typed_script_keeps_the_last_good_result(lab, body, problem):
     lab.set_script("function branching() { return [1] }")
-    answers = Answers(lab._bench)
-    draft = answers.open({})["draft"] | {"script": f"function branching() {{ {body} }}"}
+    answers = Answers(lab._state)
+    draft = msgspec.to_builtins(answers.open({}).draft) | {"script": f"function branching() {{ {body} }}"}
     result = answers.edit({"draft": draft})
-    assert problem in result["scriptProblem"]
-    assert [branch["now"] for branch in result["branches"]] == [0, 10]
+    assert problem in result.script_problem
+    assert [branch.now for branch in result.branches] == [0, 10]
     with pytest.raises(CeligoError, match="Nothing was applied"):
         lab.apply()
 
@@ -184,3 +185,20 @@ def test_a_new_router_gets_the_records_as_they_reach_its_step(ws, step):
     records = [order | {"lines": [{"n": 1}, {"n": 2}]} for order in ORDERS]
     run = define(ws, linear({"filter": "id > 2"}, "first", step)).run("f", records)
     assert ws.route(run, "next").records("Everything else") == records[2:]
+
+
+@pytest.mark.parametrize(("descending", "order"), [(False, [4, 1, 3, 2, 5]), (True, [3, 1, 4, 2, 5])])
+def test_samples_sort_as_the_explorers_tables_do(ws, descending, order):
+    records = [{"id": 1, "v": 10}, {"id": 2, "v": None}, {"id": 3, "v": "a"}, {"id": 4, "v": 9}, {"id": 5}]
+    run = define(ws, linear(None, "first")).run("f", records)
+    sort = {"column": "v", "descending": descending}
+    sample = Answers(ws.route(run)._state).sample({"group": "all", "sort": sort, "offset": 0})
+    assert [int(row["cells"][0][0]) for row in sample["rows"]] == order
+
+
+def test_samples_lead_with_the_values_that_the_conditions_read(ws):
+    lab = ws.route(define(ws, linear(None, "first")).run("f", [{"id": 1, "lines": [{"sku": "A"}, {"sku": "B"}]}]))
+    lab.set_condition("Everything else", 'lines.length > 1 and lines[1].sku == "B" and lines.sku != "A"')
+    sample = Answers(lab._state).sample({"group": [0], "offset": 0})
+    assert sample["columns"] == ["lines.length", "lines[1].sku", "id", "lines"]
+    assert [cell[0] for cell in sample["rows"][0]["cells"][:2]] == ["2", "B"]

@@ -1,18 +1,18 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
+import type { Applied, Draft, Result } from '../../generated/routing'
 import { CopyButton, Notice, Tabs } from '../shared/controls'
 import { useAsk } from './ask'
-import type { Applied, Draft, Result } from './protocol'
 
 interface Props {
   draft: Draft
-  opening: Draft
+  original: Draft
   result: Result
   onEdit: (draft: Draft) => void
 }
 
 const same = (first: Draft, second: Draft) => JSON.stringify(first) === JSON.stringify(second)
 
-export function ApplyPanel({ draft, opening, result, onEdit }: Props) {
+export function ApplyPanel({ draft, original, result, onEdit }: Props) {
   const ask = useAsk()
   const [done, setDone] = useState<{ draft: Draft; applied: Applied } | null>(null)
   const [refusal, setRefusal] = useState<string | null>(null)
@@ -21,7 +21,7 @@ export function ApplyPanel({ draft, opening, result, onEdit }: Props) {
 
   function status() {
     if (blocked) return 'Fix the error above to apply.'
-    if (!same(draft, done?.draft ?? opening)) return 'Not applied yet: the flow has not changed.'
+    if (!same(draft, done?.draft ?? original)) return 'Not applied yet: the flow has not changed.'
     return done ? 'Applied. Run the flow again to see the effect.' : 'Edit a branch to see what moves.'
   }
 
@@ -40,7 +40,7 @@ export function ApplyPanel({ draft, opening, result, onEdit }: Props) {
           {status()}
         </span>
         <span class="cx-bar cx-end">
-          <button class="cx-button" aria-disabled={same(draft, opening)} onClick={() => onEdit(opening)}>
+          <button class="cx-button" aria-disabled={same(draft, original)} onClick={() => onEdit(original)}>
             Reset
           </button>
           <button class="cx-button cx-primary" aria-disabled={blocked} onClick={apply}>
@@ -58,8 +58,8 @@ export function ApplyPanel({ draft, opening, result, onEdit }: Props) {
 }
 
 /** What to paste over the old cells. */
-function Texts({ applied: { cell, scriptCell, json } }: { applied: Applied }) {
-  const texts: Record<string, string | null> = { 'Flow cell': cell, 'Script cell': scriptCell, 'Native JSON': json }
+function Texts({ applied: { cell, script_cell, json } }: { applied: Applied }) {
+  const texts: Record<string, string | null> = { 'Flow cell': cell, 'Script cell': script_cell, 'Native JSON': json }
   const tabs = Object.keys(texts).flatMap(name => (texts[name] ? { value: name, content: name } : []))
   const [chosen, setChosen] = useState('')
   const name = texts[chosen] ? chosen : tabs[0].value

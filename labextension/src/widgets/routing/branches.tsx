@@ -1,10 +1,10 @@
 import { useLayoutEffect, useRef } from 'preact/hooks'
+import type { Branch, BranchResult, Count, Draft, Group, Result } from '../../generated/routing'
 import { ShortList } from '../shared/controls'
 import { Icon, IconButton } from '../shared/icon'
 import { counted, formatCount } from '../shared/wording'
 import { useAsk } from './ask'
 import { Editor } from './editor'
-import type { Branch, BranchResult, Count, Draft, Group, Result } from './protocol'
 
 interface Props {
   draft: Draft
@@ -161,7 +161,8 @@ function Meter({ name, count: { now, inRun }, records, tone, chosen, onChoose }:
 }
 
 export function Overlaps({ draft, result, onShow }: Pick<Props, 'draft' | 'result' | 'onShow'>) {
-  const items = result.overlaps.flatMap(({ keys, records }) => {
+  const items = result.overlaps.flatMap(([firstKey, secondKey, records]) => {
+    const keys = [firstKey, secondKey]
     const [first, second] = keys.map(key => draft.branches.find(each => each.key === key))
     if (!first || !second) return []
     return (

@@ -5,12 +5,12 @@ import type * as Editors from './editors'
 let editors: typeof Editors
 
 /** Imports the editors' bundle, unless an earlier lab in this page has. `hash` tells its versions apart. */
-export async function loadEditors(hash: string, fetchBundle: () => Promise<{ source: string }>) {
+export async function loadEditors(hash: string, fetchBundle: () => Promise<{ editors: string }>) {
   // Each widget has its own copy of this module, so only the page itself can remember.
   const page = globalThis as Record<symbol, typeof Editors>
   const key = Symbol.for(`celigo-nb editors ${hash}`)
   if (!page[key]) {
-    const url = URL.createObjectURL(new Blob([(await fetchBundle()).source], { type: 'text/javascript' }))
+    const url = URL.createObjectURL(new Blob([(await fetchBundle()).editors], { type: 'text/javascript' }))
     page[key] = (await import(url)) as typeof Editors
     URL.revokeObjectURL(url)
   }

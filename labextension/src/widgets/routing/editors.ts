@@ -6,7 +6,7 @@ import { bracketMatching, indentOnInput, syntaxHighlighting } from '@codemirror/
 import { type Extension, Transaction } from '@codemirror/state'
 import { EditorView, keymap, lineNumbers, placeholder, tooltips } from '@codemirror/view'
 import { classHighlighter } from '@lezer/highlight'
-import type { Completion } from './protocol'
+import type { Completion } from '../../generated/routing'
 
 export type Complete = (before: string) => Promise<Completion>
 

@@ -1,5 +1,6 @@
 // The routing lab's anywidget module.
 import { useEffect, useState } from 'preact/hooks'
+import type { Draft, Group, Opened } from '../../generated/routing'
 import { Notice } from '../shared/controls'
 import { type Model, usePromise, useTrait } from '../shared/kernel'
 import { defineWidget, KernelNotice } from '../shared/widget'
@@ -8,13 +9,12 @@ import { useAnswer, useAsk } from './ask'
 import { ApplyPanel } from './apply-panel'
 import { Branches, Overlaps } from './branches'
 import { Editor, loadEditors } from './editor'
-import type { Draft, Group, Opened, Result, Traits } from './protocol'
 import { Samples } from './samples'
 
 export default defineWidget(Loader)
 
 /** Fetches the draft and the editors, and starts the lab afresh whenever Python edits the draft. */
-function Loader({ model }: { model: Model<Traits> }) {
+function Loader({ model }: { model: Model<{ revision: number; editors_hash: string }> }) {
   const ask = useAsk()
   const hash = model.get('editors_hash')
   const editors = usePromise(hash, () => loadEditors(hash, () => ask('editors', {})))
@@ -38,10 +38,10 @@ function Lab({ opened }: { opened: Opened }) {
   const change = (part: Partial<Draft>) => setDraft(earlier => ({ ...earlier, ...part }))
   const hasBranch = (key: number) => draft.branches.some(each => each.key === key)
   const group = Array.isArray(chosen) && !chosen.every(hasBranch) ? 'all' : chosen
-  const removed = result.removed.filter(({ key }) => !hasBranch(key))
+  const removed = result.removed.filter(([key]) => !hasBranch(key))
 
-  function removalNotice({ key, steps }: Result['removed'][number]) {
-    const branch = opened.opening.branches[key]
+  function removalNotice([key, steps]: [number, string[]]) {
+    const branch = opened.original.branches[key]
     return (
       <Notice tone="warning" key={key}>
         Without <b>{branch.name}</b>, nothing here leads to {listed(steps)}. Apply removes the branch with its steps.{' '}
@@ -104,7 +104,7 @@ function Lab({ opened }: { opened: Opened }) {
         {removed.map(removalNotice)}
       </div>
       <Samples key={String(group)} draft={draft} group={group} version={version} onShow={setGroup} />
-      <ApplyPanel draft={draft} opening={opened.opening} result={result} onEdit={setDraft} />
+      <ApplyPanel draft={draft} original={opened.original} result={result} onEdit={setDraft} />
     </>
   )
 }

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks'
+import type { Draft, Group } from '../../generated/routing'
 import { Grid, Pager, type Sort } from '../shared/grid'
 import { JsonTree, RecordFrame } from '../shared/record'
 import { useAnswer, useAsk } from './ask'
-import type { Draft, Group } from './protocol'
 
 interface Props {
   draft: Draft

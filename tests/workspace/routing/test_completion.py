@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from celigo_nb.workspace.routing.fields import Fields
+from celigo_nb.workspace.routing.completion import Completer
 
 RECORDS = [
     {"via": via, "Order #": 7, "ship": {"city": "Oslo"}, "lines": [{"sku": "A"}]} for via in ("till", "web", "web")
 ]
-FIELDS = Fields([json.dumps(record).encode() for record in RECORDS])
+COMPLETER = Completer([json.dumps(record).encode() for record in RECORDS])
 
 
 @pytest.mark.parametrize(
@@ -24,5 +24,5 @@ FIELDS = Fields([json.dumps(record).encode() for record in RECORDS])
     ],
 )
 def test_completion(before, typed, options):
-    replaced, offered = FIELDS.complete(before)
+    replaced, offered = COMPLETER.complete(before)
     assert (replaced, [text for text, _ in offered]) == (typed, options)

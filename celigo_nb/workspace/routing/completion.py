@@ -1,4 +1,4 @@
-"""The fields and values of the records, for completing a condition."""
+"""Completes a condition as it is typed, with the fields and values of the records."""
 
 import json
 import re
@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from celigo_nb.flows.cells.condition_text import literal_text, path_text
-from celigo_nb.flows.documents.field_keys import keys_of
 from celigo_nb.redactor import redactor
 
 Keys = tuple[str, ...]
@@ -15,7 +14,7 @@ Keys = tuple[str, ...]
 _MAX_RECORDS = 2000
 _MAX_DEPTH = 6
 _MAX_OPTIONS = 8
-_LONGEST_VALUE = 80
+_MAX_CHARACTERS = 80
 _KINDS = {str: "text", int: "number", float: "number", bool: "boolean"}
 
 _FIELD = r"(?:`[^`]*`|\w+)(?:\.(?:`[^`]*`|\w+)|\[\d+])*"
@@ -30,17 +29,7 @@ _FIELD_BEGUN = re.compile(
 )
 
 
-def paths_in(rule: Any) -> Iterator[Keys]:
-    """The fields that filter rules read."""
-    match rule:
-        case ["extract", str(path)]:
-            yield tuple(keys_of(path))
-        case list():
-            for operand in rule:
-                yield from paths_in(operand)
-
-
-class Fields:
+class Completer:
     def __init__(self, rows: list[bytes]) -> None:
         found: dict[Keys, Counter[tuple[type, Any]]] = defaultdict(Counter)
         for row in rows[:: len(rows) // _MAX_RECORDS + 1]:
@@ -51,7 +40,7 @@ class Fields:
         self._values = {path_text(keys): values for keys, values in found.items() if keys}
 
     def complete(self, before: str) -> tuple[str, list[tuple[str, str]]]:
-        """The end of `before` that an option would replace, and each option with a word on it."""
+        """The end of `before` that an option would replace, and each option with its type or its share."""
         recent = before[-400:]
         if (begun := _VALUE_BEGUN.search(recent)) and begun["field"] in self._values:
             options = self._value_options(begun["field"], begun["typed"])
@@ -76,7 +65,7 @@ class Fields:
         values, start = self._values[field], typed.lstrip("\"'").casefold()
         total, options = values.total(), list[tuple[str, str]]()
         for (_, value), times in values.most_common():
-            fits = value is not None and str(value).casefold().startswith(start) and len(str(value)) <= _LONGEST_VALUE
+            fits = value is not None and str(value).casefold().startswith(start) and len(str(value)) <= _MAX_CHARACTERS
             fits = fits and len(options) < _MAX_OPTIONS and redactor.value(value, field) == value
             if fits and literal_text(value) != typed:
                 options.append((literal_text(value), f"{times / total:.0%}" if times * 100 >= total else "<1%"))

@@ -7,11 +7,13 @@ from celigo_nb.flows.documents.model import Document, branch_name
 from celigo_nb.flows.documents.store import Store
 from celigo_nb.trace.trace import Trace, step_named
 
-_NEW_ROUTER, _LEAD_IN, _CATCH_ALL = "router", "start", "Everything else"
+_NEW_ROUTER, _CATCH_ALL = "router", "Everything else"
 
 
 @dataclass(frozen=True)
-class Site:
+class LabRouter:
+    """The router that a lab edits, and what it did in the run."""
+
     flow: Document
     """With the router in it, even if the workspace's flow has none yet."""
     position: int
@@ -26,14 +28,9 @@ class Site:
     unrouted_in_run: int = 0
     failed_in_run: int = 0
 
-    @property
-    def router(self) -> Document:
-        router: Document = self.flow["routers"][self.position]
-        return router
 
-
-def find_site(trace: Trace, ran: Store, now: Store, name: str | None) -> Site:
-    """Takes the flow as it is `now`, so that applying undoes no edit made since the run."""
+def find_router(trace: Trace, ran: Store, now: Store, name: str | None) -> LabRouter:
+    """The router called `name`, from the flow as it is `now`, so that applying undoes no edit made since the run."""
     if not trace.plan.is_flow:
         raise CeligoError("This run is of one step or script, and has no flow to route. Give the run of a flow.")
     then, flow = (store.get("flows", trace.plan.flow_id) or {} for store in (ran, now))
@@ -42,17 +39,17 @@ def find_site(trace: Trace, ran: Store, now: Store, name: str | None) -> Site:
             f'"{trace.plan.flow}" is an instance, with no routers of its own for the lab to edit. '
             "Change its overrides, or its abstract flow."
         )
-    site = _existing(trace, then, flow, name) if then.get("routers") else _new(trace, flow, name)
-    if site is None:
+    router = _existing_router(trace, then, flow, name) if then.get("routers") else _new_router(trace, flow, name)
+    if router is None:
         raise CeligoError(f'The steps of "{trace.plan.flow}" have changed since this run. Run the flow again.')
-    return site
+    return router
 
 
 def branch_names(router: Document) -> list[str]:
     return [branch_name(each.get("name"), at) for at, each in enumerate(router.get("branches") or [])]
 
 
-def _existing(trace: Trace, then: Document, flow: Document, name: str | None) -> Site | None:
+def _existing_router(trace: Trace, then: Document, flow: Document, name: str | None) -> LabRouter | None:
     ran = {router["id"]: router for router in then["routers"]}
     routers = [step for step in trace.plan.steps if step.kind == "router"]
     deciding = [step for step in routers if ran[step.id].get("routeRecordsTo")] or routers
@@ -70,25 +67,22 @@ def _existing(trace: Trace, then: Document, flow: Document, name: str | None) ->
     }
     # The other drops are of branches with no steps, whose events count as taken.
     lost = sum(each["slot"] == slot and each["reason"] != "branch-without-steps" for each in trace.verdicts("dropped"))
-    return Site(flow, position, step.name, slot, None, taken, lost, tally["failed"])
+    return LabRouter(flow, position, step.name, slot, None, taken, lost, tally["failed"])
 
 
-def _processors(flow: Document) -> list[Document]:
-    legacy = [{"type": "import", "_importId": flow["_importId"]}] if flow.get("_importId") else []
-    return flow.get("pageProcessors") or legacy
-
-
-def _new(trace: Trace, flow: Document, name: str | None) -> Site | None:
+def _new_router(trace: Trace, flow: Document, name: str | None) -> LabRouter | None:
     steps = [step for step in trace.plan.steps if step.kind != "source"]
     step = steps[0] if name is None else step_named(steps, name, "router, and no import or lookup")
-    at, entries = steps.index(step), _processors(flow)
+    legacy = [{"type": "import", "_importId": flow["_importId"]}] if flow.get("_importId") else []
+    at, entries = steps.index(step), flow.get("pageProcessors") or legacy
     ids = [each.get("_importId") or each.get("_exportId") for each in entries]
     if flow.get("routers") or ids[: at + 1] != [each.id for each in steps[: at + 1]]:
         return None
     routers: list[Document] = [{"id": _NEW_ROUTER, "branches": [{"name": _CATCH_ALL, "pageProcessors": entries[at:]}]}]
     if at:
-        routers.insert(0, {"id": _LEAD_IN, "branches": [{"pageProcessors": entries[:at], "nextRouterId": _NEW_ROUTER}]})
+        # A flow with routers has no steps outside them.
+        routers.insert(0, {"id": "start", "branches": [{"pageProcessors": entries[:at], "nextRouterId": _NEW_ROUTER}]})
     rest = {key: value for key, value in flow.items() if key not in ("pageProcessors", "_importId")}
     slot = step.first_stage.slot
     reached = trace.tallies[slot]["input"]
-    return Site(rest | {"routers": routers}, len(routers) - 1, _NEW_ROUTER, slot, step.name, {0: reached})
+    return LabRouter(rest | {"routers": routers}, len(routers) - 1, _NEW_ROUTER, slot, step.name, {0: reached})

@@ -1,0 +1,87 @@
+"""What the lab's widget and the kernel say to each other. The widget's TypeScript types are generated from these."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import Struct
+
+from celigo_nb.workspace.routing.draft import Draft
+
+Group = Literal["all", "unrouted", "failed"] | list[int]
+"""Records to show. One branch key stands for what that branch takes, and two for what matches both."""
+
+
+class Count(Struct, rename="camel"):
+    now: int
+    in_run: int | None
+    """None for a branch that the run did not have."""
+
+
+class BranchResult(Count):
+    key: int
+    matches: int
+    """With the records that an earlier branch takes."""
+    steps: list[str]
+    added: bool
+    """Its one step is an import that the lab makes."""
+    problem: str | None
+    """Why the condition cannot be read. The counts are then those of the last that could."""
+    name_problem: str | None
+    remark: str | None
+
+
+class Result(Struct, rename="camel"):
+    """Where a draft sends the records."""
+
+    branches: list[BranchResult]
+    unrouted: Count
+    failed: Count
+    overlaps: list[tuple[int, int, int]]
+    """Two branches' keys, and how many records match both."""
+    removed: list[tuple[int, list[str]]]
+    """The key and the steps of each branch that the draft lacks."""
+    script_problem: str | None
+    next_key: int
+
+
+class Opened(Struct, rename="camel"):
+    """What a new view starts from."""
+
+    flow: str
+    router: str
+    new_before: str | None
+    script_name: str
+    records: int
+    original: Draft
+    draft: Draft
+    result: Result
+
+
+class Completion(Struct):
+    typed: str
+    """The end of the text before the cursor, which an option replaces."""
+    options: list[tuple[str, str]]
+    """Each one's text, and a field's type or a value's share of the records."""
+
+
+@dataclass(frozen=True, repr=False)
+class Applied:
+    """The text of a flow after `RoutingLab.apply`, to paste over its old cells.
+
+    Attributes:
+        cell: the `%%celigo_flow` cell that gives the flow as it now is; None if no cell can, and `warning` says why.
+        script_cell: the `%%celigo_script` cell, or None if the router routes by conditions.
+        json: the native flow document.
+        warning: says that running the old cells would undo the change.
+
+    Example:
+        print(lab.apply().cell)
+    """
+
+    cell: str | None
+    script_cell: str | None
+    json: str
+    warning: str
+
+    def __repr__(self) -> str:
+        return f"Applied. {self.warning} See .cell, {'.script_cell, ' if self.script_cell else ''}.json."

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from celigo_nb import JsMapper, Lookup, ScriptSnap
 from celigo_nb.data.values import as_text, field_value
 from celigo_nb.trace.probes import evaluate
-from celigo_nb.workspace.routing.answers import Answers
+from celigo_nb.workspace.routing.widget import Answers
 from tests.support.flows import branched, define, ids, into, linear
 from tests.support.fuzzing import seeded
 
@@ -65,7 +65,7 @@ def test_the_explorer_the_lab_and_files_sort_alike(ws, tmp_path, descending, exp
     run = define(ws, branched([{"name": "All", "pageProcessors": [into("dst")]}])).run("f", records)
     assert list(run.stage("r", "route").table("input", sort="v", descending=descending)["id"]) == expected
 
-    answers, sort = Answers(ws.route(run)._bench), {"column": "v", "descending": descending}
+    answers, sort = Answers(ws.route(run)._state), {"column": "v", "descending": descending}
     pages = [answers.sample({"group": "all", "sort": sort, "offset": offset}) for offset in (0, 6)]
     assert [int(row["key"]) for page in pages for row in page["rows"]] == expected
 

@@ -17,7 +17,7 @@ import pytest
 import celigo_nb
 from celigo_nb import Records, Run, samples, trace_memory
 from celigo_nb.commands import cli
-from celigo_nb.commands.magics.usages import USAGES
+from celigo_nb.commands.magics import MAGICS
 from celigo_nb.flows.findings import CATALOGUE
 from celigo_nb.flows.hook_points import HOOK_POINTS
 from celigo_nb.flows.review.problems import CHECKS
@@ -173,18 +173,17 @@ def test_every_magic_is_listed(bare_shell):
         if magic.__module__.startswith("celigo_nb")
     }
     assert set(re.findall(r"^\| `%+(\w+)", read("docs/reference/magics.md"), re.MULTILINE)) == ours
-    assert {usage.magic.lstrip("%") for usage in USAGES} == ours
+    assert {magic.name for magic in MAGICS} == ours
 
 
-@pytest.mark.parametrize("usage", USAGES, ids=lambda usage: usage.magic)
-def test_every_option_of_a_magic_is_listed(usage):
-    # A magic can have both a line and a cell form.
-    name = usage.magic.lstrip("%")
+@pytest.mark.parametrize("magic", MAGICS, ids=lambda magic: magic.name)
+def test_every_option_of_a_magic_is_listed(magic):
+    name = magic.name
     text = entry("docs/reference/magics.md", name)
     if heading := {"js_mapper": "JS Mapper", "script_snap": "Script Snap"}.get(name):
         text += entry("docs/reference/other-platforms.md", heading)
-    assert " ".join([name, *usage.positional]) in text
-    for option, value in usage.options.items():
+    assert " ".join([name, *magic.positional]) in text
+    for option, value in magic.options.items():
         assert (f"{option} {value}" if value else option) in text
 
 

@@ -1,17 +1,43 @@
 """The cell and line magics: a few lines each over the Python API."""
 
+from typing import Any
+
+from IPython.core.completer import CompletionContext, SimpleMatcherResult, context_matcher
+from IPython.core.inputtransformer2 import cell_magic, leading_empty_lines
 from IPython.core.interactiveshell import InteractiveShell
 
-from celigo_nb.commands.magics.cell_input import keep_cells_verbatim
-from celigo_nb.commands.magics.commands import CeligoMagics
-from celigo_nb.commands.magics.completion import install_completion
-from celigo_nb.commands.magics.dialects import DialectMagics
-from celigo_nb.commands.magics.downloads import DownloadMagics
-from celigo_nb.commands.magics.learning import LearningMagics
-from celigo_nb.commands.magics.review import ReviewMagics
+from celigo_nb.commands.magics import downloads, flows, learning, platforms
+from celigo_nb.commands.magics.line_completion import complete_line
+from celigo_nb.commands.magics.magic import Magic
+from celigo_nb.commands.magics.script_completion import complete_script
+
+_MODULES = (flows, downloads, learning, platforms)
+MAGICS = [each for module in _MODULES for each in vars(module).values() if isinstance(each, Magic)]
+
+_MATCHER = "celigo_nb.names"
 
 
 def register(shell: InteractiveShell) -> None:
-    shell.register_magics(CeligoMagics, DownloadMagics, ReviewMagics, DialectMagics, LearningMagics)
-    install_completion(shell)
-    keep_cells_verbatim(shell)
+    """Adds the magics and their completion, in place of those of an earlier `%load_ext`."""
+
+    def complete(context: CompletionContext) -> SimpleMatcherResult:
+        return complete_line(context, shell, MAGICS) or complete_script(context)
+
+    for each in MAGICS:
+        shell.register_magic_function(each, each.kind, each.name)
+    matchers: list[Any] = shell.Completer.custom_matchers
+    matchers[:] = [each for each in matchers if getattr(each, "matcher_identifier", None) != _MATCHER]
+    matchers.append(context_matcher(identifier=_MATCHER, priority=100)(complete))
+    cleanups = shell.input_transformers_cleanup
+    cleanups[:] = [_keep_verbatim, *(each for each in cleanups if each is not _keep_verbatim)]
+
+
+def _keep_verbatim(lines: list[str]) -> list[str]:
+    """Hands a cell to its magic before IPython cleans it as Python, which empties blank lines and strips `...`."""
+    cell = leading_empty_lines(lines)
+    first_word = cell[0].split()[0] if cell and cell[0].startswith("%%") else ""
+    return cell_magic(cell) if any(first_word == each.title for each in MAGICS) else lines
+
+
+# Keeps it out of the terminal's test for whether a cell is complete.
+vars(_keep_verbatim)["has_side_effects"] = True

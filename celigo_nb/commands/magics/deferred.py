@@ -1,6 +1,6 @@
-"""How magics reach the workspace without `%load_ext` paying for it.
+"""Imports the workspace only when a magic first needs it, which keeps `%load_ext` quick.
 
-They use the names of the `celigo_nb` package, which imports each on first use, and import its types only for checking.
+For the same reason, magics take names from the `celigo_nb` package, which imports each on first use.
 """
 
 import sys
@@ -10,7 +10,6 @@ import celigo_nb
 
 if TYPE_CHECKING:
     from celigo_nb.workspace.state import WorkspaceState
-    from celigo_nb.workspace.workspace import Workspace
 
 
 def current_state() -> "WorkspaceState":
@@ -19,7 +18,7 @@ def current_state() -> "WorkspaceState":
     return workspace_state(current())
 
 
-def ready_workspace() -> "Workspace":
+def ready_workspace() -> "celigo_nb.Workspace":
     """`celigo_nb.current()`, for a magic that needs the engine. The worker starts while the modules import."""
     if "celigo_nb.workspace.workspace" not in sys.modules:
         from celigo_nb.engine.process import WorkerProcess

@@ -1,61 +1,49 @@
-"""The magics for learning hooks. Each docstring is what `%name?` shows."""
+"""The magics for learning hooks."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Any
 
-from IPython.core.magic import line_cell_magic, line_magic, magics_class, no_var_expand
-
-from celigo_nb.commands.magics.arguments import Arguments
-from celigo_nb.commands.magics.base import NotebookMagics
 from celigo_nb.commands.magics.deferred import ready_workspace
-from celigo_nb.commands.magics.usages import EXERCISE, HOOKS
+from celigo_nb.commands.magics.flows import hook_argument
+from celigo_nb.commands.magics.magic import argument, magic
 from celigo_nb.errors import CeligoError
-
-if TYPE_CHECKING:
-    from celigo_nb.course.exercises.marking import Marking
-    from celigo_nb.display.blocks import View
+from celigo_nb.flows.hook_points import stub_cell
 
 
-@magics_class
-class LearningMagics(NotebookMagics):
-    @no_var_expand
-    @line_cell_magic
-    def celigo_exercise(self, line: str, cell: str | None = None) -> "Marking | View | None":
-        """Check the cell's function on records that you have not seen.
+@magic("line")
+@argument("HOOK", nargs="?", help="explain every option of this one")
+def celigo_hooks(hook: str | None = None) -> object:
+    """Show where each hook sits, which one to use for what, and what each gets and returns."""
+    from celigo_nb.display.hook_map import hook_map
 
-            %%celigo_exercise [NAME] [--solution]
+    return hook_map(hook)
 
-            %%celigo_exercise NAME            checks the function below it
-            %celigo_exercise NAME --solution  shows a solution
-            %celigo_exercise NAME             writes the exercise's starting cell
-            %celigo_exercise                  lists the exercises
 
-        NAME is one of the course's, or that of an Exercise which a variable holds.
-        """
-        arguments = Arguments(EXERCISE, line)
-        ready_workspace()
-        from celigo_nb.course.exercises.course import exercise_list, find_exercise
+@magic("line")
+@hook_argument
+def celigo_stub(hook: str, write_cell: Callable[[str], None]) -> None:
+    """Write a cell to edit: a working function for a hook point, with its contract in a comment."""
+    write_cell(stub_cell(hook))
 
-        if not arguments.positional:
-            if cell is not None or arguments.options:
-                raise CeligoError("NAME is missing. %celigo_exercise by itself lists the exercises.")
-            return exercise_list(self._variables)
-        exercise = find_exercise(arguments.positional[0].text, self._variables)
-        if "--solution" in arguments.options:
-            return exercise.show_solution()
-        if cell is not None:
-            return exercise.check(cell)
-        self._write_next_cell(exercise.cell)
-        return None
 
-    @no_var_expand
-    @line_magic
-    def celigo_hooks(self, line: str) -> "View":
-        """Show where each hook sits, which one to use for what, and what each gets and returns.
+@magic("line_cell")
+@argument("NAME", nargs="?", help="one of the course's exercises, or an Exercise that a variable holds")
+@argument("--solution", action="store_true", help="show a solution")
+def celigo_exercise(
+    solution: bool, cell: str | None, variables: dict[str, Any], write_cell: Any, name: str | None = None
+) -> object:
+    """Check the cell's function on records that you have not seen.
 
-            %celigo_hooks [HOOK]
+    With one %, it writes the exercise's starting cell. With no NAME, it lists the exercises.
+    """
+    ready_workspace()
+    from celigo_nb.course.exercises.course import exercise_list, find_exercise
 
-        With a HOOK, it explains every option of that one.
-        """
-        from celigo_nb.display.hook_map import hook_map
-
-        return hook_map(*(word.text for word in Arguments(HOOKS, line).positional))
+    if name is None:
+        if cell is not None or solution:
+            raise CeligoError("NAME is missing. %celigo_exercise by itself lists the exercises.")
+        return exercise_list(variables)
+    exercise = find_exercise(name, variables)
+    if solution:
+        return exercise.show_solution()
+    return write_cell(exercise.cell) if cell is None else exercise.check(cell)

@@ -1,4 +1,4 @@
-"""Tab completion on a magic's line, by what its usage calls the word being typed."""
+"""Tab completion on a magic's line, by the placeholder that the word being typed stands for, such as FLOW."""
 
 import os
 import re
@@ -11,14 +11,12 @@ from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMa
 from IPython.core.interactiveshell import InteractiveShell
 
 import celigo_nb
-from celigo_nb.commands.magics.arguments import Usage
-from celigo_nb.commands.magics.usages import USAGES
+from celigo_nb.commands.magics.magic import Magic
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.downloads.regions import REGIONS
 from celigo_nb.flows.hook_points import HOOK_POINTS
 from celigo_nb.platforms import SNAP_LANGUAGES, SNAP_MODES
 
-_USAGE_BY_NAME = {each.magic.lstrip("%"): each for each in USAGES}
 _MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?%%?(?P<magic>\w+)\s(?P<rest>.*)")
 _WORDS = re.compile(r"""(?:"[^"]*"?|'[^']*'?|[^\s"'])+""")
 _BINDING = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'=]+)=""")
@@ -26,40 +24,40 @@ _BINDING = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'=]+)=""")
 
 @dataclass(frozen=True)
 class _Line:
-    usage: Usage
+    magic: Magic
     earlier: list[str]
     typed: str
     """The word that ends at the cursor."""
     variables: dict[str, Any]
 
     def candidates(self) -> Iterable[str]:
-        usage = self.usage
-        if self.earlier and (value := usage.options.get(self.earlier[-1])):
+        magic = self.magic
+        if self.earlier and (value := magic.options.get(self.earlier[-1])):
             return self._offers(value)
         if binding := _BINDING.match(self.typed):
-            takes_variable = usage.options.get(binding[0][:-1], "VARIABLE") == "VARIABLE"
+            takes_variable = magic.options.get(binding[0][:-1], "VARIABLE") == "VARIABLE"
             return [binding[0] + name for name in self.variables if takes_variable]
         count = len(self._positional)
-        is_full = count >= len(usage.positional) and not usage.repeats and not usage.bindings
-        if is_full or self.typed.startswith("-"):
-            return usage.options
-        name = usage.positional[min(count, len(usage.positional) - 1)].strip("[]. ")
-        return [*(self._steps() if usage.bindings and count else []), *self._offers(name)]
+        takes_more = count < len(magic.positional) or "...]" in magic.usage
+        if not takes_more or self.typed.startswith("-"):
+            return magic.options
+        name = magic.positional[min(count, len(magic.positional) - 1)].strip("[]. ")
+        return [*(self._steps() if magic.takes_bindings and count else []), *self._offers(name)]
 
     @property
     def _positional(self) -> list[str]:
         return [
             word.strip("\"'")
             for before, word in zip(["", *self.earlier], self.earlier, strict=False)
-            if not (word.startswith("--") or _BINDING.match(word) or self.usage.options.get(before))
+            if not (word.startswith("--") or _BINDING.match(word) or self.magic.options.get(before))
         ]
 
     def _offers(self, name: str) -> Iterable[str]:
-        offer = _OFFERS.get(f"{self.usage.magic} {name}") or _OFFERS.get(name)
+        offer = _OFFERS.get(f"{self.magic.title} {name}") or _OFFERS.get(name)
         return offer(self) if offer else []
 
     def _quoted(self, name: str) -> str:
-        """In quotes if it needs them, or if the user has opened them."""
+        """A name in quotes, if it needs them or the user has opened them."""
         if self.typed.startswith(("'", '"')) and self.typed[0] not in name:
             return f"{self.typed[0]}{name}{self.typed[0]}"
         return name if re.fullmatch(r"[\w./~-]+", name) else f"'{name}'" if '"' in name else f'"{name}"'
@@ -77,7 +75,7 @@ class _Line:
         return [name for name, value in self.variables.items() if isinstance(value, celigo_nb.Run)]
 
     def routers(self) -> list[str]:
-        """In a flow with none, the steps that one could go before."""
+        """The routers of the run on this line. In a flow with none, the steps that one could go before."""
         from celigo_nb.workspace.run import run_state
 
         run = self._positional[0]
@@ -118,20 +116,23 @@ _OFFERS: dict[str, Callable[[_Line], Iterable[str]]] = {
     "%celigo_load PATH": lambda line: line.paths(".zip", ".json"),
     "%celigo_save PATH": lambda line: line.paths(".zip"),
 }
-"""By a name in a usage, after the magic's own where that name means different things."""
+"""By placeholder, with the magic before it where it means different things."""
 
 
-def complete_line(context: CompletionContext, shell: InteractiveShell) -> SimpleMatcherResult | None:
-    """None if the cursor is on no line of these magics."""
+def complete_line(
+    context: CompletionContext, shell: InteractiveShell, magics: list[Magic]
+) -> SimpleMatcherResult | None:
+    """The completions on a line of one of these magics, or None on any other line."""
     match = _MAGIC_LINE.fullmatch(context.text_until_cursor)
-    if match is None or match["magic"] not in _USAGE_BY_NAME:
+    magic = next((each for each in magics if match and each.name == match["magic"]), None)
+    if match is None or magic is None:
         return None
     words = _WORDS.findall(match["rest"])
     typed = words.pop() if words and match["rest"].endswith(words[-1]) else ""
     variables = {
         name: value for name, value in shell.user_ns.items() if name[0] != "_" and name not in shell.user_ns_hidden
     }
-    candidates = _Line(_USAGE_BY_NAME[match["magic"]], words, typed, variables).candidates()
+    candidates = _Line(magic, words, typed, variables).candidates()
     # IPython replaces only its own token, which stops at a quote, a space or an equals sign.
     kept = len(typed) - len(context.token)
     fitting = [

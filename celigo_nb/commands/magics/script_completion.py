@@ -1,21 +1,27 @@
 """Tab completion in the JavaScript of a cell."""
 
 import re
+from collections.abc import Iterator
+from typing import Any
 
 from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult
 
 import celigo_nb
-from celigo_nb.commands.magics.arguments import Arguments
+from celigo_nb.commands.magics.flows import celigo_script
 from celigo_nb.commands.magics.javascript import NAME, bare_code, declarer_of
-from celigo_nb.commands.magics.usages import EXERCISE, HOOK, SCRIPT
-from celigo_nb.commands.magics.wiring import hooks_named_in, hooks_wired_to
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.hook_points import HOOK_POINTS, HookPoint, option_meanings, settings_scopes
 
-_CELL = re.compile(rf"\s*(?P<magic>{SCRIPT.magic}|{HOOK.magic}|{EXERCISE.magic})(?!\S)(?P<line>.*)\n(?P<body>[\s\S]*)")
+_CELL = re.compile(r"\s*%%celigo_(?P<magic>script|hook|exercise)(?!\S)(?P<line>.*)\n(?P<body>[\s\S]*)")
 _DOT = r"\s*\??\.\s*"
 _MEMBER = re.compile(rf"(?:(?<=\.\.\.)|(?<![\w$.]))(?P<owner>{NAME}){_DOT}(?P<settings>settings{_DOT})?\Z")
 _TYPED = re.compile(r"(?<![\w$])[\w$]*\Z")
+_HOOK_BY_FIELD = {
+    **{name: name for name in HOOK_POINTS},
+    "responseTransform": "transform",
+    "routers": "branching",
+    "apis": "handleRequest",
+}
 
 
 def complete_script(context: CompletionContext) -> SimpleMatcherResult:
@@ -38,7 +44,7 @@ def complete_script(context: CompletionContext) -> SimpleMatcherResult:
 
 
 def _fields(code: str, magic: str, line: str) -> dict[str, str]:
-    """What can follow, with its meaning, if the code ends in a dot after a hook's options or their settings."""
+    """The fields to offer, with their meanings, if the code ends in `options.` or `options.settings.`."""
     member = _MEMBER.search(code)
     if member is None:
         return {}
@@ -54,18 +60,47 @@ def _fields(code: str, magic: str, line: str) -> dict[str, str]:
 
 
 def _points(function: str, magic: str, line: str) -> list[HookPoint]:
-    if magic == HOOK.magic:
+    """The hook points that a function may be written for: all of them, if nothing tells."""
+    if magic == "hook":
         hooks = [word for word in re.findall(r"\w+", line) if word in HOOK_POINTS][:1]
     else:
         try:
-            hooks = hooks_wired_to(celigo_nb.current(), Arguments(SCRIPT, line).positional[0].text, function)
+            hooks = _hooks_wired_to(celigo_script.parse(line, {})["name"], function)
         except CeligoError:
             hooks = []
-    return [HOOK_POINTS[hook] for hook in hooks or hooks_named_in(function) or HOOK_POINTS]
+    return [HOOK_POINTS[hook] for hook in hooks or _hooks_named_in(function) or HOOK_POINTS]
+
+
+def _hooks_wired_to(script: str, function: str) -> list[str]:
+    workspace = celigo_nb.current()
+    documents = workspace.documents()
+    named = zip(workspace.names("scripts"), documents["scripts"], strict=True)
+    ids = [each["_id"] for name, each in named if script in (name, each["_id"])]
+    wired = {hook for hook, ref in _references(documents) if ref["_scriptId"] in ids and ref["function"] == function}
+    return [hook for hook in HOOK_POINTS if hook in wired]
+
+
+def _hooks_named_in(function: str) -> list[str]:
+    """The one hook point that a function's name suggests, if any: `filterPreMap` is a preMap that filters."""
+    letters = function.replace("_", "").lower()
+    named = [hook for hook in HOOK_POINTS if hook.lower() in letters]
+    return sorted(named, key=lambda hook: hook not in ("filter", "transform"))[-1:]
+
+
+def _references(value: Any, hook: str | None = None) -> Iterator[tuple[str | None, dict[str, Any]]]:
+    """Each reference to a script's function, with the hook point of the nearest field above it."""
+    if isinstance(value, list):
+        for member in value:
+            yield from _references(member, hook)
+    elif isinstance(value, dict):
+        if "_scriptId" in value and "function" in value:
+            yield hook, value
+        for field, member in value.items():
+            yield from _references(member, None if field == "hooks" else _HOOK_BY_FIELD.get(field, hook))
 
 
 def _meaning(field: str, described: dict[str, dict[str, str]]) -> str:
-    """Names the hooks too, where only a few of several have the field."""
+    """What a field of `options` means, with the hooks that have it if most of those in question do not."""
     hooks = [hook for hook, meanings in described.items() if field in meanings]
     meaning = described[hooks[0]][field]
     # The JupyterLab extension knows a meaning by its full stop.

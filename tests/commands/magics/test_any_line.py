@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from IPython.core.completer import provisionalcompleter
 
 from celigo_nb import CeligoError
-from celigo_nb.commands.magics.arguments import Arguments, Word
-from celigo_nb.commands.magics.usages import HOOK, RUN
+from celigo_nb.commands.magics.flows import celigo_hook, celigo_run
 from tests.support.fuzzing import seeded
 
 TEXTS = st.text("ab -=#'é\\$\t{", max_size=5)
-PIECES = [*RUN.options, *HOOK.options, *"\"'=#-, ", " ", " ", "f", "src", "dst", "orders", "filter", "0", "²", "\ud800"]
+OPTIONS = [*celigo_run.options, *celigo_hook.options]
+PIECES = [*OPTIONS, *"\"'=#-, ", " ", " ", "f", "src", "dst", "orders", "filter", "0", "²", "\ud800"]
 LINES = st.lists(st.tuples(st.sampled_from([*PIECES, '""']), st.sampled_from([" ", " ", "", "="])), max_size=4).map(
     lambda pairs: "".join(piece + after for piece, after in pairs)
 )
@@ -24,9 +24,9 @@ FLOW = "pageGenerators: [{export: {name: src}}]\npageProcessors: [{import: {name
 def test_quoted_words_read_back(flow, bindings, key):
     bound = " ".join(f'"{name}"="{value}"' for name, value in bindings.items())
     for option in (f'--key "{key}"', f'--key="{key}"'):
-        arguments = Arguments(RUN, f' "{flow}" {option}  {bound} # "a comment')
-        assert (arguments.positional, arguments.text("--key")) == ([Word(flow, quoted=True)], key)
-        assert {name: word.text for name, word in arguments.bindings.items()} == bindings
+        arguments = celigo_run.parse(f' "{flow}" {option}  {bound} # "a comment', {})
+        assert (arguments["flow"], arguments["key"]) == (flow, key)
+        assert arguments["bindings"] == bindings
 
 
 @seeded(40)

@@ -1,7 +1,8 @@
 import pytest
 
 from celigo_nb import CeligoError
-from celigo_nb.commands.magics.usages import USAGES
+from celigo_nb.commands.magics import MAGICS
+from celigo_nb.commands.magics.flows import celigo_run
 from celigo_nb.flows.hook_points import HOOK_POINTS
 from tests.support.flows import counts, ids
 
@@ -46,6 +47,12 @@ def test_run_sees_a_functions_own_variables(shell):
     assert ids(run.sent()) == [9]
 
 
+@pytest.mark.parametrize(("word", "text"), [("-x", "-x"), ('"--x"', "--x"), ("' a '", " a "), ("a#b", "a#b")])
+def test_a_name_or_a_value_can_look_like_anything(word, text):
+    for line in (f"{word} --key {word}", f"--key={word} {word}"):
+        assert celigo_run.parse(line, {}) == {"flow": text, "key": text, "test": False, "bindings": {}}
+
+
 def test_nothing_is_expanded(shell, ws):
     cell(shell, FLOW.replace("my flow", "$orders {orders}"))
     cell(shell, "%%celigo_script {orders}\nconst a = `${orders} $orders`")
@@ -61,11 +68,11 @@ def test_reloading_keeps_the_definitions_and_one_completer(shell):
     assert len(shell.Completer.custom_matchers) == 1
 
 
-@pytest.mark.parametrize("usage", USAGES, ids=lambda usage: usage.magic)
-def test_help_names_every_option(shell, usage, capsys):
-    cell(shell, f"{usage.magic}?")
+@pytest.mark.parametrize("magic", MAGICS, ids=lambda magic: magic.name)
+def test_help_names_every_option(shell, magic, capsys):
+    cell(shell, f"{magic.title}?")
     shown = capsys.readouterr().out
-    assert all(word in shown for word in (" ".join([usage.magic, *usage.positional[:1]]), *usage.options))
+    assert all(word in shown for word in (" ".join([magic.title, *magic.positional[:1]]), *magic.options))
 
 
 @pytest.mark.parametrize("hook", HOOK_POINTS)
@@ -129,6 +136,12 @@ HOOK = "%%celigo_hook {}\nfunction f() {{}}".format
         ("%celigo_run 'my flow' orders --kye id", 'Did you mean "--key"?'),
         ("%celigo_run 'my flow' orders --key", "needs a FIELD"),
         ("%celigo_run 'my flow' orders --key id --key sku", "twice"),
+        ("%celigo_run 'my flow' --key erp=orders orders", "needs a FIELD"),
+        ("%celigo_run 'my flow' orders --k id", "no option --k"),
+        ("%celigo_run 'my flow' orders --key=id --key sku", "twice"),
+        ("%celigo_reset now", "Unexpected now"),
+        ("%celigo_lint a=b", "Unexpected a="),
+        ("%celigo_edit a --flow --script", "not both"),
         ("%celigo_stub premap", 'Did you mean "preMap"?'),
         ("%%celigo_script ''\nfunction f() {}", "NAME is empty"),
         ("%%celigo_script bad\nfunction f( {", "bad"),

@@ -15,7 +15,8 @@ shell.run_line_magic("load_ext", "celigo_nb")
 with provisionalcompleter():
     assert "print" in [each.text for each in shell.Completer.completions("prin", 4)]
 heavy = ("pandas", "numpy", "msgspec", "ruamel", "zstandard", "httpx", "anywidget", "py_mini_racer")
-heavy += tuple(f"celigo_nb.{each}" for each in ("workspace", "documents", "plan", "engine", "results", "views"))
+ours = ("workspace", "flows.documents", "flows.plan", "engine", "trace", "display")
+heavy += tuple(f"celigo_nb.{each}" for each in ours)
 assert not (imported := [name for name in sys.modules if name.startswith(heavy)]), imported
 assert psutil.Process().children() == []
 

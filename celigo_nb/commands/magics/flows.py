@@ -1,0 +1,155 @@
+"""The magics that define, run and examine scripts and flows."""
+
+from typing import Any
+
+from IPython.display import display
+
+import celigo_nb
+from celigo_nb.commands.magics.deferred import current_state, ready_workspace
+from celigo_nb.commands.magics.magic import argument, magic
+from celigo_nb.errors import CeligoError
+from celigo_nb.flows.hook_points import HOOK_POINTS
+
+_MAX_PAGE_SIZE = 1_000_000
+_MAX_BRANCHES = 1000
+
+flow_argument = argument("FLOW", help="its name or id. Quote a name that has spaces")
+hook_argument = argument("HOOK", help=f"one of {', '.join(HOOK_POINTS)}")
+key_option = argument("--key", metavar="FIELD", help="the field to know records by")
+to_option = argument("--to", metavar="VARIABLE", help="also store the Run in this variable")
+
+
+@magic("cell")
+@argument("NAME", help="a flow wires its functions as NAME.function")
+@argument("--stack", action="store_true", help="it is a stack's code: module.hooks.name = (options, callback) => {...}")
+def celigo_script(name: str, stack: bool, cell: str) -> None:
+    """Define or replace a script of JavaScript functions.
+
+    It can import dayjs, sjcl and integrator-api. If it has a syntax error, the earlier version stays.
+    """
+    functions = ready_workspace().define_script(name, cell, stack=stack)
+    from celigo_nb.display.script import script_outline
+
+    display(script_outline(current_state().store, name, functions, stack=stack))
+
+
+@magic("cell")
+@argument("NAME", help="quote one that has spaces")
+def celigo_flow(name: str, cell: str) -> None:
+    """Define or replace a flow, check it and show it. The cell is YAML or JSON in Celigo's field names.
+
+        pageGenerators:
+          - export: {name: shop, filter: status != "test"}
+        pageProcessors:
+          - import:
+              name: erp
+              hooks: {preMap: orders.preMap}
+              mappings: {externalId: $.id}
+            responseMapping: {erpId: id}
+
+    If the flow is refused, the earlier version stays.
+    """
+    ready_workspace()
+    from celigo_nb.display.explorer.flow_outline import FlowOutline
+    from celigo_nb.workspace.defining import define_flow
+
+    display(FlowOutline(define_flow(current_state(), name, cell, in_notebook=True)))
+
+
+@magic("line")
+@flow_argument
+@argument("DATA", nargs="?", help="a variable holding a DataFrame or records, for a flow with one source")
+@key_option
+@argument("--test", action="store_true", help="read one page of one source, and call no responder")
+@argument("--now", metavar="TIME", help="fix the clock at an ISO time")
+@argument("--sources", metavar="NAMES", help="the only ones to read, with commas between")
+def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_nb.Run":
+    """Run a flow, and return its Run.
+
+    STEP=VALUE gives a source its data, or an import a function that answers each record sent.
+    """
+    workspace = ready_workspace()
+    imports, exports = (workspace.names(family, flow) for family in ("imports", "exports"))
+    # A step of another flow may be bound too, for when this one, or one of its scripts, starts it.
+    own = {*imports, *exports}
+    imports += [name for name in workspace.names("imports") if name not in own]
+    exports += [name for name in workspace.names("exports") if name not in own]
+    data: dict[str | None, Any] = {}
+    responses: dict[str, Any] = {}
+    for name, value in bindings.items():
+        is_import = name in imports and (name not in exports or callable(value))
+        (responses if is_import else data)[name] = value
+    if "data" in options:
+        data[None] = options.pop("data")
+    if "sources" in options:
+        options["sources"] = [name.strip() for name in options["sources"].split(",")]
+    return workspace.run(flow, data, responses, **options)
+
+
+@magic("cell")
+@hook_argument
+@argument("DATA", help="a variable holding a DataFrame or records")
+@argument("--function", metavar="NAME", help="which function, if there are several and none is named HOOK")
+@argument("--responses", metavar="VARIABLE", help="a Python function that answers each record sent")
+@argument(
+    "--settings",
+    metavar="VARIABLE",
+    help='a dict of settings by scope, such as {"flow": {"region": "EU"}}. '
+    "The scopes are integration, flowGrouping, flow, connection, iClient, export and import",
+)
+@argument("--mappings", metavar="VARIABLE", help='a mapping for the import, such as {"externalId": "$.id"}')
+@argument("--page-size", metavar="NUMBER", default="20", help="records per page (20)")
+@argument("--branches", metavar="NAMES", default="2", help="for branching: names with commas between, or how many (2)")
+@argument("--all-matching", action="store_true", help="for branching: let a record take several branches")
+@key_option
+@to_option
+def celigo_hook(hook: str, cell: str, page_size: str, branches: str, **options: Any) -> "celigo_nb.Run":
+    """Run the cell's function at one hook point, with no flow. Returns a Run whose step is named `step`."""
+    options["page_size"] = _count("--page-size", page_size, _MAX_PAGE_SIZE)
+    options["branches"] = _count("--branches", branches, _MAX_BRANCHES) if branches.isdecimal() else _names(branches)
+    return ready_workspace().run_hook(hook, cell, **options)
+
+
+def _count(option: str, text: str, maximum: int) -> int:
+    if not text.isdecimal() or not 1 <= float(text) <= maximum:
+        raise CeligoError(f"{option} needs a whole number from 1 to {maximum:,}, not {text}.")
+    return int(text)
+
+
+def _names(branches: str) -> list[str]:
+    names = [name.strip() for name in branches.split(",")]
+    if "" in names or len(set(names)) < len(names):
+        raise CeligoError(f"--branches needs different names with commas between, not {branches}.")
+    return names
+
+
+@magic("line")
+def celigo_reset() -> None:
+    """Forget checkpoints, state and open errors. Flows, scripts and lookup caches stay."""
+    celigo_nb.current().reset()
+
+
+@magic("line")
+@argument("RUN", help="a variable holding a Run")
+@argument("ROUTER", nargs="?", help="a router's id or name, if the flow has several")
+def celigo_route(run: Any, router: str | None = None) -> "celigo_nb.RoutingLab":
+    """Open the routing lab: edit a router, and see where a run's records would go as you type.
+
+    A flow with no router gains one, before its first step or before the step named as ROUTER.
+    Nothing changes in the workspace until you apply.
+    """
+    return ready_workspace().route(run, router)
+
+
+@magic("line")
+@flow_argument
+def celigo_describe(flow: str) -> object:
+    """Say in plain words when a flow runs, where its records go, and what is skipped."""
+    return celigo_nb.current().describe(flow)
+
+
+@magic("line")
+@argument("FLOW", nargs="?", help="its name or id. By default, every flow and script")
+def celigo_lint(flow: str | None = None) -> object:
+    """List every refusal, and every finding that needs no data. The result has `.clean`, and the rows as `.df`."""
+    return ready_workspace().lint(flow)

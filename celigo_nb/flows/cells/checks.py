@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 from celigo_nb.errors import nearest
-from celigo_nb.flows.cells.known_keys import PARTS, STEP_WORDS, meant
+from celigo_nb.flows.cells.known_keys import PARTS, STEP_WORDS, misspelt_field
 from celigo_nb.flows.cells.yaml_reading import CellYaml
 from celigo_nb.flows.documents.model import MOCKS, Document, Path
 from celigo_nb.flows.documents.store import Store, inline_id
@@ -28,7 +28,7 @@ _EXPORT_TYPES = ("delta", "once", "test")
 _EMPTY: tuple[Any, ...] = (None, False, "", [], {})
 _ALSO_IN_ADAPTORS = ("test", "file", "settings", "lookup", "export", "import", "http")
 
-_Fields = dict[tuple[str, str], list[Any]]
+_ValuesByKey = dict[tuple[str, str], list[Any]]
 """Values by the key of the object that they stand in, and their own key."""
 
 
@@ -39,30 +39,31 @@ class UnreadField(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Where:
-    """An object of the cell."""
+class _Object:
+    """An object in the cell, such as a branch or a mapping row, with what surrounds it."""
 
     fields: Document
     path: Path
     part: str
-    outer: "_Where | None"
+    outer: "_Object | None"
     document_id: str
-    held: _Fields
-    """Of the document as the workspace holds it, unless this cell wrote that."""
+    stored: _ValuesByKey
+    """The fields of its document as the workspace holds it, unless this cell wrote that version."""
     is_pasted: bool
     """Whether the document has an id that the workspace does not know."""
     under: str = ""
+    """The key that it stands under."""
 
-    def outwards(self) -> Iterator["_Where"]:
+    def outwards(self) -> Iterator["_Object"]:
         yield self
         yield from self.outer.outwards() if self.outer else ()
 
-    def held_values(self, key: str) -> list[Any]:
-        return self.held.get((self.under, key), [])
+    def stored_values(self, key: str) -> list[Any]:
+        return self.stored.get((self.under, key), [])
 
 
-def _fields_of(documents: Iterable[Document | None]) -> _Fields:
-    found: _Fields = {}
+def _values_by_key(documents: Iterable[Document | None]) -> _ValuesByKey:
+    found: _ValuesByKey = {}
     pending: list[tuple[str, Any]] = [("", each) for each in documents]
     while pending:
         under, value = pending.pop()
@@ -85,7 +86,7 @@ def is_short_merge(merge: Document) -> bool:
 
 
 class CellChecker:
-    """A field that the platform itself wrote is never refused, however odd it looks."""
+    """Checks each field of a cell. One that the platform itself wrote is never refused, however odd it looks."""
 
     def __init__(self, yaml: CellYaml, store: Store, flow_name: str) -> None:
         self._yaml, self._store, self._flow_name = yaml, store, flow_name
@@ -97,34 +98,33 @@ class CellChecker:
         return self._unread
 
     @cached_property
-    def _loaded_fields(self) -> _Fields:
-        return _fields_of(each for members in self._store.loaded.values() for each in members.values())
+    def _loaded_fields(self) -> _ValuesByKey:
+        return _values_by_key(each for members in self._store.loaded.values() for each in members.values())
 
-    def _document(self, value: Document, path: Path, part: str, outer: _Where | None, family: str, key: str) -> _Where:
+    def _document(
+        self, value: Document, path: Path, part: str, outer: _Object | None, family: str, key: str
+    ) -> _Object:
         stored = self._store.get(family, key)
         # A cell without the id wrote the stored version itself.
         is_foreign = bool(value.get("_id")) or key not in self._store.typed_in
         versions = [self._store.loaded.get(family, {}).get(key), stored if is_foreign else None]
-        return _Where(value, path, part, outer, key, _fields_of(versions), bool(value.get("_id") and not stored))
+        return _Object(value, path, part, outer, key, _values_by_key(versions), bool(value.get("_id") and not stored))
 
-    def _refuse(self, path: Path, reason: str) -> NoReturn:
-        self._yaml.refuse(self._yaml.line_at(path), reason)
-
-    def _object(self, where: _Where) -> None:
+    def _object(self, where: _Object) -> None:
         part = PARTS[where.part]
         for key, value in where.fields.items():
-            if not any(each == value or each not in _EMPTY for each in where.held_values(key)):
+            if not any(each == value or each not in _EMPTY for each in where.stored_values(key)):
                 self._key(where, key)
         for key, reason in _overruled(where.part, where.fields, where.under):
-            if where.fields[key] not in where.held_values(key) and not where.is_pasted:
-                self._refuse((*where.path, key), reason)
+            if where.fields[key] not in where.stored_values(key) and not where.is_pasted:
+                self._yaml.refuse_at((*where.path, key), reason)
         for key, value in where.fields.items():
             if _is_table(key, value):
                 self._table(where, key)
             elif key in part.children:
                 self._members(where, key, value, (*where.path, key))
 
-    def _members(self, outer: _Where, key: str, value: Any, path: Path) -> None:
+    def _members(self, outer: _Object, key: str, value: Any, path: Path) -> None:
         part = PARTS[outer.part].children[key]
         if isinstance(value, list):
             for number, each in enumerate(value):
@@ -136,71 +136,80 @@ class CellChecker:
         elif isinstance(value, dict):
             self._object(replace(outer, fields=value, path=path, part=part, outer=outer, under=key))
 
-    def _table(self, where: _Where, key: str) -> None:
-        """A field at the wrong indentation can end up among the user's own names."""
+    def _table(self, where: _Object, key: str) -> None:
+        """Refuses a field that wrong indentation has put among the user's own names, as among mapping rows."""
         above: Any = ""
         for name, value in where.fields[key].items():
             path = (*where.path, key, name)
-            if key in ("mappings", "responseMapping") and _is_field(name, value) and (home := _home(where, name)):
-                self._refuse(path, f'"{name}" is indented under `{key}:`, and belongs {home}.')
+            if (
+                key in ("mappings", "responseMapping")
+                and _is_field(name, value)
+                and (home := _right_place(where, name))
+            ):
+                self._yaml.refuse_at(path, f'"{name}" is indented under `{key}:`, and belongs {home}.')
             if key == "mappings" and not isinstance(above, str) and _is_field_of_row(name, value, above):
-                self._refuse(path, f'"{name}" belongs to the row above it: indent it under that row\'s name.')
+                self._yaml.refuse_at(path, f'"{name}" belongs to the row above it: indent it under that row\'s name.')
             if key == "mappings" and key in PARTS[where.part].children and isinstance(value, dict):
                 self._members(where, key, value, path)
             above = value
 
-    def _key(self, where: _Where, key: str) -> None:
+    def _key(self, where: _Object, key: str) -> None:
         part, path = PARTS[where.part], (*where.path, key)
         if where.part in _ENTRIES and where.fields.keys() & STEP_WORDS:
             self._beside_step(where, key)
         if key in part.keys:
             return
         synonym = None if where.is_pasted else part.synonyms.get(key)
-        if not synonym and (home := _home(where, key)):
-            self._refuse(path, f'"{key}" belongs {home}.')
+        if not synonym and (home := _right_place(where, key)):
+            self._yaml.refuse_at(path, f'"{key}" belongs {home}.')
         if (where.under, key) in self._loaded_fields:
             return
-        if real := synonym or meant(key, part):
-            self._refuse(path, f'There is no field "{key}" here. Did you mean "{real}"?')
+        if real := synonym or misspelt_field(key, part):
+            self._yaml.refuse_at(path, f'There is no field "{key}" here. Did you mean "{real}"?')
         if part.only and not (where.is_pasted and where.fields.keys() & part.children):
-            self._refuse(path, f'"{key}" would do nothing here. {part.only}')
+            self._yaml.refuse_at(path, f'"{key}" would do nothing here. {part.only}')
         if not where.is_pasted and not part.is_open:
-            self._stray(where, key)
+            self._unknown_key(where, key)
             self._unread.append(UnreadField(key, self._yaml.line_at(path), where.document_id))
 
-    def _beside_step(self, entry: _Where, key: str) -> None:
+    def _beside_step(self, entry: _Object, key: str) -> None:
+        """Checks a key that stands beside `export:`, `lookup:` or `import:`."""
         word, path = next(each for each in entry.fields if each in STEP_WORDS), (*entry.path, key)
         if entry.part == "generator" and key in ("import", "lookup"):
-            self._refuse(path, f"A source is an export. Put this {key} under pageProcessors.")
+            self._yaml.refuse_at(path, f"A source is an export. Put this {key} under pageProcessors.")
         if key in STEP_WORDS and key != word:
-            self._refuse(path, "One entry holds one step. Start the next with a dash.")
+            self._yaml.refuse_at(path, "One entry holds one step. Start the next with a dash.")
         if key in ("_importId", "_exportId") and entry.fields[key]:
-            self._refuse(path, f"`{word}:` and {key} both say which step this is. Keep one of them.")
+            self._yaml.refuse_at(path, f"`{word}:` and {key} both say which step this is. Keep one of them.")
         kind = "import" if word == "import" else "export"
         if key == "type" and entry.part == "processor" and entry.fields[key] != kind:
-            self._refuse(path, f'The type of an entry with `{word}:` is "{kind}". Leave it out.')
+            self._yaml.refuse_at(path, f'The type of an entry with `{word}:` is "{kind}". Leave it out.')
         of_step = key in (*PARTS["import"].keys, *PARTS["lookup"].keys) and key != "_id"
         is_filter = key in ("filter", "inputFilter") and isinstance(entry.fields[key], str)
         is_export_type = key == "type" and entry.fields[key] in _EXPORT_TYPES
         if (of_step and key not in PARTS[entry.part].keys) or is_filter or is_export_type:
-            self._refuse(path, f'"{key}" belongs {PARTS["import"].home.format(word=word)}.')
+            self._yaml.refuse_at(path, f'"{key}" belongs {PARTS["import"].place.format(word=word)}.')
 
-    def _stray(self, where: _Where, key: str) -> None:
-        """A key that is known nowhere may be a row that slid out of its table, or a typo that is misplaced too."""
+    def _unknown_key(self, where: _Object, key: str) -> None:
+        """Refuses a key that is known nowhere, if it is a row outside its table, or a typo that is misplaced too."""
         fields, value, path = where.fields, where.fields[key], (*where.path, key)
         known = PARTS[where.part].keys
         above = next((each for each in reversed(list(fields)[: list(fields).index(key)]) if each in known), "")
         slid_out = above == "responseMapping" and isinstance(value, str) and _is_table(above, fields[above])
         if (above in _TABLES and fields[above] is None) or slid_out:
-            self._refuse(path, f'"{key}" is no field here. If it is part of `{above}:`, indent it under that.')
+            self._yaml.refuse_at(path, f'"{key}" is no field here. If it is part of `{above}:`, indent it under that.')
         if _is_row(value) and where.part in ("logic", "expression"):
-            self._refuse(path, f'"{key}" is a mapping row. Write `rulesTwoDotZero: {{mappings: {{{key}: ...}}}}`.')
+            self._yaml.refuse_at(
+                path, f'"{key}" is a mapping row. Write `rulesTwoDotZero: {{mappings: {{{key}: ...}}}}`.'
+            )
         if _is_row(value):
-            self._refuse(path, f'"{key}" is no field here. A mapping row goes under `mappings:`, in its step or row.')
+            self._yaml.refuse_at(
+                path, f'"{key}" is no field here. A mapping row goes under `mappings:`, in its step or row.'
+            )
         for name in _neighbours(where) if len(key) > 6 else ():
             if real := nearest(key, PARTS[name].own.split(), 0.87):
-                self._refuse(
-                    path, f'There is no field "{key}". Did you mean "{real}"? It belongs {_home(where, real)}.'
+                self._yaml.refuse_at(
+                    path, f'There is no field "{key}". Did you mean "{real}"? It belongs {_right_place(where, real)}.'
                 )
 
 
@@ -227,7 +236,7 @@ def _is_field_of_row(name: str, value: Any, row_above: Any) -> bool:
     return name not in ("default", "generate", "mappings") and PARTS["row"].owns(name) and not _is_row(value)
 
 
-def _neighbours(where: _Where) -> list[str]:
+def _neighbours(where: _Object) -> list[str]:
     """The parts that a slip of indentation leads to, likeliest first."""
     children = PARTS[where.part].children
     typed = [children[key] for key in reversed(where.fields) if key in children]
@@ -235,7 +244,7 @@ def _neighbours(where: _Where) -> list[str]:
     return list(dict.fromkeys([*inner, *typed, *(each.part for each in where.outwards()), *children.values()]))
 
 
-def _home(where: _Where, key: str) -> str | None:
+def _right_place(where: _Object, key: str) -> str | None:
     """Where a field that is out of place would take effect."""
     names = _neighbours(where)
     if PARTS[where.part].is_open:
@@ -258,7 +267,7 @@ def _home(where: _Where, key: str) -> str | None:
         return f"in {'a' if word == 'lookup' else 'an'} {word}: put it directly under `{word}:`"
     if key in STEP_WORDS:
         return "in an entry of pageGenerators or pageProcessors: start it with a dash"
-    return PARTS[name].home.format(word="import" if "generator" in around and name == "processor" else word, key=key)
+    return PARTS[name].place.format(word="import" if "generator" in around and name == "processor" else word, key=key)
 
 
 def _overruled(part: str, fields: Document, under: str) -> Iterator[tuple[str, str]]:

@@ -7,18 +7,17 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from celigo_nb.flows.cells.conditions import ConditionError, parse_condition
+from celigo_nb.flows.cells.conditions import RESERVED_WORDS, ConditionError, parse_condition
 from celigo_nb.flows.documents.field_keys import keys_of
 
 _COMPARISONS = {"equals": "==", "notequals": "!=", "greaterthan": ">", "greaterthanequals": ">="}
 _COMPARISONS |= {"lessthan": "<", "lessthanequals": "<="}
 SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "modulo": "%"}
 CONVERSIONS = ("string", "number", "boolean", "epochtime")
-_RESERVED = {"and", "or", "not", "in", "is", "if", "else", "None", "True", "False", "true", "false", "null"}
 
 
 def condition_text(rules: Any) -> str | None:
-    """None where no condition gives exactly these rules."""
+    """The condition that parses to exactly these rules, or None if there is none."""
     with suppress(ConditionError, RecursionError):
         return _test(rules)[0]
     return None
@@ -33,7 +32,7 @@ def path_text(keys: Sequence[str]) -> str:
         elif text and (not key or "`" in key):
             text += f"[{literal_text(key)}]"
         else:
-            text += ("." if text else "") + (key if key.isidentifier() and key not in _RESERVED else f"`{key}`")
+            text += ("." if text else "") + (key if key.isidentifier() and key not in RESERVED_WORDS else f"`{key}`")
     return text
 
 
@@ -45,7 +44,7 @@ def literal_text(value: Any) -> str:
 
 
 def _test(rule: Any) -> tuple[str, str | None]:
-    """Its text, and the `and` or `or` that stands outermost in it."""
+    """A rule as a condition, and the `and` or `or` that stands outermost in that."""
     for text, joiner in _wordings(rule):
         with suppress(ConditionError):
             # As JSON, because Python holds True equal to 1.
@@ -97,7 +96,7 @@ def _comparison(operator: str, operands: list[str]) -> str:
 
 
 def _operand(rule: Any, *, bare: bool) -> str:
-    """`bare` leaves out the conversions of fields, which a comparison usually implies."""
+    """One side of a comparison. `bare` leaves out the conversions of fields, which a comparison usually implies."""
     match rule:
         case ["extract", str(path)]:
             return path_text(keys_of(path))

@@ -43,6 +43,8 @@ _WORDS = {"true": True, "false": False, "null": None}
 _FALSY = ("false", "0", "[]", "{}")
 
 _OPERATOR_WORDS = {"and", "or", "not", "in", "is", "if", "else", "None", "True", "False"}
+RESERVED_WORDS = {*_OPERATOR_WORDS, *_WORDS}
+"""A field with one of these names is written in backticks."""
 _TOO_DEEP = f"It is nested more than {MAX_DEPTH} deep"
 _STAND_IN = "__odd_name_"
 
@@ -198,7 +200,7 @@ class _Translator:
         return _joined("and" if negated else "or", [self._comparison(left, operator, each) for each in right.elts])
 
     def _exact(self, node: ast.expr) -> _Operand:
-        """A whole number beyond 2^53 enters a run as text, so only text can equal it."""
+        """An operand of == or !=. A whole number beyond 2^53 enters a run as text, so only text can equal it."""
         operand = self._operand(node)
         is_long = isinstance(operand.rule, int) and abs(operand.rule) > 2**53 - 1
         return _Operand(str(operand.rule), "string") if is_long else operand
@@ -250,7 +252,7 @@ class _Translator:
 
 
 def _refuse_accessor(subject: ast.expr, method: str) -> None:
-    """pandas' `.str` would read as a field that no record has."""
+    """Refuses pandas' `.str`, which would read as a field that no record has."""
     if isinstance(subject, ast.Attribute) and subject.attr == "str":
         raise ConditionError(f"Leave out .str, as in name.{method}(...)")
 

@@ -13,14 +13,18 @@ _SAMPLE_CREDENTIAL = "sample-0123"
 _IDENTIFYING_KEYS = ("name", "generate", "id", "_abstractId", "_importId", "_exportId")
 
 
-def restored(value: Any, stored: Any, shown: Any) -> Any:
-    """`value` with what `stored` holds wherever it is still as `shown`, the masked form of `stored`."""
+def with_credentials(edited: Document, stored: Document) -> Document:
+    """Undoes `without_credentials(stored)` in an edited copy of it, wherever a masked value was left as it was."""
+    return dict(_restored(edited, stored, without_credentials(stored)))
+
+
+def _restored(value: Any, stored: Any, shown: Any) -> Any:
     if shown == stored:
         return value
     if value == shown:
         return stored
     if isinstance(value, dict) and isinstance(shown, dict):
-        return {key: restored(each, stored.get(key), shown.get(key)) for key, each in value.items()}
+        return {key: _restored(each, stored.get(key), shown.get(key)) for key, each in value.items()}
     if isinstance(value, list) and isinstance(shown, list):
         return [_restored_member(each, number, stored, shown) for number, each in enumerate(value)]
     return value
@@ -30,7 +34,7 @@ def _restored_member(member: Any, number: int, stored: list[Any], shown: list[An
     """A member may have moved, and must not take its neighbour's credential."""
     places = [at for at, each in enumerate(shown) if _identity(each) == _identity(member)]
     at = number if number in places else places[0] if len(places) == 1 else None
-    return member if at is None else restored(member, stored[at], shown[at])
+    return member if at is None else _restored(member, stored[at], shown[at])
 
 
 def _identity(member: Any) -> Any:

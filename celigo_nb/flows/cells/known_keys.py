@@ -7,7 +7,7 @@ from functools import cached_property
 from celigo_nb.errors import nearest
 from celigo_nb.flows.documents import model
 
-_NEAR_MISS = 0.84
+MIN_SIMILARITY = 0.84
 STEP_WORDS = {"export": "exports", "lookup": "exports", "import": "imports"}
 
 
@@ -15,7 +15,7 @@ STEP_WORDS = {"export": "exports", "lookup": "exports", "import": "imports"}
 class Part:
     """One kind of object in a flow cell, such as a branch or a mapping row."""
 
-    home: str
+    place: str
     """Completes `"pageSize" belongs ...`. `{word}` stands for export, lookup or import."""
     own: str
     """The fields that take effect here, and so are a mistake in a part that lacks them."""
@@ -38,11 +38,11 @@ class Part:
         return [*self.own.split(), *self.others.split(), *self.children]
 
 
-def _read(view: type[model.Model]) -> str:
+def _fields_in(view: type[model.Model]) -> str:
     return " ".join(view.__struct_encode_fields__) + " "
 
 
-def _called(**names: str) -> dict[str, str]:
+def _synonyms(**names: str) -> dict[str, str]:
     return {synonym: real for real, synonyms in names.items() for synonym in synonyms.split()}
 
 
@@ -54,8 +54,10 @@ _STEP = _STORED + (
     "_integrationId apiIdentifier assistant assistantMetadata settingsForm sampleData rawData lookups "
     "dataURITemplate http rest file ftp s3 as2 rdbms jdbc mongodb dynamodb netsuite salesforce wrapper parsers "
 )
-_EXPORT = _read(model.Export) + _STEP + "valueDelta webhook distributed skipRetries asynchronous mapping"
-_IMPORT = _read(model.Import) + _STEP + "idLockTemplate blob blobKeyPath distributed sampleResponseData skipRetries"
+_EXPORT = _fields_in(model.Export) + _STEP + "valueDelta webhook distributed skipRetries asynchronous mapping"
+_IMPORT = (
+    _fields_in(model.Import) + _STEP + "idLockTemplate blob blobKeyPath distributed sampleResponseData skipRetries"
+)
 _ON_ANY_STEP = "hooks filter settings lookups http rest rdbms jdbc file traceKeyTemplate _connectionId adaptorType "
 _ON_EXPORTS = _ON_ANY_STEP + "transform pageSize groupByFields mockOutput delta once test parsers "
 _ON_PROCESSORS = "mappings mapping oneToMany pathToMany "
@@ -69,7 +71,7 @@ _STEP_CHILDREN = {
     **dict.fromkeys(("rdbms", "jdbc"), "database"),
     **dict.fromkeys(("netsuite_da", "salesforce", "wrapper"), "adaptor"),
 }
-_STEP_SYNONYMS = _called(
+_STEP_SYNONYMS = _synonyms(
     filter="filters where when condition if outputFilter",
     transform="transformation transforms",
     traceKeyTemplate="traceKey key",
@@ -77,15 +79,15 @@ _STEP_SYNONYMS = _called(
     hooks="script scripts",
     mappings="map mapper fields",
 )
-_EXPORT_SYNONYMS = _STEP_SYNONYMS | _called(mockOutput="mock", pageSize="batchSize")
-_ENTRY_SYNONYMS = _called(
+_EXPORT_SYNONYMS = _STEP_SYNONYMS | _synonyms(mockOutput="mock", pageSize="batchSize")
+_ENTRY_SYNONYMS = _synonyms(
     proceedOnFailure="continueOnFailure continueOnError proceedOnError", responseMapping="resultsMapping resultMapping"
 )
 _IN_STEP = "to the {word}: put it directly under `{word}:`"
 _DATES = "extractDateFormat extractDateTimezone generateDateFormat generateDateTimezone "
 _ROW = _DATES + "generate extract dataType default hardCodedValue conditional lookupName "
-_ROW_SYNONYMS = _called(extract="from source path", generate="to target destination", dataType="type")
-_ROW_SYNONYMS |= _called(hardCodedValue="value constant", lookupName="lookup", mappings="fields children")
+_ROW_SYNONYMS = _synonyms(extract="from source path", generate="to target destination", dataType="type")
+_ROW_SYNONYMS |= _synonyms(hardCodedValue="value constant", lookupName="lookup", mappings="fields children")
 _EXISTENCE = "ignoreExtract ignoreLookupName existingExtract existingLookupName updateExtract updateLookupName "
 _HOOKS = "preParse preSavePage preSend preMap postMap postSubmit postAggregate postResponseMap"
 _LOOKUPS = {"lookups": "lookup table"}
@@ -94,37 +96,37 @@ PARTS = {
     "flow": Part(
         "to the flow: start it at the left margin",
         "pageGenerators pageProcessors routers schedule timezone settings runPageGeneratorsInParallel _runNextFlowIds",
-        _read(model.Flow) + _STORED + "disabled skipRetries free autoResolveMatchingTraceKeys logging "
+        _fields_in(model.Flow) + _STORED + "disabled skipRetries free autoResolveMatchingTraceKeys logging "
         "overridesHelper settingsForm aliases lastExecutedAt resolvedAt",
         {"pageGenerators": "generator", "pageProcessors": "processor", "routers": "router"},
-        _called(pageGenerators="sources source exports", pageProcessors="steps imports processors destinations"),
+        _synonyms(pageGenerators="sources source exports", pageProcessors="steps imports processors destinations"),
     ),
     "generator": Part(
         "in an entry of pageGenerators or pageProcessors",
         "export schedule skipRetries",
-        _read(model.Generator) + "type _keepDeltaBehindFlowId _keepDeltaBehindExportId",
+        _fields_in(model.Generator) + "type _keepDeltaBehindFlowId _keepDeltaBehindExportId",
         {"export": "source", "hooks": "hooks"},
     ),
     "processor": Part(
         "to an entry of pageProcessors: line it up with `{word}:`",
         "import lookup export responseMapping proceedOnFailure",
-        _read(model.Processor),
+        _fields_in(model.Processor),
         {"import": "import", "lookup": "lookup", "export": "lookup", "hooks": "hooks", "responseMapping": "merge"},
         _ENTRY_SYNONYMS,
     ),
     "router": Part(
         "in an entry of routers",
         "branches routeRecordsTo routeRecordsUsing script",
-        _read(model.Router) + "description",
+        _fields_in(model.Router) + "description",
         {"branches": "branch", "script": "script"},
-        _called(routeRecordsTo="mode"),
+        _synonyms(routeRecordsTo="mode"),
     ),
     "branch": Part(
         "in an entry of branches: line it up with the branch's `name:`",
         "inputFilter pageProcessors nextRouterId",
-        _read(model.Branch) + "description",
+        _fields_in(model.Branch) + "description",
         {"inputFilter": "logic", "pageProcessors": "processor"},
-        _called(
+        _synonyms(
             inputFilter="filter filters where when condition if rules",
             pageProcessors="steps imports processors",
             nextRouterId="next nextRouter",
@@ -135,7 +137,7 @@ PARTS = {
         _ON_ANY_STEP + _ON_PROCESSORS + "responseTransform ignoreExisting ignoreMissing mockResponse",
         _IMPORT,
         _STEP_CHILDREN,
-        _STEP_SYNONYMS | _called(mockResponse="mock"),
+        _STEP_SYNONYMS | _synonyms(mockResponse="mock"),
     ),
     "lookup": Part(_IN_STEP, _ON_EXPORTS + _ON_PROCESSORS + "inputFilter", _EXPORT, _STEP_CHILDREN, _EXPORT_SYNONYMS),
     "source": Part(_IN_STEP, _ON_EXPORTS, _EXPORT, _STEP_CHILDREN, _EXPORT_SYNONYMS),
@@ -149,19 +151,19 @@ PARTS = {
     "script": Part(
         "in a script's reference",
         "function _scriptId configuration",
-        _read(model.ScriptRef),
-        synonyms=_called(_scriptId="script", configuration="config options"),
+        _fields_in(model.ScriptRef),
+        synonyms=_synonyms(_scriptId="script", configuration="config options"),
     ),
     "logic": Part(
         "in a filter or a transform",
         "expression rules rulesTwoDotZero script",
-        _read(model.Logic),
+        _fields_in(model.Logic),
         {"expression": "expression", "script": "script", "rulesTwoDotZero": "transformation", "rules": "row 1.0"},
     ),
     "expression": Part(
         "under `expression:`",
         "rules rulesTwoDotZero",
-        _read(model.Expression),
+        _fields_in(model.Expression),
         {"rulesTwoDotZero": "transformation", "rules": "row 1.0"},
     ),
     "transformation": Part(
@@ -206,7 +208,7 @@ PARTS = {
         _EXISTENCE + "method relativeURI body headers requestType requestMediaType sendPostMappedData batchSize",
         "postBody response once file type",
         _LOOKUPS,
-        _called(relativeURI="url uri path"),
+        _synonyms(relativeURI="url uri path"),
         is_open=True,
     ),
     "database": Part("under `rdbms:`", _EXISTENCE + "query queryType", "once", _LOOKUPS, is_open=True),
@@ -224,7 +226,7 @@ PARTS = {
         "under `csv:` or `xlsx:`, in `file:`",
         "hasHeaderRow keyColumns columnDelimiter rowDelimiter trimSpaces rowsToSkip includeHeader wrapWithQuotes "
         "replaceTabWithSpace replaceNewlineWithSpace truncateLastRowDelimiter disableQuoteAndStripEnclosingQuotes",
-        synonyms=_called(columnDelimiter="delimiter separator sep", rowsToSkip="skipRows"),
+        synonyms=_synonyms(columnDelimiter="delimiter separator sep", rowsToSkip="skipRows"),
         is_open=True,
     ),
     "nested file": Part("under `json:` or `xml:`, in `file:`", "resourcePath", "body", is_open=True),
@@ -234,17 +236,17 @@ PARTS = {
 }
 
 
-def meant(key: str, part: Part) -> str | None:
+def misspelt_field(key: str, part: Part) -> str | None:
     """The field of `part` that `key` is a misspelling of."""
     known = part.keys
     swapped = (key[:at] + key[at + 1] + key[at] + key[at + 2 :] for at in range(len(key) - 1))
     if found := next((each for each in swapped if each in known), None):
         return found
-    return _one_slip_from(key, known) if part.is_open else nearest(key, known, _NEAR_MISS)
+    return _one_letter_from(key, known) if part.is_open else nearest(key, known, MIN_SIMILARITY)
 
 
-def _one_slip_from(key: str, known: Collection[str]) -> str | None:
-    """Among many unlisted fields, only a difference of case or of one letter is surely a typo."""
+def _one_letter_from(key: str, known: Collection[str]) -> str | None:
+    """The known key that differs only in case or one letter. Among unlisted fields, only that is a sure typo."""
 
     def shortened(word: str) -> set[str]:
         word = word.lower().replace("_", "")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from ruamel.yaml import YAML, tokens
 from ruamel.yaml.error import YAMLError
 
-from celigo_nb.flows.cells.text_slots import TEXT_KEYS
+from celigo_nb.flows.cells.text_fields import TEXT_KEYS
 
 _KEY = r"""(?:"[^"]*"\s*:|'[^']*'\s*:|[\w$<][^:,\[\]{}"]*:(?=\s|$))"""
 _BLOCK_LEAD = re.compile(rf"\s*(?:- +)*(?P<key>{_KEY})?\s*")

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NoReturn
+from typing import Any
 
 from celigo_nb.errors import CeligoError, DocumentError, excerpt, nearest
-from celigo_nb.flows.cells.checks import CellChecker, UnreadField, is_short_merge
+from celigo_nb.flows.cells.checks import CellChecker, is_short_merge
 from celigo_nb.flows.cells.conditions import ConditionError, parse_condition
-from celigo_nb.flows.cells.credentials import empty_masks, holds_credentials, restored
+from celigo_nb.flows.cells.credentials import empty_masks, holds_credentials, with_credentials
 from celigo_nb.flows.cells.known_keys import STEP_WORDS
 from celigo_nb.flows.cells.yaml_reading import CellYaml
 from celigo_nb.flows.documents.lookups import ADAPTORS_WITH_LOOKUPS
-from celigo_nb.flows.documents.model import MOCKS, Document, Path
+from celigo_nb.flows.documents.model import MOCKS, Document, Path, same_json
 from celigo_nb.flows.documents.store import Store, inline_id, is_id, name_of, stable_id
-from celigo_nb.secret_names import MASK, without_credentials
+from celigo_nb.secret_names import MASK
 
 _SCRIPT_FUNCTION = re.compile(r"(?P<script>.+)\.(?P<function>[A-Za-z_$][\w$]*)")
 
@@ -41,11 +41,22 @@ class FlowCell:
         self.private_mocks: set[str] = set()
         """Ids of the steps that keep a saved mock which no cell has shown."""
         self._roots: dict[str, Path] = {}
+        """Where each document stands in the cell, by its id."""
         self._inline_ids: dict[tuple[str, str], str] = {}
         self._earlier_text = ""
-        self.unread: list[UnreadField] = []
         self.flow = self._flow(self.yaml.value)
         self.documents["flows"] = [self.flow]
+
+    @property
+    def steps(self) -> dict[str, Document]:
+        """The steps that are written inline, by id."""
+        return {each["_id"]: each for family in ("exports", "imports") for each in self.documents[family]}
+
+    @property
+    def changes_steps(self) -> bool:
+        """Whether a step that is written inline is new, or differs from the store's."""
+        steps = ((family, each) for family in ("exports", "imports") for each in self.documents[family])
+        return not all(same_json(each, self._store.get(family, each["_id"])) for family, each in steps)
 
     @property
     def holds_secrets(self) -> bool:
@@ -58,19 +69,16 @@ class FlowCell:
             line = self.yaml.line_at((*self._roots[error.place.document_id], *error.place.path))
             error.excerpt = error.excerpt or excerpt(self.yaml.text, line)
 
-    def _refuse(self, path: Path, reason: str) -> NoReturn:
-        self.yaml.refuse(self.yaml.line_at(path), reason)
-
     def _fields(self, value: Any, path: Path, what: str) -> Document:
         if not isinstance(value, dict):
-            self._refuse(path, f"Expected {what}, written as `field: value` lines.")
+            self.yaml.refuse_at(path, f"Expected {what}, written as `field: value` lines.")
         return dict(value)
 
     def _each(self, parent: Document, key: str, path: Path, expand: Callable[[Any, Path], Document]) -> None:
         if parent.get(key) is None:
             return
         if not isinstance(parent[key], list):
-            self._refuse((*path, key), f"{key} is a list: start each entry with a dash.")
+            self.yaml.refuse_at((*path, key), f"{key} is a list: start each entry with a dash.")
         parent[key] = [expand(each, (*path, key, number)) for number, each in enumerate(parent[key])]
 
     def _flow(self, value: Any) -> Document:
@@ -95,7 +103,7 @@ class FlowCell:
         return self._with_credentials("flows", identity | flow | identity, ())
 
     def _final_name(self, flow: Document) -> str:
-        """A `name:` renames the flow of that `_id`. In a pasted document it gives way to the cell's name."""
+        """The flow's name: a `name:` beside an `_id` renames it, except in a document pasted from the platform."""
         name = str(flow.get("name") or self._name)
         loaded = self._store.loaded.get("flows", {}).get(str(flow.get("_id")))
         is_pasted = not any(_typed_steps(flow)) and (loaded is None or name == name_of(loaded))
@@ -103,15 +111,17 @@ class FlowCell:
             return self._name
         if not flow.get("_id"):
             advice = f'Write `%%celigo_flow "{name}"` there, or leave this line out.'
-            self._refuse(("name",), f'The cell\'s first line names this flow "{self._name}". {advice}')
+            self.yaml.refuse_at(("name",), f'The cell\'s first line names this flow "{self._name}". {advice}')
         return name
 
     def _with_credentials(self, family: str, document: Document, path: Path) -> Document:
         stored = self._store.get(family, str(document["_id"])) or {}
-        whole: Document = restored(document, stored, without_credentials(stored))
+        whole = with_credentials(document, stored)
         for where in empty_masks(whole, stored):
             advice = "Load the documents that this cell came from first (%celigo_load), or type the value in full."
-            self._refuse((*path, *where), f"{MASK} stands for a credential, and the workspace has none here. {advice}")
+            self.yaml.refuse_at(
+                (*path, *where), f"{MASK} stands for a credential, and the workspace has none here. {advice}"
+            )
         return whole
 
     def _generator(self, value: Any, path: Path) -> Document:
@@ -137,7 +147,7 @@ class FlowCell:
             return merge
         for generate, extract in merge.items():
             if not isinstance(extract, str):
-                self._refuse(
+                self.yaml.refuse_at(
                     (*path, generate), f'"{generate}" needs a path into the response, such as id or _json.sku.'
                 )
         fields: list[Document] = []
@@ -146,7 +156,7 @@ class FlowCell:
             array, wildcard, column = generate.partition("[*].")
             if not wildcard and "[*]" in extract and "{{" not in extract:
                 example = f"`{generate.removesuffix('[*]')}[*].name: {extract}`"
-                self._refuse((*path, generate), f"The platform reads [*] only into a list. Write {example}.")
+                self.yaml.refuse_at((*path, generate), f"The platform reads [*] only into a list. Write {example}.")
             rows = lists.setdefault(array, []) if wildcard else fields
             where = ("lists", list(lists).index(array), "fields") if wildcard else ("fields",)
             self.yaml.line_of[(*path, *where, len(rows))] = self.yaml.line_at((*path, generate))
@@ -165,7 +175,9 @@ class FlowCell:
         condition, where = branch.get("inputFilter"), (*path, "inputFilter")
         if isinstance(condition, str):
             if self._names_script(condition):
-                self._refuse(where, "A branch's filter cannot be a script. Route with `routeRecordsUsing: script`.")
+                self.yaml.refuse_at(
+                    where, "A branch's filter cannot be a script. Route with `routeRecordsUsing: script`."
+                )
             branch["inputFilter"] = {"version": "1", "rules": self._rules(condition, where)}
         self._each(branch, "pageProcessors", path, self._processor)
         return branch
@@ -177,11 +189,13 @@ class FlowCell:
             return self._inline_ids.get((family, value)) or str(self._find(family, value, path)["_id"])
         step = self._fields(value, path, f"the {word}'s name, or its fields")
         if not isinstance(step.get("name"), str) or not step["name"]:
-            self._refuse(path, f"This {word} needs a name.")
+            self.yaml.refuse_at(path, f"This {word} needs a name.")
         step_id = str(step.get("_id") or inline_id(self._name, family, step["name"]))
         # The platform has its own refusal for an import that comes twice.
         if step_id in self._roots and word != "import":
-            self._refuse(path, f'Two steps are named "{step["name"]}". Rename one, or refer to it by name alone.')
+            self.yaml.refuse_at(
+                path, f'Two steps are named "{step["name"]}". Rename one, or refer to it by name alone.'
+            )
         self._roots[step_id] = path
         if word == "lookup":
             step["isLookup"] = True
@@ -197,7 +211,7 @@ class FlowCell:
         return step_id
 
     def _keep_mocks(self, step: Document, family: str, step_id: str) -> None:
-        """A saved mock may hold secrets, so a cell need not repeat it. One deleted from this cell goes."""
+        """Keeps the stored mocks that a cell leaves out, as they may be secret. One deleted from the cell goes."""
         earlier = self._store.get(family, step_id) or {}
         if step_id in self._store.typed_in and step_id in self._earlier_text:
             earlier = {key: value for key, value in earlier.items() if key not in self._earlier_text}
@@ -210,7 +224,7 @@ class FlowCell:
         try:
             return self._store.find(family, name)
         except CeligoError as error:
-            self._refuse(path, str(error))
+            self.yaml.refuse_at(path, str(error))
 
     def _hooks(self, owner: Document, path: Path) -> None:
         if owner.get("hooks") is not None:
@@ -223,13 +237,15 @@ class FlowCell:
             return value
         script, dot, function = value.rpartition(".")
         if not dot:
-            self._refuse(path, f'"{value}" is not enough. Name the script and its function, as in `orders.preMap`.')
+            self.yaml.refuse_at(
+                path, f'"{value}" is not enough. Name the script and its function, as in `orders.preMap`.'
+            )
         if self._store.named("stacks", script) and not self._store.named("scripts", script):
             return {"_stackId": self._find("stacks", script, path)["_id"], "function": function}
         return {"_scriptId": self._find("scripts", script, path)["_id"], "function": function}
 
     def _names_script(self, value: str) -> bool:
-        """`a.b` alone could be a script's function or a true-or-false field. A near miss is taken as a script."""
+        """Whether `a.b` means a script's function, and not a field. A near miss is taken as a script."""
         match = _SCRIPT_FUNCTION.fullmatch(value)
         if not match or self._store.named("scripts", match["script"]):
             return bool(match)
@@ -248,7 +264,7 @@ class FlowCell:
             return value
         if path[-1] in ("filter", "inputFilter") and not self._names_script(value):
             if re.fullmatch(r"\w+\.\w+", value):
-                self._refuse(
+                self.yaml.refuse_at(
                     path,
                     f'There is no script "{value.split(".")[0]}". To test a field, write `{value} == True`.',
                 )
@@ -281,7 +297,7 @@ class FlowCell:
         try:
             return parse_condition(condition)
         except ConditionError as error:
-            self._refuse(path, f"Cannot read this condition. {error.sentence}")
+            self.yaml.refuse_at(path, f"Cannot read this condition. {error.sentence}")
 
     def _mappings(self, owner: Document, path: Path) -> None:
         rows, path = owner.get("mappings"), (*path, "mappings")
@@ -298,7 +314,9 @@ class FlowCell:
             value = {"hardCodedValue": None} if value is None else {"extract": value}
         row = self._fields(value, path, "a path such as $.id, or a mapping row")
         if not row.keys() & {"extract", "hardCodedValue", "mappings", "buildArrayHelper", "default", "lookupName"}:
-            self._refuse(path, f'"{generate}" needs an extract. For an object, put its fields under `mappings:`.')
+            self.yaml.refuse_at(
+                path, f'"{generate}" needs an extract. For an object, put its fields under `mappings:`.'
+            )
         self._mappings(row, path)
         self._each(row, "buildArrayHelper", path, self._array_entry)
         data_type = "object" if "mappings" in row else "string"

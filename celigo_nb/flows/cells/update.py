@@ -1,46 +1,31 @@
 """Works out which parts of a typed flow cell must change for it to define the flow as it is now."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from typing import Any, Protocol
+from collections.abc import Iterable
+from typing import Any
 
-from celigo_nb.flows.cells.conditions import ConditionError, parse_condition
-from celigo_nb.flows.cells.edits import Edited, edited_text
 from celigo_nb.flows.cells.known_keys import STEP_WORDS
-from celigo_nb.flows.cells.layout import Node, layout_of
 from celigo_nb.flows.cells.line_ends import with_unedited_lines
 from celigo_nb.flows.cells.shorthand import FlowCell
+from celigo_nb.flows.cells.shorthand_writing import ShorthandWriter
+from celigo_nb.flows.cells.yaml_editing import Edited, edited_text
+from celigo_nb.flows.cells.yaml_layout import Node, layout_of
 from celigo_nb.flows.documents.entries import Entry, entries_of
-from celigo_nb.flows.documents.model import Document, Path, json_key
+from celigo_nb.flows.documents.model import Document, Path, json_key, same_json
 from celigo_nb.flows.documents.store import Store
 from celigo_nb.secret_names import without_credentials
 
 _BYTE_ORDER_MARK = "\ufeff"
+_ENTRY_LISTS = ("pageGenerators", "pageProcessors")
+_LISTS = (*_ENTRY_LISTS, "routers", "branches")
 
 
-class Wordings(Protocol):
-    """Gives the shorthand for native values that the cell does not hold yet."""
-
-    inline: set[str]
-    """Ids of the steps that the cell spells out, and that further entries only refer to."""
-
-    def entry(self, key: str, entry: Document) -> Document: ...
-
-    def condition(self, input_filter: Any, typed: str | None = None) -> Any: ...
-
-    def script_ref(self, ref: Any) -> Any: ...
-
-
-def updated_body(
-    typed: FlowCell, body: str, flow: Document, store: Store, wordings: Wordings, conditions: Iterable[str]
-) -> str:
-    """`body`, which reads as `typed`, changed to define `flow`. A new condition is worded as in `conditions`."""
-    root = layout_of(typed.yaml.text, is_json=typed.yaml.is_json)
-    update = _Update(typed, root, store, wordings, conditions)
-    # The first pass finds which steps are still spelt out once branches have gone.
+def updated_body(body: str, flow: Document, store: Store, conditions: Iterable[str]) -> str:
+    """The typed cell `body`, changed to define `flow`. A new condition is worded as in `conditions`."""
+    typed, writer = FlowCell(flow["_id"], body, store), ShorthandWriter(flow, store, conditions)
+    update = _Update(typed, store, writer)
+    # The first pass finds which steps are still written inline once branches have gone.
     update.flow(flow)
-    wordings.inline = update.spelt_out
-    update.spelt_out = set()
+    writer.inline = set(update.typed_inline)
     text = edited_text(typed.yaml.text, update.flow(flow), is_json=typed.yaml.is_json)
     return with_unedited_lines(body, _BYTE_ORDER_MARK * body.startswith(_BYTE_ORDER_MARK) + text)
 
@@ -55,7 +40,7 @@ def _at(value: Any, path: Path) -> Any:
 
 def _changed(node: Node, typed: Any, wanted: Any) -> Node | Edited:
     """The smallest edit that turns the value `typed` into `wanted`."""
-    if json_key(typed) == json_key(wanted):
+    if same_json(typed, wanted):
         return node
     if isinstance(typed, dict) and isinstance(wanted, dict):
         fields = node.fields
@@ -65,12 +50,6 @@ def _changed(node: Node, typed: Any, wanted: Any) -> Node | Edited:
     elif isinstance(typed, list) and isinstance(wanted, list) and len(typed) == len(wanted):
         wanted = [_changed(*each) for each in zip(node.members, typed, wanted, strict=True)]
     return Edited(node, wanted)
-
-
-def _kept_or_edited(node: Node | None, content: Any) -> Any:
-    if node is None:
-        return content
-    return node if content == (node.members if isinstance(content, list) else node.fields) else Edited(node, content)
 
 
 def _same_branches(old: list[Document], new: list[Document]) -> dict[int, int]:
@@ -86,82 +65,76 @@ def _same_branches(old: list[Document], new: list[Document]) -> dict[int, int]:
     return found
 
 
-class _Update:
-    """A `path` is where a value stands in the typed cell, or None if it is new."""
+def _same_routers(old: list[Document], new: list[Document]) -> dict[int, int]:
+    ids = [each.get("id") for each in old]
+    return {at: ids.index(each["id"]) for at, each in enumerate(new) if each["id"] in ids}
 
-    def __init__(
-        self, typed: FlowCell, root: Node, store: Store, wordings: Wordings, conditions: Iterable[str]
-    ) -> None:
-        self._typed, self._root, self._store, self._wordings = typed, root, store, wordings
-        self._steps = {each["_id"]: each for family in ("exports", "imports") for each in typed.documents[family]}
+
+class _Update:
+    """Pairs the parts of a flow with the nodes of its typed cell. A `path` leads to a node, or is None if new."""
+
+    def __init__(self, typed: FlowCell, store: Store, writer: ShorthandWriter) -> None:
+        self._typed, self._store, self._writer = typed, store, writer
+        self._root = layout_of(typed.yaml.text, is_json=typed.yaml.is_json)
+        self._steps = typed.steps
         self._definitions = {
-            entry.step_id: _at(root, (*entry.path, word))
+            entry.step_id: _at(self._root, (*entry.path, word))
             for entry in entries_of(typed.flow)
             if entry.path and (word := self._inline_word(entry.path))
         }
-        self._conditions: dict[str, str] = {}
-        for condition in conditions:
-            with suppress(ConditionError):
-                self._conditions[json_key({"version": "1", "rules": parse_condition(condition)})] = condition.strip()
-        self.spelt_out: set[str] = set()
+        self.typed_inline: set[str] = set()
+        """Ids of the steps that a typed entry, which stays, holds inline."""
 
     def flow(self, flow: Document) -> Edited:
         old, fields = self._typed.flow, self._root.fields
         implied = [key for key in ("_id", "name") if key not in fields and old[key] == flow[key]]
-        content = self._fields((), {key: each for key, each in flow.items() if key not in implied})
+        content = self._fields("", (), {key: each for key, each in flow.items() if key not in implied})
         if "routers" in content and "routers" not in fields and "pageProcessors" in fields:
             order = ["routers" if key == "pageProcessors" else key for key in fields]
             content = {key: content[key] for key in (*order, *content) if key in content}
         return Edited(self._root, content)
 
-    def _fields(self, path: Path | None, new: Document) -> dict[str, Any]:
-        """Of the flow, a router or a branch."""
+    def _fields(self, within: str, path: Path | None, new: Document) -> dict[str, Any]:
+        """The fields of the flow or, if `within` is "routers" or "branches", of one of those."""
         nodes, old = ({}, {}) if path is None else (_at(self._root, path).fields, _at(self._typed.flow, path))
-        lists: dict[str, Callable[[Path | None, list[Document], str], Any]] = {
-            "pageGenerators": self._entries,
-            "pageProcessors": self._entries,
-            "routers": self._routers,
-            "branches": self._branches,
-        }
         content = {}
-        for key in sorted(new, key=lambda key: key in lists):
+        for key in sorted(new, key=lambda key: key in _LISTS):
             value, here = new[key], (*path, key) if path is not None and key in nodes else None
-            if key in lists and value and isinstance(value, list):
-                content[key] = lists[key](here if old.get(key) else None, value, key)
-            elif here and json_key(old[key]) == json_key(value):
+            if key in _LISTS and value and isinstance(value, list):
+                pair_up = self._entries if key in _ENTRY_LISTS else self._routers_or_branches
+                content[key] = pair_up(key, here if old.get(key) else None, value)
+            elif here is None:
+                content[key] = self._writer.field(within, key, value)
+            elif same_json(old[key], value):
                 content[key] = nodes[key]
+            elif isinstance(typed := _at(self._typed.yaml.value, here), dict):
+                content[key] = _changed(nodes[key], typed, without_credentials({key: value})[key])
             else:
-                typed = _at(self._typed.yaml.value, here) if here else None
-                value = without_credentials({key: value})[key]
-                value = value if isinstance(typed, dict) else self._worded(key, value)
-                content[key] = _changed(nodes[key], typed, value) if here else value
+                content[key] = _changed(nodes[key], typed, self._writer.field(within, key, value))
         # A new field follows the typed one that it follows in the document.
         order = list(nodes)
         for at, key in enumerate(keys := list(content)):
             if key not in nodes:
-                order.insert(len(order) if key in lists else order.index(keys[at - 1]) + 1 if at else 0, key)
+                order.insert(len(order) if key in _LISTS else order.index(keys[at - 1]) + 1 if at else 0, key)
         return {key: content[key] for key in order if key in content}
 
-    def _worded(self, key: str, value: Any) -> Any:
-        if key == "inputFilter":
-            return self._wordings.condition(value, self._conditions.get(json_key(value)))
-        return self._wordings.script_ref(value) if key == "script" else value
+    def _in_layout_of(self, path: Path | None, content: Any) -> Any:
+        """`content` in place of the node at `path`: that very node, if nothing in it has changed."""
+        if path is None:
+            return content
+        node = _at(self._root, path)
+        return node if content == node.content else Edited(node, content)
 
-    def _owners(self, path: Path | None, new: list[Document], positions: dict[int, int]) -> Any:
+    def _routers_or_branches(self, key: str, path: Path | None, new: list[Document]) -> Any:
+        old = _at(self._typed.flow, path) if path else []
+        positions = _same_routers(old, new) if key == "routers" else _same_branches(old, new)
         members = []
         for at, each in enumerate(new):
             here = (*path, positions[at]) if path and at in positions else None
-            members.append(_kept_or_edited(_at(self._root, here) if here else None, self._fields(here, each)))
-        return _kept_or_edited(_at(self._root, path) if path else None, members)
+            members.append(self._in_layout_of(here, self._fields(key, here, each)))
+        return self._in_layout_of(path, members)
 
-    def _routers(self, path: Path | None, new: list[Document], _: str) -> Any:
-        ids = [each.get("id") for each in _at(self._typed.flow, path)] if path else []
-        return self._owners(path, new, {at: ids.index(each["id"]) for at, each in enumerate(new) if each["id"] in ids})
-
-    def _branches(self, path: Path | None, new: list[Document], _: str) -> Any:
-        return self._owners(path, new, _same_branches(_at(self._typed.flow, path) if path else [], new))
-
-    def _entries(self, path: Path | None, new: list[Document], key: str) -> Any:
+    def _entries(self, key: str, path: Path | None, new: list[Document]) -> Any:
         # A new router takes over the steps of a flow that had none.
         path = path or ((key,) if self._typed.flow.get(key) else None)
         free = dict(enumerate(map(json_key, _at(self._typed.flow, path)))) if path else {}
@@ -173,21 +146,21 @@ class _Update:
                 members.append(self._entry(Entry(each, (*path, at), key == "pageGenerators")))
                 any_typed = True
             else:
-                members.append(self._wordings.entry(key, each))
-        return _kept_or_edited(_at(self._root, path) if path and any_typed else None, members)
+                members.append(self._writer.entry(key, each))
+        return self._in_layout_of(path if any_typed else None, members)
 
     def _entry(self, entry: Entry) -> Any:
         node, typed, step_id = _at(self._root, entry.path), _at(self._typed.yaml.value, entry.path), entry.step_id
         if self._inline_word(entry.path):
-            self.spelt_out.add(step_id)
-            if json_key(self._steps.get(step_id)) == json_key(self._store.get(entry.family, step_id)):
+            self.typed_inline.add(step_id)
+            if same_json(self._steps.get(step_id), self._store.get(entry.family, step_id)):
                 return node
-            self._wordings.inline.discard(step_id)
-            return _changed(node, typed, self._wordings.entry(str(entry.path[-2]), entry.fields))
+            self._writer.inline.discard(step_id)
+            return _changed(node, typed, self._writer.entry(str(entry.path[-2]), entry.fields))
         word = next((each for each in STEP_WORDS if each in typed), None)
-        if word and step_id in self._definitions and step_id not in self._wordings.inline:
-            # The branch that spelt this step out has gone.
-            self._wordings.inline.add(step_id)
+        if word and step_id in self._definitions and step_id not in self._writer.inline:
+            # The branch that held this step inline has gone.
+            self._writer.inline.add(step_id)
             return Edited(node, node.fields | {word: self._definitions[step_id]})
         return node
 

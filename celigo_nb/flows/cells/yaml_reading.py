@@ -10,7 +10,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from celigo_nb.errors import DocumentError, excerpt
 from celigo_nb.flows.cells.quoting import requoted
-from celigo_nb.flows.cells.text_slots import holds_condition, holds_text, is_free_form, takes_list
+from celigo_nb.flows.cells.text_fields import holds_condition, holds_text, is_free_form, takes_list
 from celigo_nb.flows.documents.model import Path
 
 MAX_DEPTH = 100
@@ -62,6 +62,9 @@ class CellYaml:
         error = DocumentError(f"{self._label}, line {line}: {reason}")
         error.excerpt = excerpt(self.text, line)
         raise error from None
+
+    def refuse_at(self, path: Path, reason: str) -> NoReturn:
+        self.refuse(self.line_at(path), reason)
 
     def _document(self) -> Any:
         documents: list[Any] = []
@@ -139,7 +142,7 @@ class CellYaml:
         return merged | fields
 
     def _check_not_all_comment(self, key: Any, value: Any, path: Path) -> None:
-        """`color: #fff` has no value for `_scalar` to look behind."""
+        """Refuses `color: #fff`, which YAML reads as no value and a comment."""
         comment = re.match(r"\s*:\s+#(.*)", self._after(key))
         if comment and not isinstance(value, dict | list) and _comment_cuts("", comment[1], path):
             self._refuse_unquoted(key.end_mark.line + 1, _CUT_AT_HASH)
@@ -193,7 +196,7 @@ def _is_json(text: str) -> bool:
 
 
 def _whole_characters(text: str) -> str:
-    """YAML leaves the two halves of an escaped emoji apart."""
+    """Joins the two halves of an escaped emoji, which YAML leaves apart."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 

@@ -21,6 +21,10 @@ def json_key(value: Any) -> str:
     return json.dumps(value, sort_keys=True)
 
 
+def same_json(first: Any, second: Any) -> bool:
+    return first is second or json_key(first) == json_key(second)
+
+
 class Model(msgspec.Struct, rename="camel", kw_only=True):
     """Stored documents hold null for "not set" nearly anywhere, so every field allows it."""
 

@@ -4,7 +4,7 @@ import secrets
 from typing import Any
 
 from celigo_nb.errors import CeligoError
-from celigo_nb.flows.cells.credentials import restored
+from celigo_nb.flows.cells.credentials import with_credentials
 from celigo_nb.flows.documents.live_store import LiveStore
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.references import references
@@ -63,6 +63,6 @@ def manage(live_store: LiveStore, family: str, verb: str, options: dict[str, Any
     elif verb == "delete":
         return live_store.replace(store.removing({stored["_id"]}))
     else:
-        document = restored(options, stored, without_credentials(stored))
+        document = with_credentials(options, stored)
     live_store.replace(store.adding(checked({family: [document]})))
     return without_credentials(document)

@@ -1,12 +1,11 @@
 """Writes a changed flow cell, keeping the comments, anchors, quotes and layout of all that did not change."""
 
-import json
 import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from celigo_nb.flows.cells.layout import MERGE_KEY, SPACE_AND_COMMENTS, Item, Node, column_of
-from celigo_nb.flows.cells.yaml_writing import one_line, scalar_text
+from celigo_nb.flows.cells.yaml_layout import MERGE_KEY, SPACE_AND_COMMENTS, Item, Node, column_of
+from celigo_nb.flows.cells.yaml_writing import Slot, YamlWriter, scalar_text
 
 _COMMA = re.compile(rf"^({SPACE_AND_COMMENTS}),")
 _COMMENT_LINES_AT_END = re.compile(r"(?:\n[ \t]*#.*)*\Z")
@@ -20,17 +19,9 @@ class Edited:
     content: Any
 
 
-class _Slot(NamedTuple):
-    """Where a value is written."""
-
-    column: int
-    """Of its key or dash."""
-    in_brackets: bool = False
-    spread: bool = False
-    """Within brackets, whether each member has a line of its own."""
-
-
 class _Member(NamedTuple):
+    """A member of a list, or a field of a mapping, in the new text."""
+
     key: str
     value: Any
     item: Item | None
@@ -38,19 +29,16 @@ class _Member(NamedTuple):
 
 
 def edited_text(text: str, root: Edited, *, is_json: bool) -> str:
-    first = _Writer(text, is_json, set())
+    """The cell `text` with the changes that `root` holds."""
+    first = _Editor(text, is_json, set())
     written = first.cell(root)
     # A cell refuses an anchor on a scalar that no alias uses.
     unused = {node for node in first.anchored if node.kind == "scalar"} - first.aliased
-    return _Writer(text, is_json, unused).cell(root) if unused else written
+    return _Editor(text, is_json, unused).cell(root) if unused else written
 
 
 def _node_of(value: Any) -> Node | None:
     return value.node if isinstance(value, Edited) else value if isinstance(value, Node) else None
-
-
-def _content_of(node: Node) -> Any:
-    return node.members if node.resolved.kind == "list" else node.fields
 
 
 def _shifted(text: str, columns: int) -> str:
@@ -58,31 +46,32 @@ def _shifted(text: str, columns: int) -> str:
 
 
 def _comments_in(text: str, indent: str) -> str:
-    """As lines of their own. `text` holds nothing but comments and space."""
+    """The comments in `text`, which holds nothing else but space, each on a line of its own."""
     return "".join(f"\n{indent}{comment}" for comment in re.findall("#.*", text))
 
 
-class _Writer:
-    """Goes in the order of the new text, so that an anchor is written wherever its value is first needed."""
+class _Editor(YamlWriter):
+    """Writes a mixture of typed nodes, edited nodes and new values.
+
+    It goes in the order of the new text, so that an anchor is written wherever its value is first needed. A node is
+    `in_place` if it has not moved, and so needs no new indentation.
+    """
 
     def __init__(self, text: str, is_json: bool, unused_anchors: set[Node]) -> None:
-        self._text, self._json, self._unused = text, is_json, unused_anchors
+        super().__init__(text, is_json)
+        self._unused = unused_anchors
         self._defined: dict[str, Node | Edited] = {}
         self._written: set[Node] = set()
         self.anchored: set[Node] = set()
         self.aliased: set[Node] = set()
-        indents = re.findall(r"(?m)^[ \t]+(?=\S)", text)
-        self._json_indent = min(indents, key=len, default="  ")
-        self._dash_indent = 0 if re.search(r"(?m)^( *)\w+:[ \t]*(?:#.*)?\n(?:\s*#.*\n)*\1- ", text) else 2
 
     def cell(self, root: Edited) -> str:
         node = root.node
-        return self._text[: node.start] + self._value(root, _Slot(0), at_home=True) + self._text[node.end :]
+        return self._text[: node.start] + self.value(root, Slot(0), in_place=True) + self._text[node.end :]
 
-    def _value(self, value: Any, slot: _Slot, *, at_home: bool = False) -> str:
-        """A value in block style starts with what parts it from its colon or dash; any other starts with itself."""
+    def value(self, value: Any, slot: Slot, *, in_place: bool = False) -> str:
         if isinstance(value, Edited):
-            return self._edited(value, slot, at_home)
+            return self._edited(value, slot, in_place)
         if not isinstance(value, Node):
             return self._new(value, slot)
         node = value.resolved
@@ -91,24 +80,24 @@ class _Writer:
             return f"*{node.anchor}"
         if node.block and slot.in_brackets:
             # Brackets cannot hold its layout, so they get a copy, and the anchor stays with the original.
-            return self._new(_content_of(node), slot)
-        at_home = at_home and value is node
+            return self._new(node.content, slot)
+        in_place = in_place and value is node
         if node.kind == "scalar":
-            written = self._typed_scalar(node, slot, at_home)
+            written = self._typed_scalar(node, slot, in_place)
         else:
-            written = self._collection(node, _content_of(node), slot, at_home)
+            written = self._collection(node, node.content, slot, in_place)
         if not node.anchor:
             return written
         self._defined[node.anchor] = node
         self.anchored.add(node)
         if node in self._unused:
-            return _without_anchor(written, node)
-        return written if written.lstrip().startswith(f"&{node.anchor}") or at_home else f"&{node.anchor} {written}"
+            return written.removeprefix(f"&{node.anchor}").lstrip()
+        return written if written.lstrip().startswith(f"&{node.anchor}") or in_place else f"&{node.anchor} {written}"
 
-    def _edited(self, edit: Edited, slot: _Slot, at_home: bool) -> str:
+    def _edited(self, edit: Edited, slot: Slot, in_place: bool) -> str:
         node, content = edit.node, edit.content
         if content and isinstance(content, {"list": list, "mapping": dict}.get(node.kind, ())):
-            written = self._collection(node, content, slot, at_home)
+            written = self._collection(node, content, slot, in_place)
             if node.anchor:
                 self._defined[node.anchor] = edit
             return written
@@ -116,29 +105,29 @@ class _Writer:
             return scalar_text(content, quote=node.style)
         return self._new(content, slot._replace(in_brackets=slot.in_brackets or isinstance(content, dict | list)))
 
-    def _typed_scalar(self, node: Node, slot: _Slot, at_home: bool) -> str:
+    def _typed_scalar(self, node: Node, slot: Slot, in_place: bool) -> str:
         written = self._text[node.start : node.end]
-        if at_home or ("\n" not in written and (node.style or not slot.in_brackets)):
+        if in_place or ("\n" not in written and (node.style or not slot.in_brackets)):
             return written
         fits = "\n" not in written and re.fullmatch(r"[\w.+~-]*", node.text)
         return written if fits else scalar_text(node.text, in_brackets=slot.in_brackets)
 
-    def _collection(self, node: Node, content: Any, slot: _Slot, at_home: bool) -> str:
+    def _collection(self, node: Node, content: Any, slot: Slot, in_place: bool) -> str:
         if node.block and slot.in_brackets:
             return self._new(content, slot)
         members = _listed(node, content) if node.kind == "list" else self._keyed(node, content)
         if node.block:
-            written, column = self._block(node, members, at_home), column_of(self._text, node.items[0].start)
+            written, column = self._block(node, members, in_place), column_of(self._text, node.items[0].start)
             wanted = slot.column + (self._dash_indent if node.kind == "list" else 2)
-            if not at_home and self._text[node.start : node.items[0].start].strip(" ") == "":
+            if not in_place and self._text[node.start : node.items[0].start].strip(" ") == "":
                 written = "\n" + " " * column + written.lstrip(" ")
         else:
-            written, column = self._bracketed(node, members, at_home), len(self._indent_at(node.start))
+            written, column = self._bracketed(node, members, in_place), len(self._indent_at(node.start))
             wanted = slot.column
-        return written if at_home else _shifted(written, wanted - column)
+        return written if in_place else _shifted(written, wanted - column)
 
     def _keyed(self, node: Node, content: dict[str, Any]) -> list[_Member]:
-        """Typed fields keep their order. A new one goes before the typed one that follows it in `content`."""
+        """A mapping's fields. Typed ones keep their order, and a new one goes before its successor in `content`."""
         own = {item.key: item for item in node.items}
         inherited = {key: each for key, each in node.fields.items() if key not in own}
         merges = inherited.keys() <= content.keys() and all(self._can_merge(each, own) for each in node.merged)
@@ -160,10 +149,10 @@ class _Writer:
             return all(defined.content.get(key, defined) is node.fields.get(key) for key in keys)
         return source is node or defined is node or not node.fields.keys() & overridden.keys()
 
-    def _member(self, member: _Member, slot: _Slot, *, is_list: bool) -> str:
+    def _member(self, member: _Member, slot: Slot, *, is_list: bool) -> str:
         item, value, text = member.item, member.value, self._text
         if item is None:
-            return self._new_member(member.key, value, slot, is_list=is_list)
+            return self.new_member(member.key, value, slot, is_list=is_list)
         old, head = item.node, text[item.start : item.value_start]
         if (
             item.key == MERGE_KEY
@@ -171,7 +160,7 @@ class _Writer:
             and _node_of(self._defined.get(str(target.anchor))) is target
         ):
             return text[item.start : item.end]
-        written = self._value(value, slot, at_home=_node_of(value) is old)
+        written = self.value(value, slot, in_place=_node_of(value) is old)
         space, comments = text[item.value_start : old.start], text[old.end : item.end]
         if _node_of(value) is old and written == text[old.start : old.end]:
             return head + space + written + comments
@@ -185,8 +174,8 @@ class _Writer:
         first, newline, rest = written.partition("\n")
         return head + first + comments + newline + rest
 
-    def _block(self, node: Node, members: list[_Member], at_home: bool) -> str:
-        """Comment lines just above an item move with it. Blank lines, and comments apart from an item, stay put."""
+    def _block(self, node: Node, members: list[_Member], in_place: bool) -> str:
+        """Writes an indented list or mapping. Comment lines just above an item move with it, and others stay put."""
         text, first = self._text, node.items[0]
         indent = " " * (column := column_of(text, first.start))
         starts_line = not text[first.start - column : first.start].strip()
@@ -196,12 +185,12 @@ class _Writer:
             before = before[: max(before.rfind("\n"), 0)] if item is not first or starts_line else ""
             above[item] = _COMMENT_LINES_AT_END.findall(before)[0]
             gaps[item], position = before.removesuffix(above[item]), item.end
-        if node in self._written and not at_home:
+        if node in self._written and not in_place:
             # A new router splits a list of steps in two, and the first part has had the comments between them.
             gaps = dict.fromkeys(gaps, "")
         self._written.add(node)
         kept = {member.item for member in members}
-        written = [self._member(each, _Slot(column), is_list=node.kind == "list") for each in members]
+        written = [self._member(each, Slot(column), is_list=node.kind == "list") for each in members]
         lines = [
             f"{above[each.item] if each.item else ''}\n{indent}{body}"
             for each, body in zip(members, written, strict=True)
@@ -231,13 +220,14 @@ class _Writer:
             return text[node.start : first.start] + body.lstrip()
         return head + body if "\n" in text[node.start : first.start] else body.removeprefix("\n")
 
-    def _bracketed(self, node: Node, members: list[_Member], at_home: bool) -> str:
+    def _bracketed(self, node: Node, members: list[_Member], in_place: bool) -> str:
+        """Writes a list in [ ] or a mapping in { }, with the spacing and comments that were typed between its items."""
         text, items, is_list = self._text, node.items, node.kind == "list"
         slots = {item: self._slot_of(item) for item in items}
-        slot = slots[items[-1]] if items else _Slot(0, in_brackets=True)
+        slot = slots[items[-1]] if items else Slot(0, in_brackets=True)
         written = [self._member(each, slots[each.item] if each.item else slot, is_list=is_list) for each in members]
         if not items or (node.start == items[0].start and node.end == items[0].end):
-            if not members or (at_home and not is_list and len(members) == 1 and items):
+            if not members or (in_place and not is_list and len(members) == 1 and items):
                 return written[0] if members else text[node.start : node.end]
             return ("[{}]" if is_list else "{{{}}}").format(", ".join(written))
         opening = re.match(r"[^\[{]*.(?:[ \t]*#.*)?", text[node.start : items[0].start])
@@ -271,38 +261,9 @@ class _Writer:
         line = self._text[offset - column_of(self._text, offset) : offset]
         return line[: len(line) - len(line.lstrip(" \t" if self._json else " -"))].replace("-", " ")
 
-    def _slot_of(self, item: Item) -> _Slot:
+    def _slot_of(self, item: Item) -> Slot:
         indent = self._indent_at(item.start)
-        return _Slot(len(indent), True, self._json and len(indent) == column_of(self._text, item.start))
-
-    def _new(self, value: Any, slot: _Slot) -> str:
-        if not isinstance(value, dict | list) or not value:
-            return json.dumps(value, ensure_ascii=False) if self._json else scalar_text(value, slot.in_brackets)
-        is_list = isinstance(value, list)
-        pairs = [("", each) for each in value] if isinstance(value, list) else list(value.items())
-        if not slot.in_brackets:
-            if not any(_holds_nodes(each) for _, each in pairs) and (short := one_line(value)):
-                return short
-            inner = _Slot(slot.column + (self._dash_indent if is_list else 2))
-            return "".join(
-                f"\n{' ' * inner.column}{self._new_member(key, each, inner, is_list=is_list)}" for key, each in pairs
-            )
-        inner = slot._replace(column=slot.column + len(self._json_indent) * slot.spread)
-        members = [self._new_member(key, each, inner, is_list=is_list) for key, each in pairs]
-        outer_break, inner_break = ("\n" + self._json_indent[0] * each.column for each in (slot, inner))
-        body = inner_break + f",{inner_break}".join(members) + outer_break if slot.spread else ", ".join(members)
-        return f"[{body}]" if is_list else f"{{{body}}}"
-
-    def _new_member(self, key: str, value: Any, slot: _Slot, *, is_list: bool) -> str:
-        if is_list and not slot.in_brackets and value and isinstance(value, dict):
-            inner = _Slot(slot.column + 2)
-            fields = (self._new_member(name, each, inner, is_list=False) for name, each in value.items())
-            return "- " + f"\n{' ' * inner.column}".join(fields)
-        written = self._value(value, slot)
-        if is_list and slot.in_brackets:
-            return written
-        head = "-" if is_list else self._new(key, slot) + ":"
-        return head + ("" if written[:1].isspace() else " ") + written
+        return Slot(len(indent), True, self._json and len(indent) == column_of(self._text, item.start))
 
 
 def _listed(node: Node, content: list[Any]) -> list[_Member]:
@@ -310,14 +271,5 @@ def _listed(node: Node, content: list[Any]) -> list[_Member]:
     return [_Member("", each, items.get(_node_of(each))) for each in content]
 
 
-def _holds_nodes(value: Any) -> bool:
-    members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
-    return _node_of(value) is not None or any(map(_holds_nodes, members))
-
-
 def _last_space(gap: str) -> str:
     return gap[max(gap.rfind("\n"), 0) :]
-
-
-def _without_anchor(written: str, node: Node) -> str:
-    return written.removeprefix(f"&{node.anchor}").lstrip()

@@ -20,7 +20,7 @@ def _in_table(path: Path) -> bool:
 
 
 def is_free_form(path: Path) -> bool:
-    """Within the user's own data, a key such as `id` says nothing of its value."""
+    """Whether a path is within the user's own data, where a key such as `id` says nothing of its value."""
     return any(key in _FREE_FORM and not _in_table(path[:end]) for end, key in enumerate(path, 1))
 
 

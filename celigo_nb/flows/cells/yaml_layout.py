@@ -40,6 +40,10 @@ class Node:
         return [item.node for item in self.resolved.items]
 
     @property
+    def content(self) -> "list[Node] | dict[str, Node]":
+        return self.members if self.resolved.kind == "list" else self.fields
+
+    @property
     def merged(self) -> list["Node"]:
         """The mappings that `<<` takes fields from."""
         given = [item.node for item in self.resolved.items if item.key == MERGE_KEY]
@@ -60,7 +64,7 @@ class Item:
     key: str
     node: Node
     start: int
-    """Of its key or its dash."""
+    """The offset of its key or its dash."""
     value_start: int
     """Just after its colon or its dash."""
     end: int
@@ -72,7 +76,7 @@ def column_of(text: str, offset: int) -> int:
 
 
 def layout_of(text: str, *, is_json: bool) -> Node:
-    """The root of a cell that `CellYaml` accepts. Its lines must end in a line feed alone."""
+    """The root node of a cell that `CellYaml` accepts. Its lines must end in a line feed alone."""
     stream = YAML(typ="safe", pure=True).parse(_NOT_IN_YAML.sub(" ", text) if is_json else text)
     first = next(event for event in stream if isinstance(event, events.NodeEvent))
     return _Reader(text, stream).node(first, 0)

@@ -24,7 +24,6 @@ from celigo_nb.flows.plan.model import (
     Step,
     Transform,
 )
-from celigo_nb.flows.plan.processors import mapping_stage, plan_processor
 from celigo_nb.flows.plan.requests import request_stage, success_path
 from celigo_nb.flows.plan.run_options import Window, as_time, iso
 from celigo_nb.flows.plan.scope import FlowScope
@@ -34,6 +33,8 @@ from celigo_nb.flows.plan.stages import (
     group_stage,
     hook_stage,
     is_set,
+    mapping_stage,
+    plan_processor,
     trace_key_stage,
     transform_stage,
     wired_hooks,

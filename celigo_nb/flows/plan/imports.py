@@ -24,10 +24,17 @@ from celigo_nb.flows.plan.model import (
     Submit,
     WriteFile,
 )
-from celigo_nb.flows.plan.processors import mapping_stage, plan_processor
 from celigo_nb.flows.plan.requests import request_stage
 from celigo_nb.flows.plan.scope import FlowScope
-from celigo_nb.flows.plan.stages import filter_stage, hook_stage, is_set, transform_stage, wired_hooks
+from celigo_nb.flows.plan.stages import (
+    filter_stage,
+    hook_stage,
+    is_set,
+    mapping_stage,
+    plan_processor,
+    transform_stage,
+    wired_hooks,
+)
 from celigo_nb.flows.plan.unsimulated import note_unsimulated
 from celigo_nb.nesting import value_at
 

@@ -11,6 +11,9 @@ export interface RecordError {
   classification?: Json
 }
 
+/** The fields of an error that a script is shown. */
+export const forScript = ({ code, message, source }: RecordError) => ({ code, message, source })
+
 const MAX_MESSAGE = 10_000
 
 export function shortened(text: string, limit = MAX_MESSAGE): string {

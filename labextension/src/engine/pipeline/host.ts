@@ -1,4 +1,4 @@
-// The engine's side of the memory that it shares with the worker's supervisor (engine/supervisor.py).
+// The engine's side of the memory that it shares with the worker's supervisor (celigo_nb/engine/supervisor.py).
 import { parse, stringify } from './json'
 
 const [TICK, IN_SCRIPT, SLOT, FIRST_ID, TURN, LENGTH, MORE] = [0, 1, 2, 3, 4, 5, 6]

@@ -98,7 +98,7 @@ export class Recorder {
     }
   }
 
-  /** For celigo_nb/workspace/retries/failures.py. A run is depth first, so every record is from the source being read. */
+  /** What a retry needs to know. A run is depth first, so every record is from the source being read. */
   private retryFacts({ unit, latest, child, written }: Entry) {
     return { unit: unit ?? latest, child, written: written || undefined, from: this.state.reading.step }
   }

@@ -56,7 +56,7 @@ export class Run {
     this.state.queue.splice(1, 0, ...pages)
   }
 
-  /** Closes a record's account at a step. A record that the platform loses is in none of its counts. */
+  /** Counts a record that is done with a step. A record that the platform loses is in none of its counts. */
   settle(step: number, entry: Entry): void {
     const totals = this.state.totals[step]
     if (entry.verdicts.length === 0 && entry.countedByChildren) return

@@ -3,14 +3,18 @@ import type { Abandon, Blame } from '../../generated/protocol'
 import { type Entry, isFailed } from './entry'
 import { Environment } from './environment'
 import { errorOf, type RecordError } from './fault'
+import { watchingFields } from './field-watch'
 import { ask, enterStage } from './host'
 import { stringify } from './json'
-import type { StagePlan } from './plan'
+import type { StageKind, StagePlan } from './plan'
 import { type Reader, stageOf } from './reader'
 import type { Run } from './run'
-import { buildStage } from './stages'
+import * as stageFunctions from './stages'
 import type { Work } from './state'
 import { SENT, type Stage, Visit } from './visit'
+
+/** `tsc` fails here while a kind of stage has no function. */
+const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Environment) => Stage } = stageFunctions
 
 const SLICE_MS = 50
 const SLICE_CHARACTERS = 2_000_000
@@ -31,7 +35,8 @@ export class Scheduler {
   ) {
     this.stages = run.plan.steps.map((step, number) => {
       const environment = new Environment(run, step, number)
-      return step.stages.map(stage => buildStage(stage, environment))
+      const build = (plan: StagePlan) => BUILDERS[plan.kind as StageKind](plan as never, environment)
+      return step.stages.map(plan => watchingFields(build(plan), plan, environment))
     })
   }
 
@@ -97,7 +102,7 @@ export class Scheduler {
   private failPage(stage: Stage, visit: Visit, error: RecordError): void {
     const { entries, work } = visit
     const threw = error.code === 'script_error' && entries.length > 1
-    const alone = threw && stage.alone ? entries.map(entry => stringify(stage.alone!(entry, work))) : []
+    const alone = threw && stage.optionsAlone ? entries.map(entry => stringify(stage.optionsAlone!(entry, work))) : []
     if (stage.failPage) stage.failPage(visit, error)
     else visit.failAll(error)
     alone.forEach((options, at) => (entries[at].verdicts.at(-1)!.alone = options))

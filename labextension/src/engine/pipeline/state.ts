@@ -22,12 +22,13 @@ export function newWork(step: number, page: number, entries: Entry[], stage = 0)
 
 export const positionsIn = (work: Work) => new Map(work.entries.map((entry, at) => [entry, at]))
 
+/** Puts children or lookup results in the place of the page's records, for the stages that follow. */
 export function descend(work: Work, standIns: Entry[]): void {
   work.outer.push(work.entries)
   work.entries = standIns
 }
 
-/** Undoes `descend`, and gives the stand-ins by the position of their record. */
+/** Undoes `descend`, and gives the children or results by the position of their record. */
 export function ascend(work: Work): Map<number, Entry[]> {
   const standIns = Map.groupBy(work.entries, entry => entry.parent)
   work.entries = work.outer.pop()!

@@ -16,9 +16,14 @@ export interface Stage {
   runsEmpty?: boolean
   run(visit: Visit): void
   /** For a page hook: its own options for a page that holds only this record. */
-  alone?(entry: Entry, work: Work): object
+  optionsAlone?(entry: Entry, work: Work): object
   /** What becomes of the records when the whole page fails. By default, each fails with `error`. */
   failPage?(visit: Visit, error: RecordError): void
+}
+
+/** A stage that works on one record at a time, so that a fault fails only that record. */
+export function perRecord(work: (entry: Entry, visit: Visit) => void): Stage {
+  return { run: visit => visit.each(entry => work(entry, visit)) }
 }
 
 /** The mark on the event of a record that went into something else: a group, a batch, a lookup's answer. */

@@ -4,7 +4,6 @@ import { HELPERS } from './helpers'
 import { missingHelper, type Printer } from './printing'
 
 // Handlebars takes quadratic time over deep nesting and long paths, so those are refused before it starts on them.
-
 const MAX_LENGTH = 200_000
 const MAX_DEPTH = 200
 

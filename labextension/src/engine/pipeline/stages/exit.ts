@@ -11,7 +11,7 @@ export const skippedResponse = (step: Step) =>
   new Snapshot(`{"statusCode":200,"errors":[],"ignored":true${step.kind === 'lookup' ? ',"data":[]' : ''}}`)
 
 /** Lets an ignored record, and a failed one that may proceed, into the step's last stages. */
-export function carryOn(entry: Entry, step: Step, proceedOnFailure: boolean): void {
+export function resumeRecord(entry: Entry, step: Step, proceedOnFailure: boolean): void {
   entry.stopped = !proceedOnFailure && isFailed(entry)
   entry.response ??= skippedResponse(step)
 }
@@ -25,7 +25,7 @@ export function resume(plan: StagePlan<'resume'>, { run, step }: Environment): S
       for (const entry of entries) {
         if (keepsResponses && entry.response) run.recorder.answer(entry, parse(entry.response.text))
         entry.current = entry.entered
-        carryOn(entry, step, plan.proceedOnFailure)
+        resumeRecord(entry, step, plan.proceedOnFailure)
       }
     },
   }

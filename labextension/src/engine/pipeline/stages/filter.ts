@@ -5,7 +5,7 @@ import type { StagePlan } from '../plan'
 import { compileFilter } from '../rules/filter'
 import { mixupNotice } from '../rules/mixups'
 import { Hook } from '../scripts/hook'
-import type { Stage } from '../visit'
+import { perRecord, type Stage } from '../visit'
 
 function compileTest(plan: StagePlan<'filter'>, environment: Environment): (entry: Entry, page: number) => boolean {
   if (plan.rules) {
@@ -20,12 +20,9 @@ export function filter(plan: StagePlan<'filter'>, environment: Environment): Sta
   const keeps = compileTest(plan, environment)
   const reason = `${plan.skipsStep ? 'step-filter' : 'filter'}-${plan.script ? 'script' : 'rules'}` as const
   const about = plan.script ? [plan.script.function] : undefined
-  return {
-    run: visit =>
-      visit.each(entry => {
-        if (keeps(entry, visit.work.page)) return visit.pass(entry)
-        visit.stop(entry, 'ignored', reason, about)
-        entry.filtered = true
-      }),
-  }
+  return perRecord((entry, visit) => {
+    if (keeps(entry, visit.work.page)) return visit.pass(entry)
+    visit.stop(entry, 'ignored', reason, about)
+    entry.filtered = true
+  })
 }

@@ -1,7 +1,7 @@
 // The page hooks round an import's request: `preMap`, `postMap`, `postSubmit` and `postResponseMap`.
 import { type Entry, errorsOf, isFailed } from '../entry'
 import type { Environment } from '../environment'
-import { invalidResponse, type RecordError } from '../fault'
+import { forScript, invalidResponse, type RecordError } from '../fault'
 import { isEmpty, type JsonObject, keys, kindOf } from '../json'
 import type { StagePlan, Step } from '../plan'
 import { Hook, type Options } from '../scripts/hook'
@@ -56,12 +56,12 @@ function callOnPage(hook: Hook, options: Options, visit: Visit): void {
 const takeCurrent = (entries: Entry[]) => entries.map(entry => entry.current.take())
 const takeUnmapped = (entries: Entry[]) => entries.map(entry => entry.source.take())
 
-const mappedAlone = (entry: Entry) => ({ preMapData: takeUnmapped([entry]), postMapData: takeCurrent([entry]) })
+const mappedOptions = (entry: Entry) => ({ preMapData: takeUnmapped([entry]), postMapData: takeCurrent([entry]) })
 
 export function preMap(plan: StagePlan<'preMap'>, { run }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return {
-    alone: entry => ({ data: takeCurrent([entry]) }),
+    optionsAlone: entry => ({ data: takeCurrent([entry]) }),
     run(visit) {
       callOnPage(hook, { data: takeCurrent(visit.entries) }, visit)
       for (const entry of visit.entries) entry.unmapped = entry.current
@@ -72,7 +72,7 @@ export function preMap(plan: StagePlan<'preMap'>, { run }: Environment): Stage {
 export function postMap(plan: StagePlan<'postMap'>, { run }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return {
-    alone: mappedAlone,
+    optionsAlone: mappedOptions,
     run(visit) {
       const { entries } = visit
       callOnPage(hook, { preMapData: () => takeUnmapped(entries), postMapData: takeCurrent(entries) }, visit)
@@ -125,7 +125,7 @@ export function postSubmit(plan: StagePlan<'postSubmit'>, { run }: Environment):
   const hook = new Hook(run, plan.script, plan.slot)
   return {
     takes: entry => entry.response !== null,
-    alone: entry => ({ ...mappedAlone(entry), responseData: [entry.response!.take()] }),
+    optionsAlone: entry => ({ ...mappedOptions(entry), responseData: [entry.response!.take()] }),
     run(visit) {
       const { entries } = visit
       const sent = entries.map(entry => entry.current)
@@ -153,7 +153,7 @@ function responseOf(entry: Entry, step: Step): object {
   const response = entry.response!.take() as JsonObject
   if (step.kind === 'import') delete response.errors
   if (!isFailed(entry)) return response
-  const errors = errorsOf(entry).map(({ code, message, source }) => ({ code, message, source }))
+  const errors = errorsOf(entry).map(forScript)
   return { ...response, statusCode: 422, ignored: false, errors: { ...errors } }
 }
 
@@ -162,7 +162,7 @@ const isWrapper = (record: Snapshot) => record.text.startsWith('{"data":{') && k
 export function postResponseMap(plan: StagePlan<'postResponseMap'>, { run, step }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   return {
-    alone: entry => ({ postResponseMapData: takeCurrent([entry]), responseData: [responseOf(entry, step)] }),
+    optionsAlone: entry => ({ postResponseMapData: takeCurrent([entry]), responseData: [responseOf(entry, step)] }),
     run(visit) {
       const { entries } = visit
       const responseData = () => entries.map(entry => responseOf(entry, step))

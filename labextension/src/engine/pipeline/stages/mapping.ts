@@ -8,7 +8,7 @@ import { Hook } from '../scripts/hook'
 import { notARecord, recordSnapshot } from '../scripts/results'
 import { Snapshot } from '../snapshot'
 import { traceKeyOf } from '../trace-key'
-import type { Stage } from '../visit'
+import { perRecord, type Stage } from '../visit'
 
 function readRecord(result: unknown): Snapshot {
   const record = recordSnapshot(result)
@@ -32,20 +32,17 @@ function compileTransform(
 export function transform(plan: StagePlan<'transform'>, environment: Environment): Stage {
   const { run, step } = environment
   const reshape = compileTransform(plan, environment)
-  return {
-    run: visit =>
-      visit.each(entry => {
-        visit.pass(entry, reshape(entry.current, entry))
-        // The platform reads the key after the transform, so the transform can supply one.
-        const key = step.kind === 'source' ? traceKeyOf(entry.current.read(), run.plan.keyField) : undefined
-        if (key !== undefined) run.rename(entry, key)
-      }),
-  }
+  return perRecord((entry, visit) => {
+    visit.pass(entry, reshape(entry.current, entry))
+    // The platform reads the key after the transform, so the transform can supply one.
+    const key = step.kind === 'source' ? traceKeyOf(entry.current.read(), run.plan.keyField) : undefined
+    if (key !== undefined) run.rename(entry, key)
+  })
 }
 
 export function mapping(plan: StagePlan<'mapping'>, environment: Environment): Stage {
   const map = compileMapper(plan.mapper, environment)
-  return { run: visit => visit.each(entry => visit.pass(entry, Snapshot.owning(map(entry.current.read(), entry)))) }
+  return perRecord((entry, visit) => visit.pass(entry, Snapshot.owning(map(entry.current.read(), entry))))
 }
 
 /** Reshapes the body of each accepted response, before `postSubmit` and response mapping read it. */

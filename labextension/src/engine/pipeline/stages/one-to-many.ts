@@ -7,7 +7,7 @@ import type { StagePlan } from '../plan'
 import { Snapshot } from '../snapshot'
 import { ascend, descend, positionsIn } from '../state'
 import type { Stage, Visit } from '../visit'
-import { carryOn } from './exit'
+import { resumeRecord } from './exit'
 
 const failure = (detail: string) =>
   new Fault('oneToMany_error', `Failed to extract child records from oneToMany import data. ${detail}`)
@@ -57,7 +57,7 @@ export function fanOut({ path }: StagePlan<'fanOut'>): Stage {
   }
 }
 
-function reunited(parent: Entry, children: Entry[], path: string[]): Snapshot {
+function withChildren(parent: Entry, children: Entry[], path: string[]): Snapshot {
   if (!parent.retriedChildren && children.every(child => child.current === child.entered)) return parent.current
   const record = parent.current.take()
   const elements = valueAt(record, path) as Json[]
@@ -84,14 +84,14 @@ export function rejoin(plan: StagePlan<'rejoin'>, { run, step }: Environment): S
         const children = families.get(at) ?? []
         const failed = children.filter(isFailed)
         for (const child of children) run.settle(work.step, child)
-        parent.current = reunited(parent, children, plan.path)
+        parent.current = withChildren(parent, children, plan.path)
         parent.response = (failed[0] ?? children[0])?.response ?? null
         parent.written = children.some(child => child.written)
         if (failed.length > 0) {
           parent.childErrors = failed.flatMap(errorsOf)
           run.recorder.family(parent)
         }
-        carryOn(parent, step, plan.proceedOnFailure)
+        resumeRecord(parent, step, plan.proceedOnFailure)
       })
     },
   }

@@ -6,7 +6,7 @@ import type { StagePlan } from '../plan'
 import { Hook, type Options } from '../scripts/hook'
 import { recordText } from '../scripts/results'
 import { Snapshot } from '../snapshot'
-import type { Stage } from '../visit'
+import { perRecord, type Stage } from '../visit'
 
 interface Contract {
   options(given: JsonObject): Options
@@ -48,30 +48,24 @@ export function handle(plan: StagePlan<'handle'>, { run }: Environment): Stage {
   const hook = new Hook(run, plan.script, plan.slot)
   const contract = CONTRACTS[plan.name]
   const names = Object.keys(contract.options({}))
-  return {
-    run: visit =>
-      visit.each(entry => {
-        const record = entry.current.take()
-        const given = isObject(record) && names.some(name => name in record) ? record : contract.carrying(record)
-        const result = parse(hook.call(contract.options(given), recordText) ?? '{}') as Json
-        const lacking = contract.problem(isObject(result) ? result : {})
-        if (lacking) throw invalidResponse(`${plan.script.function} must return ${lacking}.`)
-        visit.pass(entry, Snapshot.of(result))
-      }),
-  }
+  return perRecord((entry, visit) => {
+    const record = entry.current.take()
+    const given = isObject(record) && names.some(name => name in record) ? record : contract.carrying(record)
+    const result = parse(hook.call(contract.options(given), recordText) ?? '{}') as Json
+    const lacking = contract.problem(isObject(result) ? result : {})
+    if (lacking) throw invalidResponse(`${plan.script.function} must return ${lacking}.`)
+    visit.pass(entry, Snapshot.of(result))
+  })
 }
 
 /** Replaces each record with its response, as `imports.run` returns it. */
 export function respond(): Stage {
-  return {
-    run: visit =>
-      visit.each(entry => {
-        const response = { statusCode: 200, _json: {}, _headers: {}, ...(entry.response?.read() as JsonObject) }
-        const errors = entry.verdicts
-          .flatMap(verdict => verdict.errors ?? [])
-          .map(({ code, message, source }) => ({ code, message, source: source ?? null }))
-        const unsent = errors.length > 0 && !entry.submitted
-        visit.pass(entry, Snapshot.of({ ...response, ...(unsent && { statusCode: 422, ignored: false }), errors }))
-      }),
-  }
+  return perRecord((entry, visit) => {
+    const response = { statusCode: 200, _json: {}, _headers: {}, ...(entry.response?.read() as JsonObject) }
+    const errors = entry.verdicts
+      .flatMap(verdict => verdict.errors ?? [])
+      .map(({ code, message, source }) => ({ code, message, source: source ?? null }))
+    const unsent = errors.length > 0 && !entry.submitted
+    visit.pass(entry, Snapshot.of({ ...response, ...(unsent && { statusCode: 422, ignored: false }), errors }))
+  })
 }

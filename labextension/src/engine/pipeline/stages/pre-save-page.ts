@@ -1,7 +1,7 @@
 // The `preSavePage` hook: on a source, and as `preSaveResults` on a lookup.
 import { Entry } from '../entry'
 import type { Environment } from '../environment'
-import { errorOf, invalidResponse, type RecordError, shortened } from '../fault'
+import { errorOf, forScript, invalidResponse, type RecordError, shortened } from '../fault'
 import { copy, kindOf } from '../json'
 import { follow, type Lineage } from '../lineage'
 import type { StagePlan } from '../plan'
@@ -75,12 +75,7 @@ function errorOptions(failed: Entry[], { run, work }: Visit): Options {
   const stageName = (entry: Entry) =>
     run.plan.steps[work.step].stages.find(stage => stage.slot === entry.verdicts[0].slot)!.name
   const errors = failed.flatMap((entry, at) =>
-    entry.verdicts[0].errors!.map(({ code, message, source }) => ({
-      code,
-      message,
-      source,
-      retryDataKey: retryDataKey(at),
-    })),
+    entry.verdicts[0].errors!.map(error => ({ ...forScript(error), retryDataKey: retryDataKey(at) })),
   )
   const retryData = Object.fromEntries(
     failed.map((entry, at) => [
@@ -112,10 +107,10 @@ function reviseErrors(failed: Entry[], returned: PreSaveResult['errors']): Recor
       entry.verdicts = [{ ...verdict, outcome: 'dropped', errors: undefined, reason: 'error-left-out', about }]
     }
   }
-  return [...byKey.values()].flat().map(({ code, message, source }) => ({ code, message, source }))
+  return [...byKey.values()].flat().map(forScript)
 }
 
-/** Records the fate of every record given and returned. Gives back the page's entries from here on. */
+/** Records what became of every record given and returned. Gives back the page's entries from here on. */
 function recordResults(
   visit: Visit,
   records: Returned[],
@@ -126,7 +121,7 @@ function recordResults(
   const inputs = given.map(entry => entry.current)
   const arrivals = given.map(entry => entry.latest)
   const continued = new Set<number>()
-  let strays = 0
+  let untraced = 0
 
   const results = records.map(({ record: returned, errors }, at) => {
     const origin = lineage.origins[at]
@@ -136,7 +131,7 @@ function recordResults(
     if (origin === undefined) {
       const key = record ? firstKeyOf(record.read(), run.plan.keyField) : undefined
       entry = run.admit(key ?? UNKNOWN_KEY, record ?? new Snapshot('null'))
-      strays++
+      untraced++
     } else if (isFirst) {
       entry = given[origin]
       continued.add(origin)
@@ -158,9 +153,9 @@ function recordResults(
   const gone = [...lineage.removed, ...lineage.uncertain].map(at => given[at])
   for (const at of lineage.removed) visit.stop(given[at], 'dropped', misshapen ?? 'removed')
   for (const at of lineage.uncertain) visit.stop(given[at], 'unknown', 'unfollowed')
-  // Which uncertain record became which stray is unknown, but the difference in their numbers is not.
-  visit.added(Math.max(0, strays - lineage.uncertain.length))
-  for (let lost = strays; lost < lineage.uncertain.length; lost++) {
+  // Which uncertain record became which untraced one is unknown, but the difference in their numbers is not.
+  visit.added(Math.max(0, untraced - lineage.uncertain.length))
+  for (let lost = untraced; lost < lineage.uncertain.length; lost++) {
     const entry = run.admit(UNKNOWN_KEY, new Snapshot('null'))
     const reason = misshapen ? 'page-without-data-unidentified' : 'removed-unidentified'
     visit.addVerdict(entry, { outcome: 'dropped', record: null, reason })
@@ -178,7 +173,7 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Envir
     return fileMeta ? Array.from({ length: count }, () => ({ fileMeta: copy(fileMeta) })) : undefined
   }
   return {
-    alone: (entry, { page }) => ({
+    optionsAlone: (entry, { page }) => ({
       data: [entry.current.take()],
       errors: [],
       files: files(1),

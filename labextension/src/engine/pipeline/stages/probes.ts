@@ -9,7 +9,7 @@ import { Hook, type Options } from '../scripts/hook'
 import type { Stage, Visit } from '../visit'
 import { byScript } from './route'
 
-/** A probe has no exit, so it closes its own account. */
+/** A stage that notes an answer for each record. Its step has no `exit`, so it settles the verdicts itself. */
 function probe(ask: (entry: Entry) => unknown): Stage {
   const settle = ({ run, entries }: Visit) => entries.forEach(entry => run.recorder.settle(entry))
   return {

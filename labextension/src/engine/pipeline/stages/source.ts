@@ -6,7 +6,7 @@ import type { StagePlan } from '../plan'
 import { MAX_BYTES, Snapshot } from '../snapshot'
 import { newWork } from '../state'
 import { CUSTOM_KEY, fitted } from '../trace-key'
-import type { Stage } from '../visit'
+import { perRecord, type Stage } from '../visit'
 
 export function read(plan: StagePlan<'read'>): Stage {
   // A probe's rows are in a trace already.
@@ -17,22 +17,19 @@ export function read(plan: StagePlan<'read'>): Stage {
 export function traceKey(plan: StagePlan<'traceKey'>, environment: Environment): Stage {
   const { run, step } = environment
   const render = environment.template(plan.template, 'text')
-  return {
-    run: visit =>
-      visit.each(entry => {
-        const record = entry.current.read()
-        const key = fitted(render(plan.bareNames && isObject(record) ? record : rootOf(record), entry))
-        if (key === '') return visit.pass(entry)
-        if (step.kind !== 'source') {
-          run.branchOff(entry, key)
-          return visit.pass(entry)
-        }
-        const keyed = entry.current.take()
-        for (const row of [keyed].flat()) if (isObject(row)) row[CUSTOM_KEY] = key
-        visit.pass(entry, Snapshot.owning(keyed))
-        if (run.plan.keyField === null) run.rename(entry, key)
-      }),
-  }
+  return perRecord((entry, visit) => {
+    const record = entry.current.read()
+    const key = fitted(render(plan.bareNames && isObject(record) ? record : rootOf(record), entry))
+    if (key === '') return visit.pass(entry)
+    if (step.kind !== 'source') {
+      run.branchOff(entry, key)
+      return visit.pass(entry)
+    }
+    const keyed = entry.current.take()
+    for (const row of [keyed].flat()) if (isObject(row)) row[CUSTOM_KEY] = key
+    visit.pass(entry, Snapshot.owning(keyed))
+    if (run.plan.keyField === null) run.rename(entry, key)
+  })
 }
 
 /** Failed records wait with their page for `preSavePage` to see; past this many they are final at once. */

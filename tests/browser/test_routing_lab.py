@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.explorer_page import Notebook
+from celigo_nb.workspace.routing.widget import LabWidget
+from tests.browser.explorer_page import ExplorerPage, Notebook
 
 SETUP = """%load_ext celigo_nb
 orders = [
@@ -107,6 +108,79 @@ def test_an_offer_that_was_not_chosen_changes_nothing(routing, typed, key):
     routing.keyboard.press(key)
     expect(routing.root.get_by_role("option")).to_have_count(0)
     expect(routing.condition("Retail")).to_have_text(typed)
+
+
+def test_a_completion_replaces_the_whole_word_at_the_cursor(routing):
+    condition = routing.condition("Retail")
+    condition.press("End")
+    for key in ["ArrowLeft", "ArrowLeft", "Backspace"]:
+        routing.keyboard.press(key)
+    routing.root.get_by_role("option", name="wholesale").click()
+    expect(condition).to_have_text('channel == "wholesale"')
+    expect(condition).to_be_focused()
+    routing.button("Reset").click()
+    expect(condition).to_have_text('channel == "web"')
+
+
+def test_an_empty_condition_offers_the_fields(routing):
+    routing.button("Add branch").click()
+    routing.condition("Branch 3").click()
+    expect(routing.root.get_by_role("option")).to_have_count(4)
+    routing.keyboard.press("Escape")
+    expect(routing.root.get_by_role("option")).to_have_count(0)
+    routing.keyboard.press("Control+Space")
+    expect(routing.root.get_by_role("option")).to_have_count(4)
+
+
+def test_the_script_editor_indents_undoes_and_keeps_its_keys_from_the_notebook(notebook, routing):
+    routing.root.get_by_role("button", name="Script", exact=True).click()
+    script = routing.root.get_by_role("textbox", name="Script")
+    script.press("Control+a")
+    routing.keyboard.type("function branching(dd) {\nreturn [1]\n}")
+    routing.expect_counts(0, 40, 0, 0)
+    assert script.locator(".cm-line").all_text_contents() == ["function branching(dd) {", "  return [1]", "}"]
+    routing.keyboard.press("Shift+Enter")
+    routing.keyboard.press("Control+z")
+    expect(script.locator(".cm-line").last).not_to_be_empty()
+    routing.keyboard.press("Tab")
+    expect(routing.row("Wholesale").get_by_label("Name")).to_be_focused()
+    expect(notebook.page.locator(".jp-NotebookPanel:visible .jp-Cell")).to_have_count(3)
+
+
+# A front end with no JupyterLab: it gives each widget its own module, and passes messages to Python.
+SHOW_WIDGET = """async state => {
+  document.head.appendChild(document.createElement('style')).textContent = state._css
+  const module = await import(URL.createObjectURL(new Blob([state._esm], { type: 'text/javascript' })))
+  const listeners = {}
+  const model = {
+    get: name => state[name],
+    on: (event, listener) => (listeners[event] = listener),
+    send: async question => listeners['msg:custom'](await askPython(question)),
+  }
+  module.default.render({ model, el: document.body })
+}"""
+
+
+def test_it_works_outside_jupyterlab_and_fetches_the_editors_once_for_a_page(ws, _lab_page):
+    ws.define_flow("sync", FLOW.partition("\n")[2])
+    widget = LabWidget(ws.route(ws.run("sync", [{"channel": "web"}, {"channel": "till"}]))._state)
+    asked, replies = [], []
+    widget.send = replies.append
+
+    def ask(question):
+        asked.append(question["ask"])
+        widget._reply(None, question, None)
+        return replies.pop()
+
+    with _lab_page.page.context.browser.new_page() as page:
+        page.expose_function("askPython", ask)
+        for number in range(2):
+            page.evaluate(SHOW_WIDGET, widget.get_state())
+            lab = Lab(ExplorerPage(page.locator(".cx").nth(number)))
+            lab.condition("Wholesale").fill(f'channel != "{number}"')
+            lab.expect_counts(2, 0, 0, 0)
+    assert asked.count("editors") == 1
+    assert len(str(widget.get_state())) < 130_000
 
 
 def test_removing_a_branch_names_its_steps(routing):

@@ -76,18 +76,14 @@ class RoutingLab:
         if not isinstance(branches, Mapping):
             raise CeligoError('set_branches takes conditions by name, such as {"Big": "total > 500", "Rest": None}.')
         state = self._state
-        keys = {each.name: each.key for each in (*state.documents.original.branches, *state.draft.branches)}
+        kept = {each.name: each.key for each in state.draft.branches if each.name in branches}
+        # If a renamed branch is here under its new name, its old name is a new branch.
+        original = state.documents.original.branches
+        keys = {each.name: each.key for each in original if each.key not in kept.values()} | kept
         chosen = [
             Branch(keys.get(name, state.next_key + number), str(name), _text(condition))
             for number, (name, condition) in enumerate(branches.items())
         ]
-        if len({each.key for each in chosen}) < len(chosen):
-            # A renamed branch is here under its new name, so its old name is a new branch.
-            now = self.branches
-            chosen = [
-                each if each.name in now else replace(each, key=state.next_key + number)
-                for number, each in enumerate(chosen)
-            ]
         self._change(replace(state.draft, branches=tuple(chosen), by_script=False))
 
     def set_condition(self, branch: str, condition: Condition) -> None:

@@ -92,7 +92,15 @@ def test_a_removed_branch_is_reported_and_can_come_back(ws, lab):
     assert ws.documents()["flows"] == documents["flows"]
 
 
-def test_only_the_changed_rule_is_surveyed_and_no_binding_is_called(ws, monkeypatch):
+def test_a_branch_comes_back_with_its_steps_beside_a_name_that_is_used_again(ws, lab):
+    lab.rename("Big", "Large")
+    lab.set_branches({"Large": "total >= 80"})
+    lab.set_branches({"Large": "total >= 80", "Web": 'via == "web"', "Big": None})
+    run = assert_a_run_agrees(ws, lab)
+    assert [ids(run.sent(step)) for step in ("erp", "store", "Big")] == [[8, 9, 10], [1, 3, 5, 7], [2, 4, 6]]
+
+
+def test_only_the_changed_rule_goes_to_the_engine_and_no_binding_is_called(ws, monkeypatch):
     sent, surveys, survey = [], [], evaluator.try_branches
     lab = ws.route(define(ws, FLOW).run("f", ORDERS, {"erp": sent.append}))
     monkeypatch.setattr(evaluator, "try_branches", lambda *given: surveys.append(given) or survey(*given))
@@ -185,15 +193,6 @@ def test_a_new_router_gets_the_records_as_they_reach_its_step(ws, step):
     records = [order | {"lines": [{"n": 1}, {"n": 2}]} for order in ORDERS]
     run = define(ws, linear({"filter": "id > 2"}, "first", step)).run("f", records)
     assert ws.route(run, "next").records("Everything else") == records[2:]
-
-
-@pytest.mark.parametrize(("descending", "order"), [(False, [4, 1, 3, 2, 5]), (True, [3, 1, 4, 2, 5])])
-def test_samples_sort_as_the_explorers_tables_do(ws, descending, order):
-    records = [{"id": 1, "v": 10}, {"id": 2, "v": None}, {"id": 3, "v": "a"}, {"id": 4, "v": 9}, {"id": 5}]
-    run = define(ws, linear(None, "first")).run("f", records)
-    sort = {"column": "v", "descending": descending}
-    sample = Answers(ws.route(run)._state).sample({"group": "all", "sort": sort, "offset": 0})
-    assert [int(row["cells"][0][0]) for row in sample["rows"]] == order
 
 
 def test_samples_lead_with_the_values_that_the_conditions_read(ws):

@@ -31,9 +31,16 @@ export function StageTable({ slot, tab, group, expected, onFollow }: Props) {
   const [row, setRow] = useState<string | null>(null)
   const { answer: table, error, waiting } = useAnswer('table', { slot, tab, group, ...query })
   const change = (changes: Partial<Query>) => setQuery(old => ({ ...old, ...changes }))
+  const sortBy = (sort: Query['sort']) => change({ sort, offset: 0 })
   const narrow = (changes: Partial<Query>) => {
     change({ ...changes, offset: 0, columnOffset: 0 })
     setRow(null)
+  }
+
+  const searchTimer = useRef(0)
+  function search(text: string) {
+    clearTimeout(searchTimer.current)
+    searchTimer.current = setTimeout(() => narrow({ search: text }), PAUSE_MS)
   }
 
   // Other rows can have fewer columns.
@@ -46,11 +53,18 @@ export function StageTable({ slot, tab, group, expected, onFollow }: Props) {
     setRow(null)
   }
 
+  const awaited = table || error ? 1 : Math.min(expected, query.limit)
+  const noRows = expected ? 'No rows match.' : 'No rows.'
   return (
     <div class="cx-table" ref={root} aria-busy={waiting} onKeyDown={onEscape(row !== null, closeRow)}>
       {expected > 0 && (
         <div class="cx-bar">
-          <SearchBox search={query.search} onSearch={search => narrow({ search })} />
+          <input
+            type="search"
+            aria-label="Search"
+            placeholder="Search"
+            onInput={event => search(event.currentTarget.value)}
+          />
           {table?.pages && <PageSelector pages={table.pages} page={query.page} onChoose={page => narrow({ page })} />}
           {table && table.total !== table.unfiltered && (
             <span class="cx-quiet">{`${formatCount(table.total)} of ${formatCount(table.unfiltered)} match`}</span>
@@ -59,25 +73,19 @@ export function StageTable({ slot, tab, group, expected, onFollow }: Props) {
         </div>
       )}
       <div class="cx-split" style={{ '--cx-rows': table?.rows.length ?? 0 }}>
-        {error ? (
-          <p class="cx-blank" role="alert">
-            {error}
-          </p>
-        ) : !table ? (
-          <p class="cx-blank" style={{ '--cx-awaited': Math.min(expected, query.limit) }}>
-            Loading…
-          </p>
-        ) : table.rows.length ? (
+        {table?.rows.length ? (
           <Grid
             label={capitalized(tab)}
             table={table}
             sort={query.sort}
             chosen={row}
-            onSort={sort => change({ sort, offset: 0 })}
+            onSort={sortBy}
             onChoose={setRow}
           />
         ) : (
-          <p class="cx-blank">{expected ? 'No rows match.' : 'No rows.'}</p>
+          <p class="cx-blank" role={error ? 'alert' : undefined} style={{ '--cx-awaited': awaited }}>
+            {error ?? (table ? noRows : 'Loading…')}
+          </p>
         )}
         {row !== null && <RecordPanel question={{ slot, tab, row }} onClose={closeRow} onFollow={onFollow} />}
       </div>
@@ -87,26 +95,16 @@ export function StageTable({ slot, tab, group, expected, onFollow }: Props) {
 }
 
 function Paging({ table, query, change }: { table: Table; query: Query; change: (changes: Partial<Query>) => void }) {
+  const columns = { offset: query.columnOffset, size: MAX_COLUMNS, total: table.columnCount }
+  const rows = { offset: query.offset, size: query.limit, total: table.total }
   return (
     <span class="cx-bar cx-end">
-      {table.columnCount > MAX_COLUMNS && (
-        <Pager
-          unit="columns"
-          offset={query.columnOffset}
-          size={MAX_COLUMNS}
-          total={table.columnCount}
-          onTurn={columnOffset => change({ columnOffset })}
-        />
+      {columns.total > MAX_COLUMNS && (
+        <Pager unit="columns" {...columns} onTurn={columnOffset => change({ columnOffset })} />
       )}
-      {table.total > PAGE_SIZES[0] && (
+      {rows.total > PAGE_SIZES[0] && (
         <>
-          <Pager
-            unit="rows"
-            offset={query.offset}
-            size={query.limit}
-            total={table.total}
-            onTurn={offset => change({ offset })}
-          />
+          <Pager unit="rows" {...rows} onTurn={offset => change({ offset })} />
           <select
             aria-label="Rows at a time"
             value={query.limit}
@@ -119,24 +117,6 @@ function Paging({ table, query, change }: { table: Table; query: Query; change: 
         </>
       )}
     </span>
-  )
-}
-
-function SearchBox({ search, onSearch }: { search: string; onSearch: (search: string) => void }) {
-  const [typed, setTyped] = useState(search)
-  useEffect(() => {
-    if (typed === search) return
-    const timer = setTimeout(() => onSearch(typed), PAUSE_MS)
-    return () => clearTimeout(timer)
-  }, [typed, search])
-  return (
-    <input
-      type="search"
-      aria-label="Search"
-      placeholder="Search"
-      value={typed}
-      onInput={event => setTyped(event.currentTarget.value)}
-    />
   )
 }
 

@@ -11,7 +11,7 @@ interface Props {
   result: Result
   records: number
   group: Group
-  onEdit: (branches: Branch[]) => void
+  onEdit: (part: Partial<Draft>) => void
   onShow: (group: Group) => void
 }
 
@@ -44,27 +44,43 @@ export function Branches({ draft, result, records, group, onEdit, onShow }: Prop
     // After a catch-all it would get nothing, and under a script it would shift the indices.
     const position = branches.length - Number(!byScript && !branches.at(-1)!.condition.trim())
     focusNext.current = [position, 'input']
-    onEdit(branches.toSpliced(position, 0, { key, name: `Branch ${number}`, condition: '' }))
+    onEdit({ branches: branches.toSpliced(position, 0, { key, name: `Branch ${number}`, condition: '' }) })
   }
 
   function move(from: number, to: number) {
     focusNext.current = [to, `[aria-label="Move ${to < from ? 'up' : 'down'}"]`]
-    onEdit(branches.with(from, branches[to]).with(to, branches[from]))
+    onEdit({ branches: branches.with(from, branches[to]).with(to, branches[from]) })
   }
 
   function remove(position: number) {
     focusNext.current = [Math.min(position, branches.length - 2), '[aria-label="Remove"]']
-    onEdit(branches.toSpliced(position, 1))
+    onEdit({ branches: branches.toSpliced(position, 1) })
   }
 
-  const meter = (own: Group) => ({ records, chosen: String(group) === String(own), onChoose: () => onShow(own) })
+  /** A count and its share of the records, with a mark where it stood in the run. */
+  function meter(own: Group, name: string, { now, inRun }: Count, tone: string) {
+    const share = (count: number) => `${(100 * count) / Math.max(records, 1)}%`
+    const moved = inRun !== null && inRun !== now
+    const isShown = String(group) === String(own)
+    return (
+      <button class="cx-meter" aria-pressed={isShown} title={`Show the records: ${name}`} onClick={() => onShow(own)}>
+        <b class="cx-count">{formatCount(now)}</b>
+        <span class={`cx-track ${tone}`}>
+          <span class="cx-fill" style={{ width: share(now) }} />
+          {moved && <span class="cx-mark" style={{ left: share(inRun) }} />}
+        </span>
+        <span class="cx-caption">{inRun === null ? 'new' : moved ? `was ${formatCount(inRun)}` : 'as run'}</span>
+      </button>
+    )
+  }
+
   return (
     <>
       <ul ref={list} aria-label="Branches">
         {branches.map((branch, at) => {
           const found = result.branches.find(each => each.key === branch.key)
           const isLast = at === branches.length - 1
-          const edit = (part: Partial<Branch>) => onEdit(branches.with(at, { ...branch, ...part }))
+          const edit = (part: Partial<Branch>) => onEdit({ branches: branches.with(at, { ...branch, ...part }) })
           return (
             <li class="cx-route" key={branch.key} aria-label={branch.name}>
               <input
@@ -86,7 +102,7 @@ export function Branches({ draft, result, records, group, onEdit, onShow }: Prop
                   onEdit={condition => edit({ condition })}
                 />
               )}
-              {found && <Meter name={branch.name} count={found} tone="cx-info" {...meter([branch.key])} />}
+              {found && meter([branch.key], branch.name, found, 'cx-info')}
               <span class="cx-route-tools">
                 <IconButton icon="ascending" label="Move up" disabled={at === 0} onClick={() => move(at, at - 1)} />
                 <IconButton icon="descending" label="Move down" disabled={isLast} onClick={() => move(at, at + 1)} />
@@ -107,7 +123,7 @@ export function Branches({ draft, result, records, group, onEdit, onShow }: Prop
               <Icon name={icon} /> {name}
             </span>
             <span class="cx-route-rule cx-quiet cx-small">{remark}</span>
-            <Meter name={name} count={result[kind]} tone={tone} {...meter(kind)} />
+            {meter(kind, name, result[kind], tone)}
           </li>
         ))}
       </ul>
@@ -132,31 +148,6 @@ function Notes({ found, catchAll }: { found: BranchResult; catchAll: boolean }) 
         <span class={error ? 'cx-error' : remark ? 'cx-warning' : undefined}>{error || remark || shadowed}</span>
       </span>
     </>
-  )
-}
-
-interface MeterProps {
-  name: string
-  count: Count
-  records: number
-  tone: string
-  chosen: boolean
-  onChoose: () => void
-}
-
-/** A count and its share of the records, with a mark where it stood in the run. */
-function Meter({ name, count: { now, inRun }, records, tone, chosen, onChoose }: MeterProps) {
-  const share = (count: number) => `${(100 * count) / Math.max(records, 1)}%`
-  const moved = inRun !== null && inRun !== now
-  return (
-    <button class="cx-meter" aria-pressed={chosen} title={`Show the records: ${name}`} onClick={onChoose}>
-      <b class="cx-count">{formatCount(now)}</b>
-      <span class={`cx-track ${tone}`}>
-        <span class="cx-fill" style={{ width: share(now) }} />
-        {moved && <span class="cx-mark" style={{ left: share(inRun) }} />}
-      </span>
-      <span class="cx-caption">{inRun === null ? 'new' : moved ? `was ${formatCount(inRun)}` : 'as run'}</span>
-    </button>
   )
 }
 

@@ -5,8 +5,8 @@ import { Notice } from '../shared/controls'
 import { type Model, usePromise, useTrait } from '../shared/kernel'
 import { defineWidget, KernelNotice } from '../shared/widget'
 import { counted, listed } from '../shared/wording'
-import { useAnswer, useAsk } from './ask'
 import { ApplyPanel } from './apply-panel'
+import { useAnswer, useAsk } from './ask'
 import { Branches, Overlaps } from './branches'
 import { Editor, loadEditors } from './editor'
 import { Samples } from './samples'
@@ -33,12 +33,22 @@ function Loader({ model }: { model: Model<{ revision: number; editors_hash: stri
 
 function Lab({ opened }: { opened: Opened }) {
   const [draft, setDraft] = useState(opened.draft)
-  const [chosen, setGroup] = useState<Group>('all')
+  const [chosen, show] = useState<Group>('all')
   const { result, version, error, waiting } = useResult(opened, draft)
   const change = (part: Partial<Draft>) => setDraft(earlier => ({ ...earlier, ...part }))
   const hasBranch = (key: number) => draft.branches.some(each => each.key === key)
   const group = Array.isArray(chosen) && !chosen.every(hasBranch) ? 'all' : chosen
   const removed = result.removed.filter(([key]) => !hasBranch(key))
+
+  const toggle = (setting: 'allMatching' | 'byScript', label: string, options: [off: string, on: string]) => (
+    <span class="cx-shaded cx-small cx-choice" role="group" aria-label={label}>
+      {[false, true].map((value, index) => (
+        <button aria-pressed={draft[setting] === value} onClick={() => change({ [setting]: value })}>
+          {options[index]}
+        </button>
+      ))}
+    </span>
+  )
 
   function removalNotice([key, steps]: [number, string[]]) {
     const branch = opened.original.branches[key]
@@ -61,18 +71,8 @@ function Lab({ opened }: { opened: Opened }) {
         {opened.newBefore !== null && <span class="cx-badge cx-info cx-cut">new, before {opened.newBefore}</span>}
         <span class="cx-quiet">{counted(opened.records, 'record')}</span>
         <span class="cx-bar cx-end">
-          <Choice
-            label="Route to"
-            options={['First match', 'All matches']}
-            second={draft.allMatching}
-            onChoose={allMatching => change({ allMatching })}
-          />
-          <Choice
-            label="Route by"
-            options={['Conditions', 'Script']}
-            second={draft.byScript}
-            onChoose={byScript => change({ byScript })}
-          />
+          {toggle('allMatching', 'Route to', ['First match', 'All matches'])}
+          {toggle('byScript', 'Route by', ['Conditions', 'Script'])}
         </span>
       </div>
       {error && (
@@ -90,20 +90,13 @@ function Lab({ opened }: { opened: Opened }) {
         </div>
       )}
       <div class="cx-ruled cx-routes" aria-busy={waiting}>
-        <Branches
-          draft={draft}
-          result={result}
-          records={opened.records}
-          group={group}
-          onEdit={branches => change({ branches })}
-          onShow={setGroup}
-        />
-        <Overlaps draft={draft} result={result} onShow={setGroup} />
+        <Branches draft={draft} result={result} records={opened.records} group={group} onEdit={change} onShow={show} />
+        <Overlaps draft={draft} result={result} onShow={show} />
       </div>
       <div role="status" aria-label="Removed branches">
         {removed.map(removalNotice)}
       </div>
-      <Samples key={String(group)} draft={draft} group={group} version={version} onShow={setGroup} />
+      <Samples key={String(group)} draft={draft} group={group} version={version} onShow={show} />
       <ApplyPanel draft={draft} original={opened.original} result={result} onEdit={setDraft} />
     </>
   )
@@ -123,24 +116,4 @@ function useResult(opened: Opened, draft: Draft) {
     )
   }, [draft, latest])
   return { ...latest, waiting: latest.of !== draft }
-}
-
-interface ChoiceProps {
-  label: string
-  options: [string, string]
-  /** Whether the second option is the chosen one. */
-  second: boolean
-  onChoose: (second: boolean) => void
-}
-
-function Choice({ label, options, second, onChoose }: ChoiceProps) {
-  return (
-    <span class="cx-shaded cx-small cx-choice" role="group" aria-label={label}>
-      {options.map((option, index) => (
-        <button aria-pressed={second === (index === 1)} onClick={() => onChoose(index === 1)}>
-          {option}
-        </button>
-      ))}
-    </span>
-  )
 }

@@ -9,7 +9,7 @@ from celigo_nb.redactor import not_secret
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
-    from celigo_nb.course.exercises.exercise import Exercise
+    from celigo_nb.course.exercise import Exercise
     from celigo_nb.data.lookups import Lookup
     from celigo_nb.data.responders import Response
     from celigo_nb.display.records import Records
@@ -43,7 +43,7 @@ __all__ = [
 
 # Imported on first use: the worker process imports this package too, and must not pay for pandas.
 _HOMES = {
-    "Exercise": "course.exercises.exercise",
+    "Exercise": "course.exercise",
     "JsMapper": "platforms.js_mapper",
     "Lookup": "data.lookups",
     "Records": "display.records",

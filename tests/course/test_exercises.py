@@ -4,7 +4,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from celigo_nb import CeligoError, Exercise, Response, samples
-from celigo_nb.course.exercises.course import COURSE
+from celigo_nb.course.catalog import COURSE
 from celigo_nb.flows.hook_points import stub
 from tests.support.flows import rows
 

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from celigo_nb.course.exercises.course import COURSE
+from celigo_nb.course.catalog import COURSE
 from celigo_nb.flows.findings import CATALOGUE
 
 PATHS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))

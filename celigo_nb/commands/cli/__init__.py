@@ -5,10 +5,9 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+from celigo_nb.commands.cli.flows import describe_flows, lint_flows, run_flow
 from celigo_nb.commands.cli.lab import open_lab
 from celigo_nb.commands.cli.replay import replay_cases
-from celigo_nb.commands.cli.review import describe_flows, lint_flows
-from celigo_nb.commands.cli.run import run_flow
 from celigo_nb.commands.cli.terminal import BAD_INPUT, complain
 from celigo_nb.errors import CeligoError
 
@@ -57,35 +56,27 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     for command in (describe, lint):
         command.add_argument("path", metavar="PATH", type=Path, help="a download, or a folder of documents")
         command.add_argument("flow", metavar="FLOW", nargs="?", help="the flow's name or id; default: every flow")
-    return parser, {"run": run, "test": test, "describe": describe, "lint": lint}
+    for command, function in ((run, run_flow), (test, replay_cases), (describe, describe_flows), (lint, lint_flows)):
+        command.set_defaults(function=function)
+    return parser, commands.choices
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Gives the exit status."""
+    """Runs a command line, and gives the exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
-    parser, strict = _parsers()
+    parser, commands = _parsers()
     known, unknown = parser.parse_known_args(arguments)
-    if known.command == "lab":
-        return _lab(known, unknown)
-    if arguments[0] != known.command:
-        parser.error(f"options come after {known.command}")
-    # Read again, so that options may stand between the paths and unknown ones are refused.
-    given = strict[known.command].parse_intermixed_args(arguments[1:])
     try:
-        if known.command == "test":
-            return replay_cases(given.paths, given.documents)
-        if known.command in ("describe", "lint"):
-            return (lint_flows if known.command == "lint" else describe_flows)(given.path, given.flow)
-        return run_flow(given.path, given.flow, given.data, key=given.key, as_json=given.json, page=given.html)
+        if known.command == "lab":
+            return open_lab(known.folder, unknown, port=known.port, ip=known.ip)
+        if arguments[0] != known.command:
+            parser.error(f"options come after {known.command}")
+        # Read again, so that options may stand between the paths and unknown ones are refused.
+        given = vars(commands[known.command].parse_intermixed_args(arguments[1:]))
+        status: int = given.pop("function")(**given)
+        return status
     except (CeligoError, OSError) as error:
+        if known.command == "lab":
+            sys.exit(f"celigo-nb: {error}")
         complain(str(error))
         return BAD_INPUT
-
-
-def _lab(given: argparse.Namespace, jupyter_options: list[str]) -> int:
-    jupyter_options += [f"--{name}={value}" for name in ("port", "ip") if (value := getattr(given, name)) is not None]
-    try:
-        open_lab(given.folder, jupyter_options)
-    except (CeligoError, OSError) as error:
-        sys.exit(f"celigo-nb: {error}")
-    return 0

@@ -11,8 +11,8 @@ from celigo_nb.errors import CeligoError
 FIRST_NOTEBOOK = "01-tour.ipynb"
 
 
-def _copy_notebooks(folder: Path) -> list[Path]:
-    """Copies the shipped notebooks that `folder` lacks, and gives those that it copied."""
+def open_lab(folder: Path, jupyter_options: list[str], **settings: object) -> int:
+    """Copies the shipped notebooks that `folder` lacks, and starts JupyterLab there."""
     shipped = next((path for path in map(Path, jupyter_path("celigo-nb", "notebooks")) if path.is_dir()), None)
     if shipped is None:
         raise CeligoError("The notebooks are missing from this installation. Install celigo-nb again.")
@@ -21,13 +21,10 @@ def _copy_notebooks(folder: Path) -> list[Path]:
     for each in missing:
         # Half a copy would pass for the user's own notebook, and never be replaced.
         write_atomically(folder / each.name, each.read_bytes())
-    return [folder / each.name for each in missing]
-
-
-def open_lab(folder: Path, jupyter_options: list[str]) -> None:
-    copied = _copy_notebooks(folder)
-    print(f"Copied {len(copied)} notebook(s) to {folder}. Those already there are untouched.", flush=True)
+    print(f"Copied {len(missing)} notebook(s) to {folder}. Those already there are untouched.", flush=True)
     from jupyterlab.labapp import LabApp
 
     start = [f"--ServerApp.root_dir={folder.resolve()}", f"--LabApp.default_url=/lab/tree/{FIRST_NOTEBOOK}"]
-    LabApp.launch_instance([*start, *jupyter_options])
+    given = [f"--{name}={value}" for name, value in settings.items() if value is not None]
+    LabApp.launch_instance([*start, *jupyter_options, *given])
+    return 0

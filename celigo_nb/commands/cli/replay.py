@@ -20,7 +20,7 @@ _HOW_TO_SAVE = "Save them from the notebook with `%celigo_save PATH`, then pass 
 
 
 def replay_cases(paths: list[Path], documents: Path | None) -> int:
-    cases, named = _sorted_out(paths)
+    cases, named = _cases_and_documents(paths)
     if not cases:
         raise CeligoError(f"No cases were found in {', '.join(map(str, paths))}. Write one with run.pin(path).")
     if len(named) > 1 and documents is None:
@@ -68,8 +68,8 @@ def _recorded_documents(case: Path, recorded: str | None) -> Path:
     return documents
 
 
-def _sorted_out(paths: list[Path]) -> tuple[list[Path], list[Path]]:
-    """The cases, and the paths that stand for documents. A folder can hold both."""
+def _cases_and_documents(paths: list[Path]) -> tuple[list[Path], list[Path]]:
+    """The case files among some paths, and the paths that hold documents. A folder can hold both."""
     cases: dict[Path, Path] = {}
     documents: dict[Path, Path] = {}
     for path in paths:

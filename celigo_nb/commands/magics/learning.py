@@ -37,7 +37,7 @@ def celigo_exercise(
     With one %, it writes the exercise's starting cell. With no NAME, it lists the exercises.
     """
     ready_workspace()
-    from celigo_nb.course.exercises.course import exercise_list, find_exercise
+    from celigo_nb.course.catalog import exercise_list, find_exercise
 
     if name is None:
         if cell is not None or solution:

@@ -84,7 +84,7 @@ class _Line:
         return [self._quoted(step.name) for step in places]
 
     def exercises(self) -> list[str]:
-        from celigo_nb.course.exercises.course import known_exercises
+        from celigo_nb.course.catalog import known_exercises
 
         return [self._quoted(name) for name in known_exercises(self.variables)]
 

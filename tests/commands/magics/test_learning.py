@@ -1,7 +1,7 @@
 import pytest
 
 from celigo_nb import CeligoError
-from celigo_nb.course.exercises.course import COURSE
+from celigo_nb.course.catalog import COURSE
 from celigo_nb.flows.hook_points import HOOK_POINTS, LANES
 from tests.support.flows import define, into, linear, rows
 

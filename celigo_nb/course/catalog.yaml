@@ -1,4 +1,4 @@
-# An exercise has the fields of `Exercise`. Its cases are sample orders, some changed by `oddities`.
+# An exercise has the fields of `Exercise`. Its cases are sample orders, some changed by `overrides`.
 # With `answered`, an ERP responds to them. The first line of a task stands for it in the list.
 
 tidy-email:
@@ -19,7 +19,7 @@ tidy-email:
       return order
     }
   hint: A method called on null throws, and that fails the record. Test order.email first. trim() removes the spaces.
-  oddities: [{email: null}, {email: " Buyer7@Example.com "}]
+  overrides: [{email: null}, {email: " Buyer7@Example.com "}]
 
 skip-test-orders:
   hook: filter
@@ -35,7 +35,7 @@ skip-test-orders:
       return options.record.status.toLowerCase() !== 'test'
     }
   hint: A filter keeps a record only if it returns true, and returning nothing is not true. Compare in lower case.
-  oddities: [{status: test}, {status: TEST}, {status: refunded}, {status: Test}]
+  overrides: [{status: test}, {status: TEST}, {status: refunded}, {status: Test}]
 
 add-total:
   hook: preSavePage
@@ -57,7 +57,7 @@ add-total:
   hint: >
     Return { data, errors }, not the array. Prices are text, and toFixed gives text too:
     round with Math.round(total * 100) / 100.
-  oddities: [{lines: []}, {lines: [{sku: POT-GLASS, quantity: 3, price: "29.90"}]}]
+  overrides: [{lines: []}, {lines: [{sku: POT-GLASS, quantity: 3, price: "29.90"}]}]
 
 reject-empty-orders:
   hook: preSavePage
@@ -83,7 +83,7 @@ reject-empty-orders:
   hint: >
     Leaving an order out of data drops it without a trace. Also list it in newErrorsAndRetryData,
     as { retryData: order, errors: [{ code, message }] }.
-  oddities: [{lines: []}, {}, {}, {lines: []}]
+  overrides: [{lines: []}, {}, {}, {lines: []}]
 
 split-lines:
   hook: preSavePage
@@ -134,7 +134,7 @@ skip-unpaid:
       return options.data.map(order => (order.status === 'paid' ? { data: order } : {}))
     }
   hint: The result needs one element for each record, in order, so filter cannot be used. {} in a record's place skips it.
-  oddities: [{status: pending}, {}, {status: refunded}]
+  overrides: [{status: pending}, {}, {status: refunded}]
 
 memo-after-mapping:
   hook: postMap
@@ -168,7 +168,7 @@ look-up-wholesale:
       return options.record.channel === 'wholesale' && options.record.status !== 'paid'
     }
   hint: Return true to make the lookup. False counts as ignored, and the order still goes on to the next step.
-  oddities:
+  overrides:
     - {channel: wholesale, status: pending}
     - {channel: web, status: pending}
     - {channel: wholesale, status: paid}
@@ -236,7 +236,7 @@ route-by-channel:
       return [2]
     }
   hint: An empty array drops the order without a count. End with a branch for whatever you did not expect.
-  oddities: [{channel: marketplace}, {channel: phone}, {channel: null}]
+  overrides: [{channel: marketplace}, {channel: phone}, {channel: null}]
 
 route-to-several:
   hook: branching
@@ -259,7 +259,7 @@ route-to-several:
       return branches
     }
   hint: This router takes all matching branches. Collect the indices in one array, and return it at the end.
-  oddities: [{status: pending}, {status: pending}, {status: refunded}]
+  overrides: [{status: pending}, {status: pending}, {status: refunded}]
 
 one-bad-order:
   hook: preMap
@@ -280,7 +280,7 @@ one-bad-order:
       )
     }
   hint: "A throw fails the whole page. Return { errors: [{ code, message }] } in that order's place, with no data."
-  oddities: [{shipTo: null}]
+  overrides: [{shipTo: null}]
 
 forgive-duplicates:
   hook: postSubmit

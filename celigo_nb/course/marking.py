@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from celigo_nb.course.exercises.endings import Ending, ended_paging, endings, given, losses
+from celigo_nb.course.outcomes import Outcome, dropped, ended_paging, outcomes, stage_input
 from celigo_nb.display.blocks import Cell, Row, View, clipped, clipped_json, counted
 from celigo_nb.display.findings import add_findings
 from celigo_nb.display.report import Report
@@ -15,22 +15,22 @@ from celigo_nb.workspace.run import Run
 _MAX_ROWS = 6
 _MAX_TEXT = 600
 
-_ByKey = dict[str | None, list[Ending]]
+_ByKey = dict[str | None, list[Outcome]]
 
 
-def _by_key(found: Iterable[Ending]) -> _ByKey:
+def _by_key(found: Iterable[Outcome]) -> _ByKey:
     grouped: _ByKey = defaultdict(list)
     for each in found:
         grouped[each.key].append(each)
     return grouped
 
 
-def _marks(found: Iterable[Ending]) -> list[tuple[str, str | None]]:
-    return [each.marked for each in found]
+def _compared(found: Iterable[Outcome]) -> list[tuple[str, str | None]]:
+    return [each.compared for each in found]
 
 
-def _words(found: list[Ending]) -> str:
-    counts = Counter(each.words for each in found if each.words)
+def _described(found: list[Outcome]) -> str:
+    counts = Counter(each.description for each in found if each.description)
     said = " and ".join(words + f" {count} times" * (count > 1) for words, count in counts.items())
     return said.replace("and sent down ", "and ").replace("passed on and ignored", "ignored") or "not seen again"
 
@@ -40,38 +40,48 @@ def _shown(value: Any, field: str = "") -> str:
 
 
 class Marking(Report):
-    """`passed` says whether the answer is right. `run` is its Run, and `differing` the trace keys that it got wrong."""
+    """The result of `Exercise.check`. It is true if the answer is right, and shows a record that went wrong if not.
+
+    Attributes:
+        passed: whether the answer is right.
+        differing: the trace keys of the records that it got wrong.
+        run: the answer's `Run`.
+
+    Example:
+        exercise = Exercise("keep", hook="filter", solution="const f = () => true", data=orders)
+        exercise.check("const f = options => options.record.id > 1002").differing
+    """
 
     def __init__(self, name: str, hook: str, hint: str, expected: Run, run: Run) -> None:
         self._name, self._hint, self.run = name, hint, run
-        wanted, got = endings(expected, hook, expected), endings(run, hook, expected)
+        wanted, got = outcomes(expected, hook, expected), outcomes(run, hook, expected)
         self._aborts = ended_paging(expected), ended_paging(run)
-        self.passed = _marks(wanted) == _marks(got) and len(set(self._aborts)) == 1
-        self._given, self._responses = given(expected, "read"), given(expected, "postSubmit")
+        self.passed = _compared(wanted) == _compared(got) and len(set(self._aborts)) == 1
+        self._inputs, self._responses = stage_input(expected, "read"), stage_input(expected, "postSubmit")
         self._wanted, self._got = _by_key(wanted), _by_key(got)
-        keys = [] if self.passed else dict.fromkeys([*self._given, *self._wanted, *self._got])
-        self.differing = [key for key in keys if _marks(self._wanted[key]) != _marks(self._got[key])]
+        keys = [] if self.passed else dict.fromkeys([*self._inputs, *self._wanted, *self._got])
+        self.differing = [key for key in keys if _compared(self._wanted[key]) != _compared(self._got[key])]
         for grouped, each in ((self._wanted, expected), (self._got, run)):
-            for loss in losses(each):
-                grouped[loss.key].append(loss)
+            for outcome in dropped(each):
+                grouped[outcome.key].append(outcome)
         ours = set(expected.findings["code"])
         found = [] if self.passed else run.diagnose().itertuples(index=False)
         self._findings = [finding for row in found if (finding := Finding(*row)).code not in ours]
 
-    def _telling_key(self) -> str | None:
+    def _key_to_show(self) -> str | None:
         """The record that went wrong in the rarest way: on a page that failed whole, most are bystanders."""
-        keys = [key for key in self.differing if key in self._given] or self.differing
-        ways = {key: (_words(self._wanted[key]), _words(self._got[key])) for key in keys}
+        keys = [key for key in self.differing if key in self._inputs] or self.differing
+        ways = {key: (_described(self._wanted[key]), _described(self._got[key])) for key in keys}
         counts = Counter(ways.values())
         return min(keys, key=lambda key: counts[ways[key]])
 
     def _view(self) -> View:
-        view, cases = View(), counted(len(self._given), "record")
+        view, cases = View(), counted(len(self._inputs), "record")
         if self.passed:
             view.line(Cell("✓ Solved.", "good"), f"Your function does what is asked with all {cases}.")
             return view
         if self.differing:
-            key, wrong = self._telling_key(), sum(each in self._given for each in self.differing)
+            key, wrong = self._key_to_show(), sum(each in self._inputs for each in self.differing)
             summary = f"{wrong:,} of {cases} went wrong." if wrong else "It made records that were not asked for."
             view.line(Cell("✗ Not yet.", "error"), summary)
             self._add_record(view, key)
@@ -91,17 +101,17 @@ class Marking(Report):
     def _add_record(self, view: View, key: str | None) -> None:
         wanted, got = self._wanted[key], self._got[key]
         view.heading(f"Record {key}")
-        if key in self._given:
-            view.code(_shown(self._given[key]), wraps=True)
+        if key in self._inputs:
+            view.code(_shown(self._inputs[key]), wraps=True)
         if key in self._responses:
             view.line("The destination answered:")
             view.code(_shown(self._responses[key]), wraps=True)
-        if _words(wanted) != _words(got):
+        if _described(wanted) != _described(got):
             reason = next((f"({each.reason})" for each in got if each.reason), "")
-            view.line("Expected:", Cell(_words(wanted), "strong"))
-            view.line("Yours:", Cell(_words(got), "error"), Cell(clipped(reason, _MAX_TEXT), "quiet"))
+            view.line("Expected:", Cell(_described(wanted), "strong"))
+            view.line("Yours:", Cell(_described(got), "error"), Cell(clipped(reason, _MAX_TEXT), "quiet"))
             return
-        view.line(f"It was {_words(got)}, as it should be, but these fields differ:")
+        view.line(f"It was {_described(got)}, as it should be, but these fields differ:")
         pairs = zip(wanted, got, strict=True)
         found = [change for one, other in pairs for change in changes(one.record, other.record)]
         rows: list[Row] = [

@@ -1,26 +1,36 @@
-"""An exercise: a reference function, and the data that a learner's must treat the same way."""
+"""An exercise: a solution, and the data on which a learner's function must do the same."""
 
 import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from celigo_nb.course.exercises.marking import Marking
+from celigo_nb.course.marking import Marking
 from celigo_nb.display.blocks import Cell, View
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.hook_points import HOOK_POINTS, hook_point, stub
 from celigo_nb.workspace.run import Run
 from celigo_nb.workspace.workspace import current, shadow_of
 
-_UNCHECKABLE = {name for name, point in HOOK_POINTS.items() if not point.in_flow} | {"postAggregate"}
-_BREAKDOWNS = ("script_error", "invalid_extension_response", "invalid_script_routing")
+_UNMARKABLE_HOOKS = {name for name, point in HOOK_POINTS.items() if not point.in_flow} | {"postAggregate"}
+_SCRIPT_FAULTS = ("script_error", "invalid_extension_response", "invalid_script_routing")
 _COMMENT_WIDTH = 100
 
 
 class Exercise:
-    """`solution` is a script with a function for the hook point `hook`, and `data` the cases that it is checked on.
+    """A task for a learner, whose function must treat some records as the solution does.
 
-    `task` says what to write, `start` is the code that the learner begins with, and `hint` shows after a wrong answer.
-    Other keywords, such as `responses` and `page_size`, go to `Workspace.run_hook`.
+    Args:
+        name: what `%%celigo_exercise` calls it.
+        hook: the hook point, such as "preMap".
+        solution: JavaScript with a function for that hook point.
+        data: the records that an answer is checked on.
+        task: what to write.
+        hint: shown after a wrong answer.
+        start: the code that the learner begins with. By default, the hook's stub.
+        options: keywords for `Workspace.run_hook`, such as `responses` and `page_size`.
+
+    Example:
+        Exercise("paid", hook="filter", solution="const f = options => options.record.status === 'paid'", data=orders)
     """
 
     def __init__(
@@ -33,28 +43,36 @@ class Exercise:
         task: str = "",
         hint: str = "",
         start: str = "",
-        **setup: Any,
+        **options: Any,
     ) -> None:
-        if hook_point(hook).name in _UNCHECKABLE:
+        if hook_point(hook).name in _UNMARKABLE_HOOKS:
             raise CeligoError(f"An exercise is marked by what becomes of a flow's records, so it cannot be on {hook}.")
         self.name, self.hook, self.task, self.hint = name, hook, task.strip(), hint.strip()
         self.solution, self.start = solution.strip(), start.strip() or stub(hook)
         # Both functions must get the same records, at every check.
         self._data = list(data) if isinstance(data, Iterator) else data
-        self._setup = setup
+        self._options = options
 
     @property
     def cell(self) -> str:
-        """The cell that a learner starts from."""
+        """The cell that a learner starts from, as in `Exercise("a", hook="filter", solution="", data=orders).cell`."""
         lines = [line for paragraph in self.task.split("\n") for line in textwrap.wrap(paragraph, _COMMENT_WIDTH)]
         name = self.name if self.name.split() == [self.name] else f'"{self.name}"'
         return "\n".join([f"%%celigo_exercise {name}", *(f"// {line}" for line in lines), self.start])
 
     def check(self, code: str) -> Marking:
-        """Runs the solution and `code` on the same data, and compares what became of each record."""
+        """Runs the solution and an answer on the same data, and compares what became of each record.
+
+        Args:
+            code: the answer's JavaScript.
+
+        Example:
+            exercise = Exercise("keep", hook="filter", solution="const f = () => true", data=orders)
+            assert exercise.check("const keep = options => true").passed
+        """
         expected = self._run(self.solution)
         errors = expected.errors
-        if len(broken := errors[errors["code"].isin(_BREAKDOWNS)]):
+        if len(broken := errors[errors["code"].isin(_SCRIPT_FAULTS)]):
             key, message = broken.iloc[0][["trace_key", "message"]]
             raise CeligoError(f'The solution of "{self.name}" itself fails, on record {key}: {message}')
         if not expected.stages["input"].any():
@@ -62,9 +80,10 @@ class Exercise:
         return Marking(self.name, self.hook, self.hint, expected, self._run(code))
 
     def _run(self, code: str) -> Run:
-        return shadow_of(current()).run_hook(self.hook, code, self._data, **self._setup)
+        return shadow_of(current()).run_hook(self.hook, code, self._data, **self._options)
 
     def show_solution(self) -> View:
+        """Displays the solution, as in `Exercise("a", hook="filter", solution="", data=orders).show_solution()`."""
         view = View()
         view.line("A solution of", Cell(self.name, "strong"))
         view.code(self.solution)

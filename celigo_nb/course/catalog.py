@@ -1,4 +1,4 @@
-"""The course's exercises. Their words and code are in course.yaml."""
+"""The course's exercises. Their tasks and code are in catalog.yaml."""
 
 from collections.abc import Mapping
 from importlib.resources import files
@@ -6,19 +6,19 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from celigo_nb.course.exercises.exercise import Exercise
-from celigo_nb.course.samples.shop import orders
+from celigo_nb.course.exercise import Exercise
+from celigo_nb.course.shop import orders
 from celigo_nb.data.responders import Response
 from celigo_nb.display.blocks import Cell, Row, View
 from celigo_nb.errors import CeligoError, suggest
 
 # The notebooks work on the orders before these.
 _UNSEEN = orders(524).tail(24).to_dict("records")
-_ODDITY_SPACING = 3
+_OVERRIDE_SPACING = 3
 
 
 def _erp(order: dict[str, Any]) -> dict[str, Any] | Response:
-    """Gives every kind of answer that the exercises ask about."""
+    """A responder that gives every kind of answer that the exercises ask about."""
     match order["id"] % 8:
         case 1:
             return Response(409, errors=[{"code": "DUPLICATE", "message": "This order exists already."}])
@@ -34,23 +34,23 @@ def _erp(order: dict[str, Any]) -> dict[str, Any] | Response:
 
 
 def _exercise(
-    name: str, oddities: list[dict[str, Any]] | None = None, answered: bool = False, **fields: Any
+    name: str, overrides: list[dict[str, Any]] | None = None, answered: bool = False, **fields: Any
 ) -> Exercise:
-    """Each of the `oddities` changes some fields of one order."""
-    changed = {_ODDITY_SPACING * number: oddity for number, oddity in enumerate(oddities or [], 1)}
+    """An exercise on sample orders. Each of the `overrides` changes some fields of one order."""
+    changed = {_OVERRIDE_SPACING * number: override for number, override in enumerate(overrides or [], 1)}
     data = [order | changed.get(position, {}) for position, order in enumerate(_UNSEEN)]
     return Exercise(name, data=data, page_size=8, responses=_erp if answered else None, **fields)
 
 
 COURSE = {
     name: _exercise(name, **fields)
-    for name, fields in YAML(typ="safe").load((files(__package__) / "course.yaml").read_bytes()).items()
+    for name, fields in YAML(typ="safe").load((files(__package__) / "catalog.yaml").read_bytes()).items()
 }
 
 
 def known_exercises(variables: Mapping[str, Any]) -> dict[str, Exercise]:
-    """The course's, and those that a trainer has put in the notebook's variables, each by its name."""
-    return COURSE | {each.name: each for each in list(variables.values()) if isinstance(each, Exercise)}
+    """The course's exercises and those that the notebook's variables hold, by name."""
+    return COURSE | {each.name: each for each in variables.values() if isinstance(each, Exercise)}
 
 
 def find_exercise(name: str, variables: Mapping[str, Any]) -> Exercise:

@@ -1,1 +1,0 @@
-"""The made-up shop behind `celigo_nb.samples`."""

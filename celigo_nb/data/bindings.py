@@ -25,10 +25,14 @@ def _only_source(flow: model.Document, store: Store) -> str:
     return sources[0] if sources else ""
 
 
+def _by_name(data: Any) -> Mapping[Any, Any]:
+    """A run's `data` as a mapping. Data that was given alone has the name None."""
+    return data if isinstance(data, Mapping) else {} if data is None else {None: data}
+
+
 def named_data(flow: model.Document, store: Store, data: Any) -> dict[str, Any]:
     """The same data with a name for each part, so that other flows take only what is theirs."""
-    given = data if isinstance(data, Mapping) else {} if data is None else {None: data}
-    return {_only_source(flow, store) if name is None else name: value for name, value in given.items()}
+    return {_only_source(flow, store) if name is None else name: value for name, value in _by_name(data).items()}
 
 
 class Bindings:
@@ -38,11 +42,9 @@ class Bindings:
         self._store = store
         self._in_flow = set(step_ids(flow).all)
         self.values: dict[str, Any] = {}
-        if data is not None and not isinstance(data, Mapping):
-            data = {None: data}
         if responses is not None and not isinstance(responses, Mapping):
             raise DataError('responses takes a function for each import, as in {"erp": fake_erp}.')
-        for name, value in (data or {}).items():
+        for name, value in _by_name(data).items():
             live = name is not None and self._is_live_lookup(str(name))
             if live:
                 self.values[live_lookup_key(name)] = value
@@ -91,7 +93,7 @@ class Bindings:
         raise DataError(f'There is no {family.removesuffix("s")} "{name}" to bind. {suggest(name, known)}')
 
     def sources(self, plan: Plan) -> dict[int, Source]:
-        """By step number, in the order that they are read."""
+        """The sources by step number, in the order that they are read."""
         sources = {}
         for number, step in enumerate(plan.steps):
             if step.kind != "source" or step.idle:
@@ -108,7 +110,7 @@ class Bindings:
         return sources
 
     def responders(self, plan: Plan) -> dict[int, Responder]:
-        """By step number."""
+        """The bound imports' responders, by step number."""
         return {
             number: Responder(step.name, self.values[step.id])
             for number, step in enumerate(plan.steps)
@@ -116,7 +118,7 @@ class Bindings:
         }
 
     def finders(self, plan: Plan) -> dict[tuple[int, str | None], LookupResponder]:
-        """By step number, and the name of a live lookup or None for a lookup step itself."""
+        """The bound lookups, by step number and the name of a live lookup, or None for a lookup step itself."""
         finders: dict[tuple[int, str | None], LookupResponder] = {}
         for number, step in enumerate(plan.steps):
             if step.kind == "lookup" and step.answer == "binding":
@@ -131,7 +133,7 @@ class Bindings:
 
 
 def check_key(plan: Plan, sources: dict[int, Source]) -> None:
-    """A misspelt key would quietly give every record another one."""
+    """Refuses a `key=` that no record has, since every record would quietly get another key."""
     if plan.key_field is None:
         return
     known: list[str] = []

@@ -12,13 +12,13 @@ from celigo_nb.data.frames import frame_records
 from celigo_nb.data.values import as_text
 from celigo_nb.errors import DataError, suggest
 
-_MAX_KEY = 255
+_MAX_KEY_LENGTH = 255
 _MAX_ENTRY_BYTES = 64 * 1024
 _MAX_CACHE_BYTES = 50 * 1024 * 1024
 
 
 def filled_cache(name: str, held: Mapping[str, str], data: Any, key: str | None, value: str | None) -> dict[str, str]:
-    """`held` with the data upserted, as JSON text by key. One bad row refuses them all."""
+    """The entries of `held` with the data upserted, as JSON text by key. One bad row refuses them all."""
     label, encoder = f'The data for the cache "{name}"', Encoder()
     entries, rows = dict(held), dict[str, int]()
     size = sum(_size(*entry) for entry in entries.items())
@@ -64,9 +64,9 @@ def _frame_pairs(frame: pd.DataFrame, key: str | None, value: str | None, label:
 
 def _key_text(key: Any, where: str) -> str:
     text = as_text(key) if isinstance(key, str | int | float) else ""
-    if not 0 < len(text) <= _MAX_KEY or re.search("[\t\r\n\0]", text):
+    if not 0 < len(text) <= _MAX_KEY_LENGTH or re.search("[\t\r\n\0]", text):
         raise DataError(
-            f"{where}: a key is text or a number of 1 to {_MAX_KEY} characters, with no tab, line break or NUL, "
+            f"{where}: a key is text or a number of 1 to {_MAX_KEY_LENGTH} characters, with no tab, line break or NUL, "
             f"not {ascii(key)[:40]}. (cache_dynamodb_invalid_key)"
         )
     return text

@@ -21,6 +21,7 @@ from celigo_nb.nesting import MAX_DEPTH
 
 MAX_SAFE_INTEGER = 2**53 - 1
 
+# With every digit as "0", and all that can precede a number as ":", one search finds a number that may be unsafe.
 _DIGITS_AND_LEADS = bytes.maketrans(b"0123456789:,[-", b"0000000000::::")
 _LONG_NUMBER = b":" + b"0" * len(str(MAX_SAFE_INTEGER))
 
@@ -32,7 +33,7 @@ class _UnfitValueError(Exception):
 
 
 def iso_text(moment: dt.datetime) -> str:
-    """As JavaScript prints it, but keeping a UTC offset, the lack of one, and digits past the millisecond."""
+    """A time as JavaScript prints it, but keeping a UTC offset, the lack of one, and digits past the millisecond."""
     if getattr(moment, "nanosecond", 0):
         text = moment.isoformat()
     else:
@@ -41,7 +42,7 @@ def iso_text(moment: dt.datetime) -> str:
 
 
 def _simpler(value: Any) -> Any:
-    """One step nearer to JSON, for a value that is not of a JSON type."""
+    """Converts a value that is not of a JSON type to one that is, or that is a step nearer."""
     if value is pd.NA or value is pd.NaT:
         return None
     match value:
@@ -98,11 +99,11 @@ class Encoder:
         self._met_unsafe = False
 
     def encode(self, value: Any, label: str, number: int | None = None) -> bytes:
-        """`label` and `number` say where the value is from, should it be refused."""
+        """The value as JSON text. `label` and the row's `number` say where it is from, should it be refused."""
         try:
             text = _as_bytes(value)
-            shape = text.translate(_DIGITS_AND_LEADS)
-            if _LONG_NUMBER not in shape and (len(text) < 2 * MAX_DEPTH or not _may_be_deep(text)):
+            may_be_deep = len(text) >= 2 * MAX_DEPTH and text.count(b"{") + text.count(b"[") > MAX_DEPTH
+            if _LONG_NUMBER not in text.translate(_DIGITS_AND_LEADS) and not may_be_deep:
                 return text
         except (ValueError, TypeError, RecursionError, _UnfitValueError):
             pass
@@ -125,7 +126,7 @@ class Encoder:
         return text
 
     def _plain(self, value: Any, depth: int) -> Any:
-        """The slow way, for a record with missing values, long numbers or something to refuse."""
+        """A copy in JSON types: the slow way, for missing values, long numbers or something to refuse."""
         if value is None or isinstance(value, str | bool):
             return value
         if isinstance(value, int):
@@ -154,15 +155,12 @@ class Encoder:
         return members if isinstance(value, dict) else list(members.values())
 
 
-def _may_be_deep(text: bytes) -> bool:
-    return text.count(b"{") + text.count(b"[") > MAX_DEPTH
-
-
 def field_name(key: Any) -> str:
     return iso_text(key) if isinstance(key, dt.datetime) and key is not pd.NaT else str(key)
 
 
 def parse_json(text: bytes) -> Any:
+    """Parses with msgspec, which is several times as fast, unless the text holds a lone surrogate."""
     try:
         return msgspec.json.decode(text)
     except ValueError:
@@ -170,6 +168,7 @@ def parse_json(text: bytes) -> Any:
 
 
 def dump_json(value: Any) -> bytes:
+    """Writes with msgspec, unless the value holds a lone surrogate."""
     try:
         return msgspec.json.encode(value)
     except UnicodeEncodeError:

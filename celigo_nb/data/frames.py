@@ -1,5 +1,6 @@
 """DataFrames to records and back. A column is one field, dots and all."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,16 +11,17 @@ import pandas as pd
 from celigo_nb.data.encode import MAX_SAFE_INTEGER, field_name
 from celigo_nb.errors import DataError
 
-_ROWS_AT_ONCE = 1000
+_BATCH_ROWS = 1000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def frame_records(frame: pd.DataFrame, label: str) -> Iterator[dict[str, Any]]:
-    """Checks the frame at once, and converts it as it is read."""
+    """A record for each row. The frame is checked at once, and converted as the records are read."""
     columns = frame_fields(frame, label)
 
     def records() -> Iterator[dict[str, Any]]:
-        for start in range(0, len(frame), _ROWS_AT_ONCE):
-            count = min(_ROWS_AT_ONCE, len(frame) - start)
+        for start in range(0, len(frame), _BATCH_ROWS):
+            count = min(_BATCH_ROWS, len(frame) - start)
             values = [_values(column.iloc[start : start + count]) for column in columns.values()]
             for row in zip(*values, strict=True) if values else [()] * count:
                 yield dict(zip(columns, row, strict=True))
@@ -28,6 +30,7 @@ def frame_records(frame: pd.DataFrame, label: str) -> Iterator[dict[str, Any]]:
 
 
 def frame_fields(frame: pd.DataFrame, label: str) -> dict[str, "pd.Series[Any]"]:
+    """The frame's named index levels and its columns, by field name."""
     if isinstance(frame.columns, pd.MultiIndex):
         raise DataError(f"{label}: the columns have several levels. Flatten them to one name each.")
     names = [field_name(name) for name in frame.columns]
@@ -84,12 +87,12 @@ def _values(column: "pd.Series[Any]") -> list[Any]:
 
 
 def as_fields(record: Any) -> dict[str, Any]:
-    """In a table, a record that is an array of rows stands in the column `rows`."""
+    """A record's fields for a table, in which an array of rows stands in the column `rows`."""
     return record if isinstance(record, dict) else {"rows": record}
 
 
 def records_frame(records: Sequence[Any]) -> pd.DataFrame:
-    """A view of JSON records."""
+    """JSON records as a DataFrame, in types that lose no digit."""
     rows = [as_fields(record) for record in records]
     names = dict.fromkeys(name for row in rows for name in row)
     index = pd.RangeIndex(len(rows))
@@ -105,7 +108,7 @@ def _column(values: list[Any]) -> "pd.Series[Any]":
         dtype = "boolean" if gaps else "bool"
     elif types == {str}:
         # pandas' own choice for text; it cannot hold a lone surrogate.
-        dtype = None if all(value is None or value.isascii() or _is_unicode(value) for value in values) else object
+        dtype = object if any(value and not value.isascii() and _SURROGATE.search(value) for value in values) else None
     elif types and types <= {int, float}:
         longest = max((abs(value) for value in values if isinstance(value, int)), default=0)
         if types == {int} and longest < 2**63:
@@ -113,7 +116,3 @@ def _column(values: list[Any]) -> "pd.Series[Any]":
         elif longest <= MAX_SAFE_INTEGER:
             dtype = "float64"
     return pd.Series(values, dtype=dtype)
-
-
-def _is_unicode(text: str) -> bool:
-    return not any("\ud800" <= character <= "\udfff" for character in text)

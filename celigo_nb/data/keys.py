@@ -44,6 +44,7 @@ def key_of(text: bytes, chosen_field: str | None) -> str | None:
 
 
 def _key_text(value: Any) -> str:
+    """The value as text, without its middle if it is too long."""
     units = as_text(value).encode("utf-16-le", "surrogatepass")
     if len(units) > 2 * MAX_KEY_LENGTH:
         # At two bytes a unit, this keeps half of the limit from each end.

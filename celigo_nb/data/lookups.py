@@ -20,27 +20,36 @@ _LABEL = "The Lookup table"
 class Lookup:
     """A table that answers a lookup with the rows that match each record, in the table's order.
 
-    `on` pairs a field of the record (a dotted path is allowed) with a column; a name or a list of names
-    serves where both are called the same. Keys are compared as text, so "7" finds 7. An empty key finds nothing.
-    The table is copied and indexed at once, so later changes to it do not count.
+    Keys are compared as text, so "7" finds 7. An empty key finds nothing. Calling it with a record gives its rows.
+
+    Args:
+        table: a DataFrame. It is copied and indexed at once, so later changes to it do not count.
+        on: pairs a field of the record, or a dotted path, with a column. A name or a list of names serves where
+            both are called the same.
+
+    Example:
+        customers = Lookup(samples.customers(), on={"customerId": "id"})
+        customers({"customerId": "C-001"})
     """
 
     def __init__(self, table: pd.DataFrame, on: Mapping[str, str] | Iterable[str] | str) -> None:
         if not isinstance(table, pd.DataFrame):
             raise DataError(f"A Lookup takes a DataFrame, not {type(table).__name__}.")
         names = [on] if isinstance(on, str) else on
-        if not isinstance(names, Iterable) or not (pairs := _pairs(names)):
+        fields = names if isinstance(names, Iterable) else []
+        if not (pairs := {str(field): str(on[field] if isinstance(on, Mapping) else field) for field in fields}):
             raise DataError('A Lookup needs to know what to match, as in on={"customerId": "id"}.')
         columns = frame_fields(table, _LABEL)
         for column in pairs.values():
             if column not in columns:
                 raise DataError(f'{_LABEL} has no column "{column}". {suggest(column, columns)}')
         self.on = pairs
-        self.encoder = Encoder()
+        """The column that each field is matched with, as in `Lookup(orders, "id").on`."""
+        self._encoder = Encoder()
         self._paths = [(field, keys_of(field)) for field in pairs]
         index: dict[tuple[str | None, ...], list[bytes]] = defaultdict(list)
         for number, record in enumerate(frame_records(table, _LABEL), 1):
-            row = self.encoder.encode(record, _LABEL, number)
+            row = self._encoder.encode(record, _LABEL, number)
             # Through JSON, so that a timestamp or a Decimal is what a record would hold.
             values = json.loads(Encoder().encode([record[column] for column in pairs.values()], _LABEL, number))
             if None not in (key := tuple(map(_key_text, values))):
@@ -56,10 +65,6 @@ class Lookup:
 
     def __repr__(self) -> str:
         return f"<Lookup of {len(self._index):,} keys on {self.on}>"
-
-
-def _pairs(on: Iterable[str]) -> dict[str, str]:
-    return {str(field): str(on[field] if isinstance(on, Mapping) else field) for field in on}
 
 
 def _key_text(value: Any) -> str | None:
@@ -78,10 +83,10 @@ class LookupResponder:
             raise DataError(f'"{name}" is a lookup, so it takes a function or {advice}, not {type(binding).__name__}.')
         self._label = f'The results of "{name}"'
         self._binding = binding
-        self.encoder = binding.encoder if isinstance(binding, Lookup) else Encoder()
+        self.encoder = binding._encoder if isinstance(binding, Lookup) else Encoder()  # noqa: SLF001 (same module)
 
     def answer(self, record: str) -> bytes:
-        """An exception fails that record."""
+        """The results for one record, as JSON text. An exception fails that record."""
         try:
             if isinstance(self._binding, Lookup):
                 rows = self._binding._rows_for(json.loads(record))  # noqa: SLF001 (same module)

@@ -16,9 +16,16 @@ from celigo_nb.redactor import redactor
 
 @dataclass(frozen=True)
 class Response:
-    """A destination's answer. Errors, or a status outside 200 to 299, fail the record.
+    """What a responder returns when a body alone will not do.
 
-    Each error is a message, or a mapping with `code`, `message` and optionally `source` and `classification`.
+    Args:
+        status: the HTTP status. One outside 200 to 299 fails the record.
+        body: the destination's answer, as response mapping and `postSubmit` get it.
+        errors: any of these fail the record. Each is a message, or a mapping with `code`, `message` and optionally
+            `source` and `classification`.
+
+    Example:
+        ws.run("order_sync", orders, {"erp": lambda order: Response(422, errors=["No such customer"])})
     """
 
     status: int
@@ -59,6 +66,7 @@ class Responder:
 
 
 def _envelope(returned: Any) -> dict[str, Any]:
+    """What a responder returned, in the form that `postSubmit` gets as `responseData`."""
     response = returned if isinstance(returned, Response) else Response(200, returned)
     body = response.body.to_dict() if isinstance(response.body, pd.Series) else response.body
     listed = [response.errors] if isinstance(response.errors, str | Mapping) else response.errors or []

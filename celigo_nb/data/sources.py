@@ -22,16 +22,19 @@ from celigo_nb.flows.plan.file_settings import FileSettings
 from celigo_nb.flows.plan.model import Step
 
 _TRUE = ("true", "t", "1")
+_MAX_COLUMNS_NAMED = 5
 
 
 def _is_set(flag: Any) -> bool:
-    """Files deliver flags as text, and databases as numbers."""
+    """Whether a once export's flag is set. Files deliver flags as text, and databases as numbers."""
     if isinstance(flag, str):
         return flag.lower() in _TRUE
     return isinstance(flag, int | float | np.bool_ | np.number) and bool(flag == 1)
 
 
 class ExportFilter:
+    """Which records a delta, once or test export reads, and which it marks as exported."""
+
     def __init__(self, step: Step | None = None, *, live: bool = False) -> None:
         """`live` is for a function, which stands for the application. Other data is never changed."""
         self.window = step.window if step else None
@@ -39,19 +42,19 @@ class ExportFilter:
         self.passed_over = 0
         """Records that a once export found marked already."""
         self._flag = step.once_field if step else None
-        self._room = step.max_rows if step else None
+        self._rows_left = step.max_rows if step else None
         self._taken: list[Any] = []
 
     @property
     def full(self) -> bool:
-        return self._room == 0
+        return self._rows_left == 0
 
     @property
     def marks(self) -> bool:
         return self.live and self._flag is not None
 
     def of(self, records: Iterator[Any]) -> Iterator[Any]:
-        return records if self._flag is None and self._room is None else self._selected(records)
+        return records if self._flag is None and self._rows_left is None else self._selected(records)
 
     def _selected(self, records: Iterator[Any]) -> Iterator[Any]:
         for record in records:
@@ -60,8 +63,8 @@ class ExportFilter:
                 continue
             if self.marks:
                 self._taken.append(record)
-            if self._room is not None:
-                self._room -= 1
+            if self._rows_left is not None:
+                self._rows_left -= 1
             yield record
             if self.full:
                 return
@@ -71,9 +74,6 @@ class ExportFilter:
         for record in self._taken[:count]:
             if isinstance(record, MutableMapping):
                 record[self._flag] = True
-
-
-_COLUMNS_NAMED = 5
 
 
 class RowBatch(NamedTuple):
@@ -97,22 +97,20 @@ class ParsedFiles:
     files: Iterable[ParsedFile]
 
 
-def _unheard(code: str, **details: str) -> None:
-    pass
-
-
 def is_from_private_mock(data: Any) -> bool:
-    """Another run's records may have come from a saved mock."""
+    """Whether the data is another run's records that may have come from a saved mock."""
     return getattr(data, "from_private_mock", False) is True
 
 
 class Source:
+    """What is bound to a source: a DataFrame, records, a file's path, or a function that gives one of those."""
+
     def __init__(
         self,
         step_name: str,
         data: Any,
         settings: FileSettings | None = None,
-        notice: Notice = _unheard,
+        notice: Notice = lambda code, **details: None,
         selection: ExportFilter | None = None,
     ) -> None:
         """Refuses at once what is plainly no data; reads nothing yet."""
@@ -164,6 +162,7 @@ class Source:
         return self._encoded(records_in(file), file.label)
 
     def as_json_file(self, rows: Iterator[bytes]) -> SourceFile:
+        """The rows as a file, for `preParse` when it is tried alone on records."""
         content = b"[\n" + b",\n".join(rows) + b"\n]"
         meta = file_meta("data.json", len(content), time.time())
         return SourceFile("data.json", "data.json", meta, lambda: io.BytesIO(content), self._settings, self.notice)
@@ -184,11 +183,14 @@ class Source:
         records = frame_records(frame, self._label)
         self._notice_copies()
         if self._settings.type in ("csv", "xml") and (typed := typed_fields(frame, self._label)):
-            named = ", ".join(f'"{name}"' for name in typed[:_COLUMNS_NAMED]) + ", ..." * (len(typed) > _COLUMNS_NAMED)
+            named = ", ".join(f'"{name}"' for name in typed[:_MAX_COLUMNS_NAMED]) + ", ..." * (
+                len(typed) > _MAX_COLUMNS_NAMED
+            )
             self.notice("typed-data-for-text-source", format=self._settings.type.upper(), columns=named)
         return records
 
     def _notice_copies(self) -> None:
+        """Reports that a once export cannot mark a DataFrame's or a file's records, which are copies."""
         if self.selection.marks:
             self.notice("once-not-marked")
 
@@ -211,7 +213,7 @@ class Source:
 
 
 class EncodedSource(Source):
-    """Rows that are JSON text already."""
+    """A source of rows that are JSON text already."""
 
     def __init__(self, rows: Sequence[bytes]) -> None:
         super().__init__("probe", rows)

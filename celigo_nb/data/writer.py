@@ -60,7 +60,7 @@ def _workbook(name: str, records: list[Any], form: FileFormat) -> bytes:
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any) -> int:
-    """By the value's own type, so that text starting with = never becomes a formula."""
+    """Writes by the value's own type, so that text starting with = never becomes a formula."""
     if isinstance(value, bool):
         return int(sheet.write_boolean(row, column, value))
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < _MAX_EXACT_IN_EXCEL):
@@ -69,7 +69,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any) -> int:
 
 
 def _table(records: Iterable[Any]) -> tuple[list[str], list[list[Any]]]:
-    """Columns in the order that they first appear. A record that is an array gives a line for each of its rows."""
+    """The columns, in the order that they first appear, and the rows. An array of rows gives a line for each."""
     lines = [line for record in records for line in (record if isinstance(record, list) else [record])]
     rows = [line if isinstance(line, dict) else {"value": line} for line in lines]
     columns = list(dict.fromkeys(name for row in rows for name in row))

@@ -26,7 +26,7 @@ class ApiCall(NamedTuple):
 
 
 class ApiCalls:
-    """In the order that they were made. Reading gives new objects, but for those that are not packed yet."""
+    """A run's `integrator-api` calls in order, compressed in packs. Only `recent` gives the same objects twice."""
 
     def __init__(self) -> None:
         self.recent: list[ApiCall] = []
@@ -72,6 +72,8 @@ def api_call_rows(plan: Plan, calls: ApiCalls) -> Iterator[ApiCallRow]:
 
 
 class Question(NamedTuple):
+    """One record that the engine put to a responder or a lookup's binding."""
+
     step: Step
     lookup: str | None
     """The name of a live lookup; None when the step itself asks."""
@@ -91,7 +93,7 @@ def questions_in(request: dict[str, Any], plan: Plan) -> Iterator[Question]:
 
 
 def packed(exchanges: Iterable[tuple[str, bytes]]) -> StoredBytes:
-    """Requests, each with the array of its answers."""
+    """Compresses the engine's requests, each with the array of its answers."""
     pairs = (b"[%b,%b]" % (request.encode(errors="surrogatepass"), answers) for request, answers in exchanges)
     return StoredBytes.compressed(b"[%b]" % b",".join(pairs))
 

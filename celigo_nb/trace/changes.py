@@ -17,7 +17,7 @@ class Change(NamedTuple):
 
 
 def reshapes(stage: Stage) -> bool:
-    """A request or a lookup's result is another thing than the record, not a change to it."""
+    """Whether the stage's output is a changed record, and not another thing, as a request or a result is."""
     return not isinstance(stage, Request | FindResults)
 
 
@@ -30,7 +30,7 @@ def field_path(parent: str, key: str | int) -> str:
 
 
 def changes(before: Any, after: Any, field: str = "") -> Iterator[Change]:
-    """Arrays are compared by position. As in JSON, true is not 1, and 1.0 is."""
+    """Each field that differs. Arrays are compared by position. As in JSON, true is not 1, and 1.0 is."""
     if before is ABSENT or after is ABSENT:
         if before is not after:
             yield Change("added", field, None, after) if before is ABSENT else Change("removed", field, before, None)

@@ -1,25 +1,33 @@
-"""Finds where two runs treated the same record differently."""
+"""What became of every record of a run at each step, and where two runs differ in that."""
 
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from celigo_nb.flows.plan.model import ForeignScript, Group, Route, Stage, Step, Submit, TraceKey
+from celigo_nb.flows.plan.model import ForeignScript, Group, Route, Submit, TraceKey
 from celigo_nb.trace.changes import ABSENT, changes
 from celigo_nb.trace.storage.segment import Segment
 from celigo_nb.trace.trace import SENT, UNKNOWN_KEY, Trace
 
+NOT_REACHED = "not reached"
+NO_STEP = "no such step"
+NO_RECORD = "no such record"
+
 
 class Identity(NamedTuple):
+    """What tells a record from all others in a run, and finds it again in another run."""
+
     key: str
     kind: str
     """A group has its first row's key, and a child's key may be some record's too."""
     repeat: int
+    """How many earlier records have the same key and kind."""
 
     @property
     def qualifier(self) -> str:
@@ -29,7 +37,7 @@ class Identity(NamedTuple):
 
 @dataclass
 class StepOutcomes:
-    """By record id. Copies and children share their record's, so one id can have several of each."""
+    """What one step did, by record id. Copies and children share their record's id, so it can have several."""
 
     reached: set[int] = field(default_factory=set)
     verdicts: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -38,11 +46,14 @@ class StepOutcomes:
 
 
 class RunOutcomes:
+    """Reads whole segments at once, as following each record's path would take too long in a large run."""
+
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         self.steps = {step.name: StepOutcomes() for step in trace.plan.steps}
         self.lost: set[int] = set()
         """Records that could not be followed through preSavePage."""
+        self._on_results = [stage.slot in step.result_slots for step, stage in trace.slots]
         self._kinds: dict[int, str] = {}
         keys: dict[int, str] = {}
         for segment in trace.segments:
@@ -57,6 +68,23 @@ class RunOutcomes:
                 name = key, self._kinds.get(record_id, "record")
                 repeats[name] = repeat = repeats.get(name, -1) + 1
                 self.ids[Identity(*name, repeat)] = record_id
+
+    def outcome(self, step: str, record_id: int | None) -> str:
+        if record_id is None:
+            return NO_RECORD
+        if step not in self.steps:
+            return NO_STEP
+        if verdicts := self.steps[step].verdicts.get(record_id):
+            return listed(verdicts)
+        return "passed" if record_id in self.steps[step].reached else NOT_REACHED
+
+    def branch(self, router: str, record_id: int) -> str:
+        if router not in self.steps or record_id not in self.steps[router].reached:
+            return self.outcome(router, record_id)
+        return listed(self.steps[router].branches.get(record_id) or ["no branch"])
+
+    def sent(self, step: str, record_id: int) -> list[bytes]:
+        return self.steps[step].sent.get(record_id, []) if step in self.steps else []
 
     def _read_events(self, segment: Segment) -> None:
         events = segment.events()
@@ -81,30 +109,20 @@ class RunOutcomes:
                 self._kinds |= dict.fromkeys(here["id"][here["output"] >= 0].tolist(), "child")
 
     def _read_verdicts(self, segment: Segment) -> None:
-        places = [_place(step, stage) for step, stage in self._trace.slots]
-        verdicts: list[dict[str, Any]] = segment.details("verdicts")
-        for verdict in verdicts:
-            outcomes = self.steps[self._trace.slots[verdict["slot"]][0].name]
-            outcomes.reached.add(verdict["id"])
-            outcomes.verdicts[verdict["id"]].append(f"{verdict['outcome']} at {places[verdict['slot']]}")
+        for verdict in segment.details("verdicts"):
+            step, stage = self._trace.slots[verdict["slot"]]
+            place = f"the results' {stage.name}" if self._on_results[stage.slot] else stage.name
+            self.steps[step.name].reached.add(verdict["id"])
+            self.steps[step.name].verdicts[verdict["id"]].append(f"{verdict['outcome']} at {place}")
             if verdict["outcome"] == "unknown":
                 self.lost.add(verdict["id"])
 
 
-def _place(step: Step, stage: Stage) -> str:
-    return f"the results' {stage.name}" if stage.slot in step.result_slots else stage.name
-
-
 def listed(names: list[str]) -> str:
-    """The same text in whatever order the names come."""
+    """The names as one text, which is the same in whatever order they come."""
     if len(names) == 1:
         return names[0]
     return ", ".join(name + f" ({count} times)" * (count > 1) for name, count in sorted(Counter(names).items()))
-
-
-NOT_REACHED = "not reached"
-NO_STEP = "no such step"
-NO_RECORD = "no such record"
 
 
 class Difference(NamedTuple):
@@ -117,77 +135,44 @@ class Difference(NamedTuple):
 
 
 def differences(before: RunOutcomes, after: RunOutcomes, routers: set[str], sources: set[str]) -> list[Difference]:
-    """Record by record, and for each in the order of the steps."""
+    """How two runs differ: record by record, and for each in the order of the steps."""
     records = list(before.ids | after.ids)
     pairs = [(before.ids.get(record), after.ids.get(record)) for record in records]
     old_numbers, new_numbers = ({pair[side]: number for number, pair in enumerate(pairs)} for side in (0, 1))
     found: dict[int, list[Difference]] = {}
     for step in before.steps | after.steps:
-        old, new = before.steps.get(step), after.steps.get(step)
-        reached = {old_numbers.get(each) for each in old.reached} if old else set()
-        reached |= {new_numbers.get(each) for each in new.reached} if new else set()
+        reached = {old_numbers.get(each) for each in before.steps.get(step, StepOutcomes()).reached}
+        reached |= {new_numbers.get(each) for each in after.steps.get(step, StepOutcomes()).reached}
         for number in reached:
             if number is None:
                 continue
-            record, (old_id, new_id) = records[number], pairs[number]
+            old_id, new_id = pairs[number]
+            was, now = before.outcome(step, old_id), after.outcome(step, new_id)
             if old_id is None or new_id is None:
-                if number not in found:
-                    found[number] = [
-                        Difference(record, step, "outcome", None, _outcome(old, old_id), _outcome(new, new_id))
-                    ]
-                continue
-            is_followed = step in sources or (old_id not in before.lost and new_id not in after.lost)
-            if is_followed and (rows := _at_step(record, step, step in routers, (old, old_id), (new, new_id))):
-                found.setdefault(number, []).extend(rows)
+                found.setdefault(number, [Difference(records[number], step, "outcome", None, was, now)])
+            elif step in sources or (old_id not in before.lost and new_id not in after.lost):
+                branches = (before.branch(step, old_id), after.branch(step, new_id)) if step in routers else ("", "")
+                sent = before.sent(step, old_id), after.sent(step, new_id)
+                for row in _at_step(branches, (was, now), sent):
+                    found.setdefault(number, []).append(Difference(records[number], step, *row))
     return [difference for number in sorted(found) for difference in found[number]]
 
 
-_Side = tuple[StepOutcomes | None, int]
-
-
-def _at_step(record: Identity, step: str, is_router: bool, old: _Side, new: _Side) -> list[Difference]:
-    found = []
-    if is_router and (was := _branch(*old)) != (now := _branch(*new)):
-        found.append(Difference(record, step, "branch", None, was, now))
-    was, now = _outcome(*old), _outcome(*new)
+def _at_step(
+    branches: tuple[str, str], outcomes: tuple[str, str], sent: tuple[list[bytes], list[bytes]]
+) -> Iterator[tuple[Any, ...]]:
+    """The last four fields of each `Difference` for one record at one step. Each pair is before and after."""
+    if rerouted := branches[0] != branches[1]:
+        yield "branch", None, *branches
     # At a router, the branch has said already that the record did not come.
-    if was != now and not (found and {was, now} & {NOT_REACHED, NO_STEP}):
-        found.append(Difference(record, step, "outcome", None, was, now))
-    old_sent, new_sent = _sent(*old), _sent(*new)
+    if outcomes[0] != outcomes[1] and not (rerouted and {*outcomes} & {NOT_REACHED, NO_STEP}):
+        yield "outcome", None, *outcomes
     # Likewise, the outcome says why one side sent nothing.
-    if old_sent != new_sent and ((old_sent and new_sent) or was == now):
-        found += _fields(record, step, old_sent, new_sent)
-    return found
-
-
-def _outcome(outcomes: StepOutcomes | None, record_id: int | None) -> str:
-    if record_id is None:
-        return NO_RECORD
-    if outcomes is None:
-        return NO_STEP
-    if verdicts := outcomes.verdicts.get(record_id):
-        return listed(verdicts)
-    return "passed" if record_id in outcomes.reached else NOT_REACHED
-
-
-def _branch(outcomes: StepOutcomes | None, record_id: int) -> str:
-    if outcomes is None or record_id not in outcomes.reached:
-        return _outcome(outcomes, record_id)
-    return listed(branches) if (branches := outcomes.branches.get(record_id)) else "no branch"
-
-
-def _sent(outcomes: StepOutcomes | None, record_id: int) -> list[bytes] | None:
-    return outcomes.sent.get(record_id) if outcomes else None
-
-
-def _fields(record: Identity, step: str, old: list[bytes] | None, new: list[bytes] | None) -> Iterator[Difference]:
-    """A record that was sent several times, as children or copies, has its sendings compared in order."""
-    old, new = old or [], new or []
-    count = max(len(old), len(new))
-    for at in range(count):
-        if (was := old[at : at + 1]) == (now := new[at : at + 1]):
-            continue
-        values = [json.loads(side[0].decode()) if side else ABSENT for side in (was, now)]
-        for kind, path, before, after in changes(values[0], values[1], f"[{at}]" * (count > 1)):
-            sides = pd.NA if kind == "added" else before, pd.NA if kind == "removed" else after
-            yield Difference(record, step, "sent", path, *sides)
+    if sent[0] == sent[1] or (not all(sent) and outcomes[0] != outcomes[1]):
+        return
+    # A record that was sent several times, as children or copies, has its sendings compared in order.
+    sendings = list(zip_longest(*sent))
+    for at, texts in enumerate(sendings):
+        old, new = (json.loads(text.decode()) if text else ABSENT for text in texts)
+        for kind, path, before, after in changes(old, new, f"[{at}]" * (len(sendings) > 1)):
+            yield "sent", path, pd.NA if kind == "added" else before, pd.NA if kind == "removed" else after

@@ -22,7 +22,11 @@ def written_files(trace: Trace) -> Iterator[tuple[str, WriteFile, int]]:
 
 
 class Files(Mapping[str, bytes]):
-    """File names and their bytes. Nothing is on the disk."""
+    """The files that a run wrote, as a mapping of names to bytes. Nothing is on the disk.
+
+    Example:
+        {name: len(content) for name, content in run.files.items()}
+    """
 
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
@@ -40,9 +44,8 @@ class Files(Mapping[str, bytes]):
         if name not in self._files:
             raise KeyError(redactor.text(f'The run wrote no file "{name}". {suggest(str(name), self._files)}'))
         stage, number = self._files[name]
-        return file_bytes(
-            name, list(RecordSequence(self._trace, Selection(stage.slot, "output", number))), stage.format
-        )
+        records = RecordSequence(self._trace, Selection(stage.slot, "output", number))
+        return file_bytes(name, list(records), stage.format)
 
     def __contains__(self, name: object) -> bool:
         return name in self._files

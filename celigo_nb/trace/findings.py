@@ -16,9 +16,11 @@ from celigo_nb.trace.trace import UNKNOWN_KEY, StageFinding, Trace, finding_at
 
 # Some take a pass over the records, and every display of a run asks again.
 _GATHERED: WeakKeyDictionary[Trace, list[StageFinding]] = WeakKeyDictionary()
+_MAX_KEYS_NAMED = 3
 
 
 def noted(plan: Plan, note: Note, records: int = 0) -> StageFinding:
+    """The finding for a note that was made while the flow was planned, or while a file was read."""
     step = plan.steps[note.step]
     return step.first_stage.slot, finding(note.code, step.name, records, **note.details)
 
@@ -29,7 +31,7 @@ def findings_of(trace: Trace) -> list[Finding]:
 
 def stage_findings(trace: Trace) -> list[StageFinding]:
     if trace not in _GATHERED:
-        _GATHERED[trace] = [*_reported(trace), *_reset_scripts(trace), *data_findings(trace)]
+        _GATHERED[trace] = [*_reported(trace), *_reset_scripts(trace), *_from_records(trace)]
     return _GATHERED[trace]
 
 
@@ -57,10 +59,7 @@ def _reset_scripts(trace: Trace) -> Iterator[StageFinding]:
                 yield finding_at(trace, stage.slot, "script-state-reset", records, script=script.name)
 
 
-_KEYS_NAMED = 3
-
-
-def data_findings(trace: Trace) -> Iterator[StageFinding]:
+def _from_records(trace: Trace) -> Iterator[StageFinding]:
     yield from missing_fields(trace)
     yield from _mixups(trace)
     # A run that was cut short has not shown what its branches would take, and a single hook's are made up.
@@ -71,6 +70,7 @@ def data_findings(trace: Trace) -> Iterator[StageFinding]:
 
 
 def _mixups(trace: Trace) -> Iterator[StageFinding]:
+    """Rules that took text for a number, or a missing number for 0: see pipeline/rules/mixups.ts."""
     for seen in trace.state.get("mixups", {}).values():
         slot, records, field = seen["slot"], seen["records"], path_text(seen["field"])
         if seen["kind"] == "zero":
@@ -89,7 +89,7 @@ def _mixups(trace: Trace) -> Iterator[StageFinding]:
         yield finding_at(trace, slot, "text-compared-as-number", records, problem=problem, advice=advice)
 
 
-def _unshadowing(branch: Branch, earlier: Branch) -> str:
+def _shadowed_advice(branch: Branch, earlier: Branch) -> str:
     if earlier.rules:
         return f'Move "{branch.name}" above "{earlier.name}", or narrow the filter of "{earlier.name}".'
     # Moving one branch with no filter above another would only swap them.
@@ -107,7 +107,7 @@ def _idle_branches(trace: Trace) -> Iterator[StageFinding]:
                 continue
             if shadow := trace.state["shadows"].get(f"{stage.slot} {number}"):
                 earlier = stage.branches[shadow["by"]]
-                by, name, advice = earlier.name, branch.name, _unshadowing(branch, earlier)
+                by, name, advice = earlier.name, branch.name, _shadowed_advice(branch, earlier)
                 records = shadow["records"]
                 yield finding_at(trace, stage.slot, "shadowed-branch", records, branch=name, by=by, advice=advice)
             elif branch.next is not None and (branch.rules or stage.script):
@@ -126,7 +126,7 @@ def _duplicate_keys(trace: Trace) -> Iterator[StageFinding]:
         once = once[hashes[once] != hash(UNKNOWN_KEY)]
         _, firsts, counts = np.unique(hashes[once], return_index=True, return_counts=True)
         if records := int(counts[counts > 1].sum()):
-            first = once[np.sort(firsts[counts > 1])[:_KEYS_NAMED]]
+            first = once[np.sort(firsts[counts > 1])[:_MAX_KEYS_NAMED]]
             named = ", ".join(f'"{trace.segments[homes[at]].keys()[ids[at]]}"' for at in first)
             such_as = "" if slot in trace.private_slots else f", such as {named}"
             yield finding_at(trace, step.first_stage.slot, "duplicate-trace-keys", records, such_as=such_as)

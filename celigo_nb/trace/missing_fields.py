@@ -15,7 +15,7 @@ from celigo_nb.trace.path_advice import KnownPaths, ListedPath, advice, field_na
 from celigo_nb.trace.records import RecordSequence, Selection
 from celigo_nb.trace.trace import StageFinding, Trace, finding_at
 
-_SAMPLE = 200
+_SAMPLE_RECORDS = 200
 _POSITIONS = ("0", "1", "2")
 """The elements of an array that are tried for a wildcard."""
 _MAX_SPELLINGS_COMPARED = 50_000
@@ -25,7 +25,7 @@ _GIVEN_THE_RECORD = ("transform", "filter", "inputFilter", "route", "preMap", "p
 
 
 def missing_fields(trace: Trace) -> Iterator[StageFinding]:
-    """`unknown-field`, `unknown-setting` and `change-not-carried`."""
+    """The findings `unknown-field`, `unknown-setting` and `change-not-carried`."""
     listed = _listed_paths(trace)
     for number, step in enumerate(trace.plan.steps):
         earlier = _upstream(trace, number)
@@ -108,6 +108,7 @@ def _any_record_has(trace: Trace, stage: Stage, name: str) -> bool:
 
 
 def _upstream(trace: Trace, target: int) -> list[Step]:
+    """The steps that lead to the one with this number."""
     steps, leading = trace.plan.steps, {target}
     for number in range(target - 1, -1, -1):
         if leading.intersection(steps[number].successors):
@@ -133,7 +134,7 @@ def _map_hooks(trace: Trace, steps: list[Step]) -> Iterator[_MapHook]:
             if isinstance(stage, PreMap | PostMap):
                 before = RecordSequence(trace, Selection(stage.slot, "input"))
                 after = RecordSequence(trace, Selection(stage.slot, "output"))
-                yield _MapHook(step.name, stage.name, before[:_SAMPLE], after[:_SAMPLE])
+                yield _MapHook(step.name, stage.name, before[:_SAMPLE_RECORDS], after[:_SAMPLE_RECORDS])
 
 
 def _any_has(records: Iterable[Any], path: FieldPath) -> bool:
@@ -142,6 +143,7 @@ def _any_has(records: Iterable[Any], path: FieldPath) -> bool:
 
 
 def _script_reads(trace: Trace, stage: Stage) -> list[str]:
+    """The names that the stage's script reads, which may be fields of the record."""
     call = script_of(stage)
     if call is None or stage.name not in _GIVEN_THE_RECORD:
         return []

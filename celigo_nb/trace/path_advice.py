@@ -82,6 +82,7 @@ def advice(read: FieldRead, known: KnownPaths, *, spelling: bool) -> str | None:
 
 
 def _names(path: _Keys) -> str:
+    """The path without its positions, as dotted text."""
     return ".".join(key for key in path if isinstance(key, str) and not key.isdecimal())
 
 
@@ -129,7 +130,7 @@ def _best_match(read: FieldRead, known: KnownPaths, cutoff: float, *, spelling: 
 
 
 def _likeness(name: str, other: str) -> float:
-    """Only the parts that differ are compared, since a long shared start makes any two paths look alike."""
+    """How alike two paths are, from 0 to 1. A long shared start would make any two so, and is left out."""
     own, others = name.split("."), other.split(".")
     own_last, others_last = own[-1], others[-1]
     while own and others and own[-1] == others[-1]:

@@ -1,8 +1,8 @@
 """Puts questions to the engine after a run, so that an explanation comes from the evaluator that decided."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple, Protocol
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -14,7 +14,6 @@ from celigo_nb.flows.plan.model import (
     Plan,
     Read,
     Route,
-    ScriptCall,
     Stage,
     Step,
 )
@@ -22,12 +21,11 @@ from celigo_nb.flows.plan.reads import reads_of
 from celigo_nb.trace.missing_fields import first_unknown_path
 from celigo_nb.trace.trace import StageFinding, Trace, finding_at
 
+PlanRunner = Callable[[Plan, Sequence[bytes], float | None], Trace]
+"""Runs a plan of one source on rows of JSON text, within so many seconds if they are given."""
+
 _PAGE_SIZE = 2000
-
-
-class PlanRunner(Protocol):
-    def __call__(self, plan: Plan, rows: Sequence[bytes], time_limit: float | None) -> Trace:
-        """Runs a plan of one source on rows of JSON text."""
+_MAX_KEYS_NAMED = 10
 
 
 class BranchMatches(NamedTuple):
@@ -54,7 +52,7 @@ def evaluate(
 ) -> list[list[RuleValue]]:
     """By row, the value of each part of a rule. A row on which the engine ran out of time has none."""
     stage = Evaluate(name="filter", error_source="filter", expressions=expressions)
-    answers = dict(_probe(run_plan, plan, step, stage, rows, _PAGE_SIZE, None).details("answers"))
+    answers = dict(_probe(run_plan, plan, step, stage, rows).details("answers"))
     return [[RuleValue(*each) for each in answers.get(number, [])] for number in range(len(rows))]
 
 
@@ -76,28 +74,16 @@ def try_branches(
         all_matching=route.all_matching,
     )
     stage.reads = list(reads_of(stage))
-    trace = _probe(run_plan, plan, step, stage, rows, _PAGE_SIZE, time_limit)
+    trace = _probe(run_plan, plan, step, stage, rows, time_limit)
     return BranchTrial(_matches(trace, len(rows)), first_unknown_path(trace, stage))
 
 
-def try_hook(
-    run_plan: PlanRunner, plan: Plan, step: Step, script: ScriptCall, options: Sequence[bytes]
-) -> list[BranchMatches]:
-    """Calls a hook once with each set of its own options. Only `error` says anything."""
-    stage = CallHook(name="hook", error_source="hook", script=script)
-    return _matches(_probe(run_plan, plan, step, stage, options, 1, None), len(options))
-
-
 def _probe(
-    run_plan: PlanRunner,
-    plan: Plan,
-    step: Step,
-    stage: Stage,
-    rows: Sequence[bytes],
-    page_size: int,
-    limit: float | None,
+    run_plan: PlanRunner, plan: Plan, step: Step, stage: Stage, rows: Sequence[bytes], limit: float | None = None
 ) -> Trace:
+    """Runs the rows through this one stage, with the step's settings and the plan's scripts."""
     stage.slot = 1
+    page_size = 1 if isinstance(stage, CallHook) else _PAGE_SIZE
     stages = [Read(name="read", error_source=None, slot=0, page_size=page_size), stage]
     alone = msgspec.structs.replace(step, kind="source", stages=stages, bound_lookups=[], mock_records=[])
     return run_plan(msgspec.structs.replace(plan, steps=[alone], notes=[], show_calls=False, retry=None), rows, limit)
@@ -115,10 +101,8 @@ def _matches(trace: Trace, count: int) -> list[BranchMatches]:
     return found
 
 
-_KEYS_NAMED = 10
-
-
 def culprit_findings(trace: Trace, run_plan: PlanRunner) -> Iterator[StageFinding]:
+    """Names the records that made a page hook throw, by calling it again on each alone."""
     by_slot: dict[int, list[dict[str, Any]]] = defaultdict(list)
     for verdict in trace.verdicts("failed"):
         if "alone" in verdict:
@@ -126,14 +110,16 @@ def culprit_findings(trace: Trace, run_plan: PlanRunner) -> Iterator[StageFindin
     for slot, verdicts in by_slot.items():
         step, stage = trace.slots[slot]
         assert isinstance(stage, HookStage)
-        results = try_hook(run_plan, trace.plan, step, stage.script, [each["alone"].encode() for each in verdicts])
+        call = CallHook(name="hook", error_source="hook", script=stage.script)
+        options = [verdict["alone"].encode() for verdict in verdicts]
+        results = _matches(_probe(run_plan, trace.plan, step, call, options), len(options))
         pages: dict[int, list[tuple[str, bool]]] = defaultdict(list)
         for verdict, result in zip(verdicts, results, strict=True):
             pages[verdict["page"]].append((verdict["key"], result.error is not None))
         # Where every record throws alone, or none does, no record is the cause.
         mixed = [page for page in pages.values() if len({throws for _, throws in page}) == 2]
         if culprits := [key for page in mixed for key, throws in page if throws]:
-            more = f" and {len(culprits) - _KEYS_NAMED:,} more" if len(culprits) > _KEYS_NAMED else ""
-            keys = ", ".join(f'"{key}"' for key in culprits[:_KEYS_NAMED]) + more
+            more = f" and {len(culprits) - _MAX_KEYS_NAMED:,} more" if len(culprits) > _MAX_KEYS_NAMED else ""
+            keys = ", ".join(f'"{key}"' for key in culprits[:_MAX_KEYS_NAMED]) + more
             bystanders = sum(map(len, mixed)) - len(culprits)
             yield finding_at(trace, slot, "page-failed-by-one-record", bystanders, keys=keys)

@@ -24,6 +24,8 @@ Side = Literal["input", "output"]
 
 @dataclass(frozen=True)
 class Selection:
+    """Which events' records are meant: a stage's input or output, perhaps only those of one mark or page."""
+
     slot: int
     side: Side
     mark: int | None = None
@@ -63,37 +65,39 @@ def parts_of_page(tallies: Rows, page: int) -> list[int]:
 
 @lru_cache(maxsize=4)
 def _recent_texts(selection: Selection, reference: weakref.ref[Segment]) -> list[bytes]:
-    """For indexing in a loop. All runs share these few, and none is kept alive by them."""
+    """Caches a few segments' records for indexing in a loop, without keeping any run alive."""
     segment = reference()
     assert segment is not None
     return selection.texts(segment)
 
 
 class RecordSequence(Sequence[Any]):
-    """All of `Records` but its display."""
+    """The records that a `Selection` picks, read as they are asked for. `Records` adds the display."""
 
     def __init__(self, trace: Trace, selection: Selection, title: str = "") -> None:
-        self._trace, self._selection, self.title = trace, selection, title
+        self._trace, self._selection = trace, selection
+        self.title = title
+        """Where in the run the records are from, as in `run.sent().title`."""
         self._row_index = selection.row_index(trace)
 
     @property
     def df(self) -> pd.DataFrame:
-        """The records as a DataFrame, in which an absent field and a null look alike."""
+        """The records as a DataFrame, in which an absent field and a null look alike, as in `run.sent().df`."""
         return records_frame(list(self))
 
     @property
     def from_private_mock(self) -> bool:
-        """Whether they may hold something from a saved mock, and so are not displayed unasked."""
+        """Whether displays withhold them for holding a saved mock's data, as in `run.sent().from_private_mock`."""
         return self._selection.slot in self._trace.private_slots
 
     def page(self, number: int) -> Self:
-        """The records of one page, numbered from 0 as `pageIndex` is."""
+        """The records of one page, whose `number` counts from 0 as `pageIndex` does, as in `run.sent().page(0)`."""
         if operator.index(number) < 0:
             raise CeligoError(f"Pages are numbered from 0, so there is no page {number}.")
         return type(self)(self._trace, replace(self._selection, page=number), f"{self.title}, page {number}")
 
     def texts(self) -> Iterator[bytes]:
-        """Each record as JSON text."""
+        """Each record as JSON text in UTF-8, as in `next(run.sent().texts())`."""
         for segment in self._segments():
             yield from self._selection.texts(segment)
 
@@ -124,6 +128,7 @@ class RecordSequence(Sequence[Any]):
 
 
 def sent_by(step: Step) -> Selection:
+    """The selection of what an import submitted."""
     submit = next((stage for stage in step.stages if isinstance(stage, Submit)), None)
     if submit is None:
         raise CeligoError(f'"{step.name}" is not an import, so it sent nothing. See output("{step.name}").')

@@ -42,7 +42,7 @@ def parts_of(rule: Any) -> Iterator[list[Any]]:
 
 
 def part_key(part: Any) -> str:
-    """As JSON, because Python holds True equal to 1."""
+    """A part of a rule as a dict's key: its JSON, because Python holds True equal to 1."""
     return json.dumps(part)
 
 
@@ -58,7 +58,7 @@ class RuleExplanation:
 
     @property
     def holds(self) -> bool | None:
-        """None if the rule fails the record."""
+        """Whether the rule is true of the record, or None if it fails the record."""
         return None if self._value(self._rule).kind == "error" else self._is(self._rule, True)
 
     @property
@@ -67,15 +67,15 @@ class RuleExplanation:
         dates = (x for x in parts_of(self._rule) if x[0] == "epochtime" and self._value(x).kind == "error")
         return " and ".join(dict.fromkeys(each for part in dates for each in self._seen(part[1], "")))
 
-    def words(self, needer: str) -> str:
-        """The values that decided it and, where it did not hold, what `needer` wanted of them."""
+    def words(self, subject: str) -> str:
+        """The values that decided it and, where it did not hold, what `subject` wanted of them."""
         if self.holds is None:
             error = self._value(self._rule).value.partition("; record=")[0].rstrip(".")
             return _joined(self.bad_dates, f"its rule fails on this record ({error})")
         said = []
         for part, wanted in self._deciding(self._rule, True):
             seen = dict.fromkeys(self._seen_in(part, wanted))
-            needs = f"{needer} needs {self._needed(part, wanted, named=len(seen) > 1)}"
+            needs = f"{subject} needs {self._needed(part, wanted, named=len(seen) > 1)}"
             said.append((" and ".join(seen) or needs) if self.holds else _joined(" and ".join(seen), needs))
         return "; ".join(dict.fromkeys(said))
 
@@ -90,7 +90,7 @@ class RuleExplanation:
         return [each for each in part[1:] if self._is(each, wanted) == self._is(part, wanted)]
 
     def _deciding(self, part: Any, wanted: bool) -> Iterator[tuple[Any, bool]]:
-        """Each reason that stands alone. Alternatives that all failed stay together."""
+        """The tests that decided the rule, each with the answer wanted. Failed alternatives stay together."""
         if _operator(part) == "not":
             yield from self._deciding(part[1], not wanted)
         elif _operator(part) in ("and", "or") and (_needs_all(part, wanted) or self._is(part, wanted)):
@@ -100,6 +100,7 @@ class RuleExplanation:
             yield part, wanted
 
     def _needed(self, part: Any, wanted: bool, *, named: bool, nested: bool = False) -> str:
+        """What a part of the rule needs, as in "more than 5". `named` says of which field."""
         operator = _operator(part)
         if operator == "not":
             return self._needed(part[1], not wanted, named=named, nested=nested)
@@ -116,6 +117,7 @@ class RuleExplanation:
         return need if _is_field(part[1]) and not named else f"{left} to be {need.removeprefix('it to be ')}"
 
     def _seen_in(self, part: Any, wanted: bool) -> Iterator[str]:
+        """What the record holds in the fields that decided this part."""
         operator = _operator(part)
         if operator == "not":
             yield from self._seen_in(part[1], not wanted)

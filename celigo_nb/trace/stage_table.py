@@ -49,6 +49,8 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Query:
+    """Which of a stage's tables is wanted, and how it is filtered and sorted."""
+
     slot: int
     tab: Tab
     page: int | None = None
@@ -134,7 +136,7 @@ class StageTable:
         return RowIndex.of(parts, [len(self._verdicts_in(part)) for part in parts])
 
     def _parts_with_verdicts_of(self, page: int) -> list[int]:
-        """A verdict can be segments after its event, but its record is in every segment in between."""
+        """The segments with verdicts on this page's records. A verdict can be segments after its event."""
         trace, slot = self._trace, self.query.slot
         ids = [np.empty(0, np.int32)]
         for part in parts_of_page(trace.segment_index.tallies[slot], page):
@@ -221,7 +223,7 @@ def _renamed(fields: dict[str, Any], taken: Iterable[str]) -> dict[str, Any]:
 
 
 def _mentions(row: Row, needle: str) -> bool:
-    """Values count, and field names do not."""
+    """Whether the row's key or any of its values holds the text. Field names do not count."""
     if needle in (row.key or "").casefold():
         return True
     if isinstance(row.content, bytes) and b"\\" not in row.content and needle not in row.content.decode().casefold():

@@ -70,7 +70,7 @@ class StageRow(NamedTuple):
 
 
 def as_frame(row_type: Any, rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
-    """Text and records stay Python objects, so that a missing one is None."""
+    """Rows of a NamedTuple type as a DataFrame. Text and records stay objects, so that a missing one is None."""
     listed = list(rows)
     kinds = row_type.__annotations__
     return RedactedFrame(
@@ -101,7 +101,7 @@ def retry_data_of(trace: Trace, verdict: dict[str, Any]) -> Any:
 
 
 def error_rows(trace: Trace, read: Callable[[dict[str, Any]], Any] | None = None) -> Iterator[ErrorRow]:
-    """`read` gives something else for a verdict in place of its retry data."""
+    """A row for each error. `read` gives something else for a verdict in place of its retry data."""
     read = read or partial(retry_data_of, trace)
     for verdict in trace.verdicts("failed"):
         step, stage = names_at(trace, verdict["slot"])

@@ -1,4 +1,9 @@
-"""Everything that a run left behind, before any of it is put in a table."""
+"""Everything that a run left behind, before any of it is put in a table.
+
+The engine records an *event* for each record at each stage, and a *verdict* for each that failed, was ignored or was
+dropped. A stage goes by its *slot*, its number in the plan. An event's *mark* is what only its stage can tell, such as
+the branch that a router chose.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -68,14 +73,14 @@ class Trace:
     """Its automatic retries, which are all there before its Run is returned."""
 
     def index(self) -> tuple[SegmentIndex, KeyIndex]:
-        """Joins what the segments prepared. If that is done as a run ends, its first question is as quick as any."""
+        """Builds the indexes now. If that is done as a run ends, its first question is as quick as any."""
         self.api_calls.pack()
         return self._indexes
 
     @cached_property
     def _indexes(self) -> tuple[SegmentIndex, KeyIndex]:
-        digests = [segment.take_digest() for segment in self.segments]
-        return SegmentIndex(self.segments, digests), KeyIndex(digests)
+        entries = [segment.take_index_entries() for segment in self.segments]
+        return SegmentIndex(self.segments, entries), KeyIndex(entries)
 
     @property
     def segment_index(self) -> SegmentIndex:
@@ -136,7 +141,7 @@ class Trace:
         return sum(self.tallies[stage.slot][SENT] for stage in step.stages if isinstance(stage, Submit))
 
     def shown_stages(self, step: Step) -> list[Stage]:
-        """Bookkeeping shows only where a run that was cut short left records in it."""
+        """The step's stages as users know them. Internal ones show only if a run cut short left records there."""
         return [each for each in step.stages if each.error_source is not None or self.tallies[each.slot]["dropped"]]
 
     def step_totals(self, number: int) -> dict[str, int]:
@@ -156,7 +161,7 @@ class Trace:
     def parts_with_outcome(self, outcome: str) -> list[int]:
         return self.segment_index.parts_at(range(len(self.slots)), outcome)
 
-    def count_within(self, outcome: str, most_verdicts: int) -> int:
+    def count_within(self, outcome: str, max_verdicts: int) -> int:
         """How many of the first records with this outcome can be had for reading about so many verdicts of any."""
         own, every = np.zeros((2, len(self.segments)), np.int64)
         for slot in range(len(self.slots)):
@@ -164,10 +169,10 @@ class Trace:
             own[rows["part"]] += rows[outcome]
             every[rows["part"]] += rows["ignored"] + rows["failed"] + rows["dropped"] + rows["unknown"]
         every *= own > 0
-        return int(own[every.cumsum() - every < most_verdicts].sum())
+        return int(own[every.cumsum() - every < max_verdicts].sum())
 
     def details(self, kind: str) -> Iterator[Any]:
-        """`kind` is one of `DETAILS`."""
+        """Every detail of one kind, such as the logs. `kind` is one of `DETAILS`."""
         for part in self.segment_index.parts_with(kind):
             yield from self.segments[part].details(kind)
 
@@ -176,7 +181,7 @@ class Trace:
 
 
 def step_named(steps: list[Step], name: str, what: str) -> Step:
-    """By the name that it shows under, or its id."""
+    """The step with this name or id. `what` is the word for it, should there be none."""
     matches = [step for step in steps if name == step.name] or [step for step in steps if name == step.id]
     if not matches:
         raise CeligoError(f'The flow has no {what} "{name}". {suggest(str(name), (step.name for step in steps))}')

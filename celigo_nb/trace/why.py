@@ -108,7 +108,7 @@ def _rules_of(stage: Stage) -> list[Rules]:
 
 
 def _was_evaluated(visit: Visit) -> bool:
-    """False for a record that was waiting when the run ended, or on which the engine ran out of time."""
+    """Whether the stage judged the record: not if the run ended first, or the engine ran out of time."""
     codes = [error["code"] for error in visit.verdict.get("errors", [])]
     return visit.verdict.get("reason") not in IN_FLIGHT and codes[:1] != ["script_error"]
 
@@ -185,7 +185,7 @@ def _errors_shown_to(review: Visit) -> list[str]:
 
 
 def _stopped(trace: Trace, decision: _Decision) -> str:
-    """A record that a stage failed, ignored or dropped, in the stage's own words before any hook changed them."""
+    """The sentence for a record that a stage failed, ignored or dropped, and what a hook made of that."""
     visit = decision.visit
     original, reviser = visit.reasons, ""
     if "original" in visit.verdict:
@@ -232,7 +232,7 @@ def _submission(stage: Submit, visit: Visit) -> str:
 
 
 def _because(rules: Rules, decision: _Decision, held: bool | None, subject: str) -> str:
-    """`held` is what the run decided, or None if the rule failed the record."""
+    """Why a rule gave its answer. `held` is what the run decided, or None if the rule failed the record."""
     if not decision.values:
         return "its rule ran out of time when it was tried again"
     explanation = RuleExplanation(rules.rules, decision.values)

@@ -36,8 +36,8 @@ def file_meta(name: str, size: int, modified_seconds: float) -> dict[str, Any]:
 
 
 @contextmanager
-def naming_damage(file: SourceFile) -> Iterator[None]:
-    """Damage to an archive shows only as its content is read."""
+def refusing_damage(file: SourceFile) -> Iterator[None]:
+    """Turns the errors of a damaged archive, which arise only as it is read, into a `DataError`."""
     try:
         yield
     except (OSError, EOFError, NotImplementedError, zlib.error, zipfile.BadZipFile) as error:
@@ -55,7 +55,7 @@ def files_at(path: Path, settings: FileSettings, notice: Notice) -> Iterator[Sou
             "it is compressed, and the export does not say so. It was unpacked here, but the platform would not",
             f"Set file.compressionFormat to {compression}.",
         )
-    with naming_damage(file):
+    with refusing_damage(file):
         if compression == "zip":
             with zipfile.ZipFile(path) as archive:
                 yield from _members(archive, file)
@@ -67,7 +67,7 @@ def files_at(path: Path, settings: FileSettings, notice: Notice) -> Iterator[Sou
 
 
 class _LimitedGzip(gzip.GzipFile):
-    """A gzip does not say beforehand how much it holds."""
+    """Stops at `MAX_UNPACKED_BYTES`, since a gzip does not say beforehand how much it holds."""
 
     def __init__(self, path: Path, file: SourceFile) -> None:
         super().__init__(path)
@@ -84,7 +84,7 @@ def _check_unpacked(file: SourceFile, size: int) -> None:
 
 
 def _members(archive: zipfile.ZipFile, whole: SourceFile) -> Iterator[SourceFile]:
-    members = [each for each in archive.infolist() if not each.is_dir() and not _is_litter(each.filename)]
+    members = [each for each in archive.infolist() if not each.is_dir() and not _is_system_file(each.filename)]
     if not members:
         raise whole.refusal("The zip holds no files.")
     if len(members) > MAX_MEMBERS:
@@ -108,7 +108,7 @@ def _modified(member: zipfile.ZipInfo) -> float:
         return 0
 
 
-def _is_litter(name: str) -> bool:
-    """What a desktop adds to a zip unasked."""
+def _is_system_file(name: str) -> bool:
+    """Whether macOS or Windows added this file to the zip unasked."""
     path = PurePosixPath(name)
     return "__MACOSX" in path.parts or path.name.startswith(".") or path.name in ("Thumbs.db", "desktop.ini")

@@ -1,11 +1,11 @@
-"""Chooses a file's reader, and imports it only then."""
+"""Reads one file's records with the reader of its format. The heavier libraries are imported on first use."""
 
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
 from celigo_nb.data.readers import delimited, json_text
-from celigo_nb.data.readers.archives import naming_damage
+from celigo_nb.data.readers.archives import refusing_damage
 from celigo_nb.data.readers.source_file import SourceFile
 from celigo_nb.data.values import key_value, sorted_by_value
 from celigo_nb.errors import DataError, suggest
@@ -20,7 +20,8 @@ _BY_EXTENSION = {
     **dict.fromkeys((".parquet", ".pq"), "parquet"),
 }
 # No export can name these, so they hold records that are parsed already, as a DataFrame does.
-_STAND_INS = ("jsonl", "parquet")
+_PARSED_FORMATS = ("jsonl", "parquet")
+_PARQUET_BATCH_ROWS = 1000
 
 
 def _named_format(file: SourceFile) -> str | None:
@@ -29,7 +30,7 @@ def _named_format(file: SourceFile) -> str | None:
 
 def _format_of(file: SourceFile) -> str:
     settings, named = file.settings, _named_format(file)
-    if settings.type and settings.type != "filedefinition" and named not in _STAND_INS:
+    if settings.type and settings.type != "filedefinition" and named not in _PARSED_FORMATS:
         return settings.type
     if named:
         return named
@@ -50,7 +51,7 @@ def records_in(file: SourceFile) -> Iterator[Any]:
         return
     kind, named = _format_of(file), _named_format(file)
     try:
-        with naming_damage(file):
+        with refusing_damage(file):
             records = _read(file, kind)
             yield from _sorted(file, list(records)) if file.settings.sort_by_fields else records
     except DataError as error:
@@ -69,14 +70,26 @@ def _read(file: SourceFile, kind: str) -> Iterator[Any]:
 
         return xml_text.read(file)
     if kind == "parquet":
-        from celigo_nb.data.readers import parquet
-
-        return parquet.read(file)
+        return _read_parquet(file)
     if kind == "csv":
         if (named := _named_format(file)) in ("json", "xml"):
             file.misfit(f"it is named as {named}, and was read as csv", f"Set file.type to {named}, or bind CSV.")
         return delimited.read(file)
     return json_text.read(file) if kind == "json" else json_text.read_lines(file)
+
+
+def _read_parquet(file: SourceFile) -> Iterator[dict[str, Any]]:
+    import pyarrow.parquet
+
+    try:
+        with file.open() as stream:
+            table = pyarrow.parquet.ParquetFile(stream)
+            # pandas saves an index that has no name as such a column.
+            names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]
+            for batch in table.iter_batches(_PARQUET_BATCH_ROWS):
+                yield from batch.select(names).to_pylist(maps_as_pydicts="strict")
+    except pyarrow.ArrowException as error:
+        raise file.refusal(f"It is not a readable Parquet file: {error}") from None
 
 
 def _sorted(file: SourceFile, records: list[Any]) -> list[Any]:

@@ -69,7 +69,7 @@ def read_lines(file: SourceFile) -> Iterator[Any]:
 
 
 def read(file: SourceFile) -> Iterator[Any]:
-    """Whole, because on the platform bad JSON anywhere fails the file."""
+    """Parses the whole file before it gives a record, because on the platform bad JSON anywhere fails the file."""
     settings = file.settings
     root = _parsed(file, file.whole_text())
     path = (settings.json and settings.json.resource_path) or ""

@@ -34,20 +34,23 @@ class SourceFile:
     notice: Notice
 
     def refusal(self, reason: str, line: int | str | None = None) -> DataError:
+        """The error to raise for a file that cannot be read."""
         place = f"line {line}" if isinstance(line, int) else line
         return DataError(f"{self.label}, {place}: {reason}" if place else f"{self.label}: {reason}")
 
     def misfit(self, problem: str, advice: str) -> None:
+        """Reports the finding `file-settings-misfit`. Reading goes on."""
         self.notice("file-settings-misfit", file=self.label, problem=problem, advice=advice)
 
     def holding(self, text: str, meta: dict[str, Any]) -> "SourceFile":
+        """The same file with the text and `fileMeta` that `preParse` returned."""
         content = text.encode(errors="replace")
         settings = msgspec.structs.replace(self.settings, encoding="utf8")
         return replace(self, meta=meta, open=lambda: io.BytesIO(content), settings=settings)
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
-        """With its line ends as they are, and without a byte order mark, which overrules `file.encoding`."""
+        """Opens it as text, with its line ends as they are. A byte order mark overrules `file.encoding`."""
         name = self.settings.encoding or "utf8"
         stated = webencodings.Encoding(name, codecs.lookup(CODECS[name]))
         with self.open() as stream:

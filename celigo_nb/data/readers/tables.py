@@ -15,7 +15,7 @@ from celigo_nb.data.readers.headers import (
 )
 from celigo_nb.data.readers.source_file import SourceFile
 
-ROWS_LOOKED_AT = 20
+SAMPLE_ROWS = 20
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 _COMMENT = re.compile(r"\s*(#|//)\s*\S")
 
@@ -28,6 +28,8 @@ class Row(NamedTuple):
 
 
 class Layout(NamedTuple):
+    """How a table's rows are to be read, and what messages advise about it."""
+
     has_header: bool
     stated: bool
     """Whether the export has settings for the format. Those are followed even where they do not fit."""
@@ -52,7 +54,7 @@ def filled_rows(rows: Iterable[tuple[int, list[Any]]]) -> Iterator[Row]:
 
 
 def table_records(file: SourceFile, rows: Iterator[Row], layout: Layout) -> Iterator[dict[str, Any]]:
-    first = list(islice(rows, ROWS_LOOKED_AT))
+    first = list(islice(rows, SAMPLE_ROWS))
     if not first:
         return
     top = first[0].cells

@@ -129,7 +129,7 @@ class _Values:
         return cell
 
     def _moment(self, days: float, row: int, column: int) -> dt.datetime:
-        """For the dates that calamine does not give, such as those before 1900."""
+        """The date for a number of days, where calamine gives none, as before 1900."""
         try:
             return self._details.epoch + dt.timedelta(milliseconds=round(days * 86_400_000))
         except OverflowError:

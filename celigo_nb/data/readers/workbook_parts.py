@@ -18,7 +18,7 @@ from celigo_nb.data.readers.number_formats import changes_value
 Position = tuple[int, int]
 """A cell's row and column, from 1."""
 
-_EXACT_DIGITS = 15
+_MAX_EXACT_DIGITS = 15
 _TRUE = ("1", "true")
 
 
@@ -95,7 +95,7 @@ class WorkbookParts:
                         details.zero_formula = details.zero_formula or (number, column)
                 if code := self._formats.get(cell.get("s", "0")):
                     details.formats[column][number] = code
-                if len(text) > _EXACT_DIGITS and text.removeprefix("-").isdecimal():
+                if len(text) > _MAX_EXACT_DIGITS and text.removeprefix("-").isdecimal():
                     details.numbers[number, column] = int(text)
                 elif code and text.startswith("-"):
                     details.numbers[number, column] = float(text)
@@ -108,7 +108,7 @@ class WorkbookParts:
         return details
 
     def _number_formats(self) -> dict[str, str]:
-        """By the number of a cell's style."""
+        """The formats that change a value, by the number of a cell's style."""
         styles = self._root("xl/styles.xml")
         own = styles.iterfind("{*}numFmts/{*}numFmt")
         codes = BUILTIN_FORMATS | {int(each.get("numFmtId")): each.get("formatCode", "") for each in own}

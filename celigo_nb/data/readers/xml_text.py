@@ -18,7 +18,7 @@ _QUOTED_CONTENT = re.compile(r"(\n|:? ?<!|,? Bytes:|, line \d+, column).*|(?<=En
 
 
 def read(file: SourceFile) -> Iterator[Any]:
-    """Whole, because an XPath can look anywhere."""
+    """Parses the whole file before it gives a record, because an XPath can look anywhere."""
     root = _root(file)
     settings = file.settings
     rules = settings.xml_rules or XmlRules()
@@ -32,7 +32,7 @@ def read(file: SourceFile) -> Iterator[Any]:
     if not matches and len(root):
         file.misfit(f'resourcePath "{path}" matches no element, so it gave no records', _path_advice(root))
     for element in matches:
-        record = _automatic(element) if rules.automatic else _Shaper(rules).shape(element, "")
+        record = _automatic(element) if rules.automatic else _CustomParser(rules).shape(element, "")
         yield record if isinstance(record, dict) else {rules.text_node_name or _TEXT_NODE: record}
 
 
@@ -75,7 +75,7 @@ def _attributes(element: Any) -> dict[str, str]:
 
 
 def _own_text(element: Any) -> str:
-    """White space between child elements is layout."""
+    """An element's text without its children's. White space between children is only layout."""
     text = "".join(filter(None, [element.text, *(child.tail for child in element)]))
     return "" if len(element) and text.isspace() else text
 
@@ -101,7 +101,7 @@ def _is_named_as_list(element: Any) -> bool:
 
 
 def _is_named_after(parent: Any, child: Any) -> bool:
-    """As `orders` or `ArrayOfOrder` is after `order`."""
+    """Whether the parent is named for a list of the child, as `orders` or `ArrayOfOrder` is for `order`."""
     outer, inner = (etree.QName(each).localname.lower() for each in (parent, child))
     return len(inner) > 2 and inner != outer and inner.removesuffix("y") in outer
 
@@ -129,7 +129,7 @@ def _path(element: Any) -> str:
 
 
 def _automatic(element: Any) -> dict[str, Any]:
-    """Every child is an array; attributes go under `$`, and text under `_`."""
+    """The parser's automatic mode: every child is an array, attributes go under `$`, and text under `_`."""
     shaped: dict[str, Any] = {"$": _attributes(element)} if element.attrib else {}
     if text := _own_text(element):
         shaped["_"] = text
@@ -138,12 +138,14 @@ def _automatic(element: Any) -> dict[str, Any]:
     return shaped
 
 
-class _Shaper:
+class _CustomParser:
+    """Turns an element into a value by the XML parser's own rules, such as `listNodes`."""
+
     def __init__(self, rules: XmlRules) -> None:
         self._rules = rules
 
     def shape(self, element: Any, path: str) -> Any:
-        """`path` leads from the record's element."""
+        """The element's value. `path` leads to it from the record's element."""
         rules = self._rules
         shaped: dict[str, Any] = {
             f"{rules.attribute_prefix or ''}{name}": self._cleaned(value)
@@ -173,7 +175,7 @@ class _Shaper:
 
     @staticmethod
     def _paths(stored: list[str] | None, element: Any, path: str) -> list[str]:
-        """A stored path may start at the document's root, at the record's element, or below it."""
+        """A rule's paths from the record's element. They may be stored from the root, from it, or from below it."""
         if not stored:
             return []
         names = [_name(each) for each in [element, *element.iterancestors()]][path.count("/") :]

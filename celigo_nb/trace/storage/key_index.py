@@ -15,6 +15,7 @@ Hashes = NDArray[np.int64]
 
 
 def hashes_of(keys: Collection[str | None]) -> Hashes:
+    """Trace keys as 64-bit numbers, so that a million take no Python objects. They hold within one process."""
     return np.fromiter(map(hash, keys), np.int64, len(keys))
 
 
@@ -48,7 +49,7 @@ def folded(text: str) -> bytes:
 
 
 class KeyIndex:
-    """An entry is a key's hash with a record's id in its low bits. They are kept in order."""
+    """A sorted array with an entry for each key: its hash, with a record's id in the low bits."""
 
     def __init__(self, entries_by_segment: list[IndexEntries]) -> None:
         ids = np.frombuffer(b"".join(each.ids for each in entries_by_segment), np.int64)
@@ -62,7 +63,7 @@ class KeyIndex:
         self._folded_ends = array("q", accumulate(len(each.folded_keys) for each in entries_by_segment))
 
     def candidates(self, key: str) -> list[int]:
-        """Every record that the key leads to and, very rarely, another."""
+        """The ids of every record that the key leads to and, very rarely, of another."""
         lowest = hash(key) & ~self._id_mask
         highest = lowest | self._id_mask
         blocks = max(bisect_left(self._block_starts, lowest) - 1, 0), bisect_right(self._block_starts, highest)

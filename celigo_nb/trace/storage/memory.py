@@ -18,7 +18,7 @@ _MEGABYTE = 1024**2
 
 
 class _SpillFile:
-    """It has no name, so it goes with the process. It is closed with the last bytes that it holds."""
+    """A temporary file with no name, so it goes with the process. It closes with the last bytes that it holds."""
 
     def __init__(self) -> None:
         with TemporaryFile(prefix="celigo-nb-") as file:
@@ -28,7 +28,7 @@ class _SpillFile:
         self.writer = os.getpid()
 
     def append(self, data: bytes) -> int:
-        """Gives where it starts. A write that fails takes no place."""
+        """Writes the data and gives where it starts. A write that fails takes no space."""
         start, written = self.size, 0
         os.lseek(self._descriptor, start, os.SEEK_SET)
         while written < len(data):
@@ -37,7 +37,7 @@ class _SpillFile:
         return start
 
     def read(self, start: int, size: int) -> bytes:
-        """Mapped, because other threads and forked processes share the file's position."""
+        """Reads through a memory map, because other threads and forked processes share the file's position."""
         if size <= 0:
             return b""
         lead = start % mmap.ALLOCATIONGRANULARITY
@@ -76,7 +76,12 @@ class StoredBytes:
 
 
 class TraceMemory:
-    """What the runs and open errors of this process hold, in bytes."""
+    """The memory that all runs and open errors of this process hold. Past `budget`, the oldest move to disk.
+
+    Example:
+        trace_memory.budget = 256 * 1024**2
+        print(trace_memory)
+    """
 
     def __init__(self, budget: int = 128 * _MEGABYTE) -> None:
         self._budget = budget
@@ -92,7 +97,7 @@ class TraceMemory:
 
     @property
     def budget(self) -> int:
-        """The most that stays in memory. A lower one takes effect at once."""
+        """The most bytes that stay in memory, which can be set at any time, as in `trace_memory.budget = 2**28`."""
         return self._budget
 
     @budget.setter
@@ -100,17 +105,18 @@ class TraceMemory:
         if isinstance(size, bool) or not isinstance(size, Real) or not 0 <= size < sys.maxsize:
             raise CeligoError(f"The budget is a number of bytes, such as 256 * 1024**2, not {size!r}.")
         self._budget = int(size)
-        self._settle()
+        self._rebalance()
 
     @property
     def in_memory(self) -> int:
-        self._settle()
+        """The bytes that are in memory now, as in `trace_memory.in_memory`."""
+        self._rebalance()
         return self._resident_bytes
 
     @property
     def on_disk(self) -> int:
-        """The size of the temporary file."""
-        self._settle()
+        """The size of the temporary file in bytes, as in `trace_memory.on_disk`."""
+        self._rebalance()
         return file.size if (file := self._file) else 0
 
     def __repr__(self) -> str:
@@ -118,19 +124,20 @@ class TraceMemory:
         trouble = f"; the rest cannot move there: {self._disk_error}" if self._disk_error else ""
         return f"<Traces hold {held} of {budget} in memory, and {spilled} on disk{trouble}>"
 
-    def _admit(self, kept: StoredBytes) -> None:
+    def _admit(self, stored: StoredBytes) -> None:
         with self._lock:
-            self._resident[weakref.ref(kept, self._collected.append)] = kept.size
-            self._resident_bytes += kept.size
-        self._settle()
+            self._resident[weakref.ref(stored, self._collected.append)] = stored.size
+            self._resident_bytes += stored.size
+        self._rebalance()
 
     def _spilled_was_collected(self, reference: weakref.ref[StoredBytes]) -> None:
         self._collected.append(reference)
         # The collector can run in the midst of this thread's own turn with the lock.
         if not self._lock.locked() and not sys.is_finalizing():
-            self._settle()
+            self._rebalance()
 
-    def _settle(self) -> None:
+    def _rebalance(self) -> None:
+        """Forgets what was garbage collected, and moves the oldest bytes to disk until the budget is met."""
         with self._lock:
             while self._collected:
                 reference = self._collected.popleft()
@@ -146,13 +153,13 @@ class TraceMemory:
 
     def _spill_oldest(self) -> None:
         reference = next(iter(self._resident))
-        if (kept := reference()) is not None:
+        if (stored := reference()) is not None:
             # A forked process reads its parent's file, and must not write to it.
             if self._file is None or self._file.writer != os.getpid():
                 self._file = _SpillFile()
-            kept.home = self._file, self._file.append(kept.read())
-            self._spilled[weakref.ref(kept, self._spilled_was_collected)] = kept.size
-            self._spilled_bytes += kept.size
+            stored.home = self._file, self._file.append(stored.read())
+            self._spilled[weakref.ref(stored, self._spilled_was_collected)] = stored.size
+            self._spilled_bytes += stored.size
         self._resident_bytes -= self._resident.pop(reference)
 
     def _give_back_space(self) -> None:
@@ -163,12 +170,12 @@ class TraceMemory:
             return
         try:
             file = _SpillFile()
-            moved = [(kept, file.append(kept.read())) for each in self._spilled if (kept := each()) is not None]
+            moved = [(stored, file.append(stored.read())) for each in self._spilled if (stored := each()) is not None]
         except OSError:
             self._rewrite_below = self._spilled_bytes // 2
             return
-        for kept, start in moved:
-            kept.home = file, start
+        for stored, start in moved:
+            stored.home = file, start
         self._file, self._rewrite_below = file, sys.maxsize
 
 

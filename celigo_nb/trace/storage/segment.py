@@ -33,27 +33,27 @@ def error_hash(slot: int, error: dict[str, Any]) -> int:
 
 
 class Segment:
-    __slots__ = ("__weakref__", "_bounds", "_digest", "_kept", "event_count", "id_range")
+    __slots__ = ("__weakref__", "_bounds", "_index_entries", "_stored", "event_count", "id_range")
 
     def __init__(self, packed: PackedSegment) -> None:
         tallies = msgspec.msgpack.encode(packed.tallies)
-        parts = tallies, packed.keys, packed.details, packed.events, packed.records
-        self._bounds = array("q", accumulate(map(len, parts), initial=0))
-        self._kept = StoredBytes(b"".join(parts))
+        sections = tallies, packed.keys, packed.details, packed.events, packed.records
+        self._bounds = array("q", accumulate(map(len, sections), initial=0))
+        self._stored = StoredBytes(b"".join(sections))
         self.id_range = packed.ids
         redactor.learn_candidates(packed.secret_candidates)
         self.event_count = zstandard.frame_content_size(packed.events) // _ROW.itemsize
         # Made now, while the engine works on the next segment.
-        self._digest: StoredBytes | None = StoredBytes(msgspec.msgpack.encode(self._make_digest()))
+        self._index_entries: StoredBytes | None = StoredBytes(msgspec.msgpack.encode(self._make_index_entries()))
 
-    def _part(self, part: int) -> bytes:
-        return self._kept.read(self._bounds[part], self._bounds[part + 1])
+    def _section(self, section: int) -> bytes:
+        return self._stored.read(self._bounds[section], self._bounds[section + 1])
 
-    def _opened(self, part: int) -> bytes:
-        return zstandard.decompress(self._part(part))
+    def _opened(self, section: int) -> bytes:
+        return zstandard.decompress(self._section(section))
 
     def tallies(self) -> list[Tally]:
-        return msgspec.msgpack.decode(self._part(_TALLIES), type=list[Tally])
+        return msgspec.msgpack.decode(self._section(_TALLIES), type=list[Tally])
 
     def events(self) -> Events:
         return np.frombuffer(self._opened(_EVENTS), dtype=EVENT)
@@ -77,7 +77,7 @@ class Segment:
         return dict(zip(flat[::2], flat[1::2], strict=True))
 
     def key_hashes(self, ids: NDArray[Any]) -> Hashes:
-        """Of these records' trace keys."""
+        """The hashes of these records' trace keys."""
         keys = self.keys()
         return hashes_of([keys.get(each) for each in ids.tolist()])
 
@@ -90,15 +90,17 @@ class Segment:
         return own[::2] + aliases[::2], own[1::2] + aliases[1::2]
 
     def details(self, kind: str) -> list[Any]:
-        """`kind` is one of `DETAILS`."""
+        """What it holds beside events and records, such as its logs. `kind` is one of `DETAILS`."""
         return list(parse_json(self._opened(_DETAILS))[kind])
 
-    def take_digest(self) -> IndexEntries:
-        """The indexes hold it from then on, so the segment lets go of its own."""
-        kept, self._digest = self._digest, None
-        return self._make_digest() if kept is None else msgspec.msgpack.decode(kept.read(), type=IndexEntries)
+    def take_index_entries(self) -> IndexEntries:
+        """Hands its entries to the trace's indexes, and lets go of its own copy."""
+        stored, self._index_entries = self._index_entries, None
+        return (
+            self._make_index_entries() if stored is None else msgspec.msgpack.decode(stored.read(), type=IndexEntries)
+        )
 
-    def _make_digest(self) -> IndexEntries:
+    def _make_index_entries(self) -> IndexEntries:
         (ids, keys), details = self._every_key(), parse_json(self._opened(_DETAILS))
         errors = Counter(
             each

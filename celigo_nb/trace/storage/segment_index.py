@@ -1,4 +1,4 @@
-"""Which of a trace's segments hold what, so that a question opens only those."""
+"""Which of a trace's segments hold what, so that a question opens only those. A *part* is a segment's number."""
 
 from array import array
 from collections import defaultdict
@@ -27,7 +27,7 @@ Rows = NDArray[Any]
 
 
 class RowIndex(NamedTuple):
-    """How the rows of one table lie over the segments."""
+    """Finds the segment that holds a given row of a table."""
 
     parts: NDArray[np.int64]
     starts: NDArray[np.int64]
@@ -43,43 +43,45 @@ class RowIndex(NamedTuple):
         return int(self.starts[-1])
 
     def locate(self, row: int) -> tuple[int, int]:
-        """Its part, and its place among that part's rows."""
+        """The row's segment, and its position among that segment's rows."""
         at = self.starts.searchsorted(row, "right") - 1
         return int(self.parts[at]), row - int(self.starts[at])
 
 
 class _BySlot:
+    """An array of rows for each slot, stored as one run of bytes."""
+
     def __init__(self, rows: dict[int, "array[int]"], dtype: np.dtype[Any]) -> None:
         tables = [rows.get(slot, array("q")).tobytes() for slot in range(max(rows, default=-1) + 1)]
         self._bounds = array("q", accumulate(map(len, tables), initial=0))
-        self._kept, self._dtype = StoredBytes(b"".join(tables)), dtype
+        self._stored, self._dtype = StoredBytes(b"".join(tables)), dtype
 
     def __getitem__(self, slot: int) -> Rows:
         known = 0 <= slot < len(self._bounds) - 1
-        return np.frombuffer(self._kept.read(*self._bounds[slot : slot + 2]) if known else b"", self._dtype)
+        return np.frombuffer(self._stored.read(*self._bounds[slot : slot + 2]) if known else b"", self._dtype)
 
 
 class SegmentIndex:
-    def __init__(self, segments: list[Segment], digests: list[IndexEntries]) -> None:
+    def __init__(self, segments: list[Segment], entries_by_segment: list[IndexEntries]) -> None:
         tallies: dict[int, array[int]] = defaultdict(lambda: array("q"))
         marks: dict[int, array[int]] = defaultdict(lambda: array("q"))
         extents, errors, events, numbers_of = array("q"), [], 0, attrgetter(*_TALLIED)
-        for part, (segment, digest) in enumerate(zip(segments, digests, strict=True)):
+        for part, (segment, entries) in enumerate(zip(segments, entries_by_segment, strict=True)):
             for tally in segment.tallies():
                 tallies[tally.slot].extend((part, *numbers_of(tally)))
                 for mark in tally.marks.items():
                     marks[tally.slot].extend((part, *mark))
-            extents.extend((events, *segment.id_range, sum(1 << DETAILS.index(kind) for kind in digest.details)))
+            extents.extend((events, *segment.id_range, sum(1 << DETAILS.index(kind) for kind in entries.details)))
             events += segment.event_count
-            if digest.errors:
-                pairs = np.frombuffer(digest.errors, np.int64).reshape(-1, 2)
+            if entries.errors:
+                pairs = np.frombuffer(entries.errors, np.int64).reshape(-1, 2)
                 errors.append(np.insert(pairs, 0, part, axis=1).tobytes())
         self.tallies, self.marks = _BySlot(tallies, _TALLY), _BySlot(marks, _MARK)
         """By slot, a row for each segment that the stage worked in; and for each of its marks there."""
         self._extents, self._errors = StoredBytes(extents.tobytes()), StoredBytes(b"".join(errors))
 
     def extents(self) -> Rows:
-        """A row for every segment."""
+        """A row for every segment: its first event's number, its range of ids, and a bit for each kind of detail."""
         return np.frombuffer(self._extents.read(), _EXTENT)
 
     def errors(self) -> Rows:
@@ -87,7 +89,7 @@ class SegmentIndex:
         return np.frombuffer(self._errors.read(), _ERROR)
 
     def parts_at(self, slots: Iterable[int], *counted: str) -> list[int]:
-        """Those in which one of these stages worked, or counted a record under one of these names."""
+        """The segments in which one of these stages worked, or counted a record under one of these names."""
         parts: set[int] = set()
         for rows in map(self.tallies.__getitem__, slots):
             chosen = rows[sum(rows[name] for name in counted) > 0] if counted else rows
@@ -95,11 +97,11 @@ class SegmentIndex:
         return sorted(parts)
 
     def parts_with(self, kind: str) -> list[int]:
-        """`kind` is one of `DETAILS`."""
+        """The segments that have details of this kind, which is one of `DETAILS`."""
         return list(np.flatnonzero(self.extents()["details"] & 1 << DETAILS.index(kind)).tolist())
 
     def parts_holding(self, ids: Any) -> list[int]:
-        """Those whose range of ids takes in one of these."""
+        """The segments whose range of record ids takes in one of these."""
         ordered, extents = np.sort(np.asarray(ids, np.int64)), self.extents()
         holds = ordered.searchsorted(extents["lowest_id"]) < ordered.searchsorted(extents["highest_id"], "right")
         return list(np.flatnonzero(holds).tolist())

@@ -42,7 +42,7 @@ export function matchBranches(plan: StagePlan<'matchBranches'>, environment: Env
   })
 }
 
-/** For each record, what every expression gives: see `Evaluated` in celigo_nb/trace/probes.py. */
+/** For each record, what every expression gives: see `RuleValue` in celigo_nb/trace/probes.py. */
 export function evaluate(plan: StagePlan<'evaluate'>, environment: Environment): Stage {
   const expressions = plan.expressions.map(each => compile(each, environment))
   return probe(entry =>

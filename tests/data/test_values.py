@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from celigo_nb import JsMapper, Lookup, ScriptSnap
 from celigo_nb.data.values import as_text, field_value
 from celigo_nb.trace.probes import evaluate
+from celigo_nb.workspace.routing.completion import Completer
 from celigo_nb.workspace.routing.widget import Answers
 from tests.support.flows import branched, define, ids, into, linear
 from tests.support.fuzzing import seeded
@@ -40,6 +41,12 @@ def test_a_path_finds_what_it_finds_in_the_engine(ws, records, paths):
 @pytest.mark.parametrize(("path", "found"), [("a.length", 1), ("a[1]", 1), ("a.01", 0), ("a.b", 0), ("x.y", 1)])
 def test_a_lookup_table_reads_its_key_as_a_rule_would(path, found):
     assert len(Lookup(pd.DataFrame({"n": [2]}), on={path: "n"})({"a": [{"b": 2}, 2], "x.y": 2})) == found
+
+
+def test_the_lab_offers_only_values_that_a_rule_would_find():
+    completer = Completer([b'[{"length": 7, "lines": [{"n": 5}]}]'])
+    assert completer.complete("lines[0].n == ")[1] == [("5", "100%")]
+    assert ("7", "100%") not in completer.complete("length == ")[1]
 
 
 def test_a_number_is_the_same_key_everywhere(ws):

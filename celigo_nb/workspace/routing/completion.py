@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from celigo_nb.data.values import field_value
 from celigo_nb.flows.cells.condition_text import literal_text, path_text
 from celigo_nb.redactor import redactor
 
@@ -36,7 +37,9 @@ class Completer:
             record = json.loads(row)
             # Rules read a group's first row.
             for keys, value in _leaves(record[0] if record and isinstance(record, list) else record, ()):
-                found[keys][type(value), value] += 1
+                # Only paths at which a rule finds this value: a group's `length` hides that of its first row.
+                if field_value(record, keys, ...) == value:
+                    found[keys][type(value), value] += 1
         self._values = {path_text(keys): values for keys, values in found.items() if keys}
 
     def complete(self, before: str) -> tuple[str, list[tuple[str, str]]]:

@@ -22,7 +22,7 @@ from celigo_nb.flows.review.problems import Level, Problem, refusal
 
 
 def lint(store: Store, inspector: Inspector, name: str | None) -> tuple[dict[str, list[Problem]], list[Problem]]:
-    """One flow or, with no name, every flow and script. Gives the problems by flow, and those of scripts."""
+    """Checks one flow or, with no name, every flow and script. Gives the problems by flow, and those of scripts."""
     flows = store.all("flows") if name is None else [store.find("flows", name)]
     found = {store.label("flows", flow): _ordered(flow, store, inspector) for flow in flows}
     said = {problem.message for problems in found.values() for problem in problems}

@@ -11,6 +11,8 @@ from celigo_nb.flows.plan.scope import Inspector
 
 @dataclass(frozen=True)
 class Needs:
+    """What a loaded flow lacks before it can run. A load report's `flows` has one for each."""
+
     flow: str
     """The name to run it by."""
     problem: str | None = None
@@ -22,6 +24,7 @@ class Needs:
 
     @property
     def ready(self) -> bool:
+        """Whether the flow can run with no data given: it has no `problem`, and every source has a mock."""
         return not self.problem and not self.sources
 
 

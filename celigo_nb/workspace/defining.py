@@ -10,8 +10,8 @@ from celigo_nb.flows.cells.text import with_code
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.references import references
 from celigo_nb.flows.documents.store import Store, checked, inline_id, name_of, stable_id
-from celigo_nb.flows.downloads.edits import unsaved_edits, with_download
 from celigo_nb.flows.downloads.reading import Download
+from celigo_nb.flows.downloads.set_aside import unsaved_edits, with_download
 from celigo_nb.flows.plan.build import build_plan
 from celigo_nb.flows.plan.cell_notes import note_shared_changes, note_unread_fields
 from celigo_nb.flows.plan.model import Plan

@@ -9,8 +9,8 @@ from celigo_nb.engine.recovery import Limits
 from celigo_nb.flows.documents.live_store import LiveStore
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store
-from celigo_nb.flows.downloads.edits import SetAside
 from celigo_nb.flows.downloads.history import History
+from celigo_nb.flows.downloads.set_aside import SetAside
 from celigo_nb.flows.plan.build import build_plan
 from celigo_nb.flows.plan.model import Plan
 from celigo_nb.workspace.retries.open_errors import Job, OpenErrors

@@ -10,6 +10,7 @@ from celigo_nb.flows.cells.conditions import ConditionError, parse_condition
 from celigo_nb.flows.cells.credentials import empty_masks, holds_credentials, with_credentials
 from celigo_nb.flows.cells.known_keys import STEP_WORDS
 from celigo_nb.flows.cells.yaml_reading import CellYaml
+from celigo_nb.flows.documents.entries import entries_of
 from celigo_nb.flows.documents.lookups import ADAPTORS_WITH_LOOKUPS
 from celigo_nb.flows.documents.model import MOCKS, Document, Path, same_json
 from celigo_nb.flows.documents.store import Store, inline_id, is_id, name_of, stable_id
@@ -18,17 +19,10 @@ from celigo_nb.secret_names import MASK
 _SCRIPT_FUNCTION = re.compile(r"(?P<script>.+)\.(?P<function>[A-Za-z_$][\w$]*)")
 
 
-def _listed(owner: Document, key: str) -> list[Document]:
-    members = owner.get(key)
-    return [each for each in members if isinstance(each, dict)] if isinstance(members, list) else []
-
-
 def _typed_steps(flow: Document) -> Iterator[tuple[str, Any]]:
     """The family and the value of each `export:`, `lookup:` and `import:` of a cell that is not yet checked."""
-    branches = [branch for router in _listed(flow, "routers") for branch in _listed(router, "branches")]
-    processors = [entry for owner in (flow, *branches) for entry in _listed(owner, "pageProcessors")]
-    for entry in [*_listed(flow, "pageGenerators"), *processors]:
-        yield from ((family, entry[word]) for word, family in STEP_WORDS.items() if word in entry)
+    for entry in entries_of(flow):
+        yield from ((family, entry.fields[word]) for word, family in STEP_WORDS.items() if word in entry.fields)
 
 
 class FlowCell:

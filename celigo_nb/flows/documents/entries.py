@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from celigo_nb.flows.documents.model import Document, Flow, Path, typed
-from celigo_nb.flows.documents.refusals import processors_of
 from celigo_nb.flows.documents.store import place_of
 
 
 class Entry(NamedTuple):
+    """A member of a flow's pageGenerators or pageProcessors, which names one step."""
+
     fields: Document
     """The entry itself, not a copy."""
     path: Path
@@ -24,24 +25,26 @@ class Entry(NamedTuple):
         return str(self.fields.get("_importId" if self.family == "imports" else "_exportId") or "")
 
 
+def _members(holder: Document, key: str, path: Path = ()) -> list[tuple[Document, Path]]:
+    """The objects in one of a flow's lists, with their paths. A flow that is not yet checked may hold anything."""
+    members = holder[key] if isinstance(holder.get(key), list) else []
+    return [(each, (*path, key, number)) for number, each in enumerate(members) if isinstance(each, dict)]
+
+
 def sources_of(flow: Document) -> list[Entry]:
-    listed = [Entry(each, ("pageGenerators", n), True) for n, each in enumerate(flow.get("pageGenerators") or [])]
-    return listed or ([Entry(flow, (), True)] if flow.get("_exportId") else [])
+    listed = [Entry(each, path, is_source=True) for each, path in _members(flow, "pageGenerators")]
+    return listed or ([Entry(flow, (), is_source=True)] if flow.get("_exportId") else [])
 
 
 def steps_in(holder: Document, path: Path = ()) -> list[Entry]:
     """The imports and lookups of a branch, or of a flow without routers."""
-    listed = [Entry(each, (*path, "pageProcessors", n)) for n, each in enumerate(holder.get("pageProcessors") or [])]
+    listed = [Entry(*each) for each in _members(holder, "pageProcessors", path)]
     legacy = holder.get("_importId") and not holder.get("routers")
     return listed or ([Entry(holder, path)] if legacy else [])
 
 
 def branches_of(flow: Document) -> list[tuple[Document, Path]]:
-    return [
-        (branch, ("routers", r, "branches", b))
-        for r, router in enumerate(flow.get("routers") or [])
-        for b, branch in enumerate(router.get("branches") or [])
-    ]
+    return [branch for router, path in _members(flow, "routers") for branch in _members(router, "branches", path)]
 
 
 def entries_of(flow: Document) -> list[Entry]:
@@ -71,9 +74,8 @@ class StepIds(NamedTuple):
 
 
 def step_ids(document: Document) -> StepIds:
-    """Refuses a flow with a field of the wrong kind, which a loaded one may have."""
-    place = place_of("flows", document)
-    flow = typed(Flow, document, place)
-    sources = [entry.export_id for entry in flow.page_generators or []] or [flow.export_id]
-    others = [entry.import_id or entry.export_id for entry, _ in processors_of(flow, place)] or [flow.import_id]
-    return StepIds(list(filter(None, sources)), list(filter(None, others)))
+    """The ids of a flow's steps. It refuses a flow with a field of the wrong kind, which a loaded one may have."""
+    typed(Flow, document, place_of("flows", document))
+    entries = [entry for entry in entries_of(document) if entry.step_id]
+    sources = [entry.step_id for entry in entries if entry.is_source]
+    return StepIds(sources, [entry.step_id for entry in entries if not entry.is_source])

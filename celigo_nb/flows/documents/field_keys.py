@@ -11,5 +11,5 @@ def key_in(match: re.Match[str]) -> str:
 
 
 def keys_of(path: str) -> list[str]:
-    """`a.b`, `a[0].b`, `a.0.b`, `a.[B C]` and `a['b.c']` all name one value."""
+    """The keys in a path to one value, such as `a.b`, `a[0].b`, `a.0.b`, `a.[B C]` or `a['b.c']`."""
     return [key_in(match) for match in KEY.finditer(path)]

@@ -27,7 +27,7 @@ def entry_point(hook: str, functions: list[str]) -> str:
 
 
 def _by_scope(settings: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Settings that are not keyed by scope are the flow's. A mixture of the two forms is refused."""
+    """Settings by scope. Those given without scopes are the flow's, and a mixture of the two forms is refused."""
     others = [key for key in settings if key not in SETTINGS_SCOPES]
     groups = [key for key, value in settings.items() if isinstance(value, Mapping)]
     for key in others:
@@ -49,7 +49,7 @@ def hook_flow(
     all_matching: bool,
     mappings: Mapping[str, Any] | None,
 ) -> dict[str, list[Document]]:
-    """`settings` is keyed by scope; without any scope's name in it, it is the flow's."""
+    """The documents of a flow that calls `function` at one hook point. The options are `Workspace.run_hook`'s."""
     if settings is not None and not isinstance(settings, Mapping):
         raise CeligoError(f'settings is a dict such as {{"flow": {{"region": "EU"}}}}, not {settings!r}.')
     if mappings is not None and not isinstance(mappings, Mapping):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from celigo_nb.flows.documents.store import Store, name_of
+from celigo_nb.flows.documents.store import Store, document_label
 
 
 class LiveStore:
@@ -32,7 +32,7 @@ class LiveStore:
                 watcher()
 
     def watch(self, method: Callable[[], None]) -> None:
-        """Watching does not keep the method's owner alive."""
+        """Calls `method` after each change, without keeping its owner alive."""
         self._watchers.append(weakref.WeakMethod(method))
 
 
@@ -43,13 +43,13 @@ class Origin:
     live_store: LiveStore
     store: Store
     used: list[tuple[str, str]]
-    """Families and ids."""
+    """The family and id of each document that the run read."""
 
     def changed(self) -> list[str]:
-        """Those that the workspace now holds in another form, or no longer holds."""
+        """Names the used documents that the workspace now holds in another form, or no longer holds."""
         now = self.live_store.store
         return [
-            f'{family.removesuffix("s")} "{name_of(then)}"'
+            document_label(family, then)
             for family, document_id in self.used
             if (then := self.store.as_stored(family, document_id)) and then != now.get(family, document_id)
         ]

@@ -8,7 +8,7 @@ _QUERY_FIELDS = ("relativeURI", "query", "sObjectType")
 
 
 def listed_lookups(holder: Document, place: Place) -> dict[str, tuple[Document, Place]]:
-    """One `lookups` list, by name."""
+    """The members of one `lookups` list, by name."""
     listed, found = holder.get("lookups") or [], {}
     for number, lookup in enumerate(listed if isinstance(listed, list) else [None]):
         if not isinstance(lookup, dict) or not isinstance(lookup.get("name"), str):
@@ -18,7 +18,7 @@ def listed_lookups(holder: Document, place: Place) -> dict[str, tuple[Document, 
 
 
 def lookups_of(step: Document, place: Place) -> dict[str, tuple[Document, Place]]:
-    """By name. The adaptor's own list wins over the top level, which an HTTP import does not keep at all."""
+    """A step's lookups by name. Its adaptor's list wins over the top level, which an HTTP import does not keep."""
     found = {} if step.get("adaptorType") == "HTTPImport" else listed_lookups(step, place)
     for key in ADAPTORS_WITH_LOOKUPS:
         if isinstance(step.get(key), dict):

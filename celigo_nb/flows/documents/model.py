@@ -26,7 +26,7 @@ def same_json(first: Any, second: Any) -> bool:
 
 
 class Model(msgspec.Struct, rename="camel", kw_only=True):
-    """Stored documents hold null for "not set" nearly anywhere, so every field allows it."""
+    """The base of the typed views. Every field allows null, which stored documents hold for "not set"."""
 
 
 class ScriptRef(Model):
@@ -60,7 +60,7 @@ class Logic(Expression):
 
     @property
     def stored(self) -> Expression:
-        """Older documents keep their rules at the top; where both are there, `expression` wins."""
+        """The rules that count. Older documents keep them at the top; where both are there, `expression` wins."""
         if self.type == "script":
             return Expression()
         expression = self.expression
@@ -132,7 +132,7 @@ class Branch(Model):
 
     @property
     def rules(self) -> list[Any] | None:
-        """A branch stores `rules` alone, whatever wrapper stands beside them."""
+        """The rules of its filter, if any. A branch stores `rules` alone, whatever wrapper stands beside them."""
         rules = self.input_filter.rules if self.input_filter else None
         return rules if any(rules or []) else None
 

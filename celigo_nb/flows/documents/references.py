@@ -34,7 +34,7 @@ def with_references(value: Any, rewrite: Callable[[str, str], str], family: str 
 
 
 def references(document: Document) -> list[tuple[str, str]]:
-    """The family and id of each."""
+    """The family and id of each document that this one refers to."""
     found = []
 
     def note(family: str, document_id: str) -> str:

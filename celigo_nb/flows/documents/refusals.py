@@ -8,14 +8,14 @@ from celigo_nb.errors import DocumentError, Place, suggest
 from celigo_nb.flows.documents.model import Flow, Processor, Router
 from celigo_nb.flows.documents.schedules import stored_schedule
 
-_MAX_DESCRIPTION = 5120
+MAX_DESCRIPTION_LENGTH = 5120
 _ROUTING_FIELDS = {
     "routeRecordsTo": ("first_matching_branch", "all_matching_branches"),
     "routeRecordsUsing": ("input_filters", "script"),
 }
 
 
-def processors_of(flow: Flow, place: Place) -> Iterator[tuple[Processor, Place]]:
+def _processors_of(flow: Flow, place: Place) -> Iterator[tuple[Processor, Place]]:
     """Every page processor of a flow, wherever it stands."""
     for number, processor in enumerate(flow.page_processors or []):
         yield processor, place.at("pageProcessors", number)
@@ -38,7 +38,7 @@ def flow_refusals(flow: Flow, place: Place) -> Iterator[DocumentError]:
         yield from _router_refusals(router, routers[:number], place.at("routers", number))
     yield from _chain_refusals(routers, place)
     included = set()
-    for processor, where in processors_of(flow, place):
+    for processor, where in _processors_of(flow, place):
         if processor.import_id and processor.import_id in included:
             yield DocumentError(
                 f"Import {processor.import_id} is already included as a pageProcessor. To share a step "
@@ -89,8 +89,10 @@ def _shape_refusals(flow: Flow, place: Place) -> Iterator[DocumentError]:
         if override.keys() == {"_abstractId"}:
             where = place.at("overrides", "exports", number)
             yield DocumentError("This override changes nothing. Give it the _id of the export to swap in.", where)
-    if len(flow.description or "") > _MAX_DESCRIPTION:
-        yield DocumentError(f"A description holds {_MAX_DESCRIPTION} characters at most.", place.at("description"))
+    if len(flow.description or "") > MAX_DESCRIPTION_LENGTH:
+        yield DocumentError(
+            f"A description holds {MAX_DESCRIPTION_LENGTH} characters at most.", place.at("description")
+        )
 
 
 def _router_refusals(router: Router, earlier: list[Router], place: Place) -> Iterator[DocumentError]:

@@ -11,15 +11,15 @@ from celigo_nb.errors import DocumentError, Place, nearest
 
 _FORMAT = 'Write "? minute hour dayOfMonth month dayOfWeek", as in "? 5 6 ? * *".'
 _FIELD = re.compile(r"(?:[0-9*?/,#L-]|[A-Z]{3})+", re.IGNORECASE | re.ASCII)
-_LONGEST = 1000
-_SHIFT = 5
+MAX_LENGTH = 1000
+_SHIFT_MINUTES = 5
 _BUSY_MINUTES = (0, 15, 30, 45)
 
 
 def stored_schedule(given: str, place: Place) -> str:
-    """The form that a save leaves, which is the one that runs."""
+    """A schedule as the platform stores and runs it, moved off the busy minutes of the hour."""
     fields = given.split()
-    if len(given) > _LONGEST or len(fields) != 6 or not all(map(_FIELD.fullmatch, fields)):
+    if len(given) > MAX_LENGTH or len(fields) != 6 or not all(map(_FIELD.fullmatch, fields)):
         raise DocumentError(f"A schedule is cron with six fields. {_FORMAT}", place, "schedule_not_supported")
     if not re.fullmatch(r"\?|[0-5]?[0-9]", fields[0]):
         raise DocumentError(f"Runs must be a minute apart or more. {_FORMAT}", place, "schedule_not_supported")
@@ -37,11 +37,11 @@ def stored_schedule(given: str, place: Place) -> str:
 def _shifted(minutes: str) -> str:
     listed = minutes.split(",")
     if all(each.isdecimal() and int(each) in _BUSY_MINUTES for each in listed):
-        return ",".join(str(int(each) + _SHIFT) for each in listed)
+        return ",".join(str(int(each) + _SHIFT_MINUTES) for each in listed)
     if span := re.fullmatch(r"0+-(\d+)(/\d+)?", minutes):
-        return f"{_SHIFT}-{min(int(span[1]) + _SHIFT, 59)}{span[2] or ''}"
-    if (step := re.fullmatch(r"\*/(\d+)", minutes)) and int(step[1]) > _SHIFT:
-        return f"{_SHIFT}-59/{step[1]}"
+        return f"{_SHIFT_MINUTES}-{min(int(span[1]) + _SHIFT_MINUTES, 59)}{span[2] or ''}"
+    if (step := re.fullmatch(r"\*/(\d+)", minutes)) and int(step[1]) > _SHIFT_MINUTES:
+        return f"{_SHIFT_MINUTES}-59/{step[1]}"
     return minutes
 
 
@@ -50,7 +50,7 @@ def _cron(schedule: str, after: datetime) -> CronSim:
 
 
 def due_times(schedule: str, after: datetime) -> Iterator[datetime]:
-    """Read in the zone of `after`."""
+    """The times after `after` at which a schedule is due, read in the zone of `after`."""
     # By the instant: in an hour that the clocks repeat, local times do not compare as they happen.
     return (time for time in _cron(schedule, after) if time.timestamp() > after.timestamp())
 
@@ -61,7 +61,7 @@ def schedule_words(schedule: str) -> str:
 
 
 def zone_named(name: str | None, place: Place) -> ZoneInfo:
-    """With no name the platform takes the account owner's zone, which no document holds, or else UTC."""
+    """A flow's time zone. With no name it is UTC: the platform takes the account owner's, which no document holds."""
     try:
         return ZoneInfo(name or "UTC")
     except (KeyError, ValueError, OSError):

@@ -15,20 +15,20 @@ from celigo_nb.flows.documents.schedules import due_times, stored_schedule, zone
 from celigo_nb.flows.documents.step_kinds import is_listener
 from celigo_nb.flows.documents.store import Store, name_of, place_of
 
-_MAX_TIMES = 100_000
+MAX_TIMES = 100_000
 
 
 class Start(NamedTuple):
     source: str
     listens: bool
     schedule: str | None
-    """As stored."""
+    """As the platform stores it."""
     is_own: bool
     """Whether the schedule is the page generator's, not the flow's."""
 
 
 def starts_of(flow: Document, store: Store) -> list[Start]:
-    """For a flow that is no instance, or has been resolved."""
+    """What starts each source of a flow. An instance flow must have been `resolved` first."""
     place = place_of("flows", flow)
     check_flow(typed(Flow, flow, place), place)
     starts = []
@@ -42,8 +42,8 @@ def starts_of(flow: Document, store: Store) -> list[Start]:
 
 
 def due_frame(flow: Document, store: Store, after: datetime | None, count: int) -> pd.DataFrame:
-    if type(count) is not int or not 1 <= count <= _MAX_TIMES:
-        raise CeligoError(f"count is a whole number from 1 to {_MAX_TIMES:,}, not {count!r}.")
+    if type(count) is not int or not 1 <= count <= MAX_TIMES:
+        raise CeligoError(f"count is a whole number from 1 to {MAX_TIMES:,}, not {count!r}.")
     if after is not None and (not isinstance(after, datetime) or not 1900 <= after.year <= 2200):
         raise CeligoError(f"after is a datetime from the years 1900 to 2200, not {after!r}.")
     place = place_of("flows", flow)

@@ -12,7 +12,7 @@ def reads_events(export: Document) -> bool:
 
 
 def is_listener(export: Document) -> bool:
-    """A sender starts it, with an event or with a file."""
+    """Whether a sender starts an export, with an event or with a file."""
     return reads_events(export) or export.get("adaptorType") == "AS2Export"
 
 
@@ -22,5 +22,5 @@ def needs_connection(step: Document) -> bool:
 
 
 def ignores_file_settings(step: Document) -> bool:
-    """An HTTP import that sends records can keep them from an earlier life."""
+    """Whether a step's `file` settings do nothing: an HTTP import that sends records can still have old ones."""
     return step.get("adaptorType") == "HTTPImport" and value_at(step, "http", "type") != "file"

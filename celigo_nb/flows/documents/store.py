@@ -26,10 +26,10 @@ MODELS: dict[str, type[Resource]] = {
     "apis": Resource,
 }
 FAMILIES = (*MODELS, "asynchelpers", "filedefinitions", "ediprofiles", "tools")
-"""No run reads those beyond MODELS. They are kept so that a download saves back whole."""
+"""The REST API's kinds of document. No run reads those beyond MODELS, but a download saves back whole."""
 
 # Room for the deepest mapping, whose rows take up to four levels each.
-_MAX_DEPTH = 250
+MAX_DEPTH = 250
 
 Families = Mapping[str, Mapping[str, Document]]
 
@@ -40,7 +40,7 @@ def stable_id(*names: str) -> str:
 
 
 def inline_id(flow_name: str, family: str, step_name: str) -> str:
-    """That of a step written in a flow's cell."""
+    """The id of a step that a flow's cell holds inline, without an `_id`."""
     return stable_id(flow_name, family, step_name)
 
 
@@ -58,7 +58,8 @@ def document_label(family: str, document: Document) -> str:
 
 
 def place_of(family: str, document: Document) -> Place:
-    return Place(document["_id"], f'{family.removesuffix("s").capitalize()} "{name_of(document)}"')
+    label = document_label(family, document)
+    return Place(document["_id"], label[0].upper() + label[1:])
 
 
 def checked(documents: Mapping[str, Iterable[Document]]) -> dict[str, list[Document]]:
@@ -76,14 +77,14 @@ def checked(documents: Mapping[str, Iterable[Document]]) -> dict[str, list[Docum
 
 
 def _checked(family: str, number: int, member: Any) -> Document:
-    too_deep = DocumentError(f"{family}[{number}] is nested more than {_MAX_DEPTH} levels deep.")
+    too_deep = DocumentError(f"{family}[{number}] is nested more than {MAX_DEPTH} levels deep.")
     try:
         document = json.loads(json.dumps(member, allow_nan=False))
     except (TypeError, ValueError) as error:
         raise DocumentError(f"{family}[{number}] is not JSON: {error}.") from None
     except RecursionError:
         raise too_deep from None
-    if deeper_than(_MAX_DEPTH, document):
+    if deeper_than(MAX_DEPTH, document):
         raise too_deep
     if not isinstance(document, dict) or not (document.get("_id") or document.get("name")):
         raise DocumentError(f"{family}[{number}] must be an object with an _id or a name.")
@@ -106,11 +107,11 @@ def _merged(earlier: Families, added: Families) -> Families:
 
 @dataclass(frozen=True)
 class Store:
-    """Never changed in place: a refused change leaves the earlier store standing."""
+    """All of a workspace's documents. Each change gives a new store, so a refused one leaves the earlier standing."""
 
     families: Families = field(default_factory=dict)
     typed_in: frozenset[str] = frozenset()
-    """Ids of the steps written in a cell, whose mocks the notebook therefore holds already."""
+    """Ids of the flows and steps written in a cell, whose mocks the notebook therefore holds already."""
     caches: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """The entries of each lookup cache, as JSON text by key. On the platform too they are no part of its document."""
     state: Mapping[tuple[str, str], Mapping[str, str]] = field(default_factory=dict)
@@ -119,8 +120,8 @@ class Store:
     """The documents that came from a download or an account, as they came."""
     homes: Mapping[str, str] = field(default_factory=dict)
     """The integration that each loaded flow came with, which its own document often does not say."""
-    covered: Families = field(default_factory=dict)
-    """The stored documents for which an instance flow's versions stand in."""
+    before_overrides: Families = field(default_factory=dict)
+    """The documents that an instance flow's overrides have changed, as the workspace holds them."""
     cells: Mapping[str, str] = field(default_factory=dict)
     """The text of each flow's cell, by the flow's id."""
     secret_cells: frozenset[str] = frozenset()
@@ -151,7 +152,7 @@ class Store:
         return [each for each in self.all(family) if name in (name_of(each), f"{name_of(each)} ({each['_id']})")]
 
     def label(self, family: str, document: Document) -> str:
-        """Its name, or `name (id)` if others share it."""
+        """A document's name, or `name (id)` if others share it."""
         name = name_of(document)
         return name if len(self.named(family, name)) < 2 else f"{name} ({document['_id']})"
 
@@ -193,15 +194,16 @@ class Store:
         return replace(self.adding(documents), loaded=loaded, homes={**self.homes, **homes})
 
     def overlaid(self, versions: Families) -> "Store":
-        """For one instance flow's use, never for the workspace."""
-        covered = {
+        """The store that an instance flow runs from, with its own `versions` of documents. No workspace keeps it."""
+        originals = {
             family: {key: stored for key in members if (stored := self.as_stored(family, key))}
             for family, members in versions.items()
         }
-        return replace(self, families=_merged(self.families, versions), covered=_merged(self.covered, covered))
+        before_overrides = _merged(self.before_overrides, originals)
+        return replace(self, families=_merged(self.families, versions), before_overrides=before_overrides)
 
     def as_stored(self, family: str, document_id: str) -> Document | None:
-        return self.covered.get(family, {}).get(document_id) or self.get(family, document_id)
+        return self.before_overrides.get(family, {}).get(document_id) or self.get(family, document_id)
 
     def was_loaded(self, family: str, document: Document) -> bool:
         return document["_id"] in self.loaded.get(family, {})

@@ -14,10 +14,10 @@ from celigo_nb.flows.downloads.reading import parsed
 from celigo_nb.flows.downloads.regions import REGIONS
 from celigo_nb.secret_names import MASK
 
-_TIMEOUT_SECONDS = 30
-_LONGEST_WAIT_SECONDS = 60
-_MAX_ATTEMPTS = 6
-_MAX_PAGES = 1000
+TIMEOUT_SECONDS = 30
+MAX_WAIT_SECONDS = 60
+MAX_ATTEMPTS = 6
+MAX_PAGES = 1000
 
 
 class UnavailableError(CeligoError):
@@ -25,7 +25,7 @@ class UnavailableError(CeligoError):
 
 
 def _token() -> str:
-    """Read at each use, so that no object or frame keeps it for a repr or a traceback to show."""
+    """The API token. It is read at each use, so that nothing keeps it for a repr or a traceback to show."""
     return os.environ.get("CELIGO_API_TOKEN", "").strip()
 
 
@@ -34,7 +34,7 @@ def _authorised(request: httpx.Request) -> httpx.Request:
     return request
 
 
-class Account:
+class ApiClient:
     def __init__(self, region: str) -> None:
         if region not in REGIONS:
             raise CeligoError(f'There is no region "{region}". {suggest(str(region), REGIONS)}')
@@ -43,12 +43,12 @@ class Account:
         if not re.fullmatch("[!-~]+", _token()):
             raise CeligoError("CELIGO_API_TOKEN holds a space or a character that no token has. Copy it again.")
         self._region, self._origin = region, httpx.URL(REGIONS[region])
-        self._client = httpx.Client(auth=_authorised, timeout=_TIMEOUT_SECONDS, headers={"Accept": "application/json"})
+        self._client = httpx.Client(auth=_authorised, timeout=TIMEOUT_SECONDS, headers={"Accept": "application/json"})
 
     def close(self) -> None:
         self._client.close()
 
-    def one(self, family: str, document_id: str) -> Document:
+    def document(self, family: str, document_id: str) -> Document:
         url = self._origin.join(f"/v1/{family}/{document_id}")
         body, _ = self._get(url)
         if body is None:
@@ -57,12 +57,12 @@ class Account:
             raise CeligoError(f"GET {url.path} gave something other than that document.")
         return body
 
-    def all(self, family: str) -> list[Document]:
+    def documents(self, family: str) -> list[Document]:
         url: httpx.URL | None = self._origin.join(f"/v1/{family}")
         documents: dict[str, Document] = {}
         seen: set[httpx.URL] = set()
         while url is not None:
-            if url in seen or len(seen) >= _MAX_PAGES:
+            if url in seen or len(seen) >= MAX_PAGES:
                 raise CeligoError(f"The pages of GET /v1/{family} never end.")
             seen.add(url)
             page, url = self._get(url)
@@ -74,7 +74,7 @@ class Account:
     def _get(self, url: httpx.URL) -> tuple[Any, httpx.URL | None]:
         """The body, and the address of the next page."""
         label = f"GET {url.path}"
-        for attempt in range(1, _MAX_ATTEMPTS + 1):
+        for attempt in range(1, MAX_ATTEMPTS + 1):
             response, content = self._send(url)
             if response.has_redirect_location:
                 url = self._within_origin(url, response.headers["Location"])
@@ -131,7 +131,7 @@ def _body(response: httpx.Response) -> bytes:
 
 def _wait(retry_after: str, attempt: int) -> None:
     seconds = float(retry_after) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after) else attempt
-    if seconds > _LONGEST_WAIT_SECONDS or attempt == _MAX_ATTEMPTS:
+    if seconds > MAX_WAIT_SECONDS or attempt == MAX_ATTEMPTS:
         raise CeligoError(f"The account is over its rate limit (429). Try again in {seconds:,.0f} seconds or more.")
     time.sleep(seconds)
 

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from celigo_nb.flows.documents.model import MOCKS, Document
+from celigo_nb.flows.documents.model import MOCKS, Document, same_json
 from celigo_nb.flows.documents.store import Store, name_of
 from celigo_nb.flows.downloads.native import native_documents, platform_id, with_loaded_status, with_platform_ids
 from celigo_nb.redactor import redactor
@@ -14,10 +14,19 @@ from celigo_nb.secret_names import MASK
 
 @dataclass(frozen=True)
 class Change:
+    """One document that is new, changed or removed since loading.
+
+    Args:
+        family: such as "flows" or "scripts".
+        before, after: the whole document as it was loaded, and as a save would write it. None where there is none.
+
+    Example:
+        ws.changes()[0].after["name"]
+    """
+
     family: str
     before: Document | None = field(repr=False)
     after: Document | None = field(repr=False)
-    """Whole and native, as a save would write it."""
 
     @property
     def _latest(self) -> Document:
@@ -25,32 +34,34 @@ class Change:
 
     @property
     def name(self) -> str:
+        """The document's name, as in `ws.changes()[0].name`."""
         return name_of(self._latest)
 
     @property
     def kind(self) -> Literal["new", "changed", "removed"]:
+        """Whether the document is "new", "changed" or "removed", as in `ws.changes()[0].kind`."""
         return "new" if self.before is None else "removed" if self.after is None else "changed"
 
     @property
     def difference(self) -> str:
-        """A unified diff, without mocks or credentials."""
+        """A unified diff, without mocks or credentials, as in `print(ws.changes()[0].difference)`."""
         lines = difflib.unified_diff(_lines(self.before), _lines(self.after), lineterm="")
         return "\n".join(list(lines)[2:])
 
     @property
     def code(self) -> str | None:
-        """A script's code, without credentials."""
+        """A script's code without credentials, or None for any other document, as in `ws.changes()[0].code`."""
         content = _shown(self.after or {}).get("content")
         return content if isinstance(content, str) else None
 
     @property
     def json(self) -> str:
-        """The document to paste, without mocks or credentials."""
+        """The document to paste, without mocks or credentials, as in `print(ws.changes()[0].json)`."""
         return json.dumps(_shown(self.after or {}), indent=2, ensure_ascii=False)
 
     @property
     def left_out(self) -> list[str]:
-        """The fields that `difference`, `code` and `json` omit or mask."""
+        """The fields that `difference`, `code` and `json` omit or mask, as in `ws.changes()[0].left_out`."""
         return _differing(self._latest, _shown(self._latest), "")
 
 
@@ -62,13 +73,9 @@ def changes_in(store: Store) -> list[Change]:
             after = native.pop((family, platform_id(family, document_id)), None)
             held = store.get(family, document_id)
             held = with_loaded_status(held, store) if held and family == "flows" else held
-            if _canonical(loaded) != _canonical(held):
+            if not same_json(loaded, held):
                 changes.append(Change(family, with_platform_ids(family, loaded), after))
     return changes + [Change(family, None, document) for (family, _), document in native.items()]
-
-
-def _canonical(value: Any) -> str:
-    return json.dumps(value, indent=2, sort_keys=True, ensure_ascii=False)
 
 
 def _shown(document: Document) -> Document:
@@ -83,7 +90,7 @@ def _lines(document: Document | None) -> list[str]:
         return []
     fields = _shown(document)
     code = fields.pop("content") if isinstance(fields.get("content"), str) else ""
-    return [*_canonical(fields).splitlines(), *code.splitlines()]
+    return [*json.dumps(fields, indent=2, sort_keys=True, ensure_ascii=False).splitlines(), *code.splitlines()]
 
 
 def _differing(whole: Any, shown: Any, path: str) -> list[str]:

@@ -4,12 +4,12 @@ import os
 import stat
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.downloads.journal import unfinished_changes
@@ -18,13 +18,13 @@ MAX_FILES = 50_000
 MAX_FILE_BYTES = 32 * 1024**2
 MAX_TOTAL_BYTES = 256 * 1024**2
 
-_Member = tuple[PurePosixPath, Callable[[], IO[bytes]]]
+_Member = tuple[PurePosixPath, Callable[[], IO[Any]]]
 # RuntimeError is how zipfile reports a password or an unknown compression.
 _UNREADABLE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
 class Files:
-    def __init__(self, source: Path, members: Iterator[_Member]) -> None:
+    def __init__(self, source: Path, members: Iterable[_Member] = ()) -> None:
         self.source = source
         listed = list(islice(members, MAX_FILES + 1))
         if len(listed) > MAX_FILES:
@@ -46,7 +46,7 @@ class Files:
             return self._contents[name]
         try:
             with self._openers[name]() as file:
-                content = file.read(MAX_FILE_BYTES + 1)
+                content: bytes = file.read(MAX_FILE_BYTES + 1)
         except _UNREADABLE as error:
             raise CeligoError(f"{self.label(name)} cannot be read: {error}.") from None
         self._bytes_read += len(content)
@@ -61,14 +61,14 @@ class Files:
 def folder_files(folder: Path) -> Files:
     """The folder as its last finished save left it."""
     undone = unfinished_changes(folder)
-    earlier = ((name, partial(_open, old)) for name, old in undone.items() if old)
+    earlier = ((name, partial(old.open, "rb")) for name, old in undone.items() if old)
     return Files(folder, chain(earlier, (each for each in _walk(folder) if each[0] not in undone)))
 
 
-def beside(path: Path) -> Files:
+def single_file(path: Path) -> Files:
     """One file, and the script's code that may lie next to it."""
     paths = [each for each in (path, path.with_suffix(".js")) if each.is_file()]
-    return Files(path.parent, ((PurePosixPath(each.name), partial(_open, each)) for each in paths))
+    return Files(path.parent, ((PurePosixPath(each.name), partial(each.open, "rb")) for each in paths))
 
 
 @contextmanager
@@ -81,10 +81,6 @@ def zip_files(path: Path) -> Iterator[Files]:
         raise CeligoError(f"{path} cannot be read: {error}.") from None
     with archive:
         yield Files(path, _members(archive))
-
-
-def _open(path: Path) -> IO[bytes]:
-    return path.open("rb")
 
 
 def _is_clutter(folder: str) -> bool:
@@ -100,7 +96,7 @@ def _members(archive: zipfile.ZipFile) -> Iterator[_Member]:
 
 
 def _walk(root: Path) -> Iterator[_Member]:
-    """Links are never followed: what they point at inside the tree is found where it really is."""
+    """The files under `root`. Links are not followed: what they point at inside the tree is found where it is."""
 
     def refuse(error: OSError) -> None:
         raise CeligoError(f"{error.filename} cannot be read: {error.strerror}.")
@@ -109,4 +105,4 @@ def _walk(root: Path) -> Iterator[_Member]:
         folders[:] = [each for each in folders if not _is_clutter(each)]
         for path in (Path(folder, name) for name in names):
             if not path.is_symlink() and path.is_file():
-                yield PurePosixPath(path.relative_to(root).as_posix()), partial(_open, path)
+                yield PurePosixPath(path.relative_to(root).as_posix()), partial(path.open, "rb")

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from celigo_nb.atomic import write_atomically, write_synced
 from celigo_nb.errors import CeligoError
-from celigo_nb.flows.downloads.manifest import Contents, digest
+from celigo_nb.flows.downloads.layout import Contents, digest
 
 _JOURNAL = PurePosixPath(".celigo-nb-saving")
 _PLAN, _OLD, _NEW = _JOURNAL / "plan.json", _JOURNAL / "old", _JOURNAL / "new"

@@ -11,6 +11,7 @@ Key = tuple[str, str]
 
 
 def platform_id(family: str, document_id: str) -> str:
+    """An id of 24 hex digits, which the platform needs, for one such as "f1"."""
     return document_id if is_id(document_id) else stable_id(family, document_id)
 
 
@@ -34,7 +35,7 @@ def with_platform_ids(family: str, document: Document) -> Document:
 
 
 def native_documents(store: Store) -> dict[str, list[Document]]:
-    """By family. The first integration is the one that a download keeps in integration.json."""
+    """Every document as a save writes it, by family. The first integration goes in integration.json."""
     documents = store.by_family()
     flows, integrations = [with_loaded_status(each, store) for each in store.all("flows")], store.all("integrations")
     unplaced = [each for each in flows if not store.was_loaded("flows", each) and not each.get("_integrationId")]

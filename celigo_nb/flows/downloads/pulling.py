@@ -1,4 +1,4 @@
-"""Gathers one integration from an account: its flows, and all that they refer to."""
+"""Gathers one integration from an client: its flows, and all that they refer to."""
 
 from contextlib import closing
 
@@ -6,7 +6,7 @@ from celigo_nb.errors import CeligoError
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.references import references
 from celigo_nb.flows.documents.store import Store, is_id, name_of
-from celigo_nb.flows.downloads.api_client import Account, UnavailableError
+from celigo_nb.flows.downloads.api_client import ApiClient, UnavailableError
 from celigo_nb.flows.downloads.reading import Download
 
 # Other flows and integrations are not this one's, and iClients and stacks are mostly credentials.
@@ -16,23 +16,23 @@ _NOT_FOLLOWED = {"flows", "integrations", "flowgroupings", "iclients", "stacks",
 def pull_integration(integration: str, region: str) -> Download:
     if not isinstance(integration, str):
         raise CeligoError("pull takes an integration's name or id.")
-    with closing(Account(region)) as account:
-        home = _integration(account, integration)
-        flows = [each for each in account.all("flows") if each.get("_integrationId") == home["_id"]]
+    with closing(ApiClient(region)) as client:
+        home = _integration(client, integration)
+        flows = [each for each in client.documents("flows") if each.get("_integrationId") == home["_id"]]
         download = Download(name_of(home), {"integrations": [home], "flows": flows})
         download.homes = {each["_id"]: home["_id"] for each in flows}
-        _follow(account, [home, *flows], download)
+        _add_referred(client, [home, *flows], download)
     return download
 
 
-def _integration(account: Account, name: str) -> Document:
+def _integration(client: ApiClient, name: str) -> Document:
     if is_id(name):
-        return account.one("integrations", name)
-    return Store().adding({"integrations": account.all("integrations")}).find("integrations", name)
+        return client.document("integrations", name)
+    return Store().adding({"integrations": client.documents("integrations")}).find("integrations", name)
 
 
-def _follow(account: Account, pending: list[Document], download: Download) -> None:
-    """Each document is read singly, as a list of scripts has no code."""
+def _add_referred(client: ApiClient, pending: list[Document], download: Download) -> None:
+    """Adds all that the `pending` documents refer to. Each is read singly, as a list of scripts has no code."""
     seen = set()
     while pending:
         for family, document_id in references(pending.pop(0)):
@@ -40,7 +40,7 @@ def _follow(account: Account, pending: list[Document], download: Download) -> No
                 continue
             seen.add((family, document_id))
             try:
-                document = account.one(family, document_id)
+                document = client.document(family, document_id)
             except UnavailableError as error:
                 download.unavailable.append(str(error))
             else:

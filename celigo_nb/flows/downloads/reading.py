@@ -11,15 +11,14 @@ from typing import Any
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import FAMILIES, stable_id
-from celigo_nb.flows.downloads.files import Files, beside, folder_files, zip_files
-from celigo_nb.flows.downloads.layout import INTEGRATION, family_at
-from celigo_nb.flows.downloads.manifest import digest
+from celigo_nb.flows.downloads.files import Files, folder_files, single_file, zip_files
+from celigo_nb.flows.downloads.layout import INTEGRATION, digest, family_at
 from celigo_nb.nesting import deeper_than
 
 PathLike = str | os.PathLike[str]
 
-_MAX_DEPTH = 100
-_TELLING_FIELDS = {
+MAX_DEPTH = 100
+_DISTINCTIVE_FIELDS = {
     "flows": {"pageGenerators", "pageProcessors", "routers", "_exportId", "_abstractFlowId"},
     "scripts": {"content"},
     "imports": {"mapping", "mockResponse", "ignoreExisting", "ignoreMissing"},
@@ -31,6 +30,8 @@ _TELLING_FIELDS = {
 
 @dataclass
 class Download:
+    """The documents that were read from files or from an account."""
+
     source: str
     documents: dict[str, list[Document]] = field(default_factory=dict)
     homes: dict[str, str] = field(default_factory=dict)
@@ -42,7 +43,7 @@ class Download:
     path: Path | None = None
     """The resolved path of the zip, folder or file."""
     digests: dict[Path, str] = field(default_factory=dict)
-    """Of each file that a document came from, as it was read."""
+    """The digest of each file that a document came from, as it was read."""
 
 
 def as_path(path: PathLike) -> Path:
@@ -67,8 +68,8 @@ def read_download(location: PathLike) -> Download:
 
 
 def parsed(content: bytes, label: str) -> Any:
-    """No message quotes the text, which may hold secrets."""
-    too_deep = CeligoError(f"{label} is nested more than {_MAX_DEPTH} levels deep.")
+    """Reads JSON. No message quotes the text, which may hold secrets."""
+    too_deep = CeligoError(f"{label} is nested more than {MAX_DEPTH} levels deep.")
     try:
         value = json.loads(content, parse_constant=_finite, parse_float=_finite)
     except json.JSONDecodeError as error:
@@ -79,7 +80,7 @@ def parsed(content: bytes, label: str) -> Any:
         raise CeligoError(f"{label}: bad JSON. {error}.") from None
     except RecursionError:
         raise too_deep from None
-    if deeper_than(_MAX_DEPTH, value):
+    if deeper_than(MAX_DEPTH, value):
         raise too_deep
     return value
 
@@ -91,24 +92,23 @@ def _finite(text: str) -> float:
 
 
 def identified(family: str, value: Any) -> Document | None:
-    """A file without an `_id` is a new document, and one without a name either is no document."""
+    """A file's JSON as a document, with an id made from its name if it has none. None if it has neither."""
     if not isinstance(value, dict) or not isinstance(value.get("_id") or value.get("name") or None, str):
         return None
     return value | {"_id": value.get("_id") or stable_id(family, value["name"])}
 
 
-def _with_code(script: Document, files: Files, name: PurePosixPath) -> Document:
+def _with_code(script: Document, name: PurePosixPath, files: Files, used: set[PurePosixPath]) -> Document:
+    """The script from the file `name`, with the code from the file beside it, which is added to `used`."""
+    by_id = (each for each in files.names if each.parent == name.parent and each.name.endswith(f"{script['_id']}.js"))
+    code = name.with_suffix(".js") if name.with_suffix(".js") in files else next(by_id, None)
+    if code is None:
+        return script
+    used.add(code)
     try:
-        return script | {"content": files.read(name).decode("utf-8-sig")}
+        return script | {"content": files.read(code).decode("utf-8-sig")}
     except UnicodeDecodeError as error:
-        raise CeligoError(f"{files.label(name)}, byte {error.start}: this is not UTF-8 text.") from None
-
-
-def _code_file(script: Document, name: PurePosixPath, files: Files) -> PurePosixPath | None:
-    if name.with_suffix(".js") in files:
-        return name.with_suffix(".js")
-    ending = f"{script['_id']}.js"
-    return next((each for each in files.names if each.parent == name.parent and each.name.endswith(ending)), None)
+        raise CeligoError(f"{files.label(code)}, byte {error.start}: this is not UTF-8 text.") from None
 
 
 def _read_tree(files: Files, root: PurePosixPath) -> Download:
@@ -121,9 +121,8 @@ def _read_tree(files: Files, root: PurePosixPath) -> Download:
         if family is None or document is None:
             continue
         used.add(name)
-        if family == "scripts" and (code := _code_file(document, name, files)):
-            document = _with_code(document, files, code)
-            used.add(code)
+        if family == "scripts":
+            document = _with_code(document, name, files, used)
         if name.name == INTEGRATION.name:
             integrations[name.parent] = document["_id"]
         first, earlier = found.setdefault((family, document["_id"]), (name, document))
@@ -147,7 +146,7 @@ def _digests(files: Files, names: Iterable[PurePosixPath]) -> dict[Path, str]:
 
 
 def _read_json_file(path: Path) -> Download:
-    files, name = beside(path), PurePosixPath(path.name)
+    files, name = single_file(path), PurePosixPath(path.name)
     value = parsed(files.read(name), str(path))
     placed = family_at(PurePosixPath(path.absolute().as_posix()))
     members: list[tuple[str | None, Any]]
@@ -155,19 +154,19 @@ def _read_json_file(path: Path) -> Download:
         members = [(family, member) for family, listed in value.items() for member in listed]
     else:
         members = [(_family_of(each) or placed, each) for each in (value if isinstance(value, list) else [value])]
-    download = Download(str(path), path=path.resolve(), digests=_digests(files, [name]))
+    download, used = Download(str(path), path=path.resolve()), {name}
     for family, member in members:
         if family is None or (document := identified(family, member)) is None:
             raise CeligoError(
                 f"{path} does not look like a flow, export, import or script with an _id or a name. "
                 'If it is one, say which, as in {"exports": [...]}.'
             )
-        if family == "scripts" and len(members) == 1 and (code := _code_file(document, name, files)):
-            document = _with_code(document, files, code)
-            download.digests |= _digests(files, [code])
+        if family == "scripts" and len(members) == 1:
+            document = _with_code(document, name, files, used)
         download.documents.setdefault(family, []).append(document)
     if not members:
         raise CeligoError(f"{path} holds no documents.")
+    download.digests = _digests(files, used)
     return download
 
 
@@ -177,4 +176,4 @@ def _family_of(value: Any) -> str | None:
     adaptor = str(value.get("adaptorType"))
     if adaptor.endswith(("Export", "Import")):
         return "exports" if adaptor.endswith("Export") else "imports"
-    return next((family for family, fields in _TELLING_FIELDS.items() if fields & value.keys()), None)
+    return next((family for family, fields in _DISTINCTIVE_FIELDS.items() if fields & value.keys()), None)

@@ -17,8 +17,9 @@ import msgspec
 from celigo_nb.atomic import write_atomically, write_synced
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.downloads.files import Files, folder_files, zip_files
+from celigo_nb.flows.downloads.history import Entry, Manifest, entry_from
 from celigo_nb.flows.downloads.journal import change_files, roll_back
-from celigo_nb.flows.downloads.manifest import Contents, Entry, Manifest, digest, entry_from
+from celigo_nb.flows.downloads.layout import Contents, digest
 from celigo_nb.flows.downloads.reading import parsed
 
 MANIFEST = PurePosixPath(".celigo-nb.json")
@@ -30,6 +31,8 @@ _MOVE_IT = "Nothing was saved. Move that file away, or save to another folder."
 
 
 class Target(ABC):
+    """The zip or folder that a save writes."""
+
     def __init__(self, path: Path, files: Files) -> None:
         self.path, self.files = path, files
         self.manifest: dict[PurePosixPath, Entry] = {}
@@ -37,7 +40,7 @@ class Target(ABC):
         """Whether a save has written here. If not, every file is the user's own."""
 
     @abstractmethod
-    def check_room(self, ours: Collection[PurePosixPath], names: Collection[PurePosixPath]) -> None:
+    def check_free(self, ours: Collection[PurePosixPath], names: Collection[PurePosixPath]) -> None:
         """Refuses if writing `names` would harm anything but the files `ours`."""
 
     @abstractmethod
@@ -50,7 +53,7 @@ class Folder(Target):
         if path.exists() and not path.is_dir():
             raise CeligoError(f"{path} is a file. Name a folder, or a file that ends in .zip.")
         roll_back(path)
-        super().__init__(path, folder_files(path) if path.exists() else Files(path, iter(())))
+        super().__init__(path, folder_files(path) if path.exists() else Files(path))
         self.saved_before = MANIFEST in self.files
         # A manifest that a merge has damaged vouches for nothing, but whoever loads the folder can still save.
         if self.saved_before and isinstance(listed := _json(self.files.read(MANIFEST)), dict):
@@ -58,16 +61,16 @@ class Folder(Target):
             entries = {PurePosixPath(name): entry_from(value, modified) for name, value in listed.items()}
             self.manifest = {name: entry for name, entry in entries.items() if entry}
 
-    def check_room(self, ours: Collection[PurePosixPath], names: Collection[PurePosixPath]) -> None:
+    def check_free(self, ours: Collection[PurePosixPath], names: Collection[PurePosixPath]) -> None:
         for name in sorted({*names, *[MANIFEST] * (not self.saved_before)}.difference(ours)):
             if (self.path / name.parent).is_symlink():
                 link = self.files.label(name.parent)
                 raise CeligoError(f"{link} is a link, which may lead out of the folder. {_MOVE_IT}")
-            if os.path.lexists(self.path / name) and not self._is_respelt(name, ours):
+            if os.path.lexists(self.path / name) and not self._is_same_but_for_case(name, ours):
                 raise CeligoError(f"{self.files.label(name)} was not written by celigo-nb. {_MOVE_IT}")
 
-    def _is_respelt(self, name: PurePosixPath, ours: Collection[PurePosixPath]) -> bool:
-        """Where case does not count, a file of ours answers to the name of its renamed document."""
+    def _is_same_but_for_case(self, name: PurePosixPath, ours: Collection[PurePosixPath]) -> bool:
+        """Whether `name` is one of the files `ours` in another case, on a disk where case does not count."""
         found = (self.path / name).lstat()
         alike = (each for each in ours if str(each).casefold() == str(name).casefold())
         return any(os.path.samestat(found, (self.path / each).lstat()) for each in alike)
@@ -86,10 +89,10 @@ class Folder(Target):
 
 
 class Zip(Target):
-    """Each member's entry is its comment, so that the platform finds no file in the zip that it does not know."""
+    """A zip's manifest is in its members' comments, so that the platform finds no file that it does not know."""
 
     def __init__(self, path: Path, stack: ExitStack) -> None:
-        super().__init__(path, Files(path, iter(())))
+        super().__init__(path, Files(path))
         self._members: list[PurePosixPath] = []
         if not path.exists():
             return
@@ -105,14 +108,14 @@ class Zip(Target):
             raise refusal
         self.files, self.saved_before = stack.enter_context(zip_files(path)), True
         self._members = [PurePosixPath(each.filename) for each in members if not each.is_dir()]
-        sealed, modified = comment == _seal(members), path.stat().st_mtime_ns
+        is_first_format, modified = comment == _first_format_mark(members), path.stat().st_mtime_ns
         for member in members:
             name = PurePosixPath(member.filename)
-            value = digest(self.files.read(name)) if sealed else _json(member.comment)
+            value = digest(self.files.read(name)) if is_first_format else _json(member.comment)
             if entry := entry_from(value, modified):
                 self.manifest[name] = entry
 
-    def check_room(self, ours: Collection[PurePosixPath], names: Collection[PurePosixPath]) -> None:
+    def check_free(self, ours: Collection[PurePosixPath], names: Collection[PurePosixPath]) -> None:
         if strays := [name for name in self._members if name not in ours]:
             raise CeligoError(
                 f"{self.files.label(strays[0])} was not written by celigo-nb, and would be lost. Nothing was saved. "
@@ -136,7 +139,7 @@ def zipped(contents: Contents, manifest: Manifest | None = None) -> bytes:
     return packed.getvalue()
 
 
-def _seal(members: list[zipfile.ZipInfo]) -> bytes:
+def _first_format_mark(members: list[zipfile.ZipInfo]) -> bytes:
     """The comment of an untouched zip in the first format, whose members have no entries."""
     listed = ascii([(each.filename, each.CRC) for each in members])
     return _ZIP_MARK + f" {zlib.crc32(listed.encode()):08x}".encode()

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from celigo_nb import CeligoError
-from celigo_nb.flows.downloads import api_client as account
+from celigo_nb.flows.downloads import api_client
 from celigo_nb.flows.downloads.regions import REGIONS
 from tests.flows.downloads.shop import CONNECTION, HOME, SCRIPT, by_id, documents
 
@@ -64,7 +64,7 @@ def api(serve, monkeypatch):
     }
     for region in REGIONS:
         monkeypatch.setitem(REGIONS, region, server.url)
-    monkeypatch.setattr(account, "time", SimpleNamespace(sleep=server.waits.append))
+    monkeypatch.setattr(api_client, "time", SimpleNamespace(sleep=server.waits.append))
     monkeypatch.setenv("CELIGO_API_TOKEN", f"{TOKEN}\n")
     monkeypatch.setenv("no_proxy", "*")
     return server

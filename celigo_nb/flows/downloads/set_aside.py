@@ -1,33 +1,33 @@
 """Keeps the unsaved edits that a load replaces, so that they can be brought back."""
 
-import json
 from dataclasses import dataclass, field
 
 from celigo_nb.errors import CeligoError
-from celigo_nb.flows.documents.model import Document
+from celigo_nb.flows.documents.model import Document, same_json
 from celigo_nb.flows.documents.references import references, with_references
-from celigo_nb.flows.documents.store import Families, Store, name_of
+from celigo_nb.flows.documents.store import Families, Store, document_label
 from celigo_nb.flows.downloads.native import by_platform_id, platform_id
 from celigo_nb.flows.downloads.reading import Download
 
 
 @dataclass(frozen=True)
 class Edits:
+    """The edited documents that one load, pull or restore replaced."""
+
     documents: dict[str, list[Document]]
-    among: Families = field(compare=False)
+    all_documents: Families = field(compare=False)
     """All that the workspace held then: an edited flow may use a step that has gone since."""
 
     @property
     def labels(self) -> list[str]:
-        members = ((family, each) for family, members in self.documents.items() for each in members)
-        return [f'{family.removesuffix("s")} "{name_of(each)}"' for family, each in members]
+        return [document_label(family, each) for family, members in self.documents.items() for each in members]
 
     def restored_in(self, store: Store) -> Store:
         store = _adding(store, self.documents)
         pending = [each for members in self.documents.values() for each in members]
         while pending:
             for family, document_id in references(pending.pop()):
-                used = self.among.get(family, {}).get(document_id)
+                used = self.all_documents.get(family, {}).get(document_id)
                 ids = (document_id, platform_id(family, document_id))
                 if used and not any(store.get(family, each) for each in ids):
                     store = store.adding({family: [used]})
@@ -42,7 +42,7 @@ class SetAside:
         self._edits: list[Edits] = []
 
     def keep(self, edits: Edits) -> int:
-        """Gives their number."""
+        """Keeps edits, and gives the number that restores them."""
         if edits not in self._edits:
             self._edits.append(edits)
         return self._edits.index(edits) + 1
@@ -76,11 +76,6 @@ def unsaved_edits(store: Store, incoming: dict[str, list[Document]], last_saved:
     replacing, lost = by_platform_id(incoming), dict[str, list[Document]]()
     for key, held in by_platform_id(store.by_family()).items():
         elsewhere = [each.get(key[0], {}).get(held["_id"]) for each in (store.loaded, last_saved)]
-        if key in replacing and not any(_same(held, each) for each in [*elsewhere, replacing[key]]):
+        if key in replacing and not any(same_json(held, each) for each in [*elsewhere, replacing[key]]):
             lost.setdefault(key[0], []).append(held)
     return Edits(lost, store.families)
-
-
-def _same(one: Document, other: Document | None) -> bool:
-    # Python's == takes true for 1.
-    return one is other or (one == other and json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True))

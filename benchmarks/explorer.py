@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import median
 
+from msgspec.structs import asdict
+
 from celigo_nb import Run
-from celigo_nb.display.bundle import Question
 from celigo_nb.display.explorer.answers import Answers
-from celigo_nb.display.explorer.following import Following
+from celigo_nb.display.protocol import Question
 
 _ROWS = 25
 _PLACES = [n / 20 for n in range(21)]
@@ -35,19 +36,19 @@ def _pages(run: Run, tab: str) -> list[Question]:
 
 
 def _new_explorer(run: Run) -> Answers:
-    return Answers(run._state.trace, lambda: "run")
+    return Answers(run, run._state.trace)
 
 
 def _timings(run: Run) -> Iterator[tuple[str, float]]:
     for tab in _TABS:
         if pages := _pages(run, tab):
             yield f"turn a page of {tab}", _median_seconds(lambda page: _new_explorer(run).table(page), pages)
-    answers, following = _new_explorer(run), Following(run, run._state.trace)
-    rows = [page | answers.table(page)["rows"][0] for page in _pages(run, "input")]
+    answers = _new_explorer(run)
+    rows = [page | asdict(answers.table(page).rows[0]) for page in _pages(run, "input")]
     timed = partial(_median_seconds, questions=rows)
     yield "open a record", timed(answers.record)
-    yield "trace a record", timed(following.way)
-    yield "offer keys near a mistyped one", timed(lambda row: following.way({"key": f"{row['key']}x"}))
+    yield "trace a record", timed(answers.path)
+    yield "offer keys near a mistyped one", timed(lambda row: answers.path({"key": f"{row['key']}x"}))
 
 
 def measures(small_run: Run, large_run: Run) -> Iterator[tuple[str, float, float]]:

@@ -13,6 +13,7 @@ from msgspec import inspect
 MODULES = {
     "plan": ["celigo_nb.flows.plan.model", "celigo_nb.flows.plan.mapper_model"],
     "protocol": ["celigo_nb.engine.protocol", "celigo_nb.engine.recovery", "celigo_nb.flows.reasons"],
+    "explorer": ["celigo_nb.display.protocol"],
     "routing": ["celigo_nb.workspace.routing.protocol"],
 }
 """Each file to write, and its modules. A file holds their public Structs, TypedDicts, dataclasses, NamedTuples and

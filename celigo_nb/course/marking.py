@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from celigo_nb.course.outcomes import Outcome, dropped, ended_paging, outcomes, stage_input
-from celigo_nb.display.blocks import Cell, Row, View, clipped, clipped_json, counted
-from celigo_nb.display.findings import add_findings
-from celigo_nb.display.report import Report
+from celigo_nb.display.blocks import Cell, Report, Row, View, clipped, clipped_json, counted
+from celigo_nb.display.run import add_findings
 from celigo_nb.flows.findings import Finding
 from celigo_nb.trace.changes import changes
 from celigo_nb.workspace.run import Run

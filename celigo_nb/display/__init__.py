@@ -1,1 +1,1 @@
-"""How results and flows display in a notebook."""
+"""How results and flows display: as static views (blocks.py, templates/), and in the explorer (explorer/)."""

@@ -1,17 +1,21 @@
-"""What the explorer's and the routing lab's widgets share."""
+"""The base of the explorer's and the routing lab's widgets."""
 
 import json
 import threading
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import anywidget
+import msgspec
 
-from celigo_nb.display.bundle import Asks, Question
+from celigo_nb.display.blocks import redacted
+from celigo_nb.display.protocol import Question
 from celigo_nb.errors import CeligoError
-from celigo_nb.redactor import redactor
+
+Asks = Mapping[str, Callable[[Any], Any]]
+"""What answers each question of a widget, by its name."""
 
 
 @cache
@@ -21,17 +25,10 @@ def static_file(name: str) -> str:
 
 
 def sendable(value: Any, being_edited: Collection[str] = ()) -> Any:
-    """Redacted, but for the fields named in `being_edited`."""
-
-    def redacted(part: Any) -> Any:
-        if isinstance(part, dict):
-            return {name: each if name in being_edited else redacted(each) for name, each in part.items()}
-        if isinstance(part, list | tuple):
-            return list(map(redacted, part))
-        return redactor.text(part) if isinstance(part, str) else part
-
+    """A view model as JSON values, redacted but for the fields named in `being_edited`."""
+    shown = redacted(msgspec.to_builtins(value), being_edited)
     # Jupyter's messages are UTF-8, which has no way to write half of a character.
-    return json.loads(json.dumps(redacted(value), ensure_ascii=False).encode(errors="replace"))
+    return json.loads(json.dumps(shown, ensure_ascii=False).encode(errors="replace"))
 
 
 class Answering(anywidget.AnyWidget):

@@ -1,32 +1,23 @@
-"""A static view, built once and rendered as HTML or plain text. All that it is given stays text, and is redacted."""
+"""A static view: blocks of text that are redacted, then rendered as HTML or as plain text."""
 
 import json
 import re
 import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from html import escape
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from itertools import zip_longest
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from celigo_nb.redactor import redactor
 from celigo_nb.secret_values import START_LENGTH
 
-Tone = Literal["plain", "quiet", "strong", "good", "warning", "error"]
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
-# Styles are inline because an untrusted notebook loses <style>. The fallbacks read on white and on dark.
-_TONES: dict[Tone, str] = {
-    "plain": "",
-    "quiet": "color:var(--jp-content-font-color2,#767676);",
-    "strong": "font-weight:600;",
-    "good": "font-weight:600;color:var(--jp-success-color1,#2e8540);",
-    "warning": "font-weight:600;color:var(--jp-warn-color1,#c26400);",
-    "error": "font-weight:600;color:var(--jp-error-color1,#d83933);",
-}
-_BORDER = "1px solid var(--jp-border-color2,#8884)"
-_RAIL = "2px solid var(--jp-border-color1,#8888)"
-_CODE = f"margin:0;padding:6px 10px;border:{_BORDER};max-height:22em;overflow:auto;white-space:pre"
-_DIFF_TONES: dict[str, Tone] = {"+": "good", "-": "error", "@": "quiet"}
+Tone = Literal["plain", "quiet", "strong", "good", "warning", "error", "code"]
+BlockKind = Literal["line", "heading", "notice", "lane", "code", "diff", "timeline_row", "table"]
+
 _LABEL_WIDTH = 36
 _TEXT_WIDTH = 110
 _REDACTED_PAST_CUT = 100
@@ -41,24 +32,152 @@ class Cell(NamedTuple):
 Row = Sequence[Cell | str | int]
 
 
-class Station(NamedTuple):
-    """A box in a lane or, with no caption, a plain word between boxes."""
+class Block(NamedTuple):
+    """Each kind has a macro in templates/view.html, and a case in `_text_lines`."""
 
-    name: str
-    caption: str = ""
-    stands_out: bool = False
+    kind: BlockKind
+    rows: list[list[Cell]]
+    options: dict[str, int]
+    """The macro's keyword arguments."""
+
+    @property
+    def numeric_columns(self) -> list[bool]:
+        return [any(isinstance(cell.value, int) for cell in column) for column in zip(*self.rows, strict=True)]
+
+
+class Report(ABC):
+    """A result that displays as the static view which its `_view` builds."""
+
+    @abstractmethod
+    def _view(self) -> "View": ...
+
+    def __repr__(self) -> str:
+        return self._view().text()
+
+    def _repr_html_(self) -> str:
+        return self._view().html()
+
+
+class View(Report):
+    """Each method adds a block. Whatever it is given stays text in HTML, and has its secrets masked."""
+
+    def __init__(self, *blocks: Block) -> None:
+        self.blocks = list(blocks)
+
+    def _add(self, kind: BlockKind, *rows: Row, **options: int) -> None:
+        cells = [[each if isinstance(each, Cell) else Cell(each) for each in row] for row in rows]
+        self.blocks.append(Block(kind, cells, options))
+
+    def line(self, *parts: Cell | str) -> None:
+        self._add("line", parts)
+
+    def note(self, text: str) -> None:
+        self.line(Cell(text, "quiet"))
+
+    def heading(self, title: str, remark: str = "") -> None:
+        self._add("heading", [Cell(title, "strong"), Cell(remark, "quiet")])
+
+    def notice(self, title: Row, *lines: str) -> None:
+        self._add("notice", title, *([line] for line in lines))
+
+    def lane(self, title: str, items: Sequence[Row]) -> None:
+        """A row of a diagram. An item is a word, or a name and a caption in a box, which stands out if `strong`."""
+        self._add("lane", [Cell(title, "strong")], *items)
+
+    def code(self, text: str, *, wraps: bool = False) -> None:
+        self._add("code", [Cell(text, "code")], wraps=wraps)
+
+    def difference(self, unified: str) -> None:
+        self._add("diff", [Cell(unified, "code")])
+
+    def folded(self, title: str, text: str, *, opened: bool) -> None:
+        """Code under a title, in a box that shows only a few lines unless `opened`. One click selects all of it."""
+        self.line(f"{title}:")
+        self._add("code", [Cell(text.replace("\r\n", "\n"), "code")], selects_all=True, short=not opened)
+
+    def timeline_row(self, depth: int, label: Row, *details: Row) -> None:
+        """A label, indented by `depth`; then an outcome and lines of detail, if there are any."""
+        self._add("timeline_row", label, *details, depth=depth)
+
+    def table(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
+        self._add("table", [Cell(name, "strong") for name in columns], *rows)
 
     def html(self) -> str:
-        if not self.caption:
-            return _spans([Cell(self.name, "quiet")])
-        border = "2px solid var(--jp-brand-color1,#1976d2)" if self.stands_out else _BORDER
-        name, caption = _spans([Cell(self.name, "strong")]), _spans([Cell(self.caption, "quiet")])
-        style = f"padding:3px 7px;border:{border};border-radius:6px;text-align:center;line-height:1.3"
-        return f'<div style="{style}">{name}<div style="font-size:85%">{caption}</div></div>'
+        return render("view.html", blocks=self.blocks)
+
+    def text(self) -> str:
+        return "\n".join(line for block in redacted(self.blocks) for line in _text_lines(block)).strip("\n")
+
+    def _view(self) -> "View":
+        return self
+
+
+def redacted(model: Any, unmasked_fields: Collection[str] = ()) -> Any:
+    """A view model with its secrets masked. Everything passes here on its way to HTML, plain text or a widget."""
+    match model:
+        case str():
+            return redactor.text(model)
+        case Cell(str(text), tone):
+            return Cell(redactor.text(text, code=tone == "code"), tone)
+        case Block():
+            return model._replace(rows=redacted(model.rows))
+        case dict():
+            fields = model.items()
+            return {name: each if name in unmasked_fields else redacted(each, unmasked_fields) for name, each in fields}
+        case list() | tuple() if not isinstance(model, Cell):
+            return [redacted(each, unmasked_fields) for each in model]
+    return model
+
+
+def render(template: str, **model: Any) -> str:
+    """HTML from a file in templates/."""
+    return _templates().get_template(template).render(redacted(model))
+
+
+@cache
+def _templates() -> "Environment":
+    # Imported on use, so that loading the extension and the command line do not pay for it.
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    loader = PackageLoader("celigo_nb.display")
+    templates = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    templates.filters["printable"] = printable
+    return templates
+
+
+def _text_lines(block: Block) -> Iterator[str]:
+    rows = [[printable(cell.value) for cell in row] for row in block.rows]
+    first, *rest = lines = [" ".join(row) for row in rows]
+    match block.kind:
+        case "line":
+            yield textwrap.fill(first, _TEXT_WIDTH)
+        case "heading":
+            yield ("\n" + "  ".join(rows[0])).rstrip()
+        case "notice":
+            yield f"! {first}"
+            yield from (textwrap.fill(line, _TEXT_WIDTH, initial_indent="  ", subsequent_indent="  ") for line in rest)
+        case "lane":
+            names = (f"[{name}]" if caption else name for name, *caption in rows[1:])
+            yield textwrap.fill(f"{first:<8} {' '.join(names)}", _TEXT_WIDTH, subsequent_indent=" " * 9)
+        case "code" | "diff":
+            yield textwrap.indent(first, "  ")
+        case "timeline_row":
+            lead = "│ " * block.options["depth"]
+            label, *details = [line.replace("\n", " ") for line in lines]
+            for left, right in zip_longest([lead + label], details or [""], fillvalue=lead):
+                yield f"{left:<{_LABEL_WIDTH}}  {right}".rstrip()
+        case "table":
+            rows = [[" ".join(text.splitlines()) for text in row] for row in rows]
+            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+            pads = [str.rjust if numeric else str.ljust for numeric in block.numeric_columns]
+            for row in rows:
+                yield "  ".join(pad(text, width) for pad, text, width in zip(pads, row, widths, strict=True)).rstrip()
 
 
 def clipped(text: str, most: int) -> str:
-    """Redacts first, because the redactor would not know a secret that was cut."""
+    """A text cut to `most` characters. It is redacted first, because a secret that was cut cannot be recognised."""
     if len(text) <= most + _REDACTED_PAST_CUT:
         return _cut(redactor.text(text), most)
     # Only its start is searched, and the end of that may hold the start of a secret.
@@ -66,7 +185,7 @@ def clipped(text: str, most: int) -> str:
 
 
 def clipped_json(value: object, most: int, path: str = "") -> str:
-    """`path` is where the value stood, if it is shown apart from its record."""
+    """A value as redacted JSON, cut to `most` characters. `path` is where it stood in its record."""
     return _cut(json.dumps(redactor.value(value, path), ensure_ascii=False), most)
 
 
@@ -79,130 +198,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def printable(value: str | int) -> str:
+    """A number with separators, or a text with escapes for the characters that would act on a terminal."""
     if isinstance(value, int):
         return f"{value:,}"
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], value)
-
-
-def _html(value: str | int) -> str:
-    return escape(printable(value))
-
-
-def _spans(cells: Sequence[Cell]) -> str:
-    return " ".join(f'<span style="{_TONES[cell.tone]}">{_html(cell.value)}</span>' for cell in cells)
-
-
-def _cells(values: Row) -> list[Cell]:
-    cells = (value if isinstance(value, Cell) else Cell(value) for value in values)
-    return [Cell(redactor.text(cell.value), cell.tone) if isinstance(cell.value, str) else cell for cell in cells]
-
-
-@dataclass(repr=False)
-class View:
-    _html: list[str] = field(default_factory=list)
-    _text: list[str] = field(default_factory=list)
-
-    def line(self, *parts: Cell | str) -> None:
-        cells = _cells(parts)
-        self._html.append(f'<div style="margin:4px 0">{_spans(cells)}</div>')
-        self._text.append(textwrap.fill(" ".join(printable(cell.value) for cell in cells), _TEXT_WIDTH))
-
-    def heading(self, title: str, remark: str = "") -> None:
-        cells = _cells([Cell(title, "strong"), Cell(remark, "quiet")])
-        self._html.append(f'<div style="margin:14px 0 4px">{_spans(cells)}</div>')
-        self._text.append(("\n" + "  ".join(printable(cell.value) for cell in cells)).rstrip())
-
-    def notice(self, title: Sequence[Cell], *lines: str) -> None:
-        title, lines = _cells(title), tuple(map(redactor.text, lines))
-        body = "".join(f"<div>{_html(line)}</div>" for line in lines)
-        style = "margin:6px 0;padding:4px 10px;border-left:3px solid var(--jp-warn-color1,#c26400)"
-        self._html.append(f'<div style="{style}"><div>{_spans(title)}</div>{body}</div>')
-        self._text.append("! " + " ".join(printable(cell.value) for cell in title))
-        for line in lines:
-            self._text.append(textwrap.fill(printable(line), _TEXT_WIDTH, initial_indent="  ", subsequent_indent="  "))
-
-    def lane(self, title: str, stations: Sequence[Station], joint: str) -> None:
-        row = _spans([Cell(joint, "quiet")]).join(each.html() for each in stations)
-        self._html.append(
-            f'<div style="display:flex;align-items:center;padding:6px 0;border-bottom:{_BORDER}">'
-            f'<div style="flex:0 0 5em">{_spans([Cell(title, "strong")])}</div>'
-            f'<div style="display:flex;flex-wrap:wrap;align-items:center;gap:4px">{row}</div></div>'
-        )
-        names = (f"[{each.name}]" if each.caption else each.name for each in stations)
-        self._text.append(
-            textwrap.fill(f"{title:<8} {f' {joint} '.join(names)}", _TEXT_WIDTH, subsequent_indent=" " * 9)
-        )
-
-    def code(self, text: str, *, wraps: bool = False) -> None:
-        text = redactor.text(text, code=True)
-        self._html.append(
-            f'<pre style="{_CODE}{";white-space:pre-wrap;word-break:normal" * wraps}">{_html(text)}</pre>'
-        )
-        self._text.append(textwrap.indent(printable(text), "  "))
-
-    def difference(self, unified: str) -> None:
-        unified = redactor.text(unified, code=True)
-        lines = (_spans([Cell(line, _DIFF_TONES.get(line[:1], "plain"))]) for line in unified.split("\n"))
-        self._html.append(f'<pre style="{_CODE}">' + "\n".join(lines) + "</pre>")
-        self._text.append(textwrap.indent(printable(unified), "  "))
-
-    def folded(self, title: str, text: str, *, opened: bool) -> None:
-        """Code under a title that unfolds it. One click selects all of it."""
-        title, text = redactor.text(title), redactor.text(text.replace("\r\n", "\n"), code=True)
-        summary = f'<summary style="cursor:pointer;margin:4px 0">{_html(title)}</summary>'
-        code = f'<pre style="{_CODE};user-select:all">{_html(text)}</pre>'
-        self._html.append(f"<details{' open' * opened}>{summary}{code}</details>")
-        self._text.append(f"{title}:\n{textwrap.indent(printable(text), '  ')}")
-
-    def rail(self, depth: int, label: Sequence[Cell], *details: Sequence[Cell]) -> None:
-        """A row of a timeline, inside `depth` forks: a label, then its outcome, then lines of detail."""
-        label, details = _cells(label), tuple(map(_cells, details))
-        rails = f'<div style="flex:none;width:14px;margin-left:4px;border-left:{_RAIL}"></div>' * depth
-        width = f"flex:0 0 calc(17em - {20 * depth}px);min-width:9em" if details else "flex:auto"
-        outcome, *lines = [f"<div>{_spans(detail)}</div>" for detail in details] or [""]
-        self._html.append(
-            f'<div style="display:flex;overflow-wrap:anywhere">{rails}'
-            f'<div style="{width};padding:2px 10px 2px 0">{_spans(label)}</div>'
-            f'<div style="flex:none;min-width:4.5em;max-width:40%;padding:2px 10px 2px 0">{outcome}</div>'
-            f'<div style="min-width:0;padding:2px 0">{"".join(lines)}</div></div>'
-        )
-        lead = "│ " * depth
-        first, *rest = [" ".join(" ".join(printable(c.value) for c in row).split("\n")) for row in (label, *details)]
-        for left, right in zip_longest([lead + first], rest or [""], fillvalue=lead):
-            self._text.append(f"{left:<{_LABEL_WIDTH}}  {right}".rstrip())
-
-    def table(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
-        body = [_cells(row) for row in rows]
-        numeric = [any(isinstance(row[at].value, int) for row in body) for at in range(len(columns))]
-        grid = [_cells([Cell(name, "strong") for name in columns]), *body]
-
-        def html_row(row: list[Cell], tag: str) -> str:
-            cells = (
-                f'<{tag} style="text-align:{"right" if right else "left"};padding:3px 10px;vertical-align:top;'
-                f'{_TONES[cell.tone]}">{_html(cell.value)}</{tag}>'
-                for cell, right in zip(row, numeric, strict=True)
-            )
-            return f'<tr style="border-bottom:{_BORDER}">{"".join(cells)}</tr>'
-
-        head, lines = html_row(grid[0], "th"), "".join(html_row(row, "td") for row in body)
-        table = f'<table style="margin:0;border-collapse:collapse;table-layout:auto"><thead>{head}</thead>'
-        self._html.append(f'<div style="overflow-x:auto">{table}<tbody>{lines}</tbody></table></div>')
-
-        texts = [[" ".join(printable(cell.value).splitlines()) for cell in row] for row in grid]
-        widths = [max(len(row[at]) for row in texts) for at in range(len(columns))]
-        for row in texts:
-            padded = (t.rjust(w) if r else t.ljust(w) for t, w, r in zip(row, widths, numeric, strict=True))
-            self._text.append("  ".join(padded).rstrip())
-
-    def html(self) -> str:
-        # The classes keep MathJax from reading "$.id ... $.total" as a formula.
-        return f'<div class="celigo-nb tex2jax_ignore mathjax_ignore">{"".join(self._html)}</div>'
-
-    def text(self) -> str:
-        return "\n".join(self._text).strip("\n")
-
-    def _repr_html_(self) -> str:
-        return self.html()
-
-    def __repr__(self) -> str:
-        return self.text()

@@ -2,16 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import deepcopy
 from functools import cache
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from celigo_nb.display.blocks import Cell, View, clipped, clipped_json, counted
+from celigo_nb.display.blocks import Cell, Report, View, clipped, clipped_json, counted
 from celigo_nb.display.records import WITHHELD
-from celigo_nb.display.report import Report
 from celigo_nb.display.summary import HOW_TO_KEEP_KEYS
 from celigo_nb.flows.plan.model import Submit
 from celigo_nb.trace.comparison import Difference, Identity, RunOutcomes, differences
@@ -34,7 +33,15 @@ class DifferenceRow(NamedTuple):
 
 
 class Comparison(Report):
-    """The records whose branch, outcome or sent value differs between two runs."""
+    """The records whose branch, outcome or sent value differs between two runs.
+
+    Attributes:
+        removed_steps, added_steps: the names of the steps that only the first run has, and only the second.
+        uncomparable: for each run, how many records lost their trace key in preSavePage.
+
+    Example:
+        run.compare(ws.run("order_sync", orders)).df
+    """
 
     def __init__(self, before: Trace, after: Trace) -> None:
         old, new = RunOutcomes(before), RunOutcomes(after)
@@ -46,76 +53,67 @@ class Comparison(Report):
         self.removed_steps = [name for name in old.steps if name not in new.steps]
         self.added_steps = [name for name in new.steps if name not in old.steps]
         self.uncomparable = max(old.unknown, len(old.lost)), max(new.unknown, len(new.lost))
-        """How many records of each run lost their trace key in preSavePage."""
 
     @property
     def df(self) -> pd.DataFrame:
-        """A row for each difference. A field that one side lacks is `pd.NA` there, and a null is None."""
+        """Each difference, with `pd.NA` for an absent field and None for null, as in `run.compare(run).df`."""
         rows = (
-            (record.key, step, what, field, _own(before), _own(after))
+            (record.key, step, what, field, deepcopy(before), deepcopy(after))
             for record, step, what, field, before, after in self._differences
         )
         return pd.DataFrame(as_frame(DifferenceRow, rows))
 
     def _view(self) -> View:
-        return _comparison_view(self, self._traces, self._differences, self._record_count)
+        view, found = View(), self._differences
+        differing = len({each.record for each in found})
+        verb = "differs" if differing == 1 else "differ"
+        view.line(
+            Cell(f"{differing:,} of {counted(self._record_count, 'record')} {verb}", "strong"),
+            "in branch, outcome or sent value.",
+        )
+        self._add_caveats(view)
 
+        private = [trace.slots[slot] for trace in self._traces for slot in trace.private_slots]
+        private_imports = {step.name for step, stage in private if isinstance(stage, Submit)}
+        for what, title, place in [
+            ("branch", "Moved between branches", "Router"),
+            ("outcome", "Changed outcomes", "Step"),
+        ]:
+            moves = (((each.step, each.before, each.after), each.record) for each in found if each.what == what)
+            _add_groups(view, title, [place, "Before", "After"], moves)
+        general = cache(_without_positions)
+        fields = (
+            ((each.step, _HIDDEN if each.step in private_imports else general(each.field)), each.record)
+            for each in found
+            if each.field is not None
+        )
+        _add_groups(view, "Changed fields in what was sent", ["Step", "Field"], fields)
 
-def _own(value: Any) -> Any:
-    return deepcopy(value) if isinstance(value, dict | list) else value
-
-
-def _comparison_view(comparison: Comparison, traces: Sequence[Trace], found: list[Difference], records: int) -> View:
-    view = View()
-    differing = len({each.record for each in found})
-    verb = "differs" if differing == 1 else "differ"
-    view.line(
-        Cell(f"{differing:,} of {counted(records, 'record')} {verb}", "strong"), "in branch, outcome or sent value."
-    )
-    _add_caveats(view, comparison, traces)
-
-    private = [trace.slots[slot] for trace in traces for slot in trace.private_slots]
-    private_imports = {step.name for step, stage in private if isinstance(stage, Submit)}
-    for what, title, place in [("branch", "Moved between branches", "Router"), ("outcome", "Changed outcomes", "Step")]:
-        moves = (((each.step, each.before, each.after), each.record) for each in found if each.what == what)
-        _add_groups(view, title, [place, "Before", "After"], moves)
-    general = cache(_without_positions)
-    fields = (
-        ((each.step, _HIDDEN if each.step in private_imports else general(each.field)), each.record)
-        for each in found
-        if each.field is not None
-    )
-    _add_groups(view, "Changed fields in what was sent", ["Step", "Field"], fields)
-
-    if shown := found[:_MAX_ROWS]:
-        view.heading("Differences", ".df" + f", the first {len(shown)} of {len(found):,}" * (len(shown) < len(found)))
-        hides_keys = any(step.kind == "source" for step, _ in private)
-        rows = [_row(each, hides_keys, each.step in private_imports) for each in shown]
-        view.table(["Trace key", "Step", "What", "Field", "Before", "After"], rows)
-        if any(_HIDDEN in row for row in rows):
-            view.line(Cell(f"{WITHHELD} Ask for them with .df.", "quiet"))
-    return view
-
-
-def _add_caveats(view: View, comparison: Comparison, traces: Sequence[Trace]) -> None:
-    sides = zip(
-        ("before", "after"),
-        traces,
-        (comparison.removed_steps, comparison.added_steps),
-        comparison.uncomparable,
-        strict=True,
-    )
-    for side, trace, own_steps, uncomparable in sides:
-        if own_steps:
-            view.line(f"Steps only in the run {side}: {', '.join(own_steps)}.")
-        if trace.status != "completed":
-            view.line(f"The run {side} has the status", Cell(trace.status, "warning"), "and may lack records.")
-        if uncomparable:
-            view.notice(
-                [Cell(f"{counted(uncomparable, 'record')} of the run {side} cannot be compared", "warning")],
-                "After preSavePage the trace key is unknown.",
-                f"Fix: {HOW_TO_KEEP_KEYS}",
+        if shown := found[:_MAX_ROWS]:
+            view.heading(
+                "Differences", ".df" + f", the first {len(shown)} of {len(found):,}" * (len(shown) < len(found))
             )
+            hides_keys = any(step.kind == "source" for step, _ in private)
+            rows = [_row(each, hides_keys, each.step in private_imports) for each in shown]
+            view.table(["Trace key", "Step", "What", "Field", "Before", "After"], rows)
+            if any(_HIDDEN in row for row in rows):
+                view.note(f"{WITHHELD} Ask for them with .df.")
+        return view
+
+    def _add_caveats(self, view: View) -> None:
+        only_here = self.removed_steps, self.added_steps
+        sides = zip(("before", "after"), self._traces, only_here, self.uncomparable, strict=True)
+        for side, trace, own_steps, uncomparable in sides:
+            if own_steps:
+                view.line(f"Steps only in the run {side}: {', '.join(own_steps)}.")
+            if trace.status != "completed":
+                view.line(f"The run {side} has the status", Cell(trace.status, "warning"), "and may lack records.")
+            if uncomparable:
+                view.notice(
+                    [Cell(f"{counted(uncomparable, 'record')} of the run {side} cannot be compared", "warning")],
+                    "After preSavePage the trace key is unknown.",
+                    f"Fix: {HOW_TO_KEEP_KEYS}",
+                )
 
 
 def _without_positions(field: str) -> str:

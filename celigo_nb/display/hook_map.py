@@ -1,22 +1,22 @@
 """What `%celigo_hooks` shows: where each hook sits, which to choose, and its contract."""
 
-from celigo_nb.display.blocks import Cell, Row, Station, View
+from celigo_nb.display.blocks import Cell, Row, View
 from celigo_nb.flows.hook_points import HOOK_POINTS, LANES, HookPoint, hook_point, option_meanings
 
 
-def _station(name: str, chosen: HookPoint | None) -> Station:
-    if name not in HOOK_POINTS:
-        return Station(name)
-    point = HOOK_POINTS[name]
-    return Station(name, f"each {point.called_for}", stands_out=chosen in (None, point))
+def _lane_item(name: str, chosen: HookPoint | None) -> Row:
+    if not (point := HOOK_POINTS.get(name)):
+        return [Cell(name, "quiet")]
+    return [Cell(name, "strong" if chosen in (None, point) else "plain"), Cell(f"each {point.called_for}", "quiet")]
 
 
 def hook_map(name: str | None = None) -> View:
     view, chosen = View(), None if name is None else hook_point(name)
     view.heading("Where the hooks sit", "a record goes through each step from left to right")
-    for lane, stations in LANES.items():
-        view.lane(lane, [_station(each, chosen) for each in stations], joint="→")
-    view.lane("No flow", [_station(name, chosen) for name, point in HOOK_POINTS.items() if not point.in_flow], joint="")
+    for lane, names in LANES.items():
+        with_arrows = [each for name in names for each in ("→", name)][1:]
+        view.lane(lane, [_lane_item(each, chosen) for each in with_arrows])
+    view.lane("No flow", [_lane_item(name, chosen) for name, point in HOOK_POINTS.items() if not point.in_flow])
     if chosen:
         _add_one(view, chosen)
     else:

@@ -1,12 +1,19 @@
-"""`Records`: a run's records, with their static view."""
+"""A run's records as users get them: `Records`, those of one stage, and tables with a display of their own."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import pandas as pd
 
 from celigo_nb.data.frames import as_fields
-from celigo_nb.display.blocks import Cell, View, clipped, clipped_json, counted
-from celigo_nb.display.report import Report
+from celigo_nb.data.redacted_tables import RedactedFrame
+from celigo_nb.display.blocks import Cell, Report, View, clipped, clipped_json, counted
 from celigo_nb.redactor import redactor
-from celigo_nb.trace.records import RecordSequence
+from celigo_nb.trace.records import RecordSequence, Selection
+from celigo_nb.trace.stage_table import Query, StageTable, Tab
+from celigo_nb.trace.tables import names_at
+from celigo_nb.trace.trace import Trace
 
 WITHHELD = "Not shown, because a saved mock may hold secrets."
 
@@ -16,7 +23,12 @@ _MAX_CHARACTERS = 60
 
 
 class Records(RecordSequence, Report):
-    """Exact JSON records. Each read gives new objects, so changing one changes nothing in the run."""
+    """A lazy sequence of exact JSON records. Each read gives new objects, so changing one changes nothing in the run.
+
+    Example:
+        records = run.sent("erp")
+        records[0], len(records), records.df
+    """
 
     def _view(self) -> View:
         view = View()
@@ -26,25 +38,102 @@ class Records(RecordSequence, Report):
 
 
 def add_records(view: View, records: RecordSequence, most: int) -> None:
+    """Adds a table of the first `most` records."""
     if not records:
         return
     if records.from_private_mock:
-        view.line(Cell(f"{WITHHELD} Ask for them with .df.", "quiet"))
+        view.note(f"{WITHHELD} Ask for them with .df.")
         return
+    # A cell alone no longer says which field it came from, so secret fields are masked here.
     rows = [as_fields(redactor.value(record)) for record in records[:most]]
     fields = list(dict.fromkeys(name for row in rows for name in row))
-    shown = fields[:_MAX_COLUMNS]
-    cells = [[_cell(row[name]) if name in row else "" for name in shown] for row in rows]
-    if shown:
+    if shown := fields[:_MAX_COLUMNS]:
+        cells = [[_cell(row[name]) if name in row else "" for name in shown] for row in rows]
         view.table([clipped(name, _MAX_CHARACTERS) for name in shown], cells)
     limits = [f"{len(rows)} of {len(records):,} records"] if len(rows) < len(records) else []
     limits += [f"{len(shown)} of {len(fields):,} fields"] if len(shown) < len(fields) else []
     if limits:
-        view.line(Cell(f"Showing {' and '.join(limits)}; .df has them all.", "quiet"))
+        view.note(f"Showing {' and '.join(limits)}; .df has them all.")
 
 
 def _cell(value: Any) -> Cell:
     if isinstance(value, str) and value:
         return Cell(clipped(value, _MAX_CHARACTERS))
-    text = clipped_json(value, _MAX_CHARACTERS)
-    return Cell(text, "quiet" if value in (None, "") else "plain")
+    return Cell(clipped_json(value, _MAX_CHARACTERS), "quiet" if value in (None, "") else "plain")
+
+
+@dataclass(frozen=True, repr=False)
+class StageRecords:
+    """The records at one stage of a run, as in `run.stage("erp", "mapping")`."""
+
+    _trace: Trace
+    _slot: int
+
+    @property
+    def input(self) -> Records:
+        """The records that went into the stage, as in `run.stage("erp", "mapping").input.df`."""
+        return Records(self._trace, Selection(self._slot, "input"), f"into {self._title}")
+
+    @property
+    def output(self) -> Records:
+        """The records that came out of the stage, as in `run.stage("erp", "mapping").output.df`."""
+        return Records(self._trace, Selection(self._slot, "output"), f"out of {self._title}")
+
+    def table(
+        self,
+        name: Tab,
+        *,
+        page: int | None = None,
+        search: str = "",
+        sort: str | None = None,
+        descending: bool = False,
+        message: str | None = None,
+        group: int | None = None,
+    ) -> pd.DataFrame:
+        """One of the stage's tables, as the explorer shows it.
+
+        Args:
+            name: `input`, `output`, `ignored`, `errors`, `dropped` or `logs`.
+            page: keep the records of this page, counted from 0.
+            search: keep the rows with this text in a value or the trace key, in any case.
+            sort: the column to sort by.
+            descending: sort from the largest down.
+            message: keep the errors with exactly this message.
+            group: keep the errors of this line in the explorer's list, counted from 0.
+
+        Example:
+            run.stage("shop", "read").table("output", sort="id", descending=True)
+        """
+        query = Query(self._slot, name, page, search, sort, descending, message, group)
+        return RedactedFrame(StageTable(self._trace, query).frame())
+
+    @property
+    def _title(self) -> str:
+        step, stage = names_at(self._trace, self._slot)
+        return f"{stage} of {step}"
+
+    def __repr__(self) -> str:
+        return f"<{self._title}: {len(self.input):,} records in .input and {len(self.output):,} in .output>"
+
+
+class FrameWithView(RedactedFrame):
+    """A DataFrame that displays as a static view. Once changed, it displays as a table, as all derived from it do."""
+
+    _own_view: Callable[[], View | None] = staticmethod(lambda: None)
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, view: Callable[[], View], labels: int) -> Self:
+        """The column names and the first `labels` columns tell whether it is still the table that `view` shows."""
+
+        def outline(frame: pd.DataFrame) -> object:
+            return list(frame.columns), frame.iloc[:, :labels].to_numpy().tolist()
+
+        frame, original = cls(table), outline(table)
+        frame._own_view = lambda: view() if outline(frame) == original else None
+        return frame
+
+    def __repr__(self) -> str:
+        return view.text() if (view := self._own_view()) else super().__repr__()
+
+    def _repr_html_(self) -> str | None:
+        return view.html() if (view := self._own_view()) else super()._repr_html_()

@@ -1,41 +1,57 @@
-"""The static view of a `Run`."""
+"""The static views of a run and of a flow, and a run as a page or as JSON for the command line."""
 
 import json
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 from typing import Any
 
-from celigo_nb.display.blocks import Cell, Tone, View, clipped
-from celigo_nb.display.calls import add_calls
-from celigo_nb.display.findings import add_findings
-from celigo_nb.display.records import WITHHELD, add_records
-from celigo_nb.display.summary import remarks, step_remark, totals
-from celigo_nb.flows.plan.model import Route, Step
+import pandas as pd
+
+from celigo_nb.display.blocks import Cell, Report, Row, Tone, View, clipped, counted, redacted, render
+from celigo_nb.display.notebook import mime_bundle
+from celigo_nb.display.protocol import Edge, Overview
+from celigo_nb.display.records import WITHHELD, FrameWithView, add_records
+from celigo_nb.display.summary import flow_overview, run_overview
+from celigo_nb.flows.findings import Finding
+from celigo_nb.flows.plan.model import Plan
 from celigo_nb.redactor import redactor
 from celigo_nb.trace import tables
+from celigo_nb.trace.error_groups import error_groups
 from celigo_nb.trace.findings import findings_of
 from celigo_nb.trace.records import RecordSequence, Selection, sent_by
 from celigo_nb.trace.trace import Trace
 
 _STATUS_TONES: dict[str, Tone] = {"completed": "good", "failed": "error", "canceled": "warning"}
 _MAX_GROUPS = 8
+_MAX_LOG_LINES = 8
 _MAX_ROWS_GROUPED = 20_000
 _MAX_VERDICTS_READ = 50_000
 _MAX_KEYS = 4
+_MAX_KEY_CHARACTERS = 30
 _MAX_PREVIEWS = 4
-_PREVIEW_ROWS = 3
+_MAX_PREVIEW_ROWS = 3
 _MAX_MESSAGE = 300
+
+_Group = tuple[tuple[str, ...], int, list[str]]
+"""The texts of a table's row, how many records it stands for, and their first trace keys."""
 
 
 def run_view(trace: Trace) -> View:
-    view = View()
-    _add_summary(view, trace)
-    add_findings(view, findings_of(trace))
-    add_calls(view, trace)
-    _add_stages(view, trace)
-    private = trace.private_stages
-    _add_errors(view, trace, private)
+    view, overview, private = View(), run_overview(trace), trace.private_stages
+    status = Cell(trace.status, _STATUS_TONES[trace.status])
+    view.line(Cell(overview.flow, "strong"), status, "· " + " · ".join(overview.totals))
+    for remark in overview.remarks:
+        view.line(remark)
+    add_findings(view, _findings_in(overview))
+    if call := overview.call:
+        view.heading("options", "of the first call")
+        view.code(call.options)
+        view.heading("Returned")
+        view.code(call.returned)
+    _add_stages(view, overview)
+    _add_errors(view, trace)
     for outcome in ("dropped", "ignored"):
         _add_losses(view, trace, outcome, private)
     _add_logs(view, trace, private)
@@ -43,104 +59,140 @@ def run_view(trace: Trace) -> View:
     return view
 
 
-def _add_summary(view: View, trace: Trace) -> None:
-    status = Cell(trace.status, _STATUS_TONES[trace.status])
-    view.line(Cell(trace.plan.flow, "strong"), status, "· " + " · ".join(totals(trace)))
-    for remark in remarks(trace):
-        view.line(remark)
+def run_page(trace: Trace) -> str:
+    return render("page.html", title=f"{trace.plan.flow}: {trace.status}", blocks=run_view(trace).blocks)
 
 
-def _describe_step(step: Step) -> str:
-    return ", ".join(filter(None, [step.kind, step.branch and f"in {step.branch}", step_remark(step)]))
+def run_json(trace: Trace) -> dict[str, Any]:
+    private = trace.private_stages
+    withheld = {"source": None, "code": None, "message": WITHHELD, "trace_key": None, "retry_data": None}
+    errors = [row._asdict() | (withheld if row[:2] in private else {}) for row in tables.error_rows(trace)]
+    details = {"errors": errors, "findings": [each._asdict() for each in findings_of(trace)]}
+    return {"flow": trace.plan.flow, "status": trace.status, "counts": trace.counts(), **redactor.value(details)}
+
+
+class FlowOutline(Report):
+    """The steps of a flow that has just been defined. In a notebook it displays as the flow's diagram."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._overview = flow_overview(plan)
+
+    def _view(self) -> View:
+        view = View()
+        view.line("Flow", Cell(self._overview.flow, "strong"))
+        add_findings(view, _findings_in(self._overview))
+        rows: list[Row] = []
+        for step in self._overview.steps:
+            stages = " → ".join(stage.name for stage in step.stages)
+            rows.append([Cell(step.name, "strong"), step.kind, stages, "; ".join(map(self._target, step.edges))])
+        view.table(["Step", "Kind", "Stages", "Then"], rows)
+        return view
+
+    def _target(self, edge: Edge) -> str:
+        name = "discarded" if edge.to is None else self._overview.steps[edge.to].name
+        return name if edge.branch is None else f"{edge.branch}: {name}"
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return mime_bundle(self._view(), self._diagram)
+
+    def _diagram(self) -> Any:
+        # Only a notebook pays for importing anywidget.
+        from celigo_nb.display.explorer.widget import Explorer
+
+        return Explorer(self._overview, {})
+
+
+def _findings_in(overview: Overview) -> list[Finding]:
+    steps = overview.steps
+    return [
+        Finding(each.code, steps[each.step].name, each.records, each.message, each.fix) for each in overview.findings
+    ]
+
+
+def add_findings(view: View, findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        where = f"at {finding.step}" + (f", {counted(finding.records, 'record')}" if finding.records else "")
+        view.notice([Cell(finding.code, "warning"), where], finding.message, f"Fix: {finding.fix}")
+
+
+def findings_frame(findings: list[Finding]) -> pd.DataFrame:
+    """A table that displays each finding in full."""
+    view = View()
+    add_findings(view, findings)
+    if not findings:
+        view.line("No findings.")
+    return FrameWithView.of(tables.as_frame(Finding, findings), lambda: view, labels=len(Finding._fields))
 
 
 def _count(count: int, tone: Tone = "plain") -> Cell:
     return Cell(count, tone if count else "quiet")
 
 
-def _add_stages(view: View, trace: Trace) -> None:
+def _add_stages(view: View, overview: Overview) -> None:
     view.heading("Stages", "run.stages")
-    rows: list[list[Cell | str | int]] = []
-    previous = None
-    for row in tables.stage_rows(trace):
-        step = trace.step(row.step)
-        lead = ["", ""] if step is previous else [Cell(step.name, "strong"), Cell(_describe_step(step), "quiet")]
-        previous = step
-        counts = [_count(row.input), _count(row.added), _count(row.output), _count(row.ignored)]
-        rows.append([*lead, row.stage, *counts, _count(row.errors, "error"), _count(row.dropped, "warning")])
-        if isinstance(route := step.stages[0], Route) and len(route.branches) > 1:
-            for number, branch in enumerate(route.branches):
-                taken = _count(trace.tallies[route.slot][number])
-                out, dropped = ("", taken) if branch.next is None else (taken, "")
-                rows.append(["", "", Cell(f"→ {branch.name}", "quiet"), "", "", out, "", "", dropped])
+    rows: list[Row] = []
+    for step in overview.steps:
+        about = ", ".join(filter(None, [step.kind, step.branch and f"in {step.branch}", step.remark]))
+        for stage in step.stages:
+            lead: Row = [Cell(step.name, "strong"), Cell(about, "quiet")] if stage is step.stages[0] else ["", ""]
+            counts = map(_count, [stage.input, stage.added, stage.output, stage.ignored])
+            rows.append([*lead, stage.name, *counts, _count(stage.errors, "error"), _count(stage.dropped, "warning")])
+        for edge in step.edges if len(step.edges) > 1 else []:
+            out, dropped = ("", _count(edge.records)) if edge.to is None else (_count(edge.records), "")
+            rows.append(["", "", Cell(f"→ {edge.branch}", "quiet"), "", "", out, "", "", dropped])
     view.table(["Step", "", "Stage", "In", "Added", "Out", "Ignored", "Errors", "Dropped"], rows)
 
 
-def _most_grouped(trace: Trace, outcome: str) -> int | None:
-    """None for all. Fewer where they lie among many other verdicts, which have to be read too."""
-    most = min(_MAX_ROWS_GROUPED, trace.count_within(outcome, _MAX_VERDICTS_READ))
-    return most if most < trace.total(outcome) else None
-
-
-def _add_groups(
-    view: View, columns: list[str], rows: Iterable[tuple[tuple[str, ...], str | None]], most: int | None
-) -> None:
-    """Rows that say the same, with how many there are and their first trace keys."""
-    groups: dict[tuple[str, ...], list[str]] = {}
-    # Rows that differ only in a secret say the same.
-    redacted = cache(redactor.text)
-    for fields, key in islice(rows, most):
-        groups.setdefault(tuple(map(redacted, fields)), []).append(key or "")
-    largest = sorted(groups.items(), key=lambda group: -len(group[1]))[:_MAX_GROUPS]
-    body: list[list[str | int]] = [
-        [len(keys), *(clipped(text, _MAX_MESSAGE) for text in fields), _first_keys(keys)] for fields, keys in largest
-    ]
-    view.table(["Records", *columns, "Trace keys"], body)
-    if most:
-        view.line(Cell(f"Grouped from the first {most:,}.", "quiet"))
-    if len(groups) > len(largest):
-        view.line(Cell(f"Showing {len(largest)} of {len(groups):,} kinds.", "quiet"))
-
-
-def _first_keys(keys: list[str]) -> str:
-    shown = [clipped(key, 30) for key in keys[:_MAX_KEYS] if key]
-    return ", ".join(shown + ["…"] * bool(shown and len(keys) > len(shown)))
-
-
-def _no_record(_: dict[str, Any]) -> None:
-    """A group shows no record, so none is parsed."""
-
-
-def _add_errors(view: View, trace: Trace, private: set[tuple[str, str]]) -> None:
-    if not trace.total("failed") and not trace.source_failure:
-        return
-    view.heading("Errors", "run.errors")
-    rows = (
-        ((row.step, row.stage, "", WITHHELD, row.location or ""), None)
-        if (row.step, row.stage) in private
-        else ((row.step, row.stage, row.code, row.message, row.location or ""), row.trace_key)
-        for row in tables.error_rows(trace, _no_record)
-    )
-    _add_groups(view, ["Step", "Stage", "Code", "Message", "Line"], rows, _most_grouped(trace, "failed"))
+def _add_errors(view: View, trace: Trace) -> None:
+    largest, count = error_groups(trace)
+    groups: list[_Group] = []
+    for slot, code, message, location, records, keys in largest:
+        if slot in trace.private_slots:
+            code, message, keys = "", WITHHELD, []
+        groups.append(((*tables.names_at(trace, slot), code, message, location or ""), records, keys))
+    if groups:
+        view.heading("Errors", "run.errors")
+        _add_groups(view, ["Step", "Stage", "Code", "Message", "Line"], groups, unlisted=count - len(groups))
 
 
 def _add_losses(view: View, trace: Trace, outcome: str, private: set[tuple[str, str]]) -> None:
-    if not trace.total(outcome):
+    if not (total := trace.total(outcome)):
         return
     view.heading(outcome.capitalize(), f"run.{outcome}")
-    rows = (
-        ((row.step, row.stage, WITHHELD), None)
-        if (row.step, row.stage) in private
-        else ((row.step, row.stage, row.reason), row.trace_key)
-        for row in tables.loss_rows(trace, outcome, _no_record)
-    )
-    _add_groups(view, ["Step", "Stage", "Reason"], rows, _most_grouped(trace, outcome))
+    # Fewer are grouped where they lie among many other verdicts, which have to be read too.
+    most = min(_MAX_ROWS_GROUPED, trace.count_within(outcome, _MAX_VERDICTS_READ))
+    # Reasons that differ only in a secret are one reason.
+    masked = cache(redacted)
+    groups: list[_Group] = []
+    for step, stage, reason, key, _ in islice(tables.loss_rows(trace, outcome, lambda _: None), most):
+        shown, keys = (WITHHELD, []) if (step, stage) in private else (masked(reason), [key])
+        groups.append(((step, stage, shown), 1, keys))
+    _add_groups(view, ["Step", "Stage", "Reason"], groups)
+    if most < total:
+        view.note(f"Grouped from the first {most:,}.")
+
+
+def _add_groups(view: View, columns: list[str], groups: list[_Group], unlisted: int = 0) -> None:
+    """A table of the largest groups. Those with the same texts share a row."""
+    records: Counter[tuple[str, ...]] = Counter()
+    keys: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for texts, count, first_keys in groups:
+        records[texts] += count
+        keys[texts] += first_keys
+    rows: list[Row] = []
+    for texts, count in records.most_common(_MAX_GROUPS):
+        shown = [clipped(key, _MAX_KEY_CHARACTERS) for key in keys[texts][:_MAX_KEYS] if key]
+        shown += ["…"] * (0 < len(shown) < count)
+        rows.append([count, *(clipped(text, _MAX_MESSAGE) for text in texts), ", ".join(shown)])
+    view.table(["Records", *columns, "Trace keys"], rows)
+    if (kinds := len(records) + unlisted) > len(rows):
+        view.note(f"Showing {len(rows)} of {kinds:,} kinds.")
 
 
 def _add_logs(view: View, trace: Trace, private: set[tuple[str, str]]) -> None:
     if not (total := sum(trace.state.get("logged", {}).values())):
         return
-    lines = list(islice(tables.log_rows(trace), _MAX_GROUPS))
+    lines = list(islice(tables.log_rows(trace), _MAX_LOG_LINES))
     view.heading("Logs", "run.logs" + (f", the first {len(lines)} of {total:,}" if total > len(lines) else ""))
     rows = [[*line[:3], WITHHELD if line[:2] in private else clipped(line.message, _MAX_MESSAGE)] for line in lines]
     view.table(["Step", "Stage", "Level", "Message"], rows)
@@ -150,7 +202,7 @@ def _add_previews(view: View, trace: Trace) -> None:
     sent = [(step, RecordSequence(trace, sent_by(step))) for step in trace.plan.steps if step.kind == "import"]
     for step, records in [pair for pair in sent if pair[1]][:_MAX_PREVIEWS]:
         view.heading(f"Sent by {step.name}", f"run.sent({json.dumps(step.name, ensure_ascii=False)})")
-        add_records(view, records, _PREVIEW_ROWS)
+        add_records(view, records, _MAX_PREVIEW_ROWS)
     if (last := trace.plan.steps[-1]).kind == "script":
         view.heading("Output", "run.output()")
-        add_records(view, RecordSequence(trace, Selection(last.exit.slot, "output")), _PREVIEW_ROWS)
+        add_records(view, RecordSequence(trace, Selection(last.exit.slot, "output")), _MAX_PREVIEW_ROWS)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from celigo_nb.display.progress import ProgressBar
+from celigo_nb.display.notebook import ProgressBar
 from celigo_nb.engine.pool import check_length
 from celigo_nb.engine.recovery import Limits
 from celigo_nb.errors import CeligoError, script_refusal, suggest

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from celigo_nb.display.loaded import LoadReport, RestoreReport
+from celigo_nb.display.reports import LoadReport, RestoreReport
 from celigo_nb.errors import DocumentError
 from celigo_nb.flows.cells.shorthand import FlowCell
 from celigo_nb.flows.cells.text import with_code

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from celigo_nb.display import protocol
 from celigo_nb.display.blocks import counted
-from celigo_nb.display.bundle import Asks, Question
 from celigo_nb.display.summary import remarks, totals
 from celigo_nb.errors import CeligoError
 from celigo_nb.workspace.retries.open_errors import Job
@@ -15,7 +15,7 @@ from celigo_nb.workspace.running import retry
 from celigo_nb.workspace.state import WorkspaceState
 
 
-def retry_answers(run: RunState, expression: Callable[[RunState], str]) -> Asks:
+def retry_answers(run: RunState, expression: Callable[[RunState], str]) -> dict[str, Callable[[Any], Any]]:
     """`expression` gives the Python for the run that a retry makes."""
     button = _Button(run, expression)
     return {"retryPreview": button.preview, "retry": button.retry} if run.workspace else {}
@@ -51,18 +51,18 @@ class _Button:
             raise CeligoError(NO_RETRY_DATA)
         return preview
 
-    def preview(self, _: Question) -> dict[str, Any]:
+    def preview(self, _: protocol.Question) -> protocol.RetryPreview:
         preview = self._preview()
         self._shown_risks = preview.risky_ids
-        return {
-            "steps": [f'{counted(count, "record")} from "{step}"' for step, count in preview.safe.items()],
-            "safe": preview.safe.total(),
-            "records": preview.safe.total() + preview.risky_count,
-            "withoutData": preview.without_data,
-            "risks": preview.risks,
-        }
+        return protocol.RetryPreview(
+            steps=[f'{counted(count, "record")} from "{step}"' for step, count in preview.safe.items()],
+            safe=preview.safe.total(),
+            records=preview.safe.total() + preview.risky_count,
+            without_data=preview.without_data,
+            risks=preview.risks,
+        )
 
-    def retry(self, question: Question) -> dict[str, Any]:
+    def retry(self, question: protocol.RetryQuestion) -> protocol.RetryResult:
         """Sends the safe records or, with `resend`, all of them."""
         workspace, preview, resend = self._workspace, self._preview(), question["resend"] is True
         errors: Errors = self._run
@@ -73,11 +73,11 @@ class _Button:
             errors = {error.id for each in failures for error in each.errors} - preview.risky_ids
         retried = retry(workspace, errors, resend=resend)
         left = [pack for job in self._open_jobs() for pack in job.packs]
-        return {
-            "status": retried.status,
-            "totals": totals(retried.trace),
-            "remarks": remarks(retried.trace),
-            "open": sum(pack.error_count for pack in left),
-            "firstError": left[0].failures()[0].errors[0].message if left else None,
-            "expression": self._expression(retried),
-        }
+        return protocol.RetryResult(
+            status=retried.status,
+            totals=totals(retried.trace),
+            remarks=remarks(retried.trace),
+            open=sum(pack.error_count for pack in left),
+            first_error=left[0].failures()[0].errors[0].message if left else None,
+            expression=self._expression(retried),
+        )

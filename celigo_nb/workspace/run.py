@@ -10,16 +10,13 @@ from weakref import WeakValueDictionary
 import pandas as pd
 
 from celigo_nb.data.keys import trace_key
-from celigo_nb.display.bundle import mime_bundle
+from celigo_nb.display.blocks import Report, View
 from celigo_nb.display.comparison import Comparison
 from celigo_nb.display.explorer.expressions import run_expression
-from celigo_nb.display.findings import findings_frame
-from celigo_nb.display.records import Records
-from celigo_nb.display.run import run_view
-from celigo_nb.display.stage import StageRecords
-from celigo_nb.display.stale import display_marked, marked_bundle, marked_html, marked_text
-from celigo_nb.display.way_frame import way_frame
-from celigo_nb.display.why import Why
+from celigo_nb.display.notebook import RunOutput, in_notebook, mime_bundle, with_stale_mark
+from celigo_nb.display.records import Records, StageRecords
+from celigo_nb.display.run import findings_frame, run_view
+from celigo_nb.display.timeline import Why, path_frame
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.plan.model import Step
 from celigo_nb.trace import tables
@@ -35,7 +32,7 @@ from celigo_nb.workspace.retry_button import retry_answers
 from celigo_nb.workspace.run_state import RunState
 
 
-class Run:
+class Run(Report):
     """What happened to every record of a run. It never changes, and each table is built anew when you ask for it.
 
     Example:
@@ -179,7 +176,7 @@ class Run:
         Example:
             run.trace(1003)
         """
-        return way_frame(self._trace, trace_key(key))
+        return path_frame(self._trace, trace_key(key))
 
     def why(self, key: object) -> Why:
         """In plain words, the rules and scripts that decided what became of a record, with the values that they saw.
@@ -235,28 +232,25 @@ class Run:
             raise CeligoError(f"The flow has {len(fitting)} {what}, so name a step: {names}.")
         return fitting[0]
 
-    def __repr__(self) -> str:
-        return marked_text(run_view(self._trace).text(), self.stale)
-
-    def _repr_html_(self) -> str:
-        return marked_html(run_view(self._trace).html(), self.stale)
+    def _view(self) -> View:
+        return with_stale_mark(run_view(self._trace), self.stale)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return marked_bundle(self._bundle(), self.stale)
+        return mime_bundle(self._view(), lambda: self._explorer)
 
     def _ipython_display_(self) -> None:
-        display_marked(self._bundle, self._state.origin)
-
-    def _bundle(self) -> dict[str, Any]:
-        return mime_bundle(run_view(self._trace), lambda: self._explorer)
+        if not in_notebook():
+            # IPython then asks for the `_repr_*_` forms.
+            raise NotImplementedError
+        RunOutput(run_view(self._trace), lambda: self._explorer, self._state.origin)
 
     @cached_property
     def _explorer(self) -> Any:
         # Only a notebook pays for importing anywidget.
-        from celigo_nb.display.explorer.widget import Explorer
+        from celigo_nb.display.explorer.widget import RunExplorer
 
         retry = retry_answers(self._state, lambda retried: run_expression(as_run(retried)))
-        return Explorer.of_run(self, self._trace, self._state.origin, retry)
+        return RunExplorer(self, self._trace, self._state.origin, retry)
 
 
 _runs: WeakValueDictionary[int, Run] = WeakValueDictionary()

@@ -8,7 +8,7 @@ from typing import Any
 
 from celigo_nb.data.bindings import Bindings, named_data
 from celigo_nb.data.sources import Source
-from celigo_nb.display.progress import ProgressBar
+from celigo_nb.display.notebook import ProgressBar
 from celigo_nb.engine.driver import Driver
 from celigo_nb.engine.interrupts import attach_run, held
 from celigo_nb.errors import CeligoError, DocumentError

@@ -11,12 +11,16 @@ from typing import Any, Self
 import pandas as pd
 
 from celigo_nb.data.caches import filled_cache
-from celigo_nb.display.changes import Changes
-from celigo_nb.display.description import Description
-from celigo_nb.display.explorer.flow_outline import FlowOutline
-from celigo_nb.display.lint import LintReport
-from celigo_nb.display.loaded import LoadReport, RestoreReport, how_to_restore
-from celigo_nb.display.saved import SaveReport
+from celigo_nb.display.reports import (
+    Changes,
+    Description,
+    LintReport,
+    LoadReport,
+    RestoreReport,
+    SaveReport,
+    how_to_restore,
+)
+from celigo_nb.display.run import FlowOutline
 from celigo_nb.engine.recovery import Limits
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.cells.text import cell_for

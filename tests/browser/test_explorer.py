@@ -18,7 +18,9 @@ def overlap(a, b):
 
 def test_it_opens_on_the_first_trouble_under_the_totals(explorer):
     expect(explorer.root.locator(".cx-header")).to_contain_text("order_synccompleted")
-    expect(explorer.items("Totals")).to_have_text(["64 read", "47 sent", "4 ignored", "4 failed", "10 dropped"])
+    expect(explorer.items("Totals")).to_have_text(
+        ["64 read", "47 sent (46 accepted, 1 not)", "4 ignored", "4 failed", "10 dropped"]
+    )
     explorer.expect_at("shop", "transform", "Errors")
     expect(explorer.keys).to_have_text(["2", "8", "14"])
 

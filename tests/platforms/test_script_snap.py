@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from celigo_nb import CeligoError, ScriptError, ScriptSnap
-from celigo_nb.display.progress import ProgressBar
+from celigo_nb.display.notebook import ProgressBar
 from tests.support.flows import assert_balanced, codes, ids, rows
 from tests.support.timing import SHORT_LIMIT
 

@@ -9,12 +9,9 @@ import pandas as pd
 import pytest
 
 from celigo_nb import Response
-from celigo_nb.display.explorer.answers import Answers
-from celigo_nb.display.explorer.expressions import run_expression
-from celigo_nb.display.explorer.following import Following
-from celigo_nb.display.explorer.overview import run_overview
 from celigo_nb.trace.key_search import ids_led_to
 from celigo_nb.trace.record_path import record_path
+from tests.support.explorer import JsonAnswers, overview_of
 from tests.support.flows import define, into, linear
 from tests.support.random_flows import SCRIPT, find_some, random_flow, random_records
 
@@ -87,16 +84,16 @@ def assert_timelines_agree(run, keys, log):
 
 
 def assert_followed_record_agrees(run, answers, key):
-    way, frame = Following(run, run._state.trace).way({"key": key}), run.trace(key)
+    way, frame = JsonAnswers(run).path({"key": key}), run.trace(key)
     for expression in filter(None, [way["expression"], way["expressionByRow"]]):
         assert eval(expression, {}).equals(frame)
-    stops = [line["stop"] for line in way["lines"] if line["stop"]]
+    stops = [line["visit"] for line in way["lines"] if line["visit"]]
     shown = [[stop["step"], stop["stage"], stop["outcome"]] for stop in stops]
     if not any(line["note"] for line in way["lines"]):
         assert shown == frame.iloc[:, :3].to_numpy().tolist()
     for stop in stops[-10:]:
         assert answers.record(stop | {"tab": "output"})["outcome"] == stop["outcome"]
-    retries = {line["stop"]["attempt"] for line in way["lines"] if line["stop"]} - {0}
+    retries = {line["visit"]["attempt"] for line in way["lines"] if line["visit"]} - {0}
     assert all(f"in automatic retry {attempt}" in str(run.why(key)) for attempt in retries)
 
 
@@ -149,12 +146,12 @@ def assert_stage_agrees(pick, run, answers, step, stage):
 @pytest.mark.parametrize("seed", range(30 * SCALE))
 def test_on_a_random_flow(ws, seed):
     pick, run, log = random_run(ws, seed)
-    answers, keys = Answers(run._state.trace, lambda: run_expression(run)), keys_of(run)
+    answers, keys = JsonAnswers(run), keys_of(run)
     assert_timelines_agree(run, keys, log)
     for key in pick.sample(keys, min(len(keys), 4)):
         assert_followed_record_agrees(run, answers, key)
     assert_groups_agree(run, answers)
-    stages = [(step, stage) for step in run_overview(run._state.trace)["steps"] for stage in step["stages"]]
+    stages = [(step, stage) for step in overview_of(run)["steps"] for stage in step["stages"]]
     for step, stage in pick.sample(stages, min(len(stages), 4)):
         assert_stage_agrees(pick, run, answers, step, stage)
 

@@ -153,14 +153,14 @@ def check_explorer(planted, run, keys):
     ask = asker(planted, run._explorer)
     ask("errors"), ask("retryPreview")
     for key in map(str, keys):
-        ask("way", key=key), ask("why", key=key)
+        ask("path", key=key), ask("why", key=key)
     for stage in (stage for step in run._explorer.overview["steps"] for stage in step["stages"]):
         for tab in ("input", "output", "errors", "ignored", "logs"):
             place = {"slot": stage["slot"], "tab": tab}
             for row in ask("table", **place, offset=0, limit=3)["rows"][:1]:
                 ask("record", **place, row=row["row"])
                 if tab != "logs":
-                    ask("way", **place, row=row["row"]), ask("why", **place, row=row["row"])
+                    ask("path", **place, row=row["row"]), ask("why", **place, row=row["row"])
                 ask("value", **place, row=row["row"], side="before", path=[], offset=0)
 
 

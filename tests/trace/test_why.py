@@ -96,7 +96,7 @@ def test_an_unknown_key_suggests_a_near_one(ws):
 def test_a_run_explains_itself_after_its_workspace_has_closed():
     with Workspace() as ws:
         run = define(ws, linear({"filter": 'id == "<b>"'})).run("f", rows(1))
-    assert "needs &quot;&lt;b&gt;&quot;" in run.why(1)._repr_html_()
+    assert "needs &#34;&lt;b&gt;&#34;" in run.why(1)._repr_html_()
 
 
 def reviewed(ws, change, responder, **fields):

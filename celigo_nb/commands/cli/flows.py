@@ -8,8 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from celigo_nb.atomic import write_atomically
 from celigo_nb.commands.cli.terminal import CLEAN, FAILED, say
-from celigo_nb.display.run import run_view
-from celigo_nb.display.standalone import run_json, run_page
+from celigo_nb.display.run import run_json, run_page, run_view
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.downloads.layout import family_at
 from celigo_nb.workspace.run import run_state

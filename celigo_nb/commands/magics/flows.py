@@ -28,7 +28,7 @@ def celigo_script(name: str, stack: bool, cell: str) -> None:
     It can import dayjs, sjcl and integrator-api. If it has a syntax error, the earlier version stays.
     """
     functions = ready_workspace().define_script(name, cell, stack=stack)
-    from celigo_nb.display.script import script_outline
+    from celigo_nb.display.reports import script_outline
 
     display(script_outline(current_state().store, name, functions, stack=stack))
 
@@ -50,7 +50,7 @@ def celigo_flow(name: str, cell: str) -> None:
     If the flow is refused, the earlier version stays.
     """
     ready_workspace()
-    from celigo_nb.display.explorer.flow_outline import FlowOutline
+    from celigo_nb.display.run import FlowOutline
     from celigo_nb.workspace.defining import define_flow
 
     display(FlowOutline(define_flow(current_state(), name, cell, in_notebook=True)))

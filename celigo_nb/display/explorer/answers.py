@@ -1,17 +1,21 @@
-"""Answers the explorer's questions about one run: see labextension/src/widgets/explorer/protocol.ts."""
+"""Answers the explorer's questions about one run. Each public method is one of the protocol's `Questions`."""
 
 import json
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple, cast
 
-from celigo_nb.display.bundle import Question
-from celigo_nb.display.explorer.expressions import table_expression
-from celigo_nb.display.explorer.values import cell, shown_change, tree
-from celigo_nb.flows.plan.model import HookStage, ResponseMapping, Transform
+from celigo_nb.data.keys import trace_key
+from celigo_nb.display import protocol
+from celigo_nb.display.explorer.expressions import literal, run_expression, table_expression
+from celigo_nb.display.explorer.values import cell, tree
+from celigo_nb.display.protocol import Followed, RowQuestion
+from celigo_nb.display.timeline import shown_change, timeline
+from celigo_nb.flows.plan.model import Exit, HookStage, ResponseMapping, Transform
 from celigo_nb.trace.changes import changes, reshapes
 from celigo_nb.trace.error_groups import error_groups
-from celigo_nb.trace.record_path import messages_of, visit_at
-from celigo_nb.trace.stage_table import OUTCOMES, Query, StageTable
+from celigo_nb.trace.key_search import ids_led_to, near_keys
+from celigo_nb.trace.record_path import Visit, messages_of, record_path, visit_at
+from celigo_nb.trace.stage_table import KEY_COLUMN, OUTCOMES, Query, StageTable
 from celigo_nb.trace.tables import names_at, retry_data_of
 from celigo_nb.trace.trace import Trace
 
@@ -19,10 +23,11 @@ _ADDING_FIELDS = HookStage | Transform | ResponseMapping
 _MAX_ROWS = 100
 _MAX_COLUMNS = 30
 _MAX_CHANGES = 200
-_MAX_GROUPS = 50
+_MAX_VISITS = 300
+_MAX_VISIT_DETAILS = 4
 
 
-class RowDetail(NamedTuple):
+class _Row(NamedTuple):
     key: str | None
     outcome: str
     messages: list[str]
@@ -30,61 +35,43 @@ class RowDetail(NamedTuple):
     after: Any = None
 
 
-def row_detail(trace: Trace, question: Question) -> RowDetail:
-    """The row of a table, or the stop of a timeline, that the view names by its position."""
-    trace = [trace, *trace.retries][question.get("attempt", 0)]
-    part, position = map(int, question["row"].split(":"))
-    if question["tab"] == "logs":
-        (line,) = StageTable(trace, Query(question["slot"], "logs")).window(position, 1)
-        return RowDetail(None, line.fields["level"], [line.fields["message"]])
-    segment = trace.segments[part]
-    if question["tab"] in OUTCOMES:
-        verdict = segment.details("verdicts")[position]
-        return RowDetail(verdict["key"], verdict["outcome"], messages_of(verdict), retry_data_of(trace, verdict))
-    visit = visit_at(trace, part, position)
-    before, after = (json.loads(text or "null") for text in (visit.before, visit.after))
-    return RowDetail(visit.key or None, visit.outcome, visit.messages, before, after)
-
-
 class Answers:
-    def __init__(self, trace: Trace, run_expression: Callable[[], str]) -> None:
-        self._trace, self._run_expression = trace, run_expression
+    def __init__(self, run: Any, trace: Trace) -> None:
+        self._run, self._trace = run, trace
+        self._step_numbers = {step.name: number for number, step in enumerate(trace.plan.steps)}
         self._last_table: StageTable | None = None
         self._fields_by_slot: dict[int, set[str]] = {}
 
-    def table(self, question: Question) -> dict[str, Any]:
-        sort = question.get("sort") or {}
+    def table(self, question: protocol.TableQuestion) -> protocol.Table:
+        slot, tab, sort = question["slot"], question["tab"], question.get("sort")
         query = Query(
-            question["slot"],
-            question["tab"],
-            None if question["tab"] == "logs" else question.get("page"),
-            question.get("search", ""),
-            sort.get("column"),
-            sort.get("descending", False),
-            group=question.get("group") if question["tab"] == "errors" else None,
+            slot,
+            tab,
+            page=None if tab == "logs" else question.get("page"),
+            search=question.get("search", ""),
+            sort=sort["column"] if sort else None,
+            descending=bool(sort and sort.get("descending")),
+            group=question.get("group") if tab == "errors" else None,
         )
         # Kept, so that turning the pages of a search or a sort does not repeat it.
         table = self._last_table
         if table is None or table.query != query:
             table = self._last_table = StageTable(self._trace, query)
-        rows = [(row, row.fields) for row in table.window(question["offset"], min(question["limit"], _MAX_ROWS))]
-        names = list(dict.fromkeys(name for _, fields in rows for name in fields))
-        if query.tab == "output" and isinstance(self._trace.slots[query.slot][1], _ADDING_FIELDS):
+        window = [(row, row.fields) for row in table.window(question["offset"], min(question["limit"], _MAX_ROWS))]
+        names = list(dict.fromkeys(name for _, fields in window for name in fields))
+        if tab == "output" and isinstance(self._trace.slots[slot][1], _ADDING_FIELDS):
             # What the stage added would otherwise be out of sight, on the right.
-            names.sort(key=self._input_fields(query.slot).__contains__)
+            names.sort(key=self._input_fields(slot).__contains__)
         columns = names[question.get("columnOffset", 0) :][:_MAX_COLUMNS]
-        return {
-            "columns": columns,
-            "columnCount": len(names),
-            "rows": [
-                {"row": f"{row.part}:{row.position}", "key": row.key, "cells": [cell(fields, n) for n in columns]}
-                for row, fields in rows
-            ],
-            "total": len(table),
-            "unfiltered": table.unfiltered,
-            "pages": None if query.tab == "logs" else self._pages(query.slot),
-            "expression": table_expression(self._run_expression(), *names_at(self._trace, query.slot), query),
-        }
+        rows = [
+            protocol.TableRow(f"{row.part}:{row.position}", row.key, [cell(fields, name) for name in columns])
+            for row, fields in window
+        ]
+        pages = None if tab == "logs" else self._pages(slot)
+        return protocol.Table(columns, len(names), rows, len(table), table.unfiltered, pages, self._python_for(query))
+
+    def _python_for(self, query: Query) -> str:
+        return table_expression(run_expression(self._run), *names_at(self._trace, query.slot), query)
 
     def _input_fields(self, slot: int) -> set[str]:
         if slot not in self._fields_by_slot:
@@ -97,43 +84,84 @@ class Answers:
         seen = tallies["last_page"] >= 0
         return (int(tallies["first_page"][seen].min()), int(tallies["last_page"].max())) if seen.any() else None
 
-    def record(self, question: Question) -> dict[str, Any]:
-        detail = row_detail(self._trace, question)
-        _, stage = self._trace.slots[question["slot"]]
-        compared = reshapes(stage) and detail.before is not None and detail.after is not None
-        found = list(changes(detail.before, detail.after)) if compared else []
-        shown = [shown_change(change) for change in found[:_MAX_CHANGES]]
-        sides = {side: getattr(detail, side) for side in ("before", "after")}
-        trees = {side: None if value is None else tree(value) for side, value in sides.items()}
-        return detail._asdict() | trees | {"changes": shown if compared else None, "changeCount": len(found)}
+    def record(self, question: RowQuestion) -> protocol.RecordDetail:
+        key, outcome, messages, before, after = self._row(question)
+        compared = reshapes(self._trace.slots[question["slot"]][1]) and before is not None and after is not None
+        found = list(changes(before, after)) if compared else []
+        shown = [shown_change(change) for change in found[:_MAX_CHANGES]] if compared else None
+        before, after = (None if side is None else tree(side) for side in (before, after))
+        return protocol.RecordDetail(key, outcome, messages, before, after, shown, len(found))
 
-    def value(self, question: Question) -> dict[str, Any]:
-        detail = row_detail(self._trace, question)
-        value = detail.before if question["side"] == "before" else detail.after
+    def value(self, question: protocol.ValueQuestion) -> protocol.Value:
+        row = self._row(question)
+        value = row.before if question["side"] == "before" else row.after
         for key in question["path"]:
             value = value[key]
         return tree(value, question["offset"])
 
-    def errors(self, _: Question) -> dict[str, Any]:
-        steps, (largest, count) = self._trace.plan.steps, error_groups(self._trace, _MAX_GROUPS)
-        groups = [
-            {
-                "group": number,
-                "step": next(n for n, step in enumerate(steps) if step is self._trace.slots[group.slot][0]),
-                "slot": group.slot,
-                "code": group.code,
-                "message": group.message,
-                "location": group.location,
-                "sourceLine": self._trace.plan.source_line(group.location),
-                "records": group.records,
-                "keys": group.keys,
-            }
-            for number, group in enumerate(largest)
-        ]
-        plan = self._trace.plan
-        return {
-            "groups": groups,
-            "groupCount": count,
-            "retriable": plan.is_flow and not plan.test and not plan.show_calls,
-            "expression": f"{self._run_expression()}.errors",
-        }
+    def _row(self, question: RowQuestion) -> _Row:
+        """The row of a table, or the visit of a timeline, that the view names by its position."""
+        trace = [self._trace, *self._trace.retries][question.get("attempt", 0)]
+        part, position = map(int, question["row"].split(":"))
+        if question["tab"] == "logs":
+            (line,) = StageTable(trace, Query(question["slot"], "logs")).window(position, 1)
+            return _Row(None, line.fields["level"], [line.fields["message"]])
+        if question["tab"] in OUTCOMES:
+            verdict = trace.segments[part].details("verdicts")[position]
+            return _Row(verdict["key"], verdict["outcome"], messages_of(verdict), retry_data_of(trace, verdict))
+        visit = visit_at(trace, part, position)
+        before, after = (json.loads(text or "null") for text in (visit.before, visit.after))
+        return _Row(visit.key or None, visit.outcome, visit.messages, before, after)
+
+    def errors(self, _: protocol.Question) -> protocol.ErrorGroups:
+        plan, (largest, count) = self._trace.plan, error_groups(self._trace)
+        groups = []
+        for number, group in enumerate(largest):
+            step = self._step_numbers[names_at(self._trace, group.slot)[0]]
+            source_line = plan.source_line(group.location)
+            groups.append(protocol.ErrorGroup(number, step, source_line=source_line, **group._asdict()))
+        retriable = plan.is_flow and not plan.test and not plan.show_calls
+        return protocol.ErrorGroups(groups, count, retriable, f"{run_expression(self._run)}.errors")
+
+    def path(self, question: Followed) -> protocol.PathSummary | protocol.NearKeys:
+        key = self._key(question)
+        if not (ids := ids_led_to(self._trace, key)):
+            return protocol.NearKeys(near_keys(self._trace, key))
+        path, run = record_path(self._trace, key, ids), run_expression(self._run)
+        visits = list(path.all_visits())
+        key_by_row = self._key_by_row(key, visits)
+        return protocol.PathSummary(
+            key=key,
+            lines=timeline(path, _MAX_VISITS, _MAX_VISIT_DETAILS),
+            steps=sorted({self._step_numbers[visit.step.name] for visit in visits}),
+            links=sorted({link for visit in visits for link in self._links(visit)}),
+            expression=f"{run}.trace({literal(key)})",
+            expression_by_row=key_by_row and f"{run}.trace({key_by_row})",
+        )
+
+    def why(self, question: Followed) -> protocol.WhyText:
+        return protocol.WhyText(str(self._run.why(self._key(question))))
+
+    def _key(self, question: Followed) -> str:
+        if "row" in question:
+            return self._row(cast(RowQuestion, question)).key or ""
+        typed = trace_key(question["key"])
+        return near_keys(self._trace, typed)[int(question["near"])] if "near" in question else typed
+
+    def _key_by_row(self, key: str, visits: list[Visit]) -> str | None:
+        """Python that reads the key from a table, for a key that cannot be shown."""
+        for visit in visits:
+            if (visit.key, visit.attempt) == (key, 0) and visit.is_shown and (visit.before or visit.after):
+                query = Query(visit.stage.slot, "input" if visit.before else "output")
+                row = StageTable(self._trace, query).row_number(visit.part, visit.position)
+                return f"{self._python_for(query)}.{KEY_COLUMN}[{row}]"
+        return None
+
+    def _links(self, visit: Visit) -> Iterator[str]:
+        step = self._step_numbers[visit.step.name]
+        if visit.branch is not None:
+            yield f"{step} {visit.branch}"
+        elif visit.outcome == "dropped":
+            yield f"{step} dropped"
+        elif isinstance(visit.stage, Exit) and visit.step.successors:
+            yield f"{step} 0"

@@ -31,10 +31,11 @@ def run_expression(run: object) -> str:
     # Random, so that Python which is kept from an earlier kernel cannot read another run.
     while run_id is None or _runs.setdefault(run_id, run) is not run:
         run_id = token_hex(3)
-    return f"{RUNS_NAME}[{_literal(run_id)}]"
+    return f"{RUNS_NAME}[{literal(run_id)}]"
 
 
-def _literal(value: object) -> str:
+def literal(value: object) -> str:
+    """As `repr`, but text is always in double quotes."""
     if not isinstance(value, str):
         return repr(value)
     return '"' + "".join('\\"' if each == '"' else repr(each)[1:-1] for each in value) + '"'
@@ -48,9 +49,5 @@ def table_expression(run: str, step: str, stage: str, query: Query) -> str:
         "sort": query.sort,
         "descending": query.descending or None,
     }
-    given = [f"{name}={_literal(value)}" for name, value in options.items() if value is not None]
-    return f"{run}.stage({_literal(step)}, {_literal(stage)}).table({', '.join([_literal(query.tab), *given])})"
-
-
-def trace_expression(run: str, key: str) -> str:
-    return f"{run}.trace({_literal(key)})"
+    given = [f"{name}={literal(value)}" for name, value in options.items() if value is not None]
+    return f"{run}.stage({literal(step)}, {literal(stage)}).table({', '.join([literal(query.tab), *given])})"

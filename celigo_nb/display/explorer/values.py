@@ -5,64 +5,57 @@ from itertools import islice
 from typing import Any
 
 from celigo_nb.display.blocks import clipped, clipped_json
+from celigo_nb.display.protocol import Container, Kind, Scalar, Value
 from celigo_nb.redactor import redactor
 from celigo_nb.secret_names import label_of
-from celigo_nb.trace.changes import Change
 
-_CELL_CHARACTERS = 200
-_TEXT_CHARACTERS = 1000
-_WHOLE_TEXT_CHARACTERS = 200_000
+_MAX_CELL_CHARACTERS = 200
+_MAX_MEMBER_CHARACTERS = 1000
+_MAX_TEXT_CHARACTERS = 200_000
 _MAX_MEMBERS = 200
 _MAX_VALUES = 2000
 _MAX_DEPTH = 12
-_KINDS = {str: "string", int: "number", float: "number", bool: "boolean", dict: "object", list: "array"}
+_KINDS: dict[type, Any] = {
+    str: "string",
+    int: "number",
+    float: "number",
+    bool: "boolean",
+    dict: "object",
+    list: "array",
+}
 
 
-def _kind_of(value: Any) -> str:
-    return _KINDS.get(type(value), "null")
-
-
-def as_json(value: Any, path: str = "") -> str:
-    return clipped_json(value, _CELL_CHARACTERS, path)
-
-
-def shown_change(change: Change) -> dict[str, str | None]:
-    return {
-        "kind": change.kind,
-        "field": change.field,
-        "before": None if change.kind == "added" else as_json(change.before, change.field),
-        "after": None if change.kind == "removed" else as_json(change.after, change.field),
-    }
-
-
-def cell(fields: dict[str, Any], name: str) -> tuple[str, str]:
+def cell(fields: dict[str, Any], name: str) -> tuple[str, Kind]:
+    """The text and the kind of one field, for a table."""
     if name not in fields:
         return "", "absent"
     value = redactor.value(fields[name], label_of(fields, name))
-    return clipped(value, _CELL_CHARACTERS) if isinstance(value, str) else as_json(value), _kind_of(value)
+    clip = clipped if isinstance(value, str) else clipped_json
+    return clip(value, _MAX_CELL_CHARACTERS), _KINDS.get(type(value), "null")
 
 
-def tree(value: Any, offset: int = 0) -> dict[str, Any]:
-    """Its members or characters from `offset` on. Outer levels are filled first."""
+def tree(value: Any, offset: int = 0) -> Value:
+    """A value's members or characters from `offset` on, as many as fit. Outer levels are filled first."""
     value = redactor.value(value)
     if isinstance(value, str):
-        return {"kind": "string", "size": len(value), "text": value[offset : offset + _WHOLE_TEXT_CHARACTERS]}
+        return Scalar("string", len(value), value[offset : offset + _MAX_TEXT_CHARACTERS])
     root = _node(value)
     level, room = [(root, value)], _MAX_VALUES
     for _ in range(_MAX_DEPTH):
-        containers, level = [pair for pair in level if isinstance(pair[1], dict | list)], []
+        containers, level = [(node, each) for node, each in level if isinstance(node, Container)], []
         for node, container in containers:
             members = container.items() if isinstance(container, dict) else enumerate(container)
             start = offset if node is root else 0
             for key, member in islice(members, start, start + min(_MAX_MEMBERS, room)):
-                node["members"].append((key, child := _node(member)))
+                node.members.append((key, child := _node(member)))
                 level.append((child, member))
                 room -= 1
     return root
 
 
-def _node(value: Any) -> dict[str, Any]:
+def _node(value: Any) -> Value:
+    kind = _KINDS.get(type(value), "null")
     if isinstance(value, dict | list):
-        return {"kind": _kind_of(value), "size": len(value), "members": []}
+        return Container(kind, len(value), [])
     text = value if isinstance(value, str) else json.dumps(value)
-    return {"kind": _kind_of(value), "size": len(text), "text": text[:_TEXT_CHARACTERS]}
+    return Scalar(kind, len(text), text[:_MAX_MEMBER_CHARACTERS])

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from celigo_nb.data.redacted_tables import RedactedList
 from celigo_nb.display.blocks import Cell, View, counted
-from celigo_nb.display.bundle import mime_bundle
+from celigo_nb.display.notebook import mime_bundle
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.documents.store import name_of
 from celigo_nb.workspace.routing.draft import Branch, Draft

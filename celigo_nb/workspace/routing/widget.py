@@ -11,8 +11,8 @@ import traitlets
 from celigo_nb.data.frames import as_fields
 from celigo_nb.data.values import field_value, sorted_by_value
 from celigo_nb.display.answering import Answering, static_file
-from celigo_nb.display.bundle import Question
 from celigo_nb.display.explorer.values import cell, tree
+from celigo_nb.display.protocol import Question, Value
 from celigo_nb.flows.cells.condition_text import path_text
 from celigo_nb.flows.documents.store import name_of
 from celigo_nb.workspace.routing.draft import Draft
@@ -35,7 +35,7 @@ class LabWidget(Answering):
         self._esm, self._css, editors = map(static_file, ["routing.js", "routing.css", "editors.js"])
         answers = Answers(state)
         methods = (answers.open, answers.edit, answers.apply, answers.complete, answers.sample, answers.value)
-        asks = {each.__name__: lambda question, ask=each: msgspec.to_builtins(ask(question)) for each in methods}
+        asks = {each.__name__: each for each in methods}
         super().__init__(asks | {"editors": lambda _: {"editors": editors}}, editors_hash=str(crc32(editors.encode())))
 
 
@@ -94,7 +94,7 @@ class Answers:
         ]
         return {"columns": columns, "rows": rows, "total": len(numbers), "offset": offset, "size": _MAX_ROWS}
 
-    def value(self, question: Question) -> dict[str, Any]:
+    def value(self, question: Question) -> Value:
         value = json.loads(self._state.texts[int(question["row"])])
         for key in question["path"]:
             value = value[key]

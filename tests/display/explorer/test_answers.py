@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from celigo_nb.display.explorer.answers import Answers
-from celigo_nb.display.explorer.overview import run_overview
 from celigo_nb.trace.storage.segment import Segment
+from tests.support.explorer import JsonAnswers, overview_of
 from tests.support.flows import define, into, linear
 
 SCRIPT = """function preMap(o) {
@@ -24,7 +23,7 @@ def run(ws):
 
 @pytest.fixture
 def answers(run):
-    return Answers(run._state.trace, lambda: "run")
+    return JsonAnswers(run)
 
 
 def slot_of(run, name):
@@ -109,7 +108,7 @@ def test_logs_are_a_table_too(run, answers):
 def test_large_values_come_cut_and_can_be_asked_for_whole(ws):
     record = {"text": "x" * 300_000, "many": list(range(450)), **{f"c{n}": n for n in range(500)}}
     run = define(ws, linear()).run("f", [record])
-    answers = Answers(run._state.trace, lambda: "run")
+    answers = JsonAnswers(run)
     answer = table(run, answers, "read", "input", columnOffset=490)
     row = {"slot": 0, "tab": "input", "row": answer["rows"][0]["row"]}
     assert (answer["columnCount"], len(answer["columns"])) == (502, 12)
@@ -120,7 +119,7 @@ def test_large_values_come_cut_and_can_be_asked_for_whole(ws):
 
 
 def test_the_overview_has_counts_and_no_records(run):
-    overview = run_overview(run._state.trace)
+    overview = overview_of(run)
     assert [step["edges"] for step in overview["steps"]] == [[{"to": 1, "branch": None, "records": 4980}], []]
     assert overview["steps"][1]["counts"] == {"success": 4910, "ignored": 0, "errors": 70, "dropped": 0}
     assert "Zo" not in json.dumps(overview)
@@ -137,5 +136,5 @@ def test_a_run_is_stale_while_its_documents_differ(ws, run):
 
 def test_the_fields_that_a_hook_adds_come_first_in_its_output(ws):
     run = ws.run_hook("transform", "const f = ({ record }) => ({ ...record, added: 1 })", [{"id": 1, "a": 2}])
-    page = Answers(run._state.trace, lambda: "run").table({"slot": 1, "tab": "output", "offset": 0, "limit": 10})
+    page = JsonAnswers(run).table({"slot": 1, "tab": "output", "offset": 0, "limit": 10})
     assert page["columns"] == ["added", "id", "a"]

@@ -3,14 +3,12 @@
 import pytest
 
 from celigo_nb import CeligoError, Response
-from celigo_nb.display.explorer.answers import Answers
-from celigo_nb.display.explorer.expressions import run_expression
-from celigo_nb.display.explorer.following import Following
+from tests.support.explorer import JsonAnswers
 from tests.support.flows import define, linear, rows
 
 
 def answers_of(run):
-    return Answers(run._state.trace, lambda: run_expression(run))
+    return JsonAnswers(run)
 
 
 def table(run, **question):
@@ -38,7 +36,7 @@ def test_a_records_own_trace_key_field_is_kept(ws):
 @pytest.mark.parametrize("key", ['a"b\\', "it's", "two\nlines", "\u2028\xa0é😀"])
 def test_odd_text_survives_pasting(bare_shell, ws, key):
     run = define(ws, linear()).run("f", [{"id": "other"}, {"id": key}])
-    way = Following(run, run._state.trace).way({"key": key})
+    way = JsonAnswers(run).path({"key": key})
     for python in (way["expression"], way["expressionByRow"]):
         assert bare_shell.run_cell(python).result["record"][0] == {"id": key}
     assert list(bare_shell.run_cell(table(run, search=key)["expression"]).result["id"]) == [key]
@@ -74,10 +72,10 @@ def test_a_group_has_one_code_and_one_line_and_its_python_does_not_quote_it(ws):
 
 def test_a_record_is_followed_by_its_row_or_its_place_among_the_near_keys(ws):
     run = define(ws, linear({"filter": "id != 'order-2'"})).run("f", [{"id": "order-1"}, {"id": "order-2"}])
-    following, place = Following(run, run._state.trace), {"slot": 1, "tab": "ignored"}
+    following, place = JsonAnswers(run), {"slot": 1, "tab": "ignored"}
     by_row = place | {"row": table(run, **place)["rows"][0]["row"]}
-    near = {"key": "order", "near": following.way({"key": "order"})["near"].index("order-2")}
+    near = {"key": "order", "near": following.path({"key": "order"})["near"].index("order-2")}
     for question in (by_row, near):
-        assert following.way(question) == following.way({"key": "order-2"})
+        assert following.path(question) == following.path({"key": "order-2"})
         assert following.why(question) == {"text": str(run.why("order-2"))}
-    assert "order-2" not in following.way(by_row)["expressionByRow"]
+    assert "order-2" not in following.path(by_row)["expressionByRow"]

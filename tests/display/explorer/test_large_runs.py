@@ -3,11 +3,9 @@
 import pytest
 
 from celigo_nb import CeligoError, Workspace
-from celigo_nb.display.explorer.answers import Answers
-from celigo_nb.display.explorer.following import Following
-from celigo_nb.display.explorer.overview import run_overview
 from celigo_nb.trace.storage.segment import Segment
 from celigo_nb.workspace.retries.open_errors import FailurePack
+from tests.support.explorer import JsonAnswers, overview_of
 from tests.support.flows import counts, define, into, linear
 
 SCRIPT = """function preMap(o) {
@@ -58,7 +56,7 @@ def opened(run, monkeypatch):
     ],
 )
 def test_turning_a_page_and_opening_a_row(run, opened, tab, question, total):
-    answers, slot = Answers(run._state.trace, lambda: "run"), run.stage("dst", "preMap")._slot
+    answers, slot = JsonAnswers(run), run.stage("dst", "preMap")._slot
     table = answers.table({"slot": slot, "tab": tab, "offset": 0, "limit": 25} | question)
     row = table["rows"][-1]
     assert answers.record({"slot": slot, "tab": tab, "row": row["row"]})["key"] == row["key"]
@@ -73,7 +71,7 @@ def test_tracing_a_record(run, opened):
 
 @pytest.mark.parametrize("typed", ["19876", "so-019876", "SO-01987x6", "so-091876", "SO_019876"])
 def test_a_near_key_is_found_late_in_the_run(run, opened, typed):
-    assert "SO-019876" in Following(run, run._state.trace).way({"key": typed})["near"]
+    assert "SO-019876" in JsonAnswers(run).path({"key": typed})["near"]
     assert len(opened) <= 6
 
 
@@ -83,8 +81,8 @@ def test_a_mistyped_key_is_refused_with_the_nearest(run):
 
 
 def test_the_overview_and_error_groups(run, opened):
-    assert [each["code"] for each in run_overview(run._state.trace)["findings"] if "duplicate" in each["code"]] == []
-    groups = Answers(run._state.trace, lambda: "run").errors({})["groups"]
+    assert [each["code"] for each in overview_of(run)["findings"] if "duplicate" in each["code"]] == []
+    groups = JsonAnswers(run).errors({})["groups"]
     assert [(each["message"], each["records"]) for each in groups] == [("no 0", 2500), ("no 4", 2500)]
     assert len(opened) <= 3
 
@@ -108,7 +106,7 @@ def test_retrying_a_few_of_many_errors_opens_their_pack_alone(ws, monkeypatch):
 
 def test_the_static_view_groups_only_the_first_of_many(run, opened, monkeypatch):
     monkeypatch.setattr("celigo_nb.display.run._MAX_VERDICTS_READ", 1000)
-    assert repr(run).count("Grouped from the first") == 2
+    assert repr(run).count("Grouped from the first") == 1 and repr(run).count("2,500  dst") == 2
     assert len(opened) <= 6
 
 

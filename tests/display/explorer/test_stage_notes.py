@@ -1,11 +1,11 @@
 """What the explorer says of a stage that makes more or fewer records."""
 
-from celigo_nb.display.explorer.overview import run_overview
+from tests.support.explorer import overview_of
 from tests.support.flows import branched, define, into, linear, rows
 
 
 def notes_of(run):
-    steps = run_overview(run._state.trace)["steps"]
+    steps = overview_of(run)["steps"]
     return {(step["name"], each["name"]): each["notes"] for step in steps for each in step["stages"] if each["notes"]}
 
 

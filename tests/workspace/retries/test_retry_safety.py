@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from celigo_nb import CeligoError, Response
-from celigo_nb.display.standalone import run_json
+from celigo_nb.display.run import run_json
 from celigo_nb.workspace.retry_button import retry_answers
 from tests.support.flows import branched, by_script, define, into, linear, rows
 

@@ -1,4 +1,4 @@
 import { hooksFor } from '../shared/kernel'
-import type { Questions } from './protocol'
+import type { Questions } from '../../generated/explorer'
 
 export const { useAsk, useAnswer } = hooksFor<Questions>()

@@ -6,7 +6,7 @@ import { moveFocus, onEscape } from '../shared/keys'
 import { formatCount } from '../shared/wording'
 import { useAnswer } from './ask'
 import { Expression, OutcomeBadge, toneOf } from './controls'
-import type { Followed, Stop, TimelineLine, Way } from './protocol'
+import type { Followed, VisitSummary, TimelineLine, PathSummary } from '../../generated/explorer'
 import { changeItem, RecordPanel } from './record-panel'
 
 interface FindRecordProps {
@@ -57,29 +57,29 @@ export function FindRecord({ input, followed, shownKey, onFollow }: FindRecordPr
 /** As in celigo_nb/redactor.py. */
 const MASK = '******'
 
-interface WayPanelProps {
+interface PathPanelProps {
   followed: Followed
   /** Tells the diagram what to light up. */
-  onWay: (way: Way | undefined) => void
+  onPath: (path: PathSummary | undefined) => void
   onFollow: (record: Followed) => void
 }
 
 /** The record being followed: why it ended as it did, and each stage that it met. */
-export function WayPanel({ followed, onWay, onFollow }: WayPanelProps) {
-  const { answer, error, waiting } = useAnswer('way', followed)
-  const way = answer && 'lines' in answer ? answer : undefined
+export function PathPanel({ followed, onPath, onFollow }: PathPanelProps) {
+  const { answer, error, waiting } = useAnswer('path', followed)
+  const path = answer && 'lines' in answer ? answer : undefined
   useLayoutEffect(() => {
-    onWay(way)
-    return () => onWay(undefined)
-  }, [way])
+    onPath(path)
+    return () => onPath(undefined)
+  }, [path])
 
   return (
     <section class="cx-way" aria-label="Way of the record" aria-busy={waiting}>
-      {way ? (
+      {path ? (
         <>
           <Why followed={followed} />
-          <Timeline lines={way.lines} />
-          <Expression python={(way.expression.includes(MASK) && way.expressionByRow) || way.expression} />
+          <Timeline lines={path.lines} />
+          <Expression python={(path.expression.includes(MASK) && path.expressionByRow) || path.expression} />
         </>
       ) : answer && 'near' in answer && 'key' in followed ? (
         <p class="cx-bar" role="alert">
@@ -109,42 +109,42 @@ function Why({ followed }: { followed: Followed }) {
 /** A record's stages in order, beside the detail of the chosen one. */
 function Timeline({ lines }: { lines: TimelineLine[] }) {
   const list = useRef<HTMLUListElement>(null)
-  const stops = lines.flatMap(line => line.stop ?? [])
-  const [current, setCurrent] = useState(stops[0])
+  const visits = lines.flatMap(line => line.visit ?? [])
+  const [current, setCurrent] = useState(visits[0])
   const [isOpen, setOpen] = useState(false)
   const buttons = () => [...list.current!.querySelectorAll('button')]
-  const move = (event: KeyboardEvent) => moveFocus(event, 'vertical', stops.indexOf(current), buttons())
+  const move = (event: KeyboardEvent) => moveFocus(event, 'vertical', visits.indexOf(current), buttons())
 
   function close() {
-    buttons()[stops.indexOf(current)].focus()
+    buttons()[visits.indexOf(current)].focus()
     setOpen(false)
   }
 
-  function open(stop: Stop) {
-    setCurrent(stop)
+  function open(visit: VisitSummary) {
+    setCurrent(visit)
     setOpen(true)
   }
 
   return (
     <div class="cx-split" onKeyDown={onEscape(isOpen, close)}>
       <ul class="cx-small cx-timeline" aria-label="Timeline" ref={list} onKeyDown={move}>
-        {lines.map(({ depth, stop, title, note }) => (
+        {lines.map(({ depth, visit, title, note }) => (
           <li style={{ '--cx-depth': depth }}>
-            {stop ? (
+            {visit ? (
               <div class="cx-stop">
-                <span class={`cx-dot ${toneOf(stop.outcome)}`} />
+                <span class={`cx-dot ${toneOf(visit.outcome)}`} />
                 <button
                   class="cx-row"
-                  aria-expanded={isOpen && stop === current}
-                  tabIndex={stop === current ? 0 : -1}
-                  title={`${stop.step} › ${stop.stage}`}
-                  onFocus={() => setCurrent(stop)}
-                  onClick={() => open(stop)}
+                  aria-expanded={isOpen && visit === current}
+                  tabIndex={visit === current ? 0 : -1}
+                  title={`${visit.step} › ${visit.stage}`}
+                  onFocus={() => setCurrent(visit)}
+                  onClick={() => open(visit)}
                 >
-                  <span class="cx-quiet cx-cut">{stop.step}</span> <b>{stop.stage}</b>{' '}
-                  <OutcomeBadge outcome={stop.outcome} />
+                  <span class="cx-quiet cx-cut">{visit.step}</span> <b>{visit.stage}</b>{' '}
+                  <OutcomeBadge outcome={visit.outcome} />
                 </button>
-                <Effect stop={stop} />
+                <Effect visit={visit} />
               </div>
             ) : (
               <p class={title ? 'cx-info cx-fork' : 'cx-quiet'}>{title || note}</p>
@@ -163,7 +163,7 @@ function Timeline({ lines }: { lines: TimelineLine[] }) {
 }
 
 /** What one stage did to the record. */
-function Effect({ stop: { branch, messages, value, changes, changeCount } }: { stop: Stop }) {
+function Effect({ visit: { branch, messages, value, changes, changeCount } }: { visit: VisitSummary }) {
   return (
     <div class="cx-effect">
       {branch !== null && (

@@ -7,7 +7,7 @@ import { defineWidget } from '../shared/widget'
 import { listed } from '../shared/wording'
 import { Diagram } from './diagram/diagram'
 import { Findings } from './findings'
-import type { Overview, Traits } from './protocol'
+import type { Overview, Traits } from '../../generated/explorer'
 import { RunView } from './run-view'
 
 export default defineWidget(Explorer)

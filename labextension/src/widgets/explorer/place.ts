@@ -1,5 +1,5 @@
 // Which table the explorer shows, and which is most worth showing.
-import type { ErrorGroup, Overview, StageSummary, StepSummary, Tab } from './protocol'
+import type { ErrorGroup, Overview, StageSummary, StepSummary, Tab } from '../../generated/explorer'
 
 export interface Place {
   step: number

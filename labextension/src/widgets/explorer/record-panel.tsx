@@ -5,7 +5,7 @@ import { JsonTree, RecordFrame } from '../shared/record'
 import { formatCount } from '../shared/wording'
 import { useAnswer, useAsk } from './ask'
 import { OutcomeBadge } from './controls'
-import type { Change, RowQuestion } from './protocol'
+import type { Change, RowQuestion } from '../../generated/explorer'
 
 interface Props {
   question: RowQuestion

@@ -3,7 +3,7 @@ import { Notice } from '../shared/controls'
 import { counted, listed } from '../shared/wording'
 import { useAsk } from './ask'
 import { Expression } from './controls'
-import type { RetryPreview, RetryResult } from './protocol'
+import type { RetryPreview, RetryResult } from '../../generated/explorer'
 
 type RetryState = { preview?: RetryPreview; result?: RetryResult; error?: string; busy?: boolean }
 

@@ -4,9 +4,9 @@ import { KernelNotice } from '../shared/widget'
 import { Diagram } from './diagram/diagram'
 import { ErrorGroups } from './error-groups'
 import { Findings } from './findings'
-import { FindRecord, WayPanel } from './follow'
+import { FindRecord, PathPanel } from './follow'
 import { openingPlace, type Place, placeInStep } from './place'
-import type { Followed, Overview, Way } from './protocol'
+import type { Followed, Overview, PathSummary } from '../../generated/explorer'
 import { StepPanel } from './step-panel'
 
 /** Everything below a run's header, and which table all of it points at. */
@@ -17,7 +17,7 @@ export function RunView({ overview }: { overview: Overview }) {
   const panel = useRef<HTMLDivElement>(null)
 
   const [followed, setFollowed] = useState<Followed | null>(null)
-  const [way, setWay] = useState<Way>()
+  const [path, setPath] = useState<PathSummary>()
   const finder = useRef<HTMLInputElement>(null)
 
   // The focus goes to the box, which brings the diagram and the timeline into sight of a row far below them.
@@ -48,11 +48,11 @@ export function RunView({ overview }: { overview: Overview }) {
         steps={steps}
         hasRun
         chosen={place?.step ?? null}
-        way={way}
+        path={path}
         onChoose={(step, byExit) => setPlace(placeInStep(steps, step, byExit))}
       />
-      <FindRecord input={finder} followed={followed} shownKey={way?.key} onFollow={follow} />
-      {followed && <WayPanel key={JSON.stringify(followed)} followed={followed} onWay={setWay} onFollow={follow} />}
+      <FindRecord input={finder} followed={followed} shownKey={path?.key} onFollow={follow} />
+      {followed && <PathPanel key={JSON.stringify(followed)} followed={followed} onPath={setPath} onFollow={follow} />}
       {steps.some(step => step.counts.errors || step.stages.some(stage => stage.errors)) && (
         <ErrorGroups steps={steps} onGo={go} />
       )}

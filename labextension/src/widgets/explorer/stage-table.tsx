@@ -4,7 +4,7 @@ import { onEscape } from '../shared/keys'
 import { capitalized, counted, formatCount } from '../shared/wording'
 import { useAnswer } from './ask'
 import { Expression } from './controls'
-import type { RowQuestion, Table, TableQuestion } from './protocol'
+import type { RowQuestion, Table, TableQuestion } from '../../generated/explorer'
 import { RecordPanel } from './record-panel'
 
 const PAGE_SIZES = [10, 25, 100]

@@ -1,5 +1,5 @@
 import type { Applied, Completion, Draft, Group, Opened, Result } from '../../generated/routing'
-import type { Path, Table, Value } from '../explorer/protocol'
+import type { Path, Table, Value } from '../../generated/explorer'
 import type { Sort } from '../shared/grid'
 import { hooksFor } from '../shared/kernel'
 

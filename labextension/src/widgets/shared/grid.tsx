@@ -1,5 +1,5 @@
 // A table that is shown one page at a time.
-import type { Table, TableQuestion } from '../explorer/protocol'
+import type { Table, TableQuestion } from '../../generated/explorer'
 import { Icon, IconButton } from './icon'
 import { moveFocus } from './keys'
 import { capitalized, formatCount } from './wording'

@@ -1,7 +1,7 @@
 // One record, shown as a tree of JSON.
 import type { ComponentChildren } from 'preact'
 import { useState } from 'preact/hooks'
-import type { Path, Value } from '../explorer/protocol'
+import type { Path, Value } from '../../generated/explorer'
 import { Icon, IconButton } from './icon'
 import { counted } from './wording'
 

@@ -2,7 +2,7 @@ import { useMemo, useState } from 'preact/hooks'
 import { Icon } from '../../shared/icon'
 import { siblings } from '../../shared/keys'
 import { Tally, TONES } from '../controls'
-import type { StepSummary, Way } from '../protocol'
+import type { StepSummary, PathSummary } from '../../../generated/explorer'
 import { type Box, captionOf, graphOf, showsCounts } from './graph'
 import { layOut, type Layout, type PlacedBox } from './layout'
 import { Links } from './links'
@@ -12,22 +12,22 @@ interface DiagramProps {
   steps: StepSummary[]
   hasRun: boolean
   chosen: number | null
-  /** The way of the record being followed. */
-  way?: Pick<Way, 'steps' | 'links'>
+  /** The path of the record being followed. */
+  path?: Pick<PathSummary, 'steps' | 'links'>
   onChoose: (step: number, byExit: boolean) => void
 }
 
 /** The flow's steps as boxes that can be chosen, joined by lines. */
-export function Diagram({ steps, hasRun, chosen, way, onChoose }: DiagramProps) {
+export function Diagram({ steps, hasRun, chosen, path, onChoose }: DiagramProps) {
   const layout = useMemo(() => layOut(graphOf(steps, hasRun)), [steps, hasRun])
   const [focused, setFocused] = useState<PlacedBox | null>(null)
   const chosenBox = chosen === null ? undefined : layout.boxes[chosen]
   const tabStop = focused ?? chosenBox ?? layout.boxes[0]
 
-  const isOnWay = (box: PlacedBox) =>
+  const isOnPath = (box: PlacedBox) =>
     box.exit
-      ? layout.links.some(link => link.to === box.id && way?.links.includes(link.id))
-      : way?.steps.includes(box.step)
+      ? layout.links.some(link => link.to === box.id && path?.links.includes(link.id))
+      : path?.steps.includes(box.step)
 
   function move(event: KeyboardEvent, from: PlacedBox) {
     const to = event.altKey || event.metaKey ? undefined : neighbourOf(layout, from, event.key)
@@ -38,7 +38,7 @@ export function Diagram({ steps, hasRun, chosen, way, onChoose }: DiagramProps) 
 
   return (
     <Viewport layout={layout} watched={chosenBox} legend={hasRun && <Legend />}>
-      <Links layout={layout} taken={way?.links} />
+      <Links layout={layout} taken={path?.links} />
       <div role="toolbar" aria-label="Steps">
         {layout.boxes.map(box => {
           const step = steps[box.step]
@@ -49,15 +49,15 @@ export function Diagram({ steps, hasRun, chosen, way, onChoose }: DiagramProps) 
               style={placeOf(box)}
               title={box.exit ? `Dropped at ${step.name}` : step.name}
               aria-pressed={box.exit ? undefined : box === chosenBox}
-              aria-description={isOnWay(box) ? 'On the way of the followed record' : undefined}
-              data-aside={way && !isOnWay(box)}
+              aria-description={isOnPath(box) ? 'On the way of the followed record' : undefined}
+              data-aside={path && !isOnPath(box)}
               tabIndex={box === tabStop ? 0 : -1}
               onClick={() => onChoose(box.step, Boolean(box.exit))}
               onFocus={() => setFocused(box)}
               onBlur={() => setFocused(null)}
               onKeyDown={event => move(event, box)}
             >
-              {isOnWay(box) && (
+              {isOnPath(box) && (
                 <span class="cx-visited">
                   <Icon name="follow" />
                 </span>

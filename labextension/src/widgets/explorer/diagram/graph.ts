@@ -1,6 +1,6 @@
 // What the diagram holds, and how much room each part needs.
 import { formatCount } from '../../shared/wording'
-import type { StepSummary } from '../protocol'
+import type { StepSummary } from '../../../generated/explorer'
 
 export interface Box {
   /** A step's box has its position in `steps` as its id. */
@@ -14,7 +14,7 @@ export interface Box {
 }
 
 export interface Link {
-  /** As in `Way.links`. */
+  /** As in `PathSummary.links`. */
   id: string
   from: string
   to: string

@@ -1,0 +1,108 @@
+"""A notebook's outputs: a static view with its widget, a run's mark when it goes stale, and the progress bar."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+from uuid import uuid4
+
+from celigo_nb.display.blocks import Cell, View, redacted, render
+from celigo_nb.flows.documents.live_store import Origin
+
+MARKER = "application/vnd.celigo-nb.view+json"
+"""The JupyterLab extension renders this as the static view until the widget is live."""
+
+_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+_QUIET_SECONDS = 1.0
+_REFRESH_SECONDS = 0.2
+
+
+def in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def mime_bundle(static: View, make_widget: Callable[[], Any]) -> dict[str, Any]:
+    """For `_repr_mimebundle_`: the static view and, in a notebook, the widget that shows in its place."""
+    return _static_bundle(static) | _widget_bundle(make_widget)
+
+
+def _static_bundle(view: View) -> dict[str, Any]:
+    return {"text/plain": view.text(), "text/html": view.html()}
+
+
+def _widget_bundle(make_widget: Callable[[], Any]) -> dict[str, Any]:
+    if not in_notebook():
+        return {}
+    # nbconvert shows the HTML only if the notebook holds no state for the widget, so a batch run makes none.
+    # Its cells come from a client with no user to answer `input()`.
+    request = getattr(sys.modules["IPython"].get_ipython(), "parent_header", {})
+    is_batch_run = request.get("content", {}).get("allow_stdin") is False
+    model = {"model_id": uuid4().hex if is_batch_run else make_widget().model_id}
+    return {_WIDGET_VIEW: {"version_major": 2, "version_minor": 0, **model}, MARKER: model}
+
+
+def _new_output(bundle: dict[str, Any]) -> Any:
+    """Displays a bundle, and gives the handle that updates it."""
+    from IPython.display import display
+
+    return display(bundle, raw=True, display_id=True)
+
+
+def with_stale_mark(view: View, changed: list[str]) -> View:
+    """A run's view, under a notice of what has `changed` since, if anything has."""
+    mark = View()
+    if changed:
+        advice = f"Changed after this run: {', '.join(changed)}. Run it again to see the effect."
+        mark.notice([Cell("Stale", "strong")], advice)
+    return View(*mark.blocks, *view.blocks)
+
+
+class RunOutput:
+    """A run's output, which is rewritten when the run goes stale and so is saved that way. It keeps no run alive."""
+
+    def __init__(self, view: View, make_widget: Callable[[], Any], origin: Origin) -> None:
+        self._view, self._widget = view, _widget_bundle(make_widget)
+        self._origin, self._changed = origin, origin.changed()
+        self._handle = _new_output(self._bundle())
+        origin.live_store.watch(self._update)
+        _outputs.append(self)
+
+    def _bundle(self) -> dict[str, Any]:
+        return _static_bundle(with_stale_mark(self._view, self._changed)) | self._widget
+
+    def _update(self) -> None:
+        if (changed := self._origin.changed()) != self._changed:
+            self._changed = changed
+            self._handle.update(self._bundle(), raw=True)
+
+
+_outputs: list[RunOutput] = []
+"""A live store holds its watchers weakly, and an output stays in the notebook after its run is gone."""
+
+
+class ProgressBar:
+    """Shows in a notebook once a run has taken a second, and leaves nothing behind."""
+
+    def __init__(self, flow: str, total: int | None) -> None:
+        self._flow, self._total = flow, total
+        self._started = time.monotonic()
+        self._due = self._started + _QUIET_SECONDS
+        self._handle: Any = None
+
+    def update(self, rows: int) -> None:
+        if (now := time.monotonic()) < self._due or not in_notebook():
+            return
+        self._due = now + _REFRESH_SECONDS
+        of_total = f" of {self._total:,}" if self._total else ""
+        text = f"Running {self._flow}: {rows:,}{of_total} records read, {now - self._started:.0f} s"
+        html = render("progress.html", text=text, rows=rows, total=self._total)
+        bundle = {"text/plain": redacted(text), "text/html": html}
+        if self._handle:
+            self._handle.update(bundle, raw=True)
+        else:
+            self._handle = _new_output(bundle)
+
+    def close(self) -> None:
+        if self._handle:
+            self._handle.update({"text/plain": "", "text/html": ""}, raw=True)

@@ -16,7 +16,7 @@ const zones = [
   { target: `${engine}/pipeline`, from: [`${engine}/inspector`, `${engine}/templates`, `${engine}/modules`] },
   { target: `${engine}/templates`, from: `${engine}/inspector` },
   { target: [`${widgets}/shared`, `${widgets}/explorer`], from: `${widgets}/routing` },
-  { target: [`${widgets}/shared`, `${widgets}/routing`], from: `${widgets}/explorer`, except: ['./protocol.ts'] },
+  { target: [`${widgets}/shared`, `${widgets}/routing`], from: `${widgets}/explorer` },
 ]
 
 export default defineConfig(

@@ -18,8 +18,8 @@ class ExplorerPage:
         self.search = root.get_by_role("searchbox")
         self.expression = root.locator(".cx-table .cx-expression code")
         self.finder = root.get_by_role("textbox", name="Trace key")
-        self.way = root.get_by_role("region", name="Way of the record")
-        self.stops = self.way.locator(".cx-stop > button")
+        self.path = root.get_by_role("region", name="Path of the record")
+        self.visits = self.path.locator(".cx-visit > button")
         self.visited = self.diagram.locator("button[aria-description]")
         self.kernel = root.get_by_role("status", name="Kernel")
 

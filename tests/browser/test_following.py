@@ -22,12 +22,12 @@ def test_a_record_found_by_key_lights_its_path_and_shows_its_stages(notebook, ex
     expect(explorer.visited).to_have_count(3)
     expect(explorer.diagram.locator(".cx-taken")).to_have_count(2)
     stages = ["shop read", "shop transform", "shop filter", "channel route", "erp mapping"]
-    expect(explorer.stops).to_have_text([f"{stage} passed" for stage in stages] + ["erp submit failed"])
+    expect(explorer.visits).to_have_text([f"{stage} passed" for stage in stages] + ["erp submit failed"])
     expect(explorer.items("Timeline").filter(has_text="route")).to_contain_text("took Wholesale")
-    expect(explorer.way.get_by_role("status", name="Why")).to_contain_text("The account is closed.")
+    expect(explorer.path.get_by_role("status", name="Why")).to_contain_text("The account is closed.")
     explorer.root.screenshot(path=tmp_path / "following-light.png")
 
-    explorer.stops.first.click()
+    explorer.visits.first.click()
     notebook.page.keyboard.press("ArrowDown")
     expect(explorer.record).to_contain_text('"BUYER3@example.com" → "buyer3@example.com"')
     explorer.expect_nothing_spills()
@@ -35,11 +35,11 @@ def test_a_record_found_by_key_lights_its_path_and_shows_its_stages(notebook, ex
     explorer.root.screenshot(path=tmp_path / "following-dark.png")
     notebook.lab.set_theme("light")
 
-    explorer.stops.nth(1).press("Escape")
+    explorer.visits.nth(1).press("Escape")
     expect(explorer.record).to_have_count(0)
-    expect(explorer.stops.nth(1)).to_be_focused()
+    expect(explorer.visits.nth(1)).to_be_focused()
     notebook.page.keyboard.press("Escape")
-    expect(explorer.way).to_have_count(0)
+    expect(explorer.path).to_have_count(0)
     expect(explorer.visited).to_have_count(0)
 
 
@@ -57,9 +57,9 @@ def test_an_open_row_can_be_followed_to_where_it_was_dropped(explorer):
 
 def test_an_unknown_key_offers_near_ones(explorer):
     find(explorer, "133")
-    expect(explorer.way.get_by_role("alert")).to_contain_text('No record has the trace key "133".')
-    explorer.way.get_by_role("button", name="33", exact=True).click()
-    expect(explorer.way.locator(".cx-expression code")).to_contain_text('.trace("33")')
+    expect(explorer.path.get_by_role("alert")).to_contain_text('No record has the trace key "133".')
+    explorer.path.get_by_role("button", name="33", exact=True).click()
+    expect(explorer.path.locator(".cx-expression code")).to_contain_text('.trace("33")')
 
 
 def test_a_retried_record_is_followed_into_its_retry(notebook, tmp_path):
@@ -71,10 +71,10 @@ def test_a_retried_record_is_followed_into_its_retry(notebook, tmp_path):
     expect(explorer.keys).to_have_text(["1"])
     explorer.rows.first.click()
     explorer.record.get_by_role("button", name="Follow").click()
-    expect(explorer.stops.last).to_have_text("last submit passed")
+    expect(explorer.visits.last).to_have_text("last submit passed")
     expect(explorer.visited).to_contain_text(["shop", "crm", "erp", "last"])
-    explorer.stops.last.click()
-    expect(explorer.way.get_by_role("region", name="Record", exact=True)).to_contain_text("passed")
+    explorer.visits.last.click()
+    expect(explorer.path.get_by_role("region", name="Record", exact=True)).to_contain_text("passed")
     explorer.finder.press("Enter")
     expect(explorer.items("Timeline").filter(has_text="Automatic retry 1")).to_be_visible()
     explorer.expect_nothing_spills()

@@ -74,7 +74,7 @@ def test_the_explorer_the_lab_and_files_sort_alike(ws, tmp_path, descending, exp
 
     answers, sort = Answers(ws.route(run)._state), {"column": "v", "descending": descending}
     pages = [answers.sample({"group": "all", "sort": sort, "offset": offset}) for offset in (0, 6)]
-    assert [int(row["key"]) for page in pages for row in page["rows"]] == expected
+    assert [int(row.key) for page in pages for row in page.rows] == expected
 
     (tmp_path / "in.json").write_text(json.dumps(records))
     flow = linear({"file": {"sortByFields": [{"field": "v", "descending": descending}]}})

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 from celigo_nb.data.keys import trace_key
 from celigo_nb.display import protocol
 from celigo_nb.display.explorer.expressions import literal, run_expression, table_expression
-from celigo_nb.display.explorer.values import cell, tree
+from celigo_nb.display.explorer.values import table_page, tree
 from celigo_nb.display.protocol import Followed, RowQuestion
 from celigo_nb.display.timeline import shown_change, timeline
 from celigo_nb.flows.plan.model import Exit, HookStage, ResponseMapping, Transform
@@ -21,7 +21,6 @@ from celigo_nb.trace.trace import Trace
 
 _ADDING_FIELDS = HookStage | Transform | ResponseMapping
 _MAX_ROWS = 100
-_MAX_COLUMNS = 30
 _MAX_CHANGES = 200
 _MAX_VISITS = 300
 _MAX_VISIT_DETAILS = 4
@@ -57,18 +56,13 @@ class Answers:
         table = self._last_table
         if table is None or table.query != query:
             table = self._last_table = StageTable(self._trace, query)
-        window = [(row, row.fields) for row in table.window(question["offset"], min(question["limit"], _MAX_ROWS))]
-        names = list(dict.fromkeys(name for _, fields in window for name in fields))
-        if tab == "output" and isinstance(self._trace.slots[slot][1], _ADDING_FIELDS):
-            # What the stage added would otherwise be out of sight, on the right.
-            names.sort(key=self._input_fields(slot).__contains__)
-        columns = names[question.get("columnOffset", 0) :][:_MAX_COLUMNS]
-        rows = [
-            protocol.TableRow(f"{row.part}:{row.position}", row.key, [cell(fields, name) for name in columns])
-            for row, fields in window
-        ]
+        found = table.window(question["offset"], min(question["limit"], _MAX_ROWS))
+        window = [(f"{row.part}:{row.position}", row.key, row.fields) for row in found]
+        # What the stage added would otherwise be out of sight, on the right.
+        adds_fields = tab == "output" and isinstance(self._trace.slots[slot][1], _ADDING_FIELDS)
+        page = table_page(window, question.get("columnOffset", 0), self._input_fields(slot) if adds_fields else ())
         pages = None if tab == "logs" else self._pages(slot)
-        return protocol.Table(columns, len(names), rows, len(table), table.unfiltered, pages, self._python_for(query))
+        return protocol.Table(*page, len(table), table.unfiltered, pages, self._python_for(query))
 
     def _python_for(self, query: Query) -> str:
         return table_expression(run_expression(self._run), *names_at(self._trace, query.slot), query)
@@ -94,10 +88,7 @@ class Answers:
 
     def value(self, question: protocol.ValueQuestion) -> protocol.Value:
         row = self._row(question)
-        value = row.before if question["side"] == "before" else row.after
-        for key in question["path"]:
-            value = value[key]
-        return tree(value, question["offset"])
+        return tree(row.before if question["side"] == "before" else row.after, question["offset"], question["path"])
 
     def _row(self, question: RowQuestion) -> _Row:
         """The row of a table, or the visit of a timeline, that the view names by its position."""

@@ -1,14 +1,16 @@
 """JSON values cut to a size that a browser can take, with enough left to ask for the rest."""
 
 import json
+from collections.abc import Collection, Sequence
 from itertools import islice
 from typing import Any
 
 from celigo_nb.display.blocks import clipped, clipped_json
-from celigo_nb.display.protocol import Container, Kind, Scalar, Value
+from celigo_nb.display.protocol import Container, Kind, Path, Scalar, TableRow, Value
 from celigo_nb.redactor import redactor
 from celigo_nb.secret_names import label_of
 
+_MAX_COLUMNS = 30
 _MAX_CELL_CHARACTERS = 200
 _MAX_MEMBER_CHARACTERS = 1000
 _MAX_TEXT_CHARACTERS = 200_000
@@ -25,6 +27,18 @@ _KINDS: dict[type, Any] = {
 }
 
 
+def table_page(
+    window: Sequence[tuple[str, str | None, dict[str, Any]]],
+    first_column: int = 0,
+    last_columns: Collection[str] = (),
+) -> tuple[list[str], int, list[TableRow]]:
+    """From each row's name, trace key and fields: the columns that fit, how many there are in all, and the rows."""
+    names = sorted(dict.fromkeys(name for _, _, fields in window for name in fields), key=last_columns.__contains__)
+    columns = names[first_column:][:_MAX_COLUMNS]
+    rows = [TableRow(row, key, [cell(fields, name) for name in columns]) for row, key, fields in window]
+    return columns, len(names), rows
+
+
 def cell(fields: dict[str, Any], name: str) -> tuple[str, Kind]:
     """The text and the kind of one field, for a table."""
     if name not in fields:
@@ -34,8 +48,10 @@ def cell(fields: dict[str, Any], name: str) -> tuple[str, Kind]:
     return clip(value, _MAX_CELL_CHARACTERS), _KINDS.get(type(value), "null")
 
 
-def tree(value: Any, offset: int = 0) -> Value:
-    """A value's members or characters from `offset` on, as many as fit. Outer levels are filled first."""
+def tree(value: Any, offset: int = 0, path: Path | None = None) -> Value:
+    """The members or characters of the value at `path`, from `offset` on, as many as fit. Outer levels come first."""
+    for key in path or []:
+        value = value[key]
     value = redactor.value(value)
     if isinstance(value, str):
         return Scalar("string", len(value), value[offset : offset + _MAX_TEXT_CHARACTERS])

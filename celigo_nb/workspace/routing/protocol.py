@@ -1,10 +1,11 @@
 """What the lab's widget and the kernel say to each other. The widget's TypeScript types are generated from these."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypedDict
 
 from msgspec import Struct
 
+from celigo_nb.display.protocol import Path, Question, Sort, TableRow, Value
 from celigo_nb.workspace.routing.draft import Draft
 
 Group = Literal["all", "unrouted", "failed"] | list[int]
@@ -85,3 +86,39 @@ class Applied:
 
     def __repr__(self) -> str:
         return f"Applied. {self.warning} See .cell, {'.script_cell, ' if self.script_cell else ''}.json."
+
+
+class SampleQuestion(TypedDict):
+    group: Group
+    sort: Sort | None
+    offset: int
+    version: int
+    """Changes with each result, so that the view asks again."""
+
+
+class Sample(Struct):
+    """A page of `size` rows, from `offset` on."""
+
+    columns: list[str]
+    rows: list[TableRow]
+    total: int
+    offset: int
+    size: int
+
+
+class ValueQuestion(TypedDict):
+    row: str
+    path: Path
+    offset: int
+
+
+class Questions(TypedDict):
+    """Each question by its name, with its answer."""
+
+    editors: tuple[Question, dict[str, str]]
+    open: tuple[Question, Opened]
+    edit: tuple[dict[str, Draft], Result]
+    apply: tuple[dict[str, Draft], Applied]
+    complete: tuple[dict[str, str], Completion]
+    sample: tuple[SampleQuestion, Sample]
+    value: tuple[ValueQuestion, Value]

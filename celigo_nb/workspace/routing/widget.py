@@ -11,17 +11,16 @@ import traitlets
 from celigo_nb.data.frames import as_fields
 from celigo_nb.data.values import field_value, sorted_by_value
 from celigo_nb.display.answering import Answering, static_file
-from celigo_nb.display.explorer.values import cell, tree
+from celigo_nb.display.explorer.values import table_page, tree
 from celigo_nb.display.protocol import Question, Value
 from celigo_nb.flows.cells.condition_text import path_text
 from celigo_nb.flows.documents.store import name_of
+from celigo_nb.workspace.routing import protocol
 from celigo_nb.workspace.routing.draft import Draft
 from celigo_nb.workspace.routing.evaluator import Mask
-from celigo_nb.workspace.routing.protocol import Applied, BranchResult, Completion, Count, Group, Opened, Result
 from celigo_nb.workspace.routing.state import LabState
 
 _MAX_ROWS = 6
-_MAX_COLUMNS = 30
 
 
 class LabWidget(Answering):
@@ -40,14 +39,14 @@ class LabWidget(Answering):
 
 
 class Answers:
-    """A method for each question that a view of the lab can ask."""
+    """Answers a view of the lab. Each public method is one of the protocol's `Questions`."""
 
     def __init__(self, state: LabState) -> None:
         self._state = state
 
-    def open(self, _: Question) -> Opened:
+    def open(self, _: Question) -> protocol.Opened:
         state = self._state
-        return Opened(
+        return protocol.Opened(
             flow=name_of(state.router.flow),
             router=state.router.name,
             new_before=state.router.new_before,
@@ -58,19 +57,19 @@ class Answers:
             result=self._result(),
         )
 
-    def edit(self, question: Question) -> Result:
+    def edit(self, question: Question) -> protocol.Result:
         self._state.edit(msgspec.convert(question["draft"], Draft))
         return self._result()
 
-    def apply(self, question: Question) -> Applied:
+    def apply(self, question: Question) -> protocol.Applied:
         # The draft comes along, because another view may have edited since this one did.
         self.edit(question)
         return self._state.apply()
 
-    def complete(self, question: Question) -> Completion:
-        return Completion(*self._state.completer.complete(question["before"]))
+    def complete(self, question: Question) -> protocol.Completion:
+        return protocol.Completion(*self._state.completer.complete(question["before"]))
 
-    def sample(self, question: Question) -> dict[str, Any]:
+    def sample(self, question: protocol.SampleQuestion) -> protocol.Sample:
         """A page of a group's records. Their error, and the fields that the conditions read, come first."""
         state, group, sort = self._state, question["group"], question.get("sort")
         paths = {keys[0] if len(keys) == 1 else path_text(keys): keys for keys in state.routes.paths}
@@ -86,27 +85,20 @@ class Answers:
             values = ((number, fields_of(number).get(sort["column"])) for number in numbers)
             numbers = sorted_by_value(values, descending=sort["descending"])
         offset = min(question["offset"], max(0, len(numbers) - 1) // _MAX_ROWS * _MAX_ROWS)
-        shown = {number: fields_of(number) for number in numbers[offset : offset + _MAX_ROWS]}
-        columns = list(dict.fromkeys(name for fields in shown.values() for name in fields))[:_MAX_COLUMNS]
-        rows = [
-            {"row": str(number), "key": state.keys[number], "cells": [cell(fields, n) for n in columns]}
-            for number, fields in shown.items()
-        ]
-        return {"columns": columns, "rows": rows, "total": len(numbers), "offset": offset, "size": _MAX_ROWS}
+        window = [(str(each), state.keys[each], fields_of(each)) for each in numbers[offset : offset + _MAX_ROWS]]
+        columns, _, rows = table_page(window)
+        return protocol.Sample(columns, rows, len(numbers), offset, _MAX_ROWS)
 
-    def value(self, question: Question) -> Value:
-        value = json.loads(self._state.texts[int(question["row"])])
-        for key in question["path"]:
-            value = value[key]
-        return tree(value, question["offset"])
+    def value(self, question: protocol.ValueQuestion) -> Value:
+        return tree(json.loads(self._state.texts[int(question["row"])]), question["offset"], question["path"])
 
-    def _result(self) -> Result:
+    def _result(self) -> protocol.Result:
         state = self._state
         draft, routes, documents = state.draft, state.routes, state.documents
-        *counts, unrouted, failed = (Count(now, in_run) for _, now, in_run in state.counts())
+        *counts, unrouted, failed = (protocol.Count(now, in_run) for _, now, in_run in state.counts())
         imports, name_problems = documents.new_imports(draft), draft.name_problems()
         branches = [
-            BranchResult(
+            protocol.BranchResult(
                 now=counts[at].now,
                 in_run=counts[at].in_run,
                 key=key,
@@ -120,9 +112,10 @@ class Answers:
             for at, key in enumerate(draft.keys)
         ]
         overlaps = [(first.key, second.key, records) for first, second, records in routes.overlaps(draft)]
-        return Result(branches, unrouted, failed, overlaps, state.removed(), routes.script_problem, state.next_key)
+        problem = routes.script_problem
+        return protocol.Result(branches, unrouted, failed, overlaps, state.removed(), problem, state.next_key)
 
-    def _mask(self, group: Group) -> Mask:
+    def _mask(self, group: protocol.Group) -> Mask:
         routes, keys = self._state.routes, self._state.draft.keys
         if group in ("unrouted", "failed"):
             return routes.unrouted if group == "unrouted" else routes.failed

@@ -199,5 +199,5 @@ def test_samples_lead_with_the_values_that_the_conditions_read(ws):
     lab = ws.route(define(ws, linear(None, "first")).run("f", [{"id": 1, "lines": [{"sku": "A"}, {"sku": "B"}]}]))
     lab.set_condition("Everything else", 'lines.length > 1 and lines[1].sku == "B" and lines.sku != "A"')
     sample = Answers(lab._state).sample({"group": [0], "offset": 0})
-    assert sample["columns"] == ["lines.length", "lines[1].sku", "id", "lines"]
-    assert [cell[0] for cell in sample["rows"][0]["cells"][:2]] == ["2", "B"]
+    assert sample.columns == ["lines.length", "lines[1].sku", "id", "lines"]
+    assert [cell[0] for cell in sample.rows[0].cells[:2]] == ["2", "B"]

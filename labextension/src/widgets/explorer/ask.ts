@@ -1,4 +1,4 @@
-import { hooksFor } from '../shared/kernel'
 import type { Questions } from '../../generated/explorer'
+import { hooksFor } from '../shared/kernel'
 
 export const { useAsk, useAnswer } = hooksFor<Questions>()

@@ -1,9 +1,9 @@
+import type { ErrorGroup, StepSummary } from '../../generated/explorer'
 import { ShortList } from '../shared/controls'
 import { counted, formatCount } from '../shared/wording'
 import { useAnswer } from './ask'
 import { Expression, Tally } from './controls'
 import { describePlace, type Place } from './place'
-import type { ErrorGroup, StepSummary } from '../../generated/explorer'
 import { useRetry } from './retry'
 
 /** A run's errors, grouped by code, message and script line, with the button that retries them. */

@@ -1,7 +1,7 @@
+import type { Overview } from '../../generated/explorer'
 import { Notice, ShortList } from '../shared/controls'
 import { counted } from '../shared/wording'
 import { describePlace, type Place } from './place'
-import type { Overview } from '../../generated/explorer'
 
 export function Findings({ overview, onGo }: { overview: Overview; onGo: (place: Place) => void }) {
   const { findings, steps } = overview

@@ -1,12 +1,12 @@
 // Following one record through the flow.
 import type { Ref } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import type { Followed, VisitSummary, TimelineLine, PathSummary } from '../../generated/explorer'
 import { Icon } from '../shared/icon'
 import { moveFocus, onEscape } from '../shared/keys'
 import { formatCount } from '../shared/wording'
 import { useAnswer } from './ask'
 import { Expression, OutcomeBadge, toneOf } from './controls'
-import type { Followed, VisitSummary, TimelineLine, PathSummary } from '../../generated/explorer'
 import { changeItem, RecordPanel } from './record-panel'
 
 interface FindRecordProps {
@@ -74,7 +74,7 @@ export function PathPanel({ followed, onPath, onFollow }: PathPanelProps) {
   }, [path])
 
   return (
-    <section class="cx-way" aria-label="Way of the record" aria-busy={waiting}>
+    <section class="cx-path" aria-label="Path of the record" aria-busy={waiting}>
       {path ? (
         <>
           <Why followed={followed} />
@@ -131,7 +131,7 @@ function Timeline({ lines }: { lines: TimelineLine[] }) {
         {lines.map(({ depth, visit, title, note }) => (
           <li style={{ '--cx-depth': depth }}>
             {visit ? (
-              <div class="cx-stop">
+              <div class="cx-visit">
                 <span class={`cx-dot ${toneOf(visit.outcome)}`} />
                 <button
                   class="cx-row"

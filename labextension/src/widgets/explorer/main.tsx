@@ -1,5 +1,6 @@
 // The explorer's anywidget module.
 import { useState } from 'preact/hooks'
+import type { Overview, Traits } from '../../generated/explorer'
 import { Notice } from '../shared/controls'
 import { Icon } from '../shared/icon'
 import { type Model, useTrait } from '../shared/kernel'
@@ -7,7 +8,6 @@ import { defineWidget } from '../shared/widget'
 import { listed } from '../shared/wording'
 import { Diagram } from './diagram/diagram'
 import { Findings } from './findings'
-import type { Overview, Traits } from '../../generated/explorer'
 import { RunView } from './run-view'
 
 export default defineWidget(Explorer)

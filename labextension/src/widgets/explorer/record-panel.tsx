@@ -1,11 +1,11 @@
 import { useState } from 'preact/hooks'
+import type { Change, RowQuestion } from '../../generated/explorer'
 import { ShortList, Tabs } from '../shared/controls'
 import { Icon } from '../shared/icon'
 import { JsonTree, RecordFrame } from '../shared/record'
 import { formatCount } from '../shared/wording'
 import { useAnswer, useAsk } from './ask'
 import { OutcomeBadge } from './controls'
-import type { Change, RowQuestion } from '../../generated/explorer'
 
 interface Props {
   question: RowQuestion
@@ -29,7 +29,7 @@ export function RecordPanel({ question, onClose, onFollow }: Props) {
 
   const badge = record && <OutcomeBadge outcome={record.outcome} />
   const follow = onFollow && key && answered && (
-    <button class="cx-link" title="Show this record's whole way" onClick={() => onFollow(answered)}>
+    <button class="cx-link" title="Show this record's whole path" onClick={() => onFollow(answered)}>
       <Icon name="follow" /> Follow
     </button>
   )

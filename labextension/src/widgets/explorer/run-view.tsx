@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import type { Followed, Overview, PathSummary } from '../../generated/explorer'
 import { onEscape } from '../shared/keys'
 import { KernelNotice } from '../shared/widget'
 import { Diagram } from './diagram/diagram'
@@ -6,7 +7,6 @@ import { ErrorGroups } from './error-groups'
 import { Findings } from './findings'
 import { FindRecord, PathPanel } from './follow'
 import { openingPlace, type Place, placeInStep } from './place'
-import type { Followed, Overview, PathSummary } from '../../generated/explorer'
 import { StepPanel } from './step-panel'
 
 /** Everything below a run's header, and which table all of it points at. */

@@ -1,9 +1,9 @@
+import type { RowQuestion, StageSummary, StepSummary, Tab } from '../../generated/explorer'
 import { Tabs } from '../shared/controls'
 import { capitalized, formatCount } from '../shared/wording'
 import { Tally } from './controls'
 import { captionOf } from './diagram/graph'
 import { bestTab, type Place } from './place'
-import type { RowQuestion, StageSummary, StepSummary, Tab } from '../../generated/explorer'
 import { StageTable } from './stage-table'
 
 const SIDE_TABS = ['ignored', 'errors', 'dropped', 'logs'] as const

@@ -5,7 +5,7 @@ import type * as Editors from './editors'
 let editors: typeof Editors
 
 /** Imports the editors' bundle, unless an earlier lab in this page has. `hash` tells its versions apart. */
-export async function loadEditors(hash: string, fetchBundle: () => Promise<{ editors: string }>) {
+export async function loadEditors(hash: string, fetchBundle: () => Promise<Record<string, string>>) {
   // Each widget has its own copy of this module, so only the page itself can remember.
   const page = globalThis as Record<symbol, typeof Editors>
   const key = Symbol.for(`celigo-nb editors ${hash}`)

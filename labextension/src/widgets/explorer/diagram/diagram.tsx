@@ -1,8 +1,8 @@
 import { useMemo, useState } from 'preact/hooks'
+import type { StepSummary, PathSummary } from '../../../generated/explorer'
 import { Icon } from '../../shared/icon'
 import { siblings } from '../../shared/keys'
 import { Tally, TONES } from '../controls'
-import type { StepSummary, PathSummary } from '../../../generated/explorer'
 import { type Box, captionOf, graphOf, showsCounts } from './graph'
 import { layOut, type Layout, type PlacedBox } from './layout'
 import { Links } from './links'
@@ -49,7 +49,7 @@ export function Diagram({ steps, hasRun, chosen, path, onChoose }: DiagramProps)
               style={placeOf(box)}
               title={box.exit ? `Dropped at ${step.name}` : step.name}
               aria-pressed={box.exit ? undefined : box === chosenBox}
-              aria-description={isOnPath(box) ? 'On the way of the followed record' : undefined}
+              aria-description={isOnPath(box) ? 'On the path of the followed record' : undefined}
               data-aside={path && !isOnPath(box)}
               tabIndex={box === tabStop ? 0 : -1}
               onClick={() => onChoose(box.step, Boolean(box.exit))}

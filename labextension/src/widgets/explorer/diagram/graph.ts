@@ -1,6 +1,6 @@
 // What the diagram holds, and how much room each part needs.
-import { formatCount } from '../../shared/wording'
 import type { StepSummary } from '../../../generated/explorer'
+import { formatCount } from '../../shared/wording'
 
 export interface Box {
   /** A step's box has its position in `steps` as its id. */

@@ -1,9 +1,12 @@
 """The kernel's answers to the explorer."""
 
 import json
+from typing import get_args, get_type_hints
 
 import pytest
 
+from celigo_nb.display.explorer.answers import Answers
+from celigo_nb.display.protocol import Questions
 from celigo_nb.trace.storage.segment import Segment
 from tests.support.explorer import JsonAnswers, overview_of
 from tests.support.flows import define, into, linear
@@ -138,3 +141,9 @@ def test_the_fields_that_a_hook_adds_come_first_in_its_output(ws):
     run = ws.run_hook("transform", "const f = ({ record }) => ({ ...record, added: 1 })", [{"id": 1, "a": 2}])
     page = JsonAnswers(run).table({"slot": 1, "tab": "output", "offset": 0, "limit": 10})
     assert page["columns"] == ["added", "id", "a"]
+
+
+def test_each_question_is_answered_with_the_types_that_the_view_is_told():
+    for ask, pair in get_type_hints(Questions).items():
+        if not ask.startswith("retry"):
+            assert tuple(get_type_hints(getattr(Answers, ask)).values()) == get_args(pair)

@@ -39,6 +39,7 @@ def wheel(tmp_path_factory):
 
 def test_the_wheel_holds_every_module_bundle_and_notebook(wheel):
     package = [*ROOT.glob("celigo_nb/**/*.py"), *ROOT.glob("celigo_nb/engine/bundles/*.js")]
+    package += ROOT.glob("celigo_nb/display/templates/*")
     expected = {
         *(file.relative_to(ROOT).as_posix() for file in package),
         *(f"{SHARE}/celigo-nb/notebooks/{file.name}" for file in ROOT.glob("notebooks/*.ipynb")),

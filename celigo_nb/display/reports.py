@@ -90,7 +90,7 @@ def _needs_row(needs: Needs) -> Row:
 
 @dataclass(frozen=True, repr=False)
 class RestoreReport(Report):
-    """The documents that `ws.restore` has `restored`, and the edits that it has `set_aside` in their turn."""
+    """The documents that were `restored`, and the edits `set_aside` in their turn, as in `ws.restore(1).restored`."""
 
     restored: list[str]
     set_aside: list[str]

@@ -90,6 +90,15 @@ def test_a_page_replaces_an_earlier_page_or_an_empty_file(command):
     assert "no_city" in Path("run.html").read_text()
 
 
+def test_a_page_that_the_first_release_wrote_is_replaced(command):
+    Path("run.html").write_text(
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n<title>f: completed</title>\n</head>\n'
+        '<body style="margin:24px;font:14px/1.4 system-ui,sans-serif;color:#212121;background:#fff">\nEarlier'
+    )
+    assert command("run docs f good.csv --html run.html")[0] == 0 and "Earlier" not in Path("run.html").read_text()
+
+
 def test_json_holds_nothing_from_a_saved_mock(command):
     write_documents(mockOutput={"page_of_records": [{"record": {"id": "cust-77"}}]})
     status, out, _ = command("run docs f --json")

@@ -17,8 +17,8 @@ from celigo_nb.trace.trace import Trace
 
 MAX_GROUPS = 50
 _MAX_KEYS = 5
-_MAX_MESSAGES_COMPARED = 20_000
-_MAX_RECORDS_READ = 50_000
+_MAX_MESSAGES_COMPARED = 200_000
+_MAX_RECORDS_READ = 20_000
 
 
 class ErrorGroup(NamedTuple):
@@ -108,7 +108,8 @@ def _compare_messages(trace: Trace) -> _Merges:
     for wanted in commonest.tolist():
         if wanted in group_of:
             continue
-        if records_read > _MAX_RECORDS_READ and len(group_of) > MAX_GROUPS:
+        # While there are few groups, reading on is what makes their counts exact.
+        if records_read > _MAX_RECORDS_READ and len(by_text) > MAX_GROUPS:
             break
         for verdict, errors in _failed_in(trace, rows["part"][firsts[hashes.searchsorted(wanted)]]):
             records_read += 1

@@ -220,14 +220,14 @@ def test_the_button_sends_the_safe_records_and_names_the_rest(ws):
     answers = iter([422, 422, 200])
     old = define(ws, linear() | MANUAL).run("f", rows(2), {"dst": lambda _: Response(next(answers))})
     button = retry_answers(old._state, repr)
-    assert button["retryPreview"]({})["risks"] == []
+    assert button["retryPreview"]({}).risks == []
     ws.run("f", rows(1))
     with pytest.raises(CeligoError, match="since that was shown"):
         button["retry"]({"resend": True})
     preview = button["retryPreview"]({})
-    assert (preview["safe"], preview["records"]) == (1, 2)
-    assert preview["risks"] == ['1 record already sent to "dst" by a later run or retry (trace key 1)']
-    assert (button["retry"]({"resend": False})["open"], ws.last_run.sent()) == (1, [{"id": 2}])
+    assert (preview.safe, preview.records) == (1, 2)
+    assert preview.risks == ['1 record already sent to "dst" by a later run or retry (trace key 1)']
+    assert (button["retry"]({"resend": False}).open, ws.last_run.sent()) == (1, [{"id": 2}])
 
 
 def test_skip_retries_shows_no_retry_data(ws):

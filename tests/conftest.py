@@ -11,6 +11,7 @@ from celigo_nb.redactor import redactor
 # What `make quick` leaves out: tests that start a browser, a kernel or a build, or that try many random inputs.
 SLOW = (
     "tests/browser/",
+    "tests/test_chromium.py",
     "tests/promises/",
     "tests/course/",
     "tests/display/explorer/test_saved_notebook.py",

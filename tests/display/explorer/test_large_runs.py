@@ -39,7 +39,7 @@ def noting(monkeypatch, kind, method):
 
 @pytest.fixture
 def opened(run, monkeypatch):
-    return noting(monkeypatch, Segment, "_part")
+    return noting(monkeypatch, Segment, "_section")
 
 
 @pytest.mark.parametrize(

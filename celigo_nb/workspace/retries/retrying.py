@@ -23,7 +23,7 @@ MAX_AUTOMATIC_RETRIES = 4
 MAX_KEYS_NAMED = 5
 NO_RETRY_DATA = (
     "None of these errors has retry data: their source has skipRetries, or no whole record failed. "
-    "RunState the flow again, or resolve them."
+    "Run the flow again, or resolve them."
 )
 
 

@@ -25,11 +25,11 @@ from celigo_nb.flows.review.problems import CHECKS
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
 DOCS = ROOT / "docs"
-PAGES = [README, ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
+PAGES = [README, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(DOCS.rglob("*.md"))]
 INSTALL = DOCS / "start/install.md"
 # The pages whose examples must have run before a page's own. For every other page, that is the one on installing.
 EARLIER_PAGES = {README: [], INSTALL: [], DOCS / "start/reading-a-run.md": [INSTALL, DOCS / "start/first-flow.md"]}
-GUIDES = [path for path in PAGES if path.parent.name in {"start", "how-to"} and path.name != "secrets.md"]
+GUIDES = [path for path in PAGES if path.parent.name in {"start", "how-to"}]
 
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.DOTALL | re.MULTILINE)
 OUTPUT = re.compile(r"\n```text\n(.*?)^```$", re.DOTALL | re.MULTILINE)
@@ -233,3 +233,11 @@ def test_troubleshooting_names_only_real_findings():
     codes = set(re.findall(r"`([a-z]+(?:-[a-z]+)+)`", read("docs/reference/troubleshooting.md"))) - {"celigo-nb"}
     assert codes
     assert codes <= {*CATALOGUE, *CHECKS}
+
+
+@pytest.mark.parametrize("path", [ROOT / "CONTRIBUTING.md", *sorted(DOCS.glob("internals/*.md"))], ids=page_name)
+def test_the_source_files_that_a_page_names_exist(path):
+    source = ROOT / "labextension/src"
+    folders = [ROOT, ROOT / "celigo_nb", source, source / "engine", source / "widgets", source / "widgets/explorer"]
+    named = re.findall(r"`([\w./-]*/[\w.-]*)`", prose(path))
+    assert [name for name in named if not any((folder / name).exists() for folder in folders)] == []

@@ -1,4 +1,4 @@
-"""`run.why?` is the manual that notebook users read, so each public member explains its arguments and has an example."""
+"""`run.why?` is the manual that notebook users read, so each public member has its arguments and an example."""
 
 import inspect
 import re

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from celigo_nb.course.marking import Marking
-from celigo_nb.display.blocks import Cell, View
+from celigo_nb.display.blocks import Cell, Report, View
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.hook_points import HOOK_POINTS, hook_point, stub
 from celigo_nb.workspace.run import Run
@@ -82,7 +82,7 @@ class Exercise:
     def _run(self, code: str) -> Run:
         return shadow_of(current()).run_hook(self.hook, code, self._data, **self._options)
 
-    def show_solution(self) -> View:
+    def show_solution(self) -> Report:
         """Displays the solution, as in `Exercise("a", hook="filter", solution="", data=orders).show_solution()`."""
         view = View()
         view.line("A solution of", Cell(self.name, "strong"))

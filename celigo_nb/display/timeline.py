@@ -142,7 +142,7 @@ def path_frame(trace: Trace, key: str) -> pd.DataFrame:
 
 def _timeline_view(trace: Trace, key: str, path: RecordPath) -> View:
     view = View()
-    view.line("The way of", Cell(key, "strong"), "through", Cell(trace.plan.flow, "strong"))
+    view.line("The path of", Cell(key, "strong"), "through", Cell(trace.plan.flow, "strong"))
     for line in timeline(path, _MAX_STATIC_VISITS, _MAX_STATIC_DETAILS):
         if not (visit := line.visit):
             view.timeline_row(line.depth, [Cell(line.title, "strong") if line.title else Cell(line.note, "quiet")])

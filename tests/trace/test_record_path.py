@@ -37,7 +37,7 @@ def test_it_is_a_dataframe_and_what_comes_of_it_displays_as_a_table(ws):
     for each in (way.copy(), way.head(1), way[["step"]], way[way.step == "dst"]):
         assert repr(each) == repr(pd.DataFrame(each))
     assert pickle.loads(pickle.dumps(way)).equals(way)
-    assert "The way of" in way._repr_html_()
+    assert "The path of" in way._repr_html_()
     way["mine"] = 1
     assert "mine" in repr(way) and "mine" in way._repr_html_()
 

@@ -8,24 +8,36 @@ from traitlets.config import Config
 from celigo_nb import Workspace, current
 from celigo_nb.redactor import redactor
 
-# What `make quick` leaves out: tests that start a browser, a kernel or a build, or that try many random inputs.
+# What `make quick` leaves out: tests that start a browser, a kernel, a build or many processes, that run the manual,
+# that wait for a limit, or that try many random inputs.
 SLOW = (
     "tests/browser/",
-    "tests/test_chromium.py",
-    "tests/promises/",
+    "tests/commands/cli/",
     "tests/course/",
     "tests/display/explorer/test_saved_notebook.py",
+    "tests/display/explorer/test_stale_mark.py",
     "tests/display/test_export.py",
+    "tests/display/test_progress.py",
+    "tests/engine/test_isolation.py",
     "tests/engine/test_recovery.py",
-    "tests/flows/cells/test_any_input.py",
+    "tests/platforms/test_script_snap.py",
+    "tests/platforms/test_snap_",
+    "tests/promises/",
+    "tests/release/",
+    "tests/test_chromium.py",
+    "tests/test_doc",
     "tests/test_packaging.py",
+    "tests/trace/test_memory.py",
+    "tests/trace/test_probes.py",
+    "tests/workspace/integrator/",
+    "tests/workspace/retries/test_retry_safety.py",
     "tests/workspace/routing/test_apply_keeps_the_cell.py",
 )
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.nodeid.startswith(SLOW):
+        if item.nodeid.startswith(SLOW) or hasattr(item.obj, "hypothesis"):
             item.add_marker("slow")
 
 

@@ -159,6 +159,23 @@ CATALOGUE = {
         'An entry of the row "{row}" reads {extract}. The platform then loses the whole array, without an error.',
         "Read every row with $[*], or leave out the entry's extract and read $[0].name in its mappings.",
     ),
+    "row-without-destination": (
+        "A mapping row has no generate, so it writes nothing: {row}.",
+        "Name the field that it should write, or remove the row.",
+    ),
+    "array-of-arrays": (
+        'The row "{row}" has the dataType arrayarray. The platform saves that, and fails each record that reaches it.',
+        "Build the array of arrays in a postMap hook.",
+    ),
+    "invalid-date-written": (
+        'The row "{example}" could not read a date, and wrote the text "Invalid date". That fails no record.',
+        "Set the row's extractDateFormat to the format of the source. Without one it is YYYY-MM-DD HH:mm:ss.",
+    ),
+    "existence-lookup-failed": (
+        "The lookup that tells whether a record exists failed ({example}). The platform takes that for not found, "
+        "without an error, so a record may be created twice.",
+        "Mend the lookup, or search in a lookup step before the import, where a failure is an error.",
+    ),
     "change-not-carried": (
         '{stage} reads "{field}", which only the {hook} of {by} sets. That hook shapes its own request, and no more.',
         "Set it in the source's preSavePage, in a postResponseMap, or with a response mapping.",

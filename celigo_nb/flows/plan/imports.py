@@ -120,7 +120,7 @@ def _existence(scope: FlowScope, document: model.Document, place: Place) -> tupl
                 reason = f"Unable to find lookup in mapping configs - {lookup}. {suggest(lookup, names)}"
                 raise DocumentError(reason, place.at(key))
             if lookup:
-                return Existence(lookup=lookup), skip
+                return Existence(lookup=lookup, failure_is_miss=key in ("http", "rest")), skip
     if skip:
         feature = f"ignore{skip.capitalize()} without an ignoreExtract or ignoreLookupName"
         scope.not_simulated(feature, "no record was ignored")

@@ -97,6 +97,8 @@ class Row(ValueOptions):
     source: Constant | JsonPath | Template | None = None
     rows: "list[Row] | None" = None
     entries: list[ArrayEntry] | None = None
+    is_array_of_arrays: bool = False
+    """The platform saves an `arrayarray` row, and fails each record that reaches it."""
 
 
 class Field(ValueOptions):

@@ -335,6 +335,8 @@ class Existence(Part):
     path: list[str] | None = None
     lookup: str | None = None
     otherwise: bool = False
+    failure_is_miss: bool = False
+    """On HTTP, a lookup that fails counts as one that found nothing."""
 
 
 class Delta(Part):

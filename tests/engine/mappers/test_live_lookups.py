@@ -2,6 +2,7 @@
 
 import pytest
 
+from celigo_nb import Response
 from tests.engine.mappers.mapping import OMITTED, array, each, field, lines, pair, row, run, when
 from tests.support.flows import codes
 
@@ -22,6 +23,8 @@ def searched(ws, results, lookup, **step):
         (SEARCH, [{"id": 2}], "2"),
         (SEARCH, [{"other": 2}], OMITTED),
         (SEARCH, [], OMITTED),
+        (SEARCH, [{"id": 1}, {"id": 2}], "1"),
+        (SEARCH | {"extract": "ids", "allowFailures": True}, [{"ids": [3, 4]}], "3"),
         (SEARCH | {"default": "none"}, [], "none"),
         (SEARCH | {"map": {}}, [{"id": 2}], "2"),
         (SEARCH | {"default": "many", "useDefaultOnMultipleMatches": True}, [{"id": 1}, {"id": 2}], "many"),
@@ -41,8 +44,7 @@ def test_the_value(ws, lookup, results, expected):
     ("lookup", "results", "code", "words"),
     [
         (SEARCH | {"allowFailures": False}, [], "batch_lookup_evaluation_failed", "v: The batch lookup could not"),
-        (SEARCH, [{"id": 1}, {"id": 2}], "batch_lookup_evaluation_failed", "More than one match"),
-        (SEARCH | {"extract": "ids"}, [{"ids": [1, 2]}], "batch_lookup_evaluation_failed", "More than one match"),
+        (SEARCH | {"allowFailures": False}, [{"id": 1}, {"id": 2}], "lookup_conflict", "Multiple matches found"),
         (NETSUITE | {"allowFailures": False}, [], "VALUE_LOOKUP_FAILED", '"k" for the record type "customer"'),
     ],
 )
@@ -50,6 +52,14 @@ def test_misses_and_several_matches(ws, lookup, results, code, words):
     (error,) = searched(ws, results, lookup).errors.itertuples()
     assert error.code == code
     assert words in error.message
+
+
+@pytest.mark.parametrize("adaptor", ["http", "rest", "rdbms"])
+def test_a_failing_existence_lookup_is_a_miss_on_http_only(ws, adaptor):
+    step = {"ignoreExisting": True, adaptor: {"ignoreLookupName": "who", "lookups": [SEARCH]}}
+    result = searched(ws, Response(500), SEARCH, **step)
+    expected = ([], ["500"], set()) if adaptor == "rdbms" else ([{"key": "k"}], [], {"existence-lookup-failed"})
+    assert (result.sent(), list(result.errors["code"]), codes(result)) == expected
 
 
 def test_a_row_needs_no_key(ws):

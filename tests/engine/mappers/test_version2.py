@@ -220,7 +220,8 @@ def test_the_rows_of_a_grouped_record(ws):
         (array("v", "object", each("$.no[*]", SKU, **when("fail_record_when_empty"))), "extract_empty", "v: Source"),
         (row("v", "$.none[?(@.a)]"), "invalid_json_path", "Eval [?(expr)] prevented in JSONPath expression."),
         (array("v", "object", each("$.packs[(1)]", SKU)), "invalid_json_path", "prevented"),
-        (row("v", "$.no", generateDateFormat="YYYY"), "invalid_date", '"S1" is no date'),
+        (row("v", "{{shout record.no}}"), "cannot_evaluate_handlebars", 'Missing helper: "shout"'),
+        (row("v", "$.no", "arrayarray"), "mandatory_destination_datatype", "Destination datatype is a required field."),
         (row("v", "$.no", generateDateTimezone="Mars/Base"), "invalid_timezone", "Mars/Base"),
         (row("v", "$.no", extractDateTimezone="constructor"), "invalid_timezone", "no IANA time zone"),
     ],
@@ -238,8 +239,10 @@ def test_failures(ws, mapping, code, words):
         ("2025-07-01 09:00", ("YYYY-MM-DD HH:mm", "Europe/Paris"), ("HH:mm z", "America/Chicago"), "02:00 CDT"),
         ("2025-01-01T09:00:00", ("ISO8601", "Asia/Tokyo"), (None, None), "2025-01-01T00:00:00.000Z"),
         ("2025-01-01T09:00:00+01:00", (None, "Asia/Tokyo"), (None, "Asia/Dubai"), "2025-01-01T12:00:00+04:00"),
-        ("Wed, 01 Jan 2025 23:00:00 -0500", (None, None), ("D MMM", None), "2 Jan"),
-        (86_400_000, (None, None), ("X", None), "86400"),
+        ("2025-1-2 7:30:00", (None, None), ("D MMM HH:mm", None), "2 Jan 07:30"),
+        ("31/12/2025", (None, None), ("YYYY", None), "Invalid date"),
+        (1_700_000_000_000, (None, None), ("X", None), "Invalid date"),
+        (86_400_000, ("x", None), ("X", None), "86400"),
         ("86400", ("X", "Asia/Tokyo"), ("DD HH", None), "02 00"),
         (None, (None, None), ("YYYY", None), None),
     ],
@@ -248,6 +251,39 @@ def test_dates(ws, value, reading, writing, expected):
     names = ("extractDateFormat", "extractDateTimezone", "generateDateFormat", "generateDateTimezone")
     dates = dict(zip(names, (*reading, *writing), strict=True))
     assert sent(ws, {"v": value}, mappings=[row("v", "$.v", **dates)]) == {"v": expected}
+
+
+def test_an_unreadable_date_is_a_finding_that_counts_records(ws):
+    rows = [row(name, "$.v", generateDateFormat="YYYY") for name in "ab"]
+    result = run(ws, [{"v": "soon"}, {"v": "2025-01-01"}], mappings=rows)
+    assert result.findings[["code", "records"]].values.tolist() == [["invalid-date-written", 1]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected", "idle"),
+    [
+        ([row("", "$.no"), row("n", "$.no")], {"n": "S1"}, 1),
+        ([row("", "$.no")], {}, 1),
+        ([row("", None, "object", mappings=[row("a", "$.no")]), row("b", "$.no")], {"a": "S1", "b": "S1"}, 0),
+        (
+            [row("in", None, "object", mappings=[row("", None, "object", mappings=[row("a", "1")])])],
+            {"in": {"a": "1"}},
+            0,
+        ),
+        ([row("", None, "object", mappings=[row("a", "$.no")])], {"a": "S1"}, 0),
+        ([array("", "object", each("$", row("a", "$.no"))), row("", "$.no")], [{"a": "S1"}], 1),
+        ([array("", "object", each("$", row("a", "$.no"))), row("n", "$.no")], {"n": "S1"}, 1),
+    ],
+)
+def test_rows_without_a_destination(ws, rows, expected, idle):
+    result = run(ws, [ORDER], mappings=rows)
+    assert (result.sent(), list(result.findings["code"])) == ([expected], ["row-without-destination"] * idle)
+
+
+def test_an_array_of_arrays_fails_only_the_records_that_reach_it(ws):
+    rows = [array("v", "object", each("$.a[*]", row("grid", "$.a", "arrayarray")))]
+    result = run(ws, [{"id": 1, "a": [{}]}, {"id": 2, "a": []}], mappings=rows)
+    assert (list(result.errors["trace_key"]), list(result.findings["code"])) == (["1"], ["array-of-arrays"])
 
 
 def test_the_envelope_moves_paths_and_not_templates(ws):
@@ -306,7 +342,7 @@ REQUIRED = when("fail_record_when_empty")
 @pytest.mark.parametrize(
     ("mapping", "code", "words"),
     [
-        *((row("v", "$.v", kind), "mandatory_destination_datatype", "is a required") for kind in (None, "arrayarray")),
+        *((row("v", "$.v", kind), "mandatory_destination_datatype", "is a required") for kind in (None, "date")),
         (row("v", "$.v", status=None), "status_field_absent", "must have status field"),
         (row("v", "$.v", status="active"), "invalid_status_enums", 'Did you mean "Active"'),
         (row("v", "$.v", "object", mappings=[SKU]), None, '"extract" should not be present'),
@@ -319,7 +355,6 @@ REQUIRED = when("fail_record_when_empty")
         (row("v", "$." + "v" * 1023), "size_limit_exceeded", "1024 characters"),
         (row("v", None, "object", hardCodedValue="[{}]"), None, "must be a JSON object"),
         (row("v", None, "objectarray", hardCodedValue="a,b"), None, "must be a JSON object"),
-        (array("", "object", "$.v[*]"), None, "destination field values not entered"),
         (nested(60), None, "50 deep"),
     ],
 )

@@ -12,7 +12,7 @@ from celigo_nb.errors import DocumentError, NotSimulatedError, Place, suggest
 from celigo_nb.flows.documents.model import Document, typed
 from celigo_nb.flows.plan.mapper_model import ArrayEntry, Constant, DataType, JsonPath, Row, Template
 from celigo_nb.flows.plan.mappers.lookups import note_lookup_per_line
-from celigo_nb.flows.plan.mappers.stored import MAX_DEPTH, StoredRow, no_destination, too_deep
+from celigo_nb.flows.plan.mappers.stored import MAX_DEPTH, StoredRow, too_deep
 from celigo_nb.flows.plan.paths import json_path
 from celigo_nb.flows.plan.scope import FlowScope
 
@@ -35,6 +35,11 @@ class _Row(StoredRow):
         """The platform drops such a row on saving."""
         return not (self.generate or self.has_source or self.mappings or self.build_array_helper)
 
+    @property
+    def has_destination(self) -> bool:
+        """An unnamed object's children are written into its parent, and an `arrayarray` fails wherever it is."""
+        return bool(self.generate or (self.data_type == "object" and self.mappings) or self.data_type == "arrayarray")
+
 
 @dataclass(frozen=True)
 class RowPlanner:
@@ -50,13 +55,22 @@ class RowPlanner:
             raise too_deep(place)
         stored = [(typed(_Row, each, place.at(number)), place.at(number)) for number, each in enumerate(documents)]
         active = [(row, where) for row, where in stored if not row.is_blank and _is_active(row, where)]
-        for row, where in active:
-            is_whole_output = self.depth == 0 and len(active) == 1 and row.data_type == "objectarray"
-            if not row.generate and not is_whole_output:
-                raise no_destination(where)
-        return [self._row(row, where) for row, where in active]
+        writing = [(row, where) for row, where in active if row.has_destination]
+        if not writing and self.depth == 0:
+            arrays = [(row, where) for row, where in active if row.data_type == "objectarray"]
+            # A lone unnamed array is the whole output.
+            writing = arrays if len(arrays) == 1 else []
+        used = {where for _, where in writing}
+        for _, where in active:
+            if where not in used:
+                self.scope.note("row-without-destination", row=str(where))
+        return [self._row(row, where) for row, where in writing]
 
     def _row(self, stored: _Row, place: Place) -> Row:
+        if stored.data_type == "arrayarray":
+            name, when = stored.generate or "", _condition(stored, _CONDITIONS, place)
+            self.scope.note("array-of-arrays", row=name)
+            return Row(name=name, data_type="objectarray", when=when, is_array_of_arrays=True)
         if stored.data_type not in _DATA_TYPES:
             advice = f" {suggest(stored.data_type, _DATA_TYPES)}" if stored.data_type else ""
             reason = f"Destination datatype is a required field.{advice}"

@@ -74,7 +74,11 @@ export class Environment {
     const known = (entry.lookedUp ??= []).find(each => each.name === name)
     if (known) return known.results.read() as Json[]
     const [{ results = [], error }] = this.lookUp(name, [entry])
-    if (error) throw new Fault(error.code, error.message, error.location)
+    if (error) {
+      const { lookup, failureIsMiss } = this.step.existence
+      if (!failureIsMiss || name !== lookup) throw Fault.of(error)
+      this.run.visit.findingFor(entry, 'existence-lookup-failed', [error.code, error.location].join(' ').trim())
+    }
     entry.lookedUp.push({ name, results: Snapshot.of(results) })
     return results
   }

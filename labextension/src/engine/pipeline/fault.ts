@@ -9,6 +9,8 @@ export interface RecordError {
   /** From a destination: its status, and what it classified the error as. */
   status?: Json
   classification?: Json
+  /** Further errors of the same answer, since a stage fails a record by throwing one. */
+  more?: RecordError[]
 }
 
 /** The fields of an error that a script is shown. */
@@ -27,6 +29,12 @@ export class Fault extends Error {
   constructor(code: string, message: string, location?: string) {
     super(message)
     this.error = { code, message: shortened(message), location }
+  }
+
+  static of(error: RecordError): Fault {
+    const fault = new Fault(error.code, error.message)
+    Object.assign(fault.error, error, { message: fault.error.message })
+    return fault
   }
 }
 

@@ -5,6 +5,7 @@ import { Recorder } from './recorder'
 import { Libraries } from './scripts/loading'
 import type { Snapshot } from './snapshot'
 import type { State, Work } from './state'
+import type { Visit } from './visit'
 
 /** What the stages of one run share. */
 export class Run {
@@ -12,6 +13,8 @@ export class Run {
   readonly libraries = new Libraries()
   /** The file that the current batch holds in place of rows. */
   offer: Offer | null = null
+  /** The page at the stage in progress, for the findings of mappers and lookups. */
+  visit!: Visit
 
   constructor(
     readonly plan: Plan,

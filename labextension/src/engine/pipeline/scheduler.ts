@@ -74,7 +74,7 @@ export class Scheduler {
     const entries = bookkeeping
       ? work.entries
       : (stage.select?.(work) ?? work.entries.filter(stage.takes?.bind(stage) ?? notStopped))
-    const visit = new Visit(this.run, plan, work, entries)
+    const visit = (this.run.visit = new Visit(this.run, plan, work, entries))
     if (bookkeeping) {
       enterStage(-1, -1)
       stage.run(visit)

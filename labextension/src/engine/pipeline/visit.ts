@@ -38,6 +38,8 @@ export function tooLargeError(bytes: number): RecordError {
 
 /** One page at one stage. A stage says here, for each record that it takes, what became of it. */
 export class Visit {
+  private noticed?: Map<string, Set<Entry>>
+
   constructor(
     readonly run: Run,
     readonly stage: StagePlan,
@@ -66,7 +68,9 @@ export class Visit {
 
   /** Adds errors to the record, without stopping it or writing an event. */
   addErrors(entry: Entry, errors: RecordError[], retryData: Snapshot | null = entry.entered): void {
-    const sourced = errors.map(error => ({ ...error, source: error.source ?? this.stage.errorSource! }))
+    const sourced = errors
+      .flatMap(({ more = [], ...first }) => [first, ...more])
+      .map(error => ({ ...error, source: error.source ?? this.stage.errorSource! }))
     this.addVerdict(entry, { outcome: 'failed', record: retryData, errors: sourced })
     if (entry.written) this.finding('error-after-write')
   }
@@ -111,6 +115,13 @@ export class Visit {
 
   failAll(error: RecordError): void {
     for (const entry of this.entries) this.fail(entry, [error])
+  }
+
+  /** A finding that one record can meet several times, and that counts it once. */
+  findingFor(entry: Entry, code: string, example: string): void {
+    const entries = (this.noticed ??= new Map()).get(code) ?? new Set()
+    if (!entries.has(entry)) this.finding(code, 1, example)
+    this.noticed.set(code, entries.add(entry))
   }
 
   finding(code: string, records = 1, example?: string): void {

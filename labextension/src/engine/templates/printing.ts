@@ -12,6 +12,7 @@ export const escapeUrl = (text: string) => encodeURIComponent(text.toWellFormed(
 const quoteSql = (text: string) => `'${text.replaceAll("'", "''")}'`
 
 export const PARSE_ERROR = 'handlebars_template_parse_error'
+const CANNOT_EVALUATE = 'cannot_evaluate_handlebars'
 
 export interface Place {
   /** What the template makes, for messages. */
@@ -30,14 +31,14 @@ const value = { product: 'a value', nullAs: '', strict: false, code: PARSE_ERROR
 const body = { product: 'request body', nullAs: 'null', strict: false, code: PARSE_ERROR }
 
 export const PLACES: Record<TemplatePlace, Place> = {
-  mapping: { ...value, escape: Handlebars.escapeExpression },
+  mapping: { ...value, escape: Handlebars.escapeExpression, code: CANNOT_EVALUATE },
   text: { ...value, escape: raw },
   json: { ...body, escape: escapeJson },
   xml: { ...body, escape: escapeMarkup },
   form: { ...body, escape: escapeUrl },
   uri: { product: 'request URI', escape: escapeUrl, nullAs: 'null', strict: true, code: PARSE_ERROR },
   header: { product: 'request headers', escape: raw, nullAs: 'null', strict: true, code: PARSE_ERROR },
-  sql: { product: 'query', escape: quoteSql, nullAs: 'NULL', strict: true, code: 'cannot_evaluate_handlebars' },
+  sql: { product: 'query', escape: quoteSql, nullAs: 'NULL', strict: true, code: CANNOT_EVALUATE },
 }
 
 export type Printer = keyof ReturnType<typeof printers>

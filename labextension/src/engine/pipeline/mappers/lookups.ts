@@ -22,6 +22,11 @@ function searchFault({ recordType }: LiveRead, inNetSuite: string, elsewhere: st
   return fault
 }
 
+function firstOfSeveral({ failsOnMiss }: NamedLookup, values: Json[]): Json | undefined {
+  if (!failsOnMiss) return values[0] ?? undefined
+  throw Fault.of({ code: 'lookup_conflict', message: 'Multiple matches found for lookup.', source: 'lookup' })
+}
+
 /** A result that is a plain value is the value itself. */
 function valuesIn(result: Json, { paths }: LiveRead): Json[] {
   if (typeof result !== 'object' || result === null) return [result]
@@ -88,10 +93,12 @@ export class Lookups {
     return hasOwn(entries, key) ? compilePath(cache!.path)(parse(entries[key]) as Json) : undefined
   }
 
-  private searched({ name, default: fallback }: NamedLookup, search: LiveRead, entry: Entry): Json | undefined {
+  private searched(plan: NamedLookup, search: LiveRead, entry: Entry): Json | undefined {
+    const { name, default: fallback } = plan
     const values = this.environment.liveResults(name, entry).flatMap(result => valuesIn(result, search))
     if (values.length <= 1) return values[0] ?? undefined
     if (search.defaultOnSeveral) return fallback
+    if (!search.recordType) return firstOfSeveral(plan, values)
     const several = `More than one match for "${name}"`
     throw searchFault(search, several, `${several}: the lookup found ${values.length} values.`)
   }

@@ -2,17 +2,17 @@
 import type Moment from 'moment-timezone'
 import type { Entry } from '../entry'
 import type { Environment } from '../environment'
-import { Fault, shortened } from '../fault'
-import { asText, isEmpty, type Json } from '../json'
+import { Fault } from '../fault'
+import { isEmpty, type Json } from '../json'
 import type { Dates, ValueOptions } from '../plan'
 import { type Conversion, fixed } from './conversions'
 import type { Lookups } from './lookups'
 
 const ISO = /^ISO[ _-]?8601$/i
-const SHOWN_CHARACTERS = 100
+const DEFAULT_FORMAT = 'YYYY-MM-DD HH:mm:ss'
 
 /** Rewrites a date from one format and zone to another. */
-function compileDates(dates: Dates, name: string, environment: Environment): (value: Json) => string {
+function compileDates(dates: Dates, name: string, environment: Environment): (value: Json, entry: Entry) => string {
   const moment = environment.run.libraries.get('moment') as typeof Moment
   const [fromFormat, toFormat] = [dates.fromFormat, dates.toFormat].map(each => (each && ISO.test(each) ? null : each))
   const fromZone = dates.fromZone ?? 'UTC'
@@ -23,17 +23,17 @@ function compileDates(dates: Dates, name: string, environment: Environment): (va
   function read(value: Json): Moment.Moment {
     if (typeof value === 'object' || typeof value === 'boolean') return moment.invalid()
     if (fromFormat) return moment.tz(String(value), fromFormat, fromZone)
-    if (typeof value === 'number') return moment.utc(value)
-    const iso = moment.tz(value, moment.ISO_8601, fromZone)
-    return iso.isValid() ? iso : moment.utc(value, moment.RFC_2822)
+    // The default format is a form of ISO 8601, and reading it as that keeps an offset and milliseconds.
+    const iso = moment.tz(String(value), moment.ISO_8601, fromZone)
+    return iso.isValid() || dates.fromFormat ? iso : moment.tz(String(value), DEFAULT_FORMAT, fromZone)
   }
 
-  return value => {
+  return (value, entry) => {
     if (unknownZone) throw new Fault('invalid_timezone', `${name}: "${unknownZone}" is no IANA time zone.`)
     const date = read(value)
     if (!date.isValid()) {
-      const shown = shortened(asText(value), SHOWN_CHARACTERS)
-      throw new Fault('invalid_date', `${name}: "${shown}" is no date in the format ${fromFormat ?? 'ISO 8601'}.`)
+      environment.run.visit.findingFor(entry, 'invalid-date-written', name)
+      return 'Invalid date'
     }
     if (!toFormat && !dates.toZone) return date.toISOString()
     return date.tz(dates.toZone ?? 'UTC').format(toFormat ?? undefined)
@@ -52,13 +52,13 @@ export function compileValue(
   { environment, lookups }: MapperContext,
 ): (value: Json, entry: Entry) => Json | undefined {
   const redate = row.dates && compileDates(row.dates, row.name, environment)
-  const finish = redate ? (value: Json) => convert(redate(value), row) : (value: Json) => convert(value, row)
+  const finish = (value: Json, entry: Entry) => convert(redate ? redate(value, entry) : value, row)
   const { lookup } = row
   if (lookup === null) return finish
   return (key, entry) => {
     const found = lookups.value(lookup, key, entry, row.name)
     if (found === undefined) return fixed(row.default, row)
-    return isEmpty(found) ? found : finish(found)
+    return isEmpty(found) ? found : finish(found, entry)
   }
 }
 

@@ -18,6 +18,10 @@ interface Scope {
 /** Gives undefined to leave the field out. */
 type Read = (scope: Scope) => Json | undefined
 
+const lacksDataType: Read = () => {
+  throw new Fault('mandatory_destination_datatype', 'Destination datatype is a required field.')
+}
+
 class Compiler {
   constructor(
     private readonly plan: Version2,
@@ -30,13 +34,16 @@ class Compiler {
       const mapped: JsonObject = {}
       for (let at = 0; at < rows.length; at++) {
         const value = readers[at](scope)
-        if (value !== undefined) put(mapped, rows[at].name, value)
+        if (value === undefined) continue
+        if (rows[at].name !== '') put(mapped, rows[at].name, value)
+        else if (isObject(value)) for (const key of Object.keys(value)) put(mapped, key, value[key])
       }
       return mapped
     }
   }
 
   row(row: Row): Read {
+    if (row.isArrayOfArrays) return gated(row.when, lacksDataType, this.context.environment)
     const read = row.entries ? this.array(row, row.entries) : row.rows ? this.nested(row, row.rows) : this.leaf(row)
     return gated(row.when, read, this.context.environment)
   }
@@ -151,7 +158,8 @@ class Compiler {
 export function compileVersion2(plan: Version2, context: MapperContext): (record: Json, entry: Entry) => Json {
   const compiler = new Compiler(plan, context)
   const { job = {}, testMode = false, settings = {} } = context.environment.variables
-  const wholeOutput = plan.rows.length === 1 && plan.rows[0].name === '' ? compiler.row(plan.rows[0]) : null
+  const isWholeOutput = plan.rows.length === 1 && plan.rows[0].name === '' && plan.rows[0].dataType === 'objectarray'
+  const wholeOutput = isWholeOutput ? compiler.row(plan.rows[0]) : null
   const build = wholeOutput ? (scope: Scope) => [wholeOutput(scope) || []].flat() : compiler.object(plan.rows)
   const create = (record: Json, entry: Entry) => {
     const name = Array.isArray(record) ? 'rows' : 'record'

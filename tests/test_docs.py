@@ -18,6 +18,7 @@ import celigo_nb
 from celigo_nb import Records, Run, samples, trace_memory
 from celigo_nb.commands import cli
 from celigo_nb.commands.magics import MAGICS
+from celigo_nb.flows.fields.gaps import GAPS
 from celigo_nb.flows.findings import CATALOGUE
 from celigo_nb.flows.hook_points import HOOK_POINTS
 from celigo_nb.flows.review.problems import CHECKS
@@ -83,6 +84,12 @@ def entry(path, name):
     return "\n".join([*sections, *re.findall(rf"^(?:\| )?`{word}.*", read(path), re.MULTILINE)])
 
 
+def assert_page_is(path, true_page):
+    if os.environ.get("REWRITE_OUTPUTS"):
+        path.write_text(true_page, encoding="utf-8")
+    assert read(path) == true_page, "If the new text is right, run this again with REWRITE_OUTPUTS=1."
+
+
 @pytest.fixture
 def output_of(bare_shell, tmp_path, monkeypatch, capsys):
     """Runs an example, and gives what it prints and displays."""
@@ -124,9 +131,7 @@ def test_the_examples_run_and_give_the_outputs_shown(path, output_of):
     for shown, real in reversed(outputs):
         if shown:
             true_page = true_page[: shown.start(1)] + real + true_page[shown.end(1) :]
-    if os.environ.get("REWRITE_OUTPUTS"):
-        path.write_text(true_page, encoding="utf-8")
-    assert read(path) == true_page, "If the new output is right, run this again with REWRITE_OUTPUTS=1."
+    assert_page_is(path, true_page)
 
 
 @pytest.mark.parametrize("path", GUIDES, ids=page_name)
@@ -223,6 +228,17 @@ def test_the_hook_table_is_the_description():
         options = ", ".join(f"`{name}`" for name in point.own_options)
         row = [f"`{point.name}`", point.owner, options, point.returns, point.throw_fails, f"`{point.error_source}`"]
         assert f"| {' | '.join(row)} |" in read("docs/reference/hooks.md")
+
+
+def row_of(gap):
+    fields = ", ".join(f"`{path}`" for path in gap.paths.replace("|", "/").split())
+    return f"| {gap.feature} | {gap.parts}: {fields} | {gap.effect} |\n"
+
+
+def test_the_table_of_what_is_not_simulated_is_the_list():
+    path, head = DOCS / "reference/fidelity.md", "| Not simulated | Fields | Here |\n|---|---|---|\n"
+    before, table = read(path).split(head)
+    assert_page_is(path, before + head + "".join(map(row_of, GAPS)) + re.sub(r"\A(\|.*\n)*", "", table))
 
 
 def test_every_finding_is_listed():

@@ -12,8 +12,8 @@ from celigo_nb.data.sources import RowBatch, Source
 from celigo_nb.engine.interrupts import hold_until_return
 from celigo_nb.engine.protocol import Feed
 from celigo_nb.errors import DataError
+from celigo_nb.flows.fields.gaps import WITHOUT_A_FILE
 from celigo_nb.flows.plan.model import FileFilter, Plan, PreParse, Stage
-from celigo_nb.flows.plan.unsimulated import WITHOUT_A_FILE
 from celigo_nb.trace.trace import FileRead, SourceFailure
 
 _BATCH_ROWS = 1000

@@ -70,8 +70,8 @@ CATALOGUE = {
         "To route by it, set routeRecordsUsing: {using}. Otherwise remove it.",
     ),
     "field-not-read": (
-        'The field "{field}", on line {line} of the cell, is kept in the document, but nothing here reads it.',
-        "If it should take effect, check its name and indentation against the platform's fields.",
+        "Nothing here knows or reads {fields}. The document keeps what it holds, and the platform may act on it.",
+        "Check the name and the indentation. If they are right, check this part on the platform.",
     ),
     "hook-on-wrong-step": (
         "{hook} is set on the {owner}, where the platform drops it on saving. It never runs.",

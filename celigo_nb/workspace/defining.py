@@ -13,7 +13,7 @@ from celigo_nb.flows.documents.store import Store, checked, inline_id, name_of, 
 from celigo_nb.flows.downloads.reading import Download
 from celigo_nb.flows.downloads.set_aside import unsaved_edits, with_download
 from celigo_nb.flows.plan.build import build_plan
-from celigo_nb.flows.plan.cell_notes import note_shared_changes, note_unread_fields
+from celigo_nb.flows.plan.cell_notes import note_shared_changes
 from celigo_nb.flows.plan.model import Plan
 from celigo_nb.workspace.state import WorkspaceState
 
@@ -47,7 +47,6 @@ def define_flow(state: WorkspaceState, name: str, text: str, *, in_notebook: boo
         cell.locate(error)
         raise
     note_shared_changes(plan, cell.flow["_id"], state.store, store)
-    note_unread_fields(plan, cell.unread)
     earlier = {each["_id"] for each in state.store.named("flows", name)}
     store = store.removing(earlier - {cell.flow["_id"]} if len(earlier) == 1 else set())
     state.live_store.replace(_without_unused_steps(store, cell.flow["name"]))

@@ -146,7 +146,7 @@ def test_a_response_transform_takes_version_one_rules_only(ws):
     [
         ({"adaptorType": "ToolImport"}, "Tool"),
         ({"adaptorType": "AiAgentImport"}, "AI agent"),
-        ({"netsuite_da": {"hooks": {"preMap": {"function": "f", "fileInternalId": "1"}}}}, "SuiteScript hook preMap"),
+        ({"netsuite_da": {"hooks": {"preMap": {"function": "f", "fileInternalId": "1"}}}}, "hooks.preMap"),
         ({"file": {"type": "filedefinition"}}, "EDI"),
         ({"rdbms": {"queryType": ["bulk_insert"]}}, "bulk insert"),
         ({"ignoreExisting": True}, "ignoreExisting"),

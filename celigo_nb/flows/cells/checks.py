@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from celigo_nb.errors import nearest
-from celigo_nb.flows.cells.known_keys import PARTS, STEP_WORDS, misspelt_field
+from celigo_nb.flows.cells.known_keys import FILE_PARTS, PARTS, STEP_WORDS, misspelt_field
 from celigo_nb.flows.cells.yaml_reading import CellYaml
 from celigo_nb.flows.documents.model import MOCKS, Document, Path
 from celigo_nb.flows.documents.store import Store, inline_id
@@ -32,12 +32,6 @@ _ValuesByKey = dict[tuple[str, str], list[Any]]
 """Values by the key of the object that they stand in, and their own key."""
 
 
-class UnreadField(NamedTuple):
-    key: str
-    line: int
-    document_id: str
-
-
 @dataclass(frozen=True)
 class _Object:
     """An object in the cell, such as a branch or a mapping row, with what surrounds it."""
@@ -46,7 +40,6 @@ class _Object:
     path: Path
     part: str
     outer: "_Object | None"
-    document_id: str
     stored: _ValuesByKey
     """The fields of its document as the workspace holds it, unless this cell wrote that version."""
     is_pasted: bool
@@ -90,12 +83,9 @@ class CellChecker:
 
     def __init__(self, yaml: CellYaml, store: Store, flow_name: str) -> None:
         self._yaml, self._store, self._flow_name = yaml, store, flow_name
-        self._unread: list[UnreadField] = []
 
-    def check(self, flow: Document, flow_id: str) -> list[UnreadField]:
-        """Gives the fields that are no known mistake, and that nothing reads."""
+    def check(self, flow: Document, flow_id: str) -> None:
         self._object(self._document(flow, (), "flow", None, "flows", flow_id))
-        return self._unread
 
     @cached_property
     def _loaded_fields(self) -> _ValuesByKey:
@@ -108,7 +98,7 @@ class CellChecker:
         # A cell without the id wrote the stored version itself.
         is_foreign = bool(value.get("_id")) or key not in self._store.typed_in
         versions = [self._store.loaded.get(family, {}).get(key), stored if is_foreign else None]
-        return _Object(value, path, part, outer, key, _values_by_key(versions), bool(value.get("_id") and not stored))
+        return _Object(value, path, part, outer, _values_by_key(versions), bool(value.get("_id") and not stored))
 
     def _object(self, where: _Object) -> None:
         part = PARTS[where.part]
@@ -170,7 +160,6 @@ class CellChecker:
             self._yaml.refuse_at(path, f'"{key}" would do nothing here. {part.only}')
         if not where.is_pasted and not part.is_open:
             self._unknown_key(where, key)
-            self._unread.append(UnreadField(key, self._yaml.line_at(path), where.document_id))
 
     def _beside_step(self, entry: _Object, key: str) -> None:
         """Checks a key that stands beside `export:`, `lookup:` or `import:`."""
@@ -207,7 +196,7 @@ class CellChecker:
                 path, f'"{key}" is no field here. A mapping row goes under `mappings:`, in its step or row.'
             )
         for name in _neighbours(where) if len(key) > 6 else ():
-            if real := nearest(key, PARTS[name].own.split(), 0.87):
+            if real := nearest(key, PARTS[name].own, 0.87):
                 self._yaml.refuse_at(
                     path, f'There is no field "{key}". Did you mean "{real}"? It belongs {_right_place(where, real)}.'
                 )
@@ -249,7 +238,7 @@ def _right_place(where: _Object, key: str) -> str | None:
     names = _neighbours(where)
     if PARTS[where.part].is_open:
         # An adaptor has fields of its own that are named like those of a mapping row or a flow.
-        related = (*_STEPS, "processor", "file", "table", "nested file")
+        related = (*_STEPS, "processor", *FILE_PARTS)
         names = [] if where.is_pasted or key in _ALSO_IN_ADAPTORS else [name for name in names if name in related]
     elif where.is_pasted:
         names = [name for name in names if name in ("processor", "router", "branch", "hooks")]
@@ -283,6 +272,8 @@ def _overruled(part: str, fields: Document, under: str) -> Iterator[tuple[str, s
         yield "function", f"This hook names no script. Write `{under}: script.{given['function']}`."
     elif part == "processor" and "schedule" in given:
         yield "schedule", '"schedule" belongs to the flow, or in an entry of pageGenerators.'
+    elif part == "router" and "nextRouterId" in given:
+        yield "nextRouterId", f'"nextRouterId" belongs {PARTS["branch"].place}.'
     elif part == "row":
         if "extract" in given and "hardCodedValue" in given:
             yield "extract", "With hardCodedValue beside it, extract is not read. For a fallback, write `default`."

@@ -87,7 +87,7 @@ class FlowCell:
         for family, step in _typed_steps(flow):
             if isinstance(step, dict) and isinstance(name := step.get("name"), str):
                 self._inline_ids.setdefault((family, name), str(step.get("_id") or inline_id(self._name, family, name)))
-        self.unread = CellChecker(self.yaml, self._store, self._name).check(flow, str(flow_id))
+        CellChecker(self.yaml, self._store, self._name).check(flow, str(flow_id))
         self._roots[str(flow_id)] = ()
         self._earlier_text = self._store.cells.get(str(flow_id), "") if flow_id in self._store.typed_in else ""
         self._each(flow, "pageGenerators", (), self._generator)

@@ -1,10 +1,13 @@
 """What a step's `type` and `adaptorType` say of it."""
 
+import re
+
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.nesting import value_at
 
 # Listeners, uploads and the platform's own steps call no application.
 _CONNECTIONLESS = ("Webhook", "Simple", "Tool", "AiAgent", "Guardrail")
+_FILE_META = re.compile(r"(?:\$\.|\{\{(?:[^}]*[\s(])?\{?)fileMeta[.\[]")
 
 
 def reads_events(export: Document) -> bool:
@@ -19,6 +22,10 @@ def is_listener(export: Document) -> bool:
 def needs_connection(step: Document) -> bool:
     adaptor = str(step.get("adaptorType"))
     return step.get("type") not in ("webhook", "simple") and not adaptor.startswith(_CONNECTIONLESS)
+
+
+def reads_file_meta(step: Document) -> bool:
+    return bool(_FILE_META.search(str([step.get("transform"), step.get("traceKeyTemplate")])))
 
 
 def ignores_file_settings(step: Document) -> bool:

@@ -40,6 +40,7 @@ def build_plan(
     _check_references(scope, place)
     for error in missing_parts(document):
         raise error
+    scope.note_fields(document, "flow")
     for entry in sources_of(document):
         scope.steps.append(_plan_step(scope, document, entry))
     outlets: list[_Outlet] = [step.exit for step in scope.steps]
@@ -100,6 +101,7 @@ def _own_fields(entry: Entry) -> model.Document:
 
 def plan_entry(scope: FlowScope, entry: Entry, step: model.Document, where: Place) -> Step:
     """Plans the source, lookup or import `step`, with what the flow's entry at `where` adds to it."""
+    scope.note_fields(_own_fields(entry), "generator" if entry.is_source else "processor")
     if entry.is_source:
         return plan_source(scope, model.typed(model.Generator, _own_fields(entry), where), step, where)
     plan = plan_import if entry.family == "imports" else plan_lookup

@@ -1,10 +1,11 @@
 """Plans an export: as a source, with how much it reads, or as a lookup among the page processors."""
 
+from collections.abc import Collection, Iterator
 from datetime import timedelta
 
 from celigo_nb.errors import CeligoError, DocumentError, Place, suggest
 from celigo_nb.flows.documents import model
-from celigo_nb.flows.documents.step_kinds import reads_events
+from celigo_nb.flows.documents.step_kinds import reads_events, reads_file_meta
 from celigo_nb.flows.documents.store import name_of, place_of
 from celigo_nb.flows.hook_points import HOOK_POINTS
 from celigo_nb.flows.plan.file_settings import file_settings
@@ -39,7 +40,6 @@ from celigo_nb.flows.plan.stages import (
     transform_stage,
     wired_hooks,
 )
-from celigo_nb.flows.plan.unsimulated import file_features, note_unsimulated
 
 DEFAULT_PAGE_SIZE = 20
 _MAX_TEST_RECORDS = 100
@@ -52,7 +52,7 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
     hooks = wired_hooks(scope, export.hooks, "export", place)
     if is_set(export.input_filter):
         scope.misplaced("inputFilter", "source export", "on a lookup; a source has `filter`")
-    note_unsimulated(scope, document, hooks, is_source=True)
+    scope.note_fields(document, "source")
     page_size = export.page_size if export.page_size and export.page_size > 0 else DEFAULT_PAGE_SIZE
     if reads_events(document):
         # Each event arrives by itself.
@@ -85,7 +85,7 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
         stages=stages,
         file=file,
         skip_retries=bool(entry.skip_retries or export.skip_retries),
-        file_features=list(file_features(document, hooks)),
+        file_features=list(_file_features(document, hooks)),
         variables=scope.variables(export),
         lookups=plan_lookups(scope, document, place),
     )
@@ -97,11 +97,19 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
     return step
 
 
+def _file_features(export: model.Document, hooks: Collection[str]) -> Iterator[str]:
+    """The features of a source that need a file, and so do nothing for any other data."""
+    if "preParse" in hooks:
+        yield "The preParse hook on records that come from no file"
+    if reads_file_meta(export):
+        yield "`fileMeta` for records that come from no file"
+
+
 def plan_lookup(scope: FlowScope, entry: model.Processor, document: model.Document, entry_place: Place) -> Step:
     place = place_of("exports", document)
     export = model.typed(model.Export, document, place)
     hooks = wired_hooks(scope, export.hooks, "export", place)
-    note_unsimulated(scope, document, hooks)
+    scope.note_fields(document, "lookup")
     bound = export.id in scope.bound
     mock = None if bound else mock_records(export.mock_output, place.at("mockOutput"))
     # A lookup that nothing answers has a finding of its own, and must not fail every record besides.
@@ -143,8 +151,6 @@ def _apply_export_type(scope: FlowScope, step: Step, document: model.Document, p
         step.delta = _delta(scope, document, place.at("delta"))
     elif kind == "once":
         step.once_field = model.typed(_Once, document.get("once") or {}, place.at("once")).boolean_field
-        if not step.once_field:
-            scope.not_simulated("A once export with no once.booleanField", "every record is read")
     elif kind == "test":
         limit = model.typed(_Test, document.get("test") or {}, place.at("test")).limit
         step.max_rows = 1 if limit is None else limit

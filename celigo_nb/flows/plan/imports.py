@@ -35,7 +35,6 @@ from celigo_nb.flows.plan.stages import (
     transform_stage,
     wired_hooks,
 )
-from celigo_nb.flows.plan.unsimulated import note_unsimulated
 from celigo_nb.nesting import value_at
 
 _ADAPTORS = ("http", "rest", "rdbms", "jdbc", "mongodb", "dynamodb", "wrapper", "salesforce", "netsuite_da")
@@ -51,7 +50,7 @@ def plan_import(scope: FlowScope, entry: model.Processor, document: model.Docume
         scope.misplaced("transform", "import", "on an export; an import has preMap and mappings")
     if is_set(step.input_filter):
         scope.misplaced("inputFilter", "import", "as the import's `filter`")
-    note_unsimulated(scope, document, hooks)
+    scope.note_fields(document, "import")
     bound = step.id in scope.bound
     mock = [] if bound else mock_responses(step.mock_response, place.at("mockResponse"))
     answer: Answer = "binding" if bound else "mock" if mock else "placeholder"
@@ -62,7 +61,7 @@ def plan_import(scope: FlowScope, entry: model.Processor, document: model.Docume
     reviews = [*_response_transform(scope, step, place), *hook_stage(scope, PostSubmit, hooks, step, place)]
     for review in reviews:
         review.joined = True
-    files = _file_stages(scope, document, place) or ()
+    files = _file_stages(document, place) or ()
     stages = [
         *filter_stage(scope, "filter", step.filter, step, "import_filter", place),
         *hook_stage(scope, PreMap, hooks, step, place),
@@ -135,35 +134,24 @@ class _File(model.Model):
     type: str | None = None
     file_name: str | None = None
     encoding: str | None = None
-    compression_format: str | None = None
     skip_aggregation: bool | None = None
     aggregation: _Aggregation | None = None
     batch_size: int | None = None
     csv: model.Document | None = None
     xlsx: model.Document | None = None
-    json: model.Document | None = None
 
 
-def _file_stages(scope: FlowScope, document: model.Document, place: Place) -> tuple[NameFile, WriteFile] | None:
+def _file_stages(document: model.Document, place: Place) -> tuple[NameFile, WriteFile] | None:
     """The stages before and after `submit`, if the import writes files."""
     place = place.at("file")
     file = model.typed(_File, document.get("file") or {}, place)
-    sends_records = ignores_file_settings(document)
-    if sends_records or file.type not in _WRITTEN:
-        if file.type == "xml" and not sends_records:
-            scope.not_simulated("An XML file", "it is not among the run's files")
+    if ignores_file_settings(document) or file.type not in _WRITTEN:
         return None
     if file.type == "csv" and document.get("oneToMany"):
         raise DocumentError("One-to-many is not available for a CSV file.", place._replace(path=("oneToMany",)))
     aggregation = (file.aggregation and file.aggregation.type) or ("page" if file.skip_aggregation else "all")
     if aggregation not in _AGGREGATIONS:
         raise DocumentError(f'"{aggregation}" is no aggregation. {suggest(aggregation, _AGGREGATIONS)}', place)
-    if aggregation == "key":
-        scope.not_simulated("Aggregation by key", "all records are in one file")
-    if file.compression_format:
-        scope.not_simulated("A file's compression", "the run's files are not compressed")
-    if (file.json or {}).get("body"):
-        scope.not_simulated("A JSON file's body template", "the file is an array of the records")
     names = [file.file_name, value_at(document, "ftp", "fileName"), value_at(document, "s3", "fileKey")]
     template = next((name for name in names if name and isinstance(name, str)), f"file.{file.type}")
     by_page = aggregation == "page"

@@ -71,7 +71,7 @@ def request_stage(scope: FlowScope, document: model.Document, kind: StepKind, pl
     _add_http(scope, request, document, kind, place)
     for key in ("rdbms", "jdbc"):
         if not request.operations:
-            _add_sql(scope, request, model.typed(_Database, document.get(key) or {}, place.at(key)))
+            _add_sql(request, model.typed(_Database, document.get(key) or {}, place.at(key)))
     return [request] if request.operations else []
 
 
@@ -104,12 +104,12 @@ def _as_text(value: Any) -> str | None:
     return value or None if value is None or isinstance(value, str) else json.dumps(value)
 
 
-def _add_sql(scope: FlowScope, request: Request, database: _Database) -> None:
+def _add_sql(request: Request, database: _Database) -> None:
     types = [str(each) for each in _listed(database.query_type)]
     queries = [query or "" for query in _listed(database.query)]
     if any(each.lower().replace(" ", "_") in ("bulk_insert", "bulk_load") for each in types):
-        scope.not_simulated("The SQL of a bulk insert or load", "there is no request stage")
-    elif len(types) > 1 and len(types) == len(queries):
+        return
+    if len(types) > 1 and len(types) == len(queries):
         pairs = zip(types, queries, strict=True)
         request.operations = [Operation(updates=each == "UPDATE", sql=query) for each, query in pairs]
     elif any(queries):

@@ -10,11 +10,15 @@ import msgspec
 from celigo_nb.errors import DocumentError, Place, ScriptError, suggest
 from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.store import Store, name_of, place_of, stable_id
+from celigo_nb.flows.fields.survey import gaps_in, unknown_fields
 from celigo_nb.flows.hook_points import HOOK_POINTS, SETTINGS_SCOPES
 from celigo_nb.flows.plan.mocks import mock_records
 from celigo_nb.flows.plan.model import Note, Plan, Script, ScriptCall, Step
 from celigo_nb.flows.plan.reads import reads_of
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions, iso
+
+_MAX_PATHS = 8
+"""That one finding names."""
 
 
 class Inspector(Protocol):
@@ -60,6 +64,13 @@ class FlowScope:
 
     def not_simulated(self, feature: str, effect: str) -> None:
         self.note("not-simulated", feature=feature, effect=effect)
+
+    def note_fields(self, document: model.Document, part: str) -> None:
+        """Notes each feature of a document that is not simulated, and once for all its unknown fields."""
+        for gap, paths in gaps_in(document, part).items():
+            self.not_simulated(f"{gap.feature} ({_listed(paths)})", gap.effect)
+        if unknown := unknown_fields(document, part):
+            self.note("field-not-read", fields=_listed(unknown))
 
     def misplaced(self, hook: str, owner: str, home: str) -> None:
         """Notes something that is set on an `owner` where the platform drops it, and belongs at `home`."""
@@ -174,6 +185,11 @@ def _mocked_in_tests(step_id: str, store: Store) -> bool:
     if export := store.get("exports", step_id):
         return mock_records(export.get("mockOutput"), place_of("exports", export).at("mockOutput")) is not None
     return store.get("imports", step_id) is not None
+
+
+def _listed(paths: list[str]) -> str:
+    shown = ", ".join(f"`{path}`" for path in paths[:_MAX_PATHS])
+    return f"{shown} and {len(paths) - _MAX_PATHS} more" if len(paths) > _MAX_PATHS else shown
 
 
 def _kind(step: model.Step) -> str:

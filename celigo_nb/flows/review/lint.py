@@ -20,6 +20,9 @@ from celigo_nb.flows.review.checklist import checklist
 from celigo_nb.flows.review.needs import script_problem
 from celigo_nb.flows.review.problems import Level, Problem, refusal
 
+_REMINDERS = ("not-simulated", "field-not-read")
+"""These tell of what a run here leaves out, and of no fault in the flow."""
+
 
 def lint(store: Store, inspector: Inspector, name: str | None) -> tuple[dict[str, list[Problem]], list[Problem]]:
     """Checks one flow or, with no name, every flow and script. Gives the problems by flow, and those of scripts."""
@@ -123,6 +126,7 @@ class _StepChecker:
 
     def problems(self) -> list[Problem]:
         self._found += (refusal(error, self._place) for error in missing_parts(self._flow))
+        self._attempt(partial(self._scope.note_fields, self._flow, "flow"), self._place, None)
         for entry in entries_of(self._flow):
             where = self._place.at(*entry.path)
             try:
@@ -169,4 +173,4 @@ class _StepChecker:
             place = where if on_entry else own if note.branch is None else own.at("branches", note.branch)
             words = finding(note.code, "", 0, **note.details)
             problem = Problem("finding", note.code, str(place), words.message, words.fix)
-            self._found.append(problem._replace(level="reminder") if note.code == "not-simulated" else problem)
+            self._found.append(problem._replace(level="reminder") if note.code in _REMINDERS else problem)

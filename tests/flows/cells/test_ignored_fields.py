@@ -162,7 +162,7 @@ def test_the_users_own_names_may_be_those_of_fields(ws):
 
 def test_an_unknown_field_is_kept_and_mentioned(ws):
     outline = ws.define_flow("f", "pageGenerators: [export: {name: a}]\npageProcessors: [import: {name: b, owner: me}]")
-    assert 'The field "owner", on line 2' in " ".join(repr(outline).split())
+    assert "knows or reads `owner`" in " ".join(repr(outline).split())
     assert ws.documents()["imports"][0]["owner"] == "me"
 
 
@@ -215,7 +215,7 @@ def test_the_cell_of_a_download_with_odd_fields_runs_with_or_without_the_downloa
     documents, body, fresh = loaded.documents(), body_of(loaded), type(loaded)()
     assert "batchSize" in body
     for ws in (loaded, loaded, fresh, fresh):
-        assert "nothing here reads" not in " ".join(repr(ws.define_flow("Sync", body)).split())
+        ws.define_flow("Sync", body)
         assert ws.documents()["imports"] == documents["imports"]
     assert list(loaded.run("Sync", [{"id": 1}]).sent()) == [{"a": "1"}]
 

@@ -180,8 +180,6 @@ class ShapePlanner:
 
     def _data_type(self, row: _Row) -> DataType | None:
         data_type = (row.data_type or "").lower()
-        if data_type and data_type not in _DATA_TYPES:
-            self._scope.not_simulated(f'The Mapper 1.0 dataType "{row.data_type}"', "its values were not converted")
         return data_type if data_type in _DATA_TYPES else None
 
     def _add_condition(self, field: Field, rule: Rule, walked: Walked) -> None:
@@ -195,10 +193,6 @@ class ShapePlanner:
             if not conditional.expression:
                 raise DocumentError("This condition needs an expression.", place)
             field.when_expression = _template(conditional.expression, walked)
-        elif field.when == "ignore_if_set":
-            self._scope.not_simulated(
-                "The condition ignore_if_set", "its rows were mapped as if NetSuite held no value"
-            )
 
 
 def _without_wildcards(target: Target) -> tuple[str | int, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from celigo_nb.data.encode import Encoder
 from celigo_nb.display.blocks import clipped_json
 from celigo_nb.errors import CeligoError, DocumentError, suggest
 from celigo_nb.platforms.hosts import Host
@@ -83,7 +84,9 @@ class JsMapper(ScriptStep):
         """Forgets the checkpoint, and counts `TaskRunID` from 1 again, as in `JsMapper("", name="new").reset()`."""
         self._history.clear()
 
-    def run(self, data: Any = None, *more: Any, key: str | None = None, token: Any = None) -> Run:
+    def run(
+        self, data: Any = None, *more: Any, key: str | None = None, token: Any = None, local_variable: Any = None
+    ) -> Run:
         """Runs the statement, and gives what became of each row.
 
         Args:
@@ -91,11 +94,13 @@ class JsMapper(ScriptStep):
             more: further inputs, which it has as `inputData2` and so on.
             key: the field to know rows by.
             token: the endpoint's token: "primary", or a secondary's (id, name).
+            local_variable: what the statement has as `localVariable`: text, or any other JSON value.
 
         Example:
             JsMapper("return [{customers: inputData2.length}]", mode="bulk").run(orders, samples.customers())
         """
         (token_id, token_name), limits = _token(token), self._limits()
+        local = json.loads(Encoder().encode(local_variable, "local_variable"))
         inputs = {"inputData": data} | {f"inputData{number}": each for number, each in enumerate(more, 2)}
         builder = TraceBuilder(self._name, f"JS Mapper, {self._mode.replace('_', ' ')}", inputs, key)
         self._history["runs"] = self._history.get("runs", 0) + 1
@@ -104,6 +109,7 @@ class JsMapper(ScriptStep):
             "TaskRunID": self._history["runs"],
             "EndpointTokenID": token_id,
             "EndpointTokenName": token_name,
+            "localVariable": local,
         }
         setup = {"code": self._statement, "bulk": self._mode == "bulk", "hasInput": data is not None}
         setup |= {"schema": self._schema, "keyField": builder.plan.key_field, "variables": variables}

@@ -245,3 +245,14 @@ def test_a_saved_mock_stays_out_of_sight_through_other_runs(ws):
     again = define(ws, linear()).run("f", mapped.output())
     assert again.sent() == [{"note": "hush"}]
     assert "hush" not in repr(mapped) + repr(again)
+
+
+@pytest.mark.parametrize("given", [None, "batch 7", {"rate": 2}])
+def test_the_local_variable_is_what_the_run_was_given(given):
+    run = JsMapper("return [{seen: localVariable}]").run([{"id": 1}], local_variable=given)
+    assert list(run.output()) == [{"seen": given}]
+
+
+def test_a_local_variable_that_is_no_json_is_refused():
+    with pytest.raises(DataError, match="local_variable: JSON has no way"):
+        JsMapper("return []").run(local_variable=object())

@@ -147,3 +147,45 @@ def test_a_script_that_cannot_load_is_refused_with_its_line(code, message):
 
 def test_a_hook_needs_execute():
     assert "execute" in refusal("hook = object()")
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ("[7 / 2, -9 / 4, 7 / 2.0, 7.0 / 2, 100 / 3 / 2]", [3, -3, 3.5, 3.5, 16]),
+        ("str(decimal.Decimal(7) / 2)", "3.5"),
+        ("[list(pair) for pair in {'a': 1}.iteritems()]", [["a", 1]]),
+        ("[dict(a=1).has_key('a'), {}.has_key('a'), doc.has_key('id')]", [True, False, True]),
+        ("[next({k: 2 for k in 'a'}.itervalues()), doc.iterkeys().next()]", [2, "id"]),
+        ("[{'a': 1}.keys()[0], {'a': 1}.values() + [2], doc.items()[0][0]]", ["a", [1, 2], "id"]),
+        ("[hasattr({}, 'iteritems'), hasattr([], 'iteritems'), list(dict.iterkeys({'a': 1}))]", [True, False, ["a"]]),
+    ],
+)
+def test_division_and_dicts_follow_python_2(expression, value):
+    assert written(f"output.write(doc, {{'v': {expression}}})", top="import decimal") == [{"v": value}]
+
+
+def test_dividing_in_place_reads_its_target_once():
+    body = """
+        totals, places, self.share = [9, 9], [1, 0], 7
+        totals[places.pop()] /= 2
+        self.share /= 2
+        output.write(doc, {"v": [totals, places, self.share]})"""
+    assert written(body) == [{"v": [[4, 9], [1], 3]}]
+
+
+def test_the_future_import_restores_true_division():
+    code = """from __future__ import division
+class Hook:
+    def execute(self):
+        half = 7
+        half /= 2
+        output.write(input.next(), {"v": [half, 1 / 4]})
+hook = Hook()"""
+    assert list(ScriptSnap(code, language="python").run([ORDER]).output()) == [{"v": [3.5, 0.25]}]
+
+
+@pytest.mark.parametrize(("fault", "words"), [("1 / 0", "ZeroDivisionError"), ("[].iteritems()", "'list' object")])
+def test_an_error_in_python_2_code_keeps_its_line(fault, words):
+    (error,) = run(f"both = [4 / 2,\n  {fault}]").errors.itertuples()
+    assert words in error.message and error.location.endswith(":6")

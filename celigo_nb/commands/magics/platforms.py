@@ -16,17 +16,17 @@ from celigo_nb.commands.magics.magic import argument, magic
 @argument("--checkpoint", metavar="COLUMN", help="its last value is DataCheckpoint when the cell runs again")
 @argument("--reset", action="store_true", help="forget the checkpoint first, as %%celigo_reset does")
 @argument("--token", metavar="VARIABLE", help="the endpoint's token: 'primary', or a secondary's (id, name)")
+@argument("--local-variable", metavar="VARIABLE", help="what the statement has as localVariable")
 @key_option
 @to_option
-def js_mapper(
-    cell: str, data: list[Any], bulk: bool, reset: bool, key: str | None = None, token: Any = None, **settings: Any
-) -> "celigo_nb.Run":
+def js_mapper(cell: str, data: list[Any], bulk: bool, reset: bool, **settings: Any) -> "celigo_nb.Run":
     """Run the cell as the statement of an Integray JS Mapper, and return its Run."""
     workspace = ready_workspace()
+    options = {name: settings.pop(name, None) for name in ("key", "token", "local_variable")}
     mapper = celigo_nb.JsMapper(cell, mode="bulk" if bulk else "row_by_row", workspace=workspace, **settings)
     if reset:
         mapper.reset()
-    return mapper.run(*data, key=key, token=token)
+    return mapper.run(*data, **options)
 
 
 @magic("line_cell")

@@ -11,11 +11,11 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+from celigo_nb.platforms.python_host import python2
 from celigo_nb.platforms.python_host.java import JavaBuiltins
 from celigo_nb.platforms.python_host.journal import Logger, PrintedLines, described, report
 from celigo_nb.platforms.python_host.views import Input, Output
 
-PYTHON_2_NAMES = {"unicode": str, "basestring": str, "long": int, "xrange": range, "unichr": chr}
 PYTHON_2_STATEMENTS = ("print ", "print>", "exec ", "except ", "raise ")
 
 
@@ -42,14 +42,14 @@ def run(setup: dict[str, Any], documents: Input) -> None:
     script = sys.modules["script"] = ModuleType("script")
     vars(script).update(
         {f"_{name}": text for name, text in setup["parameters"].items()},
-        __builtins__=JavaBuiltins(vars(builtins) | PYTHON_2_NAMES),
+        __builtins__=JavaBuiltins(vars(builtins) | python2.BUILTINS),
         input=documents,
         output=Output("output", documents),
         error=Output("error", documents),
         log=Logger(),
     )
     try:
-        exec(compile(setup["code"], filename, "exec"), vars(script))
+        exec(python2.compiled(setup["code"], filename), vars(script))
         hook = vars(script).get("hook")
         execute, cleanup = getattr(hook, "execute", None), getattr(hook, "cleanup", lambda: None)
     except BaseException as error:

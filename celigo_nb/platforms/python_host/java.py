@@ -141,8 +141,7 @@ class HashMap(dict[Any, Any]):
     size = dict.__len__
     getOrDefault = dict.get
     putAll = dict.update
-    containsKey = has_key = dict.__contains__
-    iteritems, iterkeys, itervalues = dict.items, dict.keys, dict.values
+    containsKey = dict.__contains__
 
 
 class LinkedHashMap(HashMap):

@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 from celigo_nb.nesting import MAX_DEPTH
 from celigo_nb.platforms.python_host.java import ArrayList, LinkedHashMap, NoSuchElementException
 from celigo_nb.platforms.python_host.journal import report
+from celigo_nb.platforms.python_host.python2 import DictIterator
 
 _Path = tuple[str | int, ...]
 
@@ -37,7 +38,7 @@ def _as_json(value: object, path: _Path = (), within: tuple[int, ...] = ()) -> o
         return str(value) or type(value).__name__
     if isinstance(value, date | time):
         return value.isoformat()
-    if not isinstance(value, Mapping | list | tuple | Set | ValuesView | range):
+    if not isinstance(value, Mapping | list | tuple | Set | ValuesView | DictIterator | range):
         raise _unwritable(value, path, "JSON has no such type")
     if id(value) in within:
         raise _unwritable(value, path, "it contains itself")

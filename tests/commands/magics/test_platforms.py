@@ -22,6 +22,8 @@ def test_a_mappers_checkpoint_is_kept_when_its_cell_runs_again(shell):
 
 def test_one_platforms_output_is_the_data_of_the_other(shell, tmp_path):
     cell(shell, "shape = {'ID': 'integer'}; given = {'unit': 'kg'}")
+    local = cell(shell, "%%js_mapper local --local-variable shape\nreturn [localVariable]")
+    assert list(local.output()) == [shell.user_ns["shape"]]
     cell(shell, "%%js_mapper m orders --schema shape --to mapped\nreturn [{ID: inputData[0].id}]")
     cell(shell, "documents = mapped.output()")
     code = "class H:\n    def execute(self):\n        for doc in input: output.write([doc['ID'], _unit])\nhook = H()"

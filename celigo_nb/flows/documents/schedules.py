@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, tzinfo
+from itertools import groupby, takewhile
 from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
@@ -14,6 +15,8 @@ _FIELD = re.compile(r"(?:[0-9*?/,#L-]|[A-Z]{3})+", re.IGNORECASE | re.ASCII)
 MAX_LENGTH = 1000
 _SHIFT_MINUTES = 5
 _BUSY_MINUTES = (0, 15, 30, 45)
+_LONGEST_CLOCK_CHANGE = timedelta(hours=3)
+_LAST_YEAR = 9000
 
 
 def stored_schedule(given: str, place: Place) -> str:
@@ -26,7 +29,7 @@ def stored_schedule(given: str, place: Place) -> str:
     if set(fields[1:]) <= {"*", "?"}:
         raise DocumentError(f"A schedule of wildcards alone names no time. {_FORMAT}", place, "invalid_value")
     try:
-        first = next(due_times(given, datetime(2000, 1, 1, tzinfo=UTC)), None)
+        first = next(_cron(given, datetime(2000, 1, 1, tzinfo=UTC)), None)
     except (CronSimError, ValueError) as error:
         raise DocumentError(f"{error}. {_FORMAT}", place, "invalid_value") from None
     if first is None:
@@ -50,9 +53,20 @@ def _cron(schedule: str, after: datetime) -> CronSim:
 
 
 def due_times(schedule: str, after: datetime) -> Iterator[datetime]:
-    """The times after `after` at which a schedule is due, read in the zone of `after`."""
-    # By the instant: in an hour that the clocks repeat, local times do not compare as they happen.
-    return (time for time in _cron(schedule, after) if time.timestamp() > after.timestamp())
+    """The times after `after`, in UTC, at which a schedule is due. It is read in the zone of `after`."""
+    # When the clocks go back, a local time before that of `after` comes again.
+    local_times = _cron(schedule, after.replace(tzinfo=None) - _LONGEST_CLOCK_CHANGE)
+    for _, day in groupby(takewhile(lambda time: time.year < _LAST_YEAR, local_times), datetime.date):
+        instants = sorted({instant for time in day for instant in _instants(time, after.tzinfo)})
+        yield from (instant for instant in instants if instant.timestamp() > after.timestamp())
+
+
+def _instants(local: datetime, zone: tzinfo | None) -> Iterator[datetime]:
+    """In UTC, when the zone's clocks show this time: twice if they repeat it, and never if they skip it."""
+    for fold in (0, 1):
+        instant = local.replace(tzinfo=zone, fold=fold).astimezone(UTC)
+        if instant.astimezone(zone).replace(tzinfo=None) == local:
+            yield instant
 
 
 def schedule_words(schedule: str) -> str:

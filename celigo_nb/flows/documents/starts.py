@@ -56,7 +56,7 @@ def due_frame(flow: Document, store: Store, after: datetime | None, count: int) 
     after = after.to_pydatetime(warn=False) if isinstance(after, pd.Timestamp) else after
     after = after.astimezone(zone) if after.tzinfo else after.replace(tzinfo=zone)
     rows = [
-        (time.astimezone(UTC), start.source, start.schedule)
+        (time, start.source, start.schedule)
         for start in starts
         if start.schedule and not flow.get("disabled")
         for time in islice(due_times(start.schedule, after), count)

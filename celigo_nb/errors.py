@@ -54,7 +54,7 @@ class DocumentError(CeligoError):
 
 
 class ScriptError(DocumentError):
-    """A script that cannot be loaded, or lacks a function that a flow wires."""
+    """A script that cannot be loaded, or lacks the function that is to be tried alone."""
 
 
 class NotSimulatedError(DocumentError):

@@ -12,7 +12,7 @@ from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.entries import step_ids
 from celigo_nb.flows.documents.lookups import live_lookup_names
 from celigo_nb.flows.documents.store import Store, name_of, place_of
-from celigo_nb.flows.plan.model import FindResults, Plan, live_lookup_key
+from celigo_nb.flows.plan.model import FindResults, Plan, live_lookup_key, virtual_import_key
 from celigo_nb.flows.plan.reads import key_reads
 
 
@@ -35,6 +35,11 @@ def named_data(flow: model.Document, store: Store, data: Any) -> dict[str, Any]:
     return {_only_source(flow, store) if name is None else name: value for name, value in _by_name(data).items()}
 
 
+def is_responder(key: str, store: Store) -> bool:
+    """Whether a key of `Bindings.values` is that of a responder: an import's, or a connection's."""
+    return bool(store.get("imports", key)) or key.startswith(virtual_import_key(""))
+
+
 class Bindings:
     """A run's data and responders, by step id. Data under the name None is for the flow's only source."""
 
@@ -52,7 +57,7 @@ class Bindings:
                 continue
             step_id = _only_source(flow, store) if name is None else self._step_id(str(name), "exports")
             if step_id in self.values:
-                raise DataError(f'"{name_of(store.find("exports", step_id))}" is given data twice.')
+                raise DataError(f'"{store.name_or_id("exports", step_id)}" is given data twice.')
             self.values[step_id] = value
         for name, value in (responses or {}).items():
             self.values[self._step_id(str(name), "imports")] = value
@@ -62,6 +67,8 @@ class Bindings:
     def still_known(self, bound: Mapping[str, Any]) -> dict[str, Any]:
         """An earlier run's bindings, by id, less those of steps and lookups that have gone since."""
         steps = {step["_id"] for step in self._steps()}
+        for connection in self._store.all("connections"):
+            steps |= {connection["_id"], virtual_import_key(connection["_id"])}
         return {name: value for name, value in bound.items() if name in steps or self._is_live_lookup(name)}
 
     def _live_lookups(self, steps: Iterable[model.Document]) -> list[str]:
@@ -84,6 +91,10 @@ class Bindings:
         if matches:
             # A step of another flow is no mistake: one set of bindings can serve a whole workspace.
             return str((own or matches)[0])
+        # A connection's binding answers the virtual exports or imports that scripts run through it.
+        if self._store.named("connections", connection := name.removeprefix(virtual_import_key(""))):
+            connection_id: str = self._store.find("connections", connection)["_id"]
+            return connection_id if family == "exports" else virtual_import_key(connection_id)
         if self._store.named("imports" if family == "exports" else "exports", name):
             kind, argument = ("an import", "responses") if family == "exports" else ("an export", "data")
             raise DataError(f'"{name}" is {kind}, so it is bound in {argument}.')
@@ -103,7 +114,8 @@ class Bindings:
             data = self.values[step.id] if step.answer == "binding" else step.mock_records
             step.private_mock |= is_from_private_mock(data)
             selection = ExportFilter(step, live=callable(data))
-            sources[number] = Source(step.name, data, step.file, partial(plan.note_once, number), selection)
+            notice = partial(plan.note_once, number)
+            sources[number] = Source(step.name, data, step.file, notice, selection, step.webhook)
             if selection.live and selection.window and selection.window.start >= selection.window.end:
                 plan.note_once(number, "delta-window-empty")
         check_key(plan, sources)

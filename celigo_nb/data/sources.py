@@ -19,7 +19,7 @@ from celigo_nb.data.readers.formats import records_in
 from celigo_nb.data.readers.source_file import Notice, SourceFile
 from celigo_nb.errors import DataError
 from celigo_nb.flows.plan.file_settings import FileSettings
-from celigo_nb.flows.plan.model import Step
+from celigo_nb.flows.plan.model import Step, Webhook
 
 _TRUE = ("true", "t", "1")
 _MAX_COLUMNS_NAMED = 5
@@ -112,10 +112,12 @@ class Source:
         settings: FileSettings | None = None,
         notice: Notice = lambda code, **details: None,
         selection: ExportFilter | None = None,
+        webhook: Webhook | None = None,
     ) -> None:
-        """Refuses at once what is plainly no data; reads nothing yet."""
+        """Refuses at once what is plainly no data; reads nothing yet. With `webhook`, each row is a request's body."""
         self._label = f'The data for "{step_name}"'
         self._data = data
+        self._webhook = webhook
         self._settings = settings or FileSettings()
         self.notice = notice
         self.selection = selection or ExportFilter()
@@ -131,6 +133,8 @@ class Source:
     def total(self) -> int | None:
         """How many rows there are, if that is known without reading them."""
         data = self._data
+        if self._webhook and self.fields is None:
+            return None
         if isinstance(data, list | tuple):
             return sum(len(item) if isinstance(item, pd.DataFrame) else 1 for item in data)
         return len(data) if isinstance(data, Sized) and not isinstance(data, str) else None
@@ -139,6 +143,8 @@ class Source:
     def fields(self) -> list[str] | None:
         """The records' top-level fields, if those are known without using anything up."""
         data = self._data
+        if self._webhook and self._webhook.path_to_records:
+            return None
         if isinstance(data, pd.DataFrame):
             return [str(name) for name in [*data.index.names, *data.columns] if name is not None]
         if isinstance(data, list | tuple) and all(isinstance(item, Mapping) for item in data):

@@ -67,6 +67,8 @@ class LoadReport(Report):
         _add_warning(view, "Unsaved edits set aside", how_to_restore(self.restore_number), self.set_aside)
         if self.flows:
             view.table(["Flow", "State", "To run it"], [_needs_row(needs) for needs in self.flows])
+        if missing := dict.fromkeys(each for needs in self.flows for each in needs.missing_functions):
+            view.notice([Cell("Wired, but not defined", "warning")], *missing)
         if self.script_problems:
             title = [Cell("Scripts that cannot run", "warning"), Cell("Open one with %celigo_edit.", "quiet")]
             view.notice(title, *self.script_problems)
@@ -209,11 +211,13 @@ class Description(Report):
         return view
 
 
-def script_outline(store: Store, name: str, functions: list[str], *, stack: bool) -> View:
+def script_outline(store: Store, name: str, functions: list[str], broken: list[str], *, stack: bool) -> View:
     """What the cell of a script or a stack shows."""
     view, family = View(), "stacks" if stack else "scripts"
     defined = f"defines {', '.join(functions)}" if functions else "has no functions"
     view.line("Stack" if stack else "Script", Cell(name, "strong"), Cell(defined, "quiet"))
     if len(flows := flows_using(store, family, store.find(family, name)["_id"])) > 1:
         view.line(Cell("Shared:", "warning"), f"this version holds for the flows {_listed(flows)}.")
+    if broken:
+        view.notice([Cell("Wired, but not defined", "warning")], *broken)
     return view

@@ -101,6 +101,7 @@ class Driver:
             state=json.loads(self._saved.state or "{}"),
             restarts=self._recovery.restarts,
             files_read=self._feeder.files_read,
+            requests=self._feeder.requests,
             answer_packs=self._answer_packs[: self._saved.answer_packs],
             api_calls=self.api_calls,
             limits=(self._limits.seconds, self._limits.bytes),

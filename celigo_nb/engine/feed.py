@@ -3,17 +3,19 @@
 import json
 from collections import Counter
 from collections.abc import Generator, Iterator
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 from celigo_nb.data.readers.formats import is_text
 from celigo_nb.data.responders import describe_failure
 from celigo_nb.data.sources import RowBatch, Source
+from celigo_nb.data.webhooks import RequestSplitter
 from celigo_nb.engine.interrupts import hold_until_return
 from celigo_nb.engine.protocol import Feed
 from celigo_nb.errors import DataError
 from celigo_nb.flows.fields.gaps import WITHOUT_A_FILE
-from celigo_nb.flows.plan.model import FileFilter, Plan, PreParse, Stage
+from celigo_nb.flows.plan.model import FileFilter, Plan, PreParse, Read, Stage
+from celigo_nb.trace.storage.request_log import RequestLog
 from celigo_nb.trace.trace import FileRead, SourceFailure
 
 _BATCH_ROWS = 1000
@@ -35,6 +37,7 @@ class Feeder:
         self.unbatched: Feed | None = None
         """The rows that had been read when an interrupt came."""
         self.files_read: list[FileRead] = []
+        self.requests = {step: RequestLog() for step in sources if plan.steps[step].webhook and not plan.retry}
         self._rows_given: Counter[int] = Counter()
 
     def next_batch(self) -> Feed | None:
@@ -53,8 +56,10 @@ class Feeder:
                     if readable := (yield from self._opened(step, source, batch)):
                         meta = readable.file.meta if readable.file else readable.meta
                         if meta is not None:
-                            self.files_read.append(FileRead(step, self._rows_given[step], meta))
-                        yield from self._full_batches(step, readable.rows, rows, meta)
+                            start = len(self.requests[step]) if step in self.requests else self._rows_given[step]
+                            self.files_read.append(FileRead(step, start, meta))
+                        given = self._pages(step, source, readable.rows) if step in self.requests else readable.rows
+                        yield from self._full_batches(step, given, rows, meta)
                         if meta is not None:
                             self._rows_given[step] += len(rows)
                             yield Feed(step, _drained(rows), last=False, file_meta=meta, ends_file=True)
@@ -72,6 +77,18 @@ class Feeder:
             yield Feed(step, _drained(rows), last=True, file_meta=meta)
             if self.failure:
                 return
+
+    def _pages(self, step: int, source: Source, bodies: Iterator[bytes]) -> Iterator[bytes]:
+        """A webhook's rows: each is a page of one request's records, parted by tabs, which JSON text never holds."""
+        planned, log = self._plan.steps[step], self.requests[step]
+        assert planned.webhook
+        splitter = RequestSplitter(planned.name, planned.webhook, source.notice)
+        size = next(stage.page_size for stage in planned.stages if isinstance(stage, Read))
+        for body in bodies:
+            records = splitter.records_in(body, len(log) + 1)
+            log.add(body, len(records))
+            for start in islice(range(0, len(records), size), 1 if self._plan.test else None):
+                yield b"\t".join(records[start : start + size])
 
     def _full_batches(
         self, step: int, given: Iterator[bytes], rows: list[bytes], meta: dict[str, Any] | None

@@ -17,6 +17,11 @@ CATALOGUE = {
         "preSavePage returned an array. The platform drops such a page without an error or a count.",
         "Return an object: { data: records, errors: options.errors }.",
     ),
+    "function-missing": (
+        '{hook} is wired to "{function}", which the script "{script}" does not define. Each record that reaches it '
+        "fails.",
+        "{advice}",
+    ),
     "no-array-returned": (
         "{stage} returned no array, so the platform fails every record of the page.",
         "Look for a missing return, or an object round the array. Return one element for each record.",
@@ -117,9 +122,19 @@ CATALOGUE = {
         "A test run replays a step's saved mock, so what is bound to this one was not read.",
         "Remove the step's mockOutput, or run without test.",
     ),
+    "records-path-unmatched": (
+        'webhook.pathToRecords is "{path}", which finds no array or object in some requests. Their whole body was '
+        "read instead.",
+        "Give the path from the top of the body, such as events or body.bills, and bind one item for each request.",
+    ),
     "delta-window-empty": (
-        "The delta window is empty: there is no checkpoint and no delta.startDate, or it is not before the run.",
-        "Set delta.startDate, give the run a window, or reset the workspace's checkpoints.",
+        "The delta window is empty: there is no checkpoint and no delta.startDate, or it is not before the run, or "
+        "not before the checkpoint of the flow that this one stays behind.",
+        "Set delta.startDate, give the run a window, run that other flow, or reset the workspace's checkpoints.",
+    ),
+    "delta-leader-not-run": (
+        "This export is to stay behind the {leader}, which has no checkpoint yet, so nothing held its window back.",
+        "Run that flow first, with a function bound to its delta export.",
     ),
     "once-not-marked": (
         "The function gave a DataFrame or a file, which is never marked, so the next run reads these records again.",

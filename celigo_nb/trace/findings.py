@@ -21,8 +21,14 @@ _MAX_KEYS_NAMED = 3
 
 def noted(plan: Plan, note: Note, records: int = 0) -> StageFinding:
     """The finding for a note that was made while the flow was planned, or while a file was read."""
+    return _slot_of(plan, note), finding(note.code, plan.steps[note.step].name, records, **note.details)
+
+
+def _slot_of(plan: Plan, note: Note) -> int:
+    """The stage whose wiring the note is about, or else its step's first."""
     step = plan.steps[note.step]
-    return step.first_stage.slot, finding(note.code, step.name, records, **note.details)
+    wired = (stage for stage in step.stages if (call := script_of(stage)) and call.place == note.details.get("place"))
+    return next(wired, step.first_stage).slot
 
 
 def findings_of(trace: Trace) -> list[Finding]:
@@ -38,7 +44,7 @@ def stage_findings(trace: Trace) -> list[StageFinding]:
 def _reported(trace: Trace) -> Iterator[StageFinding]:
     plan = trace.plan
     for note in plan.notes:
-        tally = trace.tallies[plan.steps[note.step].first_stage.slot]
+        tally = trace.tallies[_slot_of(plan, note)]
         yield noted(plan, note, tally["input" if note.branch is None else note.branch])
     for code, by_slot in trace.state.get("findings", {}).items():
         for slot, records in by_slot.items():

@@ -19,6 +19,7 @@ from celigo_nb.flows.plan.model import Plan, Stage, Step, Submit
 from celigo_nb.trace.calls import ApiCalls
 from celigo_nb.trace.storage.key_index import KeyIndex
 from celigo_nb.trace.storage.memory import StoredBytes
+from celigo_nb.trace.storage.request_log import RequestLog
 from celigo_nb.trace.storage.segment import Segment
 from celigo_nb.trace.storage.segment_index import COUNTED, SegmentIndex
 
@@ -64,6 +65,8 @@ class Trace:
     started: list[tuple[str, Status]] = field(default_factory=list)
     """The flows that ran next, and how each ended."""
     files_read: list[FileRead] = field(default_factory=list)
+    requests: dict[int, RequestLog] = field(default_factory=dict)
+    """By step: what each bound webhook was given."""
     answer_packs: list[StoredBytes] = field(default_factory=list)
     """What bound functions and tables answered, compressed: see answers.py."""
     api_calls: ApiCalls = field(default_factory=ApiCalls)

@@ -1,14 +1,14 @@
 """Starts the flows that follow a completed run."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from celigo_nb.engine.interrupts import attached_run
 from celigo_nb.errors import CeligoError
-from celigo_nb.flows.documents.entries import step_ids
 from celigo_nb.flows.documents.instances import resolved
-from celigo_nb.flows.documents.model import Document
-from celigo_nb.flows.documents.store import Store, name_of
+from celigo_nb.flows.documents.links import next_links, source_ids
+from celigo_nb.flows.documents.model import Document, Flow, typed
+from celigo_nb.flows.documents.store import Store, name_of, place_of
 from celigo_nb.flows.plan.model import Note
 from celigo_nb.workspace.run_state import RunState
 
@@ -17,24 +17,26 @@ Starter = Callable[[Document, list[str] | None], RunState]
 
 
 def run_chain(first: RunState, flow: Document, store: Store, start: Starter) -> None:
-    """Breadth first, so that a flow with two parents runs after both. No flow runs twice, which ends any loop."""
-    started = {flow["_id"]}
+    """Breadth first, so that a flow with two parents runs after both. No source runs twice, which ends any loop."""
+    read = {flow["_id"]: _sources_read(first)}
     waiting = deque([(first, [flow])])
     while waiting:
         run, path = waiting.popleft()
         if run.status != "completed" or run.trace.plan.test:
             continue
-        for follower, sources in _followers(run, path[-1], store):
-            name = name_of(follower)
-            if any(each["_id"] == follower["_id"] for each in path):
+        for follower_id, named in _followers(run, path[-1], store).items():
+            follower = store.find("flows", follower_id)
+            name, done = name_of(follower), read.get(follower_id, set())
+            left = [each for each in named or source_ids(follower, store) if each not in done]
+            if any(each["_id"] == follower_id for each in path) and not (named and left):
                 _note(run, "flow-loop", path=" → ".join(name_of(each) for each in (*path, follower)))
             elif follower.get("disabled"):
                 _skip(run, f'flow "{name}"', "It is disabled.")
-            elif follower["_id"] in started:
+            elif done and not left:
                 _skip(run, f'flow "{name}"', "Another flow of this chain had started it.")
             else:
                 try:
-                    following = start(follower, sources)
+                    following = start(follower, left if named or done else None)
                 except CeligoError as error:
                     _skip(run, f'flow "{name}"', str(error))
                 except BaseException as error:
@@ -43,36 +45,23 @@ def run_chain(first: RunState, flow: Document, store: Store, start: Starter) -> 
                 else:
                     run.next.append(following)
                     run.trace.started.append((name, following.status))
-                    started.add(follower["_id"])
+                    read[follower_id] = done | _sources_read(following)
                     waiting.append((following, [*path, follower]))
 
 
-def _followers(run: RunState, own: Document, store: Store) -> Iterator[tuple[Document, list[str] | None]]:
-    plan = run.trace.plan
-    for flow_id in plan.next_flows:
-        if flow := store.get("flows", flow_id):
-            yield flow, None
-        else:
-            _skip(run, f"flow {flow_id}", "The workspace has no flow with that _id.")
-    if not plan.next_exports:
-        return
-    unplaced = dict.fromkeys(plan.next_exports)
-    for flow in store.all("flows"):
-        exports = [each for each in _sources(flow, store) if each in plan.next_exports]
-        if exports and flow["_id"] != own["_id"]:
-            unplaced = {each: None for each in unplaced if each not in exports}
-            if flow["_id"] not in plan.next_flows:
-                yield flow, exports
-    for export_id in unplaced:
-        _skip(run, f"export {export_id}", "It is a source of no other flow in the workspace.")
+def _sources_read(run: RunState) -> set[str]:
+    return {step.id for step in run.trace.plan.steps if step.kind == "source" and not step.idle}
 
 
-def _sources(flow: Document, store: Store) -> list[str]:
-    try:
-        return [] if flow.get("isAbstract") else step_ids(resolved(flow, store)[0]).sources
-    except CeligoError:
-        # A malformed flow loads, and says what is wrong when it is run itself.
-        return []
+def _followers(run: RunState, own: Document, store: Store) -> dict[str, list[str] | None]:
+    """By flow id: the sources to start, or None for the whole flow."""
+    followers: dict[str, list[str | None]] = {}
+    for link in next_links(typed(Flow, resolved(own, store)[0], place_of("flows", own)), store):
+        if fault := link.fault(store):
+            _skip(run, link.words(store), fault)
+        elif link.flow_id:
+            followers.setdefault(link.flow_id, []).append(link.export_id)
+    return {key: None if None in exports else list(filter(None, exports)) for key, exports in followers.items()}
 
 
 def _skip(run: RunState, what: str, reason: str) -> None:

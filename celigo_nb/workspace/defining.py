@@ -15,6 +15,7 @@ from celigo_nb.flows.downloads.set_aside import unsaved_edits, with_download
 from celigo_nb.flows.plan.build import build_plan
 from celigo_nb.flows.plan.cell_notes import note_shared_changes
 from celigo_nb.flows.plan.model import Plan
+from celigo_nb.flows.review.wiring import broken_by
 from celigo_nb.workspace.state import WorkspaceState
 
 
@@ -25,14 +26,14 @@ def add(state: WorkspaceState, documents: Mapping[str, Iterable[Document]]) -> N
     state.live_store.replace(state.store.adding(copies))
 
 
-def define_script(state: WorkspaceState, name: str, code: str, *, stack: bool) -> list[str]:
-    """Gives the names of its functions."""
+def define_script(state: WorkspaceState, name: str, code: str, *, stack: bool) -> tuple[list[str], list[str]]:
+    """Gives the names of its functions, and what fails because a function that is wired is not among them."""
     family = "stacks" if stack else "scripts"
     known = state.store.named(family, name)
     earlier = state.store.find(family, name) if known else {"_id": stable_id(family, name), "name": name}
     add(state, {family: [with_code(earlier, code)]})
     script = state.pool.inspect(name, code)
-    return list(script.stack_hooks if stack else script.functions)
+    return list(script.stack_hooks if stack else script.functions), broken_by(state.store, state.pool, family, earlier)
 
 
 def define_flow(state: WorkspaceState, name: str, text: str, *, in_notebook: bool = False) -> Plan:

@@ -90,7 +90,8 @@ def run_once(
     flow, store = resolved(flow, live_store.store)
     bindings = Bindings(flow, store, data, responses)
     checkpoints = state.checkpoints.setdefault(flow["_id"], {}) if resumes else {}
-    plan = build_plan(flow, store, state.pool, bindings.values, replace(options, checkpoints=checkpoints))
+    resumed = replace(options, checkpoints=state.checkpoints if resumes else None)
+    plan = build_plan(flow, store, state.pool, bindings.values, resumed)
     plan.key_field, plan.show_calls = None if key is None else str(key), show_calls
     sources, finders = (retry_input or bindings).sources(plan), bindings.finders(plan)
     totals = [source.total for source in sources.values()]
@@ -151,7 +152,7 @@ def run_hook(
 ) -> RunState:
     """Runs one function in the smallest flow that has its hook point. `settings` go to `hook_flow`."""
     point = hook_point(hook)
-    function = function or hook_flow.entry_point(hook, list(state.pool.inspect(hook_flow.SCRIPT, code).functions))
+    function = hook_flow.entry_point(hook, list(state.pool.inspect(hook_flow.SCRIPT, code).functions), function)
     documents = hook_flow.hook_flow(point, code, function, **settings)
     # A copy, so that the function can read caches and leaves no write behind.
     scratch = LiveStore(state.store.adding(checked(documents), typed_in=True))

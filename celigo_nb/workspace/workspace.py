@@ -137,6 +137,8 @@ class Workspace:
     def define_script(self, name: str, code: str, *, stack: bool = False) -> list[str]:
         """Defines or replaces a script, as `%%celigo_script` does, and gives the names of its functions.
 
+        It warns of each function that a flow wires and the script lacks.
+
         Args:
             name: what flows call it, as in `orders.preMap`.
             code: its JavaScript.
@@ -145,7 +147,10 @@ class Workspace:
         Example:
             ws.define_script("tidy", "const transform = options => options.record")
         """
-        return defining.define_script(self._state, name, code, stack=stack)
+        functions, broken = defining.define_script(self._state, name, code, stack=stack)
+        for message in broken:
+            warnings.warn(redactor.text(message), stacklevel=2)
+        return functions
 
     def define_flow(self, name: str, text: str) -> FlowOutline:
         """Defines or replaces a flow, as `%%celigo_flow` does, and gives its outline.

@@ -81,7 +81,7 @@ def random_flow(pick, *, plain=False):
         return {} if plain or pick.random() < 0.7 else fields
 
     def export_fields():
-        hook = pick.choice(["keep", "rebuild", "split", "report", "quit"])
+        hook = pick.choice(["keep", "rebuild", "split", "report", "quit", "undefinedHere"])
         return rarely(groupByFields=["g"]) | _some(
             pick,
             transform="s.transform",
@@ -91,6 +91,7 @@ def random_flow(pick, *, plain=False):
 
     def source(name):
         fields = export_fields() | rarely(traceKeyTemplate="k{{n}}") | rarely(http={"relativeURI": "/{{a}}"})
+        fields |= rarely(type="webhook")
         return {"export": {"name": name, "pageSize": pick.choice([1, 3, 20]), **fields}}
 
     def step():

@@ -1,6 +1,6 @@
 import pytest
 
-from celigo_nb import Response
+from celigo_nb import Response, Workspace
 from tests.support.flows import codes, ids, rows
 
 
@@ -63,6 +63,7 @@ def test_a_failed_canceled_or_test_run_starts_nothing(ws):
         (then("b"), {}, "has no data"),
         (then("b"), {"disabled": True}, "disabled"),
         (then("b"), {"pageProcessors": []}, "unfinished"),
+        ({"_runNextExportIds": [{"_flowId": "b", "_exportId": "a_in"}]}, {}, "no such source"),
         (then("gone"), {}, "no flow with that _id"),
         ({"_runNextExportIds": ["gone"]}, {}, "source of no other flow"),
     ],
@@ -98,3 +99,41 @@ def test_next_exports_start_only_those_sources(ws):
     add(ws, a={"_runNextExportIds": ["extra"]}, b={"more": ["extra"]})
     (second,) = ws.run("a", data("ab") | {"extra": [{"id": 9}]}).next
     assert ids(second.sent()) == [9]
+
+
+def source(flow, export):
+    return {"_runNextExportIds": [{"_flowId": flow, "_exportId": export}]}
+
+
+def test_an_item_starts_one_source_of_one_flow_also_after_a_save(ws, tmp_path):
+    add(ws, a=source("b", "extra"), b={"more": ["extra"]}, c={"more": ["extra"]})
+    assert ws.used_by("extra") == ["b", "c"]
+    with Workspace() as loaded:
+        loaded.add_from(ws.save(tmp_path / "saved.zip").path)
+        loaded.add({"flows": [each | {"disabled": False} for each in loaded.documents()["flows"]]})
+        for each in (ws, loaded):
+            (second,) = each.run("a", data("abc") | {"extra": [{"id": 9}]}).next
+            assert (ids(second.sent("b_out")), each.lint("a").clean) == ([9], True)
+    assert 'starts the export "extra" of the flow "b"' in " ".join(ws.describe("a").sections["When it runs"])
+    assert '"extra" starts when a run of "a" completes.' in ws.describe("b").sections["When it runs"]
+    assert '"a"' not in repr(ws.describe("c"))
+
+
+def test_two_flows_can_start_a_source_each(ws):
+    add(ws, a=then("b") | source("c", "c_in"), b=source("c", "extra"), c={"more": ["extra"]})
+    second, third = ws.run("a", data("abc") | {"extra": [{"id": 9}]}).next
+    assert (ids(third.sent()), ids(second.next[0].sent())) == ([1], [9])
+
+
+@pytest.mark.parametrize(
+    ("link", "found"),
+    [
+        (source("gone", "b_in"), "next-flow-missing"),
+        (source("b", "a_in"), "next-flow-missing"),
+        ({"_runNextExportIds": ["b_in"]}, "next-export-incomplete"),
+        ({"_keepDeltaBehindFlowId": "b", "_keepDeltaBehindExportId": "a_in"}, "delta-leader-missing"),
+    ],
+)
+def test_lint_finds_a_link_that_the_platform_cannot_follow(ws, link, found):
+    add(ws, a=link, b={})
+    assert list(ws.lint("a").df.query("level != 'reminder'")["code"]) == [found]

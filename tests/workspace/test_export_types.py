@@ -140,3 +140,40 @@ def test_each_event_of_a_listener_is_a_page(ws):
     run = ws.run("f", rows(3))
     assert (ids(run.sent()), counts(run, "src")) == ([1, 3], (2, 0, 1))
     assert_balanced(run)
+
+
+def behind_leader(ws, on_flow, on_entry):
+    """The flow "lead" has read its export "early" up to day 3, and "late" up to day 5."""
+    exports = [{"_id": name, **delta()} for name in ("early", "late")]
+    lead = {"_id": "lead", "pageGenerators": [{"_exportId": "early"}, {"_exportId": "late"}], "_importId": "out"}
+    ws.add({"exports": exports, "imports": [{"_id": "out"}], "flows": [lead]})
+    flow = linear(delta()) | on_flow
+    flow["pageGenerators"][0] |= on_entry
+    define(ws, flow)
+    for name, number in (("early", 3), ("late", 5)):
+        ws.run("lead", {name: lambda _: rows(1)}, sources=[name], now=day(number))
+
+
+LEAD, LATE = {"_keepDeltaBehindFlowId": "lead"}, {"_keepDeltaBehindExportId": "late"}
+
+
+@pytest.mark.parametrize(
+    ("on_flow", "on_entry", "end"),
+    [(LEAD, {}, 3), (LEAD | LATE, {}, 5), ({}, LEAD | LATE, 5), ({"_keepDeltaBehindFlowId": "other"}, LEAD, 3)],
+)
+def test_a_window_ends_at_the_checkpoint_of_the_flow_that_it_stays_behind(ws, on_flow, on_entry, end):
+    behind_leader(ws, on_flow, on_entry)
+    assert [window_at(ws, day(now)) for now in (2, 9, 10)] == [
+        (day(1), day(2)),
+        (day(2), day(end)),
+        (day(end), day(end)),
+    ]
+    assert codes(ws.last_run) == {"delta-window-empty"}
+    assert "no further than the checkpoint" in " ".join(ws.describe("f").sections["When it runs"])
+    assert ws.used_by("late") == ["lead"]
+
+
+def test_a_flow_that_has_not_run_holds_nothing_back(ws):
+    behind_leader(ws, LEAD, {})
+    ws.reset()
+    assert (window_at(ws, day(9)), codes(ws.last_run)) == ((day(1), day(9)), {"delta-leader-not-run"})

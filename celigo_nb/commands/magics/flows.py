@@ -27,10 +27,12 @@ def celigo_script(name: str, stack: bool, cell: str) -> None:
 
     It can import dayjs, sjcl and integrator-api. If it has a syntax error, the earlier version stays.
     """
-    functions = ready_workspace().define_script(name, cell, stack=stack)
+    ready_workspace()
     from celigo_nb.display.reports import script_outline
+    from celigo_nb.workspace.defining import define_script
 
-    display(script_outline(current_state().store, name, functions, stack=stack))
+    functions, broken = define_script(current_state(), name, cell, stack=stack)
+    display(script_outline(current_state().store, name, functions, broken, stack=stack))
 
 
 @magic("cell")
@@ -74,6 +76,7 @@ def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_n
     own = {*imports, *exports}
     imports += [name for name in workspace.names("imports") if name not in own]
     exports += [name for name in workspace.names("exports") if name not in own]
+    exports += workspace.names("connections")
     data: dict[str | None, Any] = {}
     responses: dict[str, Any] = {}
     for name, value in bindings.items():

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from celigo_nb.errors import CeligoError, ScriptError, nearest
+from celigo_nb.errors import CeligoError, ScriptError, nearest, suggest
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import stable_id
 from celigo_nb.flows.hook_points import SETTINGS_SCOPES, HookPoint
@@ -16,7 +16,11 @@ def _document(family: str, name: str, **fields: Any) -> Document:
     return {"_id": stable_id(SCRIPT, family, name), "name": name, **fields}
 
 
-def entry_point(hook: str, functions: list[str]) -> str:
+def entry_point(hook: str, functions: list[str], chosen: str | None) -> str:
+    if chosen and chosen not in functions:
+        raise ScriptError(f'entry point("{chosen}") is not a function. {suggest(chosen, functions)}')
+    if chosen:
+        return chosen
     if hook in functions:
         return hook
     if len(functions) == 1:

@@ -106,7 +106,7 @@ class Import(Step):
     mock_response: Any = None
 
 
-class Generator(Model):
+class _Entry(Model):
     export_id: str | None = msgspec.field(default=None, name="_exportId")
     hooks: Hooks | None = None
     setup_in_progress: bool | None = None
@@ -114,7 +114,12 @@ class Generator(Model):
     skip_retries: Any = None
 
 
-class Processor(Generator):
+class Generator(_Entry):
+    keep_delta_behind_flow_id: str | None = msgspec.field(default=None, name="_keepDeltaBehindFlowId")
+    keep_delta_behind_export_id: str | None = msgspec.field(default=None, name="_keepDeltaBehindExportId")
+
+
+class Processor(_Entry):
     type: str | None = None
     import_id: str | None = msgspec.field(default=None, name="_importId")
     proceed_on_failure: bool | None = None
@@ -154,6 +159,11 @@ class Overrides(Model):
     exports: list[Document] | None = None
 
 
+class NextExport(Model):
+    flow_id: str | None = msgspec.field(default=None, name="_flowId")
+    export_id: str | None = msgspec.field(default=None, name="_exportId")
+
+
 class Flow(Resource):
     overrides: Overrides | None = None
     description: str | None = None
@@ -170,7 +180,9 @@ class Flow(Resource):
     abstract_flow_id: str | None = msgspec.field(default=None, name="_abstractFlowId")
     run_page_generators_in_parallel: bool | None = None
     run_next_flow_ids: list[str] | None = msgspec.field(default=None, name="_runNextFlowIds")
-    run_next_export_ids: list[str] | None = msgspec.field(default=None, name="_runNextExportIds")
+    run_next_export_ids: list[NextExport | str] | None = msgspec.field(default=None, name="_runNextExportIds")
+    keep_delta_behind_flow_id: str | None = msgspec.field(default=None, name="_keepDeltaBehindFlowId")
+    keep_delta_behind_export_id: str | None = msgspec.field(default=None, name="_keepDeltaBehindExportId")
 
 
 class Integration(Resource):

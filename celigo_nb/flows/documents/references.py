@@ -9,6 +9,7 @@ from celigo_nb.flows.documents.store import FAMILIES
 
 # These hold the user's own data, where a field may look like a reference and be none.
 _OPAQUE = {*MOCKS, "settings", "settingsForm", "configuration", "map"}
+_LINKS = ("_runNextExportIds", "_keepDeltaBehindExportId")
 
 
 def _family_of(key: str, value: Any) -> str | None:
@@ -43,3 +44,17 @@ def references(document: Document) -> list[tuple[str, str]]:
 
     with_references(document, note)
     return found
+
+
+def parts_of(document: Document) -> list[tuple[str, str]]:
+    """Its `references`, less those to other flows' exports, which it starts or stays behind and does not use."""
+    own = _without_links(document)
+    if isinstance(entries := own.get("pageGenerators"), list):
+        own["pageGenerators"] = [_without_links(each) for each in entries]
+    if "overrides" in own:
+        own["overrides"] = _without_links(own["overrides"])
+    return references(own)
+
+
+def _without_links(holder: Any) -> Any:
+    return {key: value for key, value in holder.items() if key not in _LINKS} if isinstance(holder, dict) else holder

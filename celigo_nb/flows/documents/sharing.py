@@ -5,7 +5,7 @@ from contextlib import suppress
 from celigo_nb.errors import CeligoError, DocumentError, suggest
 from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.model import Document
-from celigo_nb.flows.documents.references import references
+from celigo_nb.flows.documents.references import parts_of, references
 from celigo_nb.flows.documents.store import Store, name_of
 
 _SHARED = ("exports", "imports", "scripts")
@@ -14,8 +14,7 @@ _SHARED = ("exports", "imports", "scripts")
 def _used(flow: Document, store: Store) -> set[tuple[str, str]]:
     with suppress(DocumentError):
         flow, store = resolved(flow, store, lambda _: None)
-    # Starting another flow's export is not using it.
-    direct = references({key: value for key, value in flow.items() if key != "_runNextExportIds"})
+    direct = parts_of(flow)
     steps = (store.get(family, each) for family, each in direct if family in ("exports", "imports"))
     return {*direct, *(each for step in steps if step for each in references(step))}
 

@@ -10,8 +10,12 @@ _CONNECTIONLESS = ("Webhook", "Simple", "Tool", "AiAgent", "Guardrail")
 _FILE_META = re.compile(r"(?:\$\.|\{\{(?:[^}]*[\s(])?\{?)fileMeta[.\[]")
 
 
+def is_webhook(export: Document) -> bool:
+    return export.get("type") == "webhook" or export.get("adaptorType") == "WebhookExport"
+
+
 def reads_events(export: Document) -> bool:
-    return export.get("type") in ("webhook", "distributed") or export.get("adaptorType") == "WebhookExport"
+    return is_webhook(export) or export.get("type") == "distributed"
 
 
 def is_listener(export: Document) -> bool:

@@ -1,10 +1,10 @@
-"""Gathers one integration from an client: its flows, and all that they refer to."""
+"""Gathers one integration from an account: its flows, and all that they refer to."""
 
 from contextlib import closing
 
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.documents.model import Document
-from celigo_nb.flows.documents.references import references
+from celigo_nb.flows.documents.references import parts_of
 from celigo_nb.flows.documents.store import Store, is_id, name_of
 from celigo_nb.flows.downloads.api_client import ApiClient, UnavailableError
 from celigo_nb.flows.downloads.reading import Download
@@ -33,10 +33,14 @@ def _integration(client: ApiClient, name: str) -> Document:
 
 def _add_referred(client: ApiClient, pending: list[Document], download: Download) -> None:
     """Adds all that the `pending` documents refer to. Each is read singly, as a list of scripts has no code."""
-    seen = set()
+    seen = {("flows", each["_id"]) for each in download.documents["flows"]}
     while pending:
-        for family, document_id in references(pending.pop(0)):
-            if family in _NOT_FOLLOWED or not is_id(document_id) or (family, document_id) in seen:
+        referrer = pending.pop(0)
+        # An instance has no steps of its own, so it cannot run without its abstract flow.
+        abstract = ("flows", referrer.get("_abstractFlowId"))
+        for family, document_id in parts_of(referrer):
+            followed = family not in _NOT_FOLLOWED or (family, document_id) == abstract
+            if not followed or not is_id(document_id) or (family, document_id) in seen:
                 continue
             seen.add((family, document_id))
             try:

@@ -7,6 +7,7 @@ from celigo_nb.errors import DocumentError, Place
 from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.entries import Entry, sources_of, steps_in
 from celigo_nb.flows.documents.instances import resolved
+from celigo_nb.flows.documents.links import next_links
 from celigo_nb.flows.documents.refusals import check_flow
 from celigo_nb.flows.documents.store import Store, is_id, place_of
 from celigo_nb.flows.plan.exports import choose_sources, plan_lookup, plan_source
@@ -54,10 +55,7 @@ def build_plan(
     for number, step in enumerate(scope.steps):
         if step.kind != "import" and step.answer == "mock" and step.id in bound:
             scope.notes.append(Note(code="mock-replaced-data", step=number, details={}))
-    plan = scope.plan(flow.name or flow.id)
-    plan.next_flows = list(dict.fromkeys(flow.run_next_flow_ids or []))
-    plan.next_exports = list(dict.fromkeys(flow.run_next_export_ids or []))
-    return plan
+    return scope.plan(flow.name or flow.id)
 
 
 def _check_references(scope: FlowScope, place: Place) -> None:
@@ -67,9 +65,9 @@ def _check_references(scope: FlowScope, place: Place) -> None:
     integration = flow.integration_id
     if integration and not store.get("integrations", integration) and not is_id(integration):
         raise DocumentError("Please provide a valid _integrationId.", place.at("_integrationId"), "invalid_ref")
-    for number, flow_id in enumerate(flow.run_next_flow_ids or []):
-        if (store.get("flows", flow_id) or {}).get("isAbstract"):
-            raise DocumentError(ABSTRACT_NEXT, place.at("_runNextFlowIds", number))
+    for link in next_links(flow, store):
+        if (store.get("flows", link.flow_id) or {}).get("isAbstract"):
+            raise DocumentError(ABSTRACT_NEXT, place.at(*link.path))
 
 
 def missing_parts(flow: model.Document) -> Iterator[DocumentError]:

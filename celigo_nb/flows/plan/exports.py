@@ -1,11 +1,12 @@
 """Plans an export: as a source, with how much it reads, or as a lookup among the page processors."""
 
 from collections.abc import Collection, Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from celigo_nb.errors import CeligoError, DocumentError, Place, suggest
 from celigo_nb.flows.documents import model
-from celigo_nb.flows.documents.step_kinds import reads_events, reads_file_meta
+from celigo_nb.flows.documents.links import delta_leader
+from celigo_nb.flows.documents.step_kinds import is_webhook, reads_file_meta
 from celigo_nb.flows.documents.store import name_of, place_of
 from celigo_nb.flows.hook_points import HOOK_POINTS
 from celigo_nb.flows.plan.file_settings import file_settings
@@ -24,6 +25,7 @@ from celigo_nb.flows.plan.model import (
     Stage,
     Step,
     Transform,
+    Webhook,
 )
 from celigo_nb.flows.plan.requests import request_stage, success_path
 from celigo_nb.flows.plan.run_options import Window, as_time, iso
@@ -54,16 +56,17 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
         scope.misplaced("inputFilter", "source export", "on a lookup; a source has `filter`")
     scope.note_fields(document, "source")
     page_size = export.page_size if export.page_size and export.page_size > 0 else DEFAULT_PAGE_SIZE
-    if reads_events(document):
+    if export.type == "distributed":
         # Each event arrives by itself.
         page_size = 1
+    webhook = _webhook(scope, document, place)
     transform = transform_stage(scope, Transform, export.transform, export, place.at("transform"))
     file = file_settings(document, place)
     stages: list[Stage] = [
         *request_stage(scope, document, "source", place),
         *filter_stage(scope, "filter", file.filter, export, "output_filter", place.at("file"), FileFilter),
         *hook_stage(scope, PreParse, hooks, export, place),
-        Read(name="read", error_source="application", page_size=page_size),
+        Read(name="read", error_source="application", page_size=page_size, in_pages=bool(webhook)),
         *group_stage(document, place, file.key_columns),
         *transform,
         *trace_key_stage(export, bare_names=bool(transform)),
@@ -84,12 +87,13 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
         kind="source",
         stages=stages,
         file=file,
+        webhook=webhook,
         skip_retries=bool(entry.skip_retries or export.skip_retries),
         file_features=list(_file_features(document, hooks)),
         variables=scope.variables(export),
         lookups=plan_lookups(scope, document, place),
     )
-    _apply_export_type(scope, step, document, place)
+    _apply_export_type(scope, step, entry, document, place)
     if export.id in scope.bound:
         step.answer = "binding"
     elif (records := mock_records(export.mock_output, place.at("mockOutput"))) is not None:
@@ -130,6 +134,22 @@ def plan_lookup(scope: FlowScope, entry: model.Processor, document: model.Docume
     return planned
 
 
+class _Webhook(model.Model):
+    path_to_records: str | None = None
+    include_parent_data: bool | None = None
+
+
+def _webhook(scope: FlowScope, document: model.Document, place: Place) -> Webhook | None:
+    if not is_webhook(document):
+        return None
+    stored = model.typed(_Webhook, document.get("webhook") or {}, place.at("webhook"))
+    webhook = Webhook(
+        path_to_records=(stored.path_to_records or "").strip(), include_parent_data=bool(stored.include_parent_data)
+    )
+    # A saved mock holds records, which have been taken out of their request already.
+    return webhook if document["_id"] in scope.bound else None
+
+
 class _Delta(model.Model):
     start_date: str | None = None
     lag_offset: float | None = None
@@ -145,10 +165,12 @@ class _Test(model.Model):
     limit: int | None = None
 
 
-def _apply_export_type(scope: FlowScope, step: Step, document: model.Document, place: Place) -> None:
+def _apply_export_type(
+    scope: FlowScope, step: Step, entry: model.Generator, document: model.Document, place: Place
+) -> None:
     kind = document.get("type")
     if kind == "delta":
-        step.delta = _delta(scope, document, place.at("delta"))
+        step.delta = _delta(scope, entry, document, place.at("delta"))
     elif kind == "once":
         step.once_field = model.typed(_Once, document.get("once") or {}, place.at("once")).boolean_field
     elif kind == "test":
@@ -158,30 +180,45 @@ def _apply_export_type(scope: FlowScope, step: Step, document: model.Document, p
             raise DocumentError(f"test.limit is from 1 to {_MAX_TEST_RECORDS}, not {limit}.", place.at("test", "limit"))
     if scope.run_options.test:
         page = next(stage.page_size for stage in step.stages if isinstance(stage, Read))
-        step.max_rows = min(page, step.max_rows or page)
+        # A webhook's rows are requests, and its first page is of the first.
+        step.max_rows = 1 if step.webhook else min(page, step.max_rows or page)
 
 
-def _delta(scope: FlowScope, document: model.Document, place: Place) -> Delta:
+def _delta(scope: FlowScope, entry: model.Generator, document: model.Document, place: Place) -> Delta:
     stored = model.typed(_Delta, document.get("delta") or {}, place)
     if stored.date_field and document.get("adaptorType") == "HTTPExport":
         advice = "Put {{lastExportDateTime}} in the request."
         raise DocumentError(f"Unsupported dateField in export.delta.dateField. {advice}", place.at("dateField"))
-    start, end = scope.run_options.windows.get(document["_id"]) or _window(scope, document["_id"], stored, place)
+    start, end = scope.run_options.windows.get(document["_id"]) or _window(scope, entry, document["_id"], stored, place)
     return Delta(start=iso(start), end=iso(end), format=stored.date_format or None)
 
 
-def _window(scope: FlowScope, export_id: str, stored: _Delta, place: Place) -> Window:
+def _window(scope: FlowScope, entry: model.Generator, export_id: str, stored: _Delta, place: Place) -> Window:
     run_options = scope.run_options
     start = as_time(stored.start_date)
     if stored.start_date and not start:
         raise DocumentError(f'delta.startDate must be an ISO time, not "{stored.start_date}".', place.at("startDate"))
-    if checkpoint := run_options.checkpoints.get(export_id):
+    if checkpoint := (run_options.checkpoints or {}).get(scope.flow.id, {}).get(export_id):
         try:
             start = checkpoint - timedelta(milliseconds=stored.lag_offset or 0)
         except (OverflowError, ValueError):
             raise DocumentError("delta.lagOffset is out of range.", place.at("lagOffset")) from None
-    end = run_options.until or scope.started
-    return Window(run_options.since or start or end, end)
+    start, end = run_options.since or start, run_options.until or scope.started
+    if not run_options.until and (limit := _leaders_checkpoint(scope, entry, export_id)):
+        end = min(end, max(limit, start or limit))
+    return Window(start or end, end)
+
+
+def _leaders_checkpoint(scope: FlowScope, entry: model.Generator, export_id: str) -> datetime | None:
+    """How far the flow has read that this source is to stay behind."""
+    leader, checkpoints = delta_leader(scope.flow, entry), scope.run_options.checkpoints
+    if not leader or checkpoints is None:
+        return None
+    reached = checkpoints.get(leader.flow_id or "", {})
+    times = [time for key, time in reached.items() if leader.export_id in (None, key)]
+    if not times and export_id in scope.bound:
+        scope.note("delta-leader-not-run", leader=leader.words(scope.store))
+    return min(times, default=None)
 
 
 def choose_sources(scope: FlowScope) -> None:

@@ -56,6 +56,8 @@ class ScriptCall(Part):
     options: dict[str, Any]
     unset: list[str]
     """Options that the hook point has, but this flow gives no value."""
+    place: str = ""
+    """Where it is wired, in words."""
 
 
 class Rules(Part):
@@ -118,6 +120,8 @@ def script_of(stage: Stage) -> ScriptCall | None:
 
 class Read(Stage):
     page_size: int
+    in_pages: bool = False
+    """Its records arrive a page at a time, as a webhook's do, and no group or page spans two of those."""
 
 
 class GroupField(Part):
@@ -348,6 +352,13 @@ class Delta(Part):
     """The moment format that scripts and templates get it in."""
 
 
+class Webhook(Part):
+    """Where the records are in the body of a request."""
+
+    path_to_records: str
+    include_parent_data: bool
+
+
 class Step(Part):
     id: str
     name: str
@@ -366,6 +377,8 @@ class Step(Part):
     file_features: list[str] = msgspec.field(default_factory=list)
     """What a source goes without unless it is given a file."""
     delta: Delta | None = None
+    webhook: Webhook | None = None
+    """Set if what is bound to it is the bodies of requests."""
     once_field: str | None = None
     skip_retries: bool = False
     """A source whose records keep no retry data."""
@@ -416,6 +429,11 @@ def live_lookup_key(name: str) -> str:
     return f"lookup {name}"
 
 
+def virtual_import_key(connection_id: str) -> str:
+    """What a connection's responder goes by among the ids of bound steps. Its data goes by its own id."""
+    return f"import through {connection_id}"
+
+
 class Note(Part):
     """A finding that the documents, or a file being read, give rise to."""
 
@@ -445,8 +463,6 @@ class Plan(Part):
     test: bool = False
     now: str | None = None
     """The time that the clock is fixed at."""
-    next_flows: list[str] = msgspec.field(default_factory=list)
-    next_exports: list[str] = msgspec.field(default_factory=list)
     is_flow: bool = True
     """False for a step or a function that runs by itself."""
     key_field: str | None = None
@@ -473,7 +489,7 @@ class Plan(Part):
 
     def names_read_by(self, call: ScriptCall) -> list[str]:
         script = self.scripts[call.script]
-        return script.reads.get(script.functions[call.function], [])
+        return script.reads.get(script.functions.get(call.function, ""), [])
 
     def source_line(self, location: str | None) -> str | None:
         """The text at an error's `script:line`."""

@@ -23,10 +23,10 @@ class RunOptions:
     """The names or ids of those to read. None is all."""
     since: datetime | None = None
     until: datetime | None = None
-    checkpoints: Mapping[str, datetime] = field(default_factory=dict)
-    """By export id, as `windows` is."""
+    checkpoints: Mapping[str, Mapping[str, datetime]] | None = None
+    """By flow id and then by export id. None for a run that does not go on from earlier ones."""
     windows: Mapping[str, Window] = field(default_factory=dict)
-    """Those of a run that is being repeated."""
+    """By export id: those of a run that is being repeated."""
 
 
 DEFAULT_RUN_OPTIONS = RunOptions()

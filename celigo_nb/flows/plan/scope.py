@@ -145,10 +145,7 @@ class FlowScope:
         number = self._script_number(family, ref.script_id or ref.stack_id or "", place)
         script, function = self.scripts[number], ref.function or ""
         if function not in script.functions:
-            advice = suggest(function, script.functions) if script.functions else "It has no functions."
-            if script.is_stack:
-                advice += f" Set `module.hooks.{function}` in `%%celigo_script {script.name} --stack`."
-            raise ScriptError(f'entry point("{function}") is not a function in script "{script.name}". {advice}', place)
+            self._note_missing(point, function, script, place)
         values = {
             "settings": self.settings(step),
             "configuration": {} if ref.configuration is None else ref.configuration,
@@ -165,7 +162,20 @@ class FlowScope:
         if script.is_stack:
             options["bearerToken"] = f"made-up-{stable_id(self.flow.id, script.name)}"
         unset = [name for name in names if name not in options]
-        return ScriptCall(script=number, function=function, options=options, unset=unset)
+        return ScriptCall(script=number, function=function, options=options, unset=unset, place=str(place))
+
+    def _note_missing(self, point: str, function: str, script: Script, place: Place) -> None:
+        """The platform saves such a flow, and looks for the function only when a record reaches it."""
+        advice = suggest(function, script.functions) if script.functions else "It has no functions."
+        if script.is_stack:
+            fix = f"Set `module.hooks.{function}` in `%%celigo_script {script.name} --stack`."
+        else:
+            fix = "Define the function, or wire another."
+        if script.is_stack and not script.source:
+            # A stack's code lives on its own server, so the function may well exist.
+            raise ScriptError(f'The code of the stack "{script.name}" is not in the workspace. {fix}', place)
+        wiring = {"hook": point, "function": function, "script": script.name, "place": str(place)}
+        self.note("function-missing", None, **wiring, advice=f"{advice} {fix}")
 
     def _script_number(self, family: str, script_id: str, place: Place) -> int:
         if script_id not in self._script_numbers:

@@ -9,7 +9,8 @@ from typing import Any
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.flows.documents.entries import Entry, branches_of, entries_of, routers_from, sources_of, steps_in
 from celigo_nb.flows.documents.field_keys import keys_of
-from celigo_nb.flows.documents.model import MOCKS, Document, Logic, typed
+from celigo_nb.flows.documents.links import delta_leader, next_links
+from celigo_nb.flows.documents.model import MOCKS, Document, Flow, Generator, Logic, typed
 from celigo_nb.flows.documents.references import references
 from celigo_nb.flows.documents.schedules import stored_schedule, zone_named
 from celigo_nb.flows.documents.sharing import flows_using
@@ -25,7 +26,7 @@ _NO_READERS = (*MOCKS, "name", "description", "aiDescription")
 
 def checklist(flow: Document, store: Store) -> Iterator[Problem]:
     place = place_of("flows", flow)
-    for check in (_flow, _schedules, _routers, _steps, _unread_mappings):
+    for check in (_flow, _links, _schedules, _routers, _steps, _unread_mappings):
         yield from check(flow, store, place)
 
 
@@ -35,12 +36,6 @@ def _flow(flow: Document, store: Store, place: Place) -> Iterator[Problem]:
     elif not store.get("integrations", integration):
         yield item("integration-missing", place.at("_integrationId"), id=integration)
     following = flow.get("_runNextFlowIds") or []
-    for number, flow_id in enumerate(following):
-        where = place.at("_runNextFlowIds", number)
-        if not (other := store.get("flows", flow_id)):
-            yield item("next-flow-missing", where, id=flow_id)
-        elif other.get("isAbstract"):
-            yield refusal(DocumentError(ABSTRACT_NEXT, where), where)
     earlier = store.loaded.get("flows", {}).get(flow["_id"], {}).get("_runNextFlowIds")
     for flow_id in earlier if isinstance(earlier, list) else []:
         if isinstance(flow_id, str) and flow_id not in following:
@@ -50,6 +45,23 @@ def _flow(flow: Document, store: Store, place: Place) -> Iterator[Problem]:
         yield item("parallel-sources", place.at("runPageGeneratorsInParallel"))
     if flow.get("_connectorId"):
         yield item("integration-app", place.at("_connectorId"))
+
+
+def _links(document: Document, store: Store, place: Place) -> Iterator[Problem]:
+    flow = typed(Flow, document, place)
+    for link in next_links(flow, store):
+        where = place.at(*link.path)
+        if fault := link.fault(store):
+            yield item("next-flow-missing", where, what=link.words(store), reason=fault)
+        elif (store.get("flows", link.flow_id) or {}).get("isAbstract"):
+            yield refusal(DocumentError(ABSTRACT_NEXT, where), where)
+    for number, each in enumerate(flow.run_next_export_ids or []):
+        if isinstance(each, str) or not (each.flow_id and each.export_id):
+            yield item("next-export-incomplete", place.at("_runNextExportIds", number))
+    for entry in sources_of(document):
+        leader = delta_leader(flow, typed(Generator, entry.fields, place.at(*entry.path)), entry.path)
+        if leader and (fault := leader.fault(store)):
+            yield item("delta-leader-missing", place.at(*leader.path), what=leader.words(store), reason=fault)
 
 
 def _schedules(flow: Document, store: Store, place: Place) -> Iterator[Problem]:

@@ -10,6 +10,7 @@ from celigo_nb.flows.cells.condition_text import condition_text
 from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.entries import Entry, entries_of, routers_from, sources_of, steps_in
 from celigo_nb.flows.documents.instances import resolved
+from celigo_nb.flows.documents.links import delta_leader, next_links
 from celigo_nb.flows.documents.model import Logic, ScriptRef
 from celigo_nb.flows.documents.schedules import schedule_words
 from celigo_nb.flows.documents.starts import starts_of
@@ -31,7 +32,7 @@ def describe(store: Store, name: str) -> tuple[str, dict[str, list[str]]]:
     stored = store.find("flows", name)
     words = _Description(*resolved(stored, store))
     sections = {
-        "When it runs": [*_status(stored, store), *words.starts(store), *words.next_flows()],
+        "When it runs": [*_status(stored, store), *words.starts(store), *words.next_flows(store)],
         "Where records go": list(words.routes()),
         "What is skipped": list(words.skips()) or ["No filter or router skips a record."],
     }
@@ -48,16 +49,12 @@ def _status(flow: model.Document, store: Store) -> Iterator[str]:
         yield "It is disabled, so nothing below starts it until it is enabled. It can be run by hand."
 
 
-def _ids(flow: model.Document, key: str) -> list[str]:
-    listed = flow.get(key)
-    return [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
-
-
 class _Description:
     def __init__(self, flow: model.Document, store: Store) -> None:
         self._flow, self._store = flow, store
         self._starts = starts_of(flow, store)
-        self._routers = model.typed(model.Flow, flow, place_of("flows", flow)).routers or []
+        self._typed = model.typed(model.Flow, flow, place_of("flows", flow))
+        self._routers = self._typed.routers or []
         self._reached = routers_from(flow, self._routers[0].id) if self._routers else []
 
     def _name(self, family: str, document_id: str) -> str:
@@ -79,33 +76,32 @@ class _Description:
                 when = "has no schedule"
             kind = str((self._store.get("exports", entry.step_id) or {}).get("type"))
             yield f'"{start.source}" {when}. {_READS.get(kind, "")}'.rstrip()
+            generator = model.typed(model.Generator, entry.fields, place_of("flows", self._flow).at(*entry.path))
+            if kind == "delta" and (leader := delta_leader(self._typed, generator)):
+                yield f'"{start.source}" reads no further than the checkpoint of the {leader.words(store)}.'
         yield from (chained := list(self._upstream(store)))
         if not chained and not any(start.listens or start.schedule for start in self._starts):
             yield "No other flow in the workspace starts it, so it runs only on demand."
 
     def _upstream(self, store: Store) -> Iterator[str]:
-        own = [entry.step_id for entry in sources_of(self._flow)]
         for stored in store.all("flows"):
-            other = stored
+            # A flow that is refused never completes.
             with suppress(DocumentError):
-                other, _ = resolved(stored, store)
-            when = f'when a run of "{name_of(other)}" completes'
-            if other.get("isAbstract"):
-                continue
-            if self._flow["_id"] in _ids(other, "_runNextFlowIds"):
-                yield f"It starts {when}."
-            for export_id in _ids(other, "_runNextExportIds"):
-                if export_id in own:
-                    yield f"{self._name('exports', export_id)} starts {when}."
+                other = model.typed(model.Flow, resolved(stored, store)[0], place_of("flows", stored))
+                for link in [] if other.is_abstract else next_links(other, store):
+                    if link.flow_id == self._flow["_id"] and not link.fault(store):
+                        what = self._name("exports", link.export_id) if link.export_id else "It"
+                        yield f'{what} starts when a run of "{name_of(stored)}" completes.'
 
-    def next_flows(self) -> Iterator[str]:
-        for key, family in (("_runNextFlowIds", "flows"), ("_runNextExportIds", "exports")):
-            for each in _ids(self._flow, key):
-                target = f"the {family.removesuffix('s')} {self._name(family, each)}"
-                if (self._store.get(family, each) or {}).get("disabled"):
-                    yield f"It names {target} to run next, but that is disabled and does not start."
-                else:
-                    yield f"A completed run, even one with record errors, starts {target}. No records are passed on."
+    def next_flows(self, store: Store) -> Iterator[str]:
+        for link in next_links(self._typed, store):
+            target = f"the {link.words(store)}"
+            if (store.get("flows", link.flow_id) or {}).get("disabled"):
+                yield f"It names {target} to run next, but that is disabled and does not start."
+            elif store.get("flows", link.flow_id) and (fault := link.fault(store)):
+                yield f"It names {target} to run next. {fault}"
+            else:
+                yield f"A completed run, even one with record errors, starts {target}. No records are passed on."
 
     def _router(self, router_id: str | None) -> str:
         return next(f'the router "{each.name or each.id}"' for each in self._routers if each.id == router_id)

@@ -1,6 +1,7 @@
 """Gathers every refusal, and every finding that needs no data."""
 
 import copy
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, get_args
@@ -18,7 +19,9 @@ from celigo_nb.flows.plan.routers import plan_router
 from celigo_nb.flows.plan.scope import FlowScope, Inspector
 from celigo_nb.flows.review.checklist import checklist
 from celigo_nb.flows.review.needs import script_problem
-from celigo_nb.flows.review.problems import Level, Problem, refusal
+from celigo_nb.flows.review.problems import Level, Problem, item, refusal
+
+_RUNS_A_STEP = re.compile(r"(?<!flows)\.run(?:Virtual)?(?:WithPaging)?\s*\(")
 
 _REMINDERS = ("not-simulated", "field-not-read")
 """These tell of what a run here leaves out, and of no fault in the flow."""
@@ -138,6 +141,10 @@ class _StepChecker:
         for number, router in enumerate(self._flow.get("routers") or []):
             where = self._place.at("routers", number)
             self._attempt(partial(self._plan_router, router, where), where, None)
+        if not self._scope.store.integration_of(self._flow):
+            for script in self._scope.scripts:
+                if script.calls_api and _RUNS_A_STEP.search(script.code):
+                    self._found.append(item("standalone-script-call", self._place, script=script.name))
         return self._found
 
     def _plan_router(self, router: Document, where: Place) -> None:
@@ -172,5 +179,5 @@ class _StepChecker:
             on_entry = note.code == "lookup-result-unused" or note.details.get("owner", "").startswith("page ")
             place = where if on_entry else own if note.branch is None else own.at("branches", note.branch)
             words = finding(note.code, "", 0, **note.details)
-            problem = Problem("finding", note.code, str(place), words.message, words.fix)
+            problem = Problem("finding", note.code, note.details.get("place", str(place)), words.message, words.fix)
             self._found.append(problem._replace(level="reminder") if note.code in _REMINDERS else problem)

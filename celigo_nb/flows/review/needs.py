@@ -7,6 +7,7 @@ from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store
 from celigo_nb.flows.plan.build import build_plan
 from celigo_nb.flows.plan.scope import Inspector
+from celigo_nb.flows.review.wiring import missing_functions
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Needs:
     """The sources with no mock, which must be given data."""
     lookups: list[str] = field(default_factory=list)
     """The lookups that find nothing unless they are given data."""
+    missing_functions: list[str] = field(default_factory=list)
+    """A message for each function that it wires and a script lacks. It runs, and fails the records that reach one."""
 
     @property
     def ready(self) -> bool:
@@ -39,7 +42,7 @@ def needs_of(flow: Document, store: Store, inspector: Inspector) -> Needs:
         return Needs(name, str(DocumentError(error.reason, error.place, error.code)))
     unanswered = [step for step in plan.steps if step.answer is None]
     sources, lookups = ([step.name for step in unanswered if step.kind == kind] for kind in ("source", "lookup"))
-    return Needs(name, None, sources, lookups)
+    return Needs(name, None, sources, lookups, list(missing_functions(plan)))
 
 
 def script_problem(script: Document, store: Store, inspector: Inspector) -> str | None:

@@ -17,7 +17,17 @@ class Problem(NamedTuple):
 
 CHECKS: dict[str, tuple[Level, str, str]] = {
     "connection-missing": ("finding", "The connection {id} is not in the workspace.", "Load it, or correct the id."),
-    "next-flow-missing": ("finding", "The flow {id} is not in the workspace.", "Load it, or correct the id."),
+    "next-flow-missing": ("finding", "The next {what} cannot start. {reason}", "Load it, or correct the id."),
+    "next-export-incomplete": (
+        "finding",
+        "The platform takes each item of _runNextExportIds as a flow and one of its sources.",
+        'Write { "_flowId": ..., "_exportId": ... }.',
+    ),
+    "delta-leader-missing": (
+        "finding",
+        "The delta checkpoint cannot stay behind the {what}. {reason}",
+        "Load it, or correct the id.",
+    ),
     "response-mapping-unread": (
         "finding",
         "The response mapping writes {fields}, which no later step reads, so it is discarded when the run ends.",
@@ -43,6 +53,11 @@ CHECKS: dict[str, tuple[Level, str, str]] = {
         "reminder",
         'The flow has no _integrationId, so it would land in "Standalone flows". An instance does not inherit one.',
         "Set _integrationId.",
+    ),
+    "standalone-script-call": (
+        "reminder",
+        'The script "{script}" runs an export or an import, which the platform may refuse in a standalone flow.',
+        "Put the flow in an integration.",
     ),
     "integration-missing": (
         "reminder",

@@ -1,7 +1,7 @@
 """Python 2.7's division, dict methods and built-in names, for a script that runs on Python 3."""
 
 import ast
-from collections.abc import Iterable, Iterator, Mapping, MappingView
+from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
 from functools import partial
 from types import CodeType
 from typing import Any
@@ -38,7 +38,7 @@ def _call_dict_method(name: str, mapping: Mapping[Any, Any], *arguments: Any) ->
     view = getattr(mapping, name.removeprefix("iter").removeprefix("view"))(*arguments)
     if name.startswith("iter"):
         return DictIterator(view)
-    return list(view) if name in _VIEWS and isinstance(view, MappingView) else view
+    return list(view) if name in _VIEWS and isinstance(view, KeysView | ValuesView | ItemsView) else view
 
 
 class _Python2Dict:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from celigo_nb.flows.plan.model import FileFilter, PostAggregate, PreParse, Read, Step
+from celigo_nb.flows.plan.model import FileFilter, PostAggregate, PreParse, Read
 from celigo_nb.trace.comparison import Identity, RunOutcomes, listed
 from celigo_nb.trace.records import RecordSequence, Selection
 from celigo_nb.trace.trace import UNKNOWN_KEY, Trace
@@ -16,8 +16,11 @@ from celigo_nb.workspace.cases.file import RecordResult, Results
 from celigo_nb.workspace.cases.secrecy import SecretDigester, digest
 
 
-def _records_read(trace: Trace, source: Step) -> list[Any]:
-    read = next(stage for stage in source.stages if isinstance(stage, Read))
+def _inputs(trace: Trace, number: int) -> list[Any]:
+    """The records that a source read or, of a webhook, the requests that they came in."""
+    read = next(stage for stage in trace.plan.steps[number].stages if isinstance(stage, Read))
+    if number in trace.requests:
+        return trace.requests[number].bodies(trace.tallies[read.slot]["input"])
     return list(RecordSequence(trace, Selection(read.slot, "input")))
 
 
@@ -25,7 +28,7 @@ class CaseResults:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         steps = trace.plan.steps
-        self.inputs = {step.name: _records_read(trace, step) for step in steps if step.kind == "source"}
+        self.inputs = {step.name: _inputs(trace, number) for number, step in enumerate(steps) if step.kind == "source"}
         self.counts = trace.counts()
         self._errors: dict[tuple[int, str], list[dict[str, Any]]] = defaultdict(list)
         for verdict in trace.verdicts("failed"):

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from celigo_nb.data.bindings import Bindings
+from celigo_nb.data.bindings import Bindings, is_responder
 from celigo_nb.engine.driver import Driver, probe
 from celigo_nb.engine.interrupts import attach_run
 from celigo_nb.engine.pool import WorkerPool
@@ -17,8 +17,8 @@ from celigo_nb.errors import CeligoError, nearest
 from celigo_nb.flows.documents.entries import step_ids
 from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.live_store import LiveStore, Origin
-from celigo_nb.flows.documents.model import Document
-from celigo_nb.flows.documents.store import FAMILIES, name_of
+from celigo_nb.flows.documents.model import Document, json_key
+from celigo_nb.flows.documents.store import name_of
 from celigo_nb.flows.plan import single
 from celigo_nb.flows.plan.model import Plan, live_lookup_key
 from celigo_nb.flows.plan.run_options import RunOptions
@@ -26,8 +26,8 @@ from celigo_nb.flows.plan.scope import FlowScope
 from celigo_nb.trace import tables
 from celigo_nb.trace.calls import ApiCalls, ApiResult
 from celigo_nb.trace.probes import PlanRunner
-from celigo_nb.workspace.integrator import resources, storage
-from celigo_nb.workspace.integrator.resources import reached
+from celigo_nb.workspace.integrator import resources, storage, virtual
+from celigo_nb.workspace.integrator.resources import UnsimulatedCallError, reached
 from celigo_nb.workspace.run_state import RunState
 
 MAX_DEPTH = 4
@@ -36,7 +36,7 @@ TOO_DEEP = f"Runs started by scripts are nested more than {MAX_DEPTH} deep. Does
 FlowStarter = Callable[[Document, dict[str, Any], dict[str, Any]], RunState]
 """Runs a flow with its data and responders."""
 
-_RUNS = ("exports.run", "imports.run", "flows.run")
+_RUNS = ("exports.run", "imports.run", "flows.run", *virtual.CALLS)
 _depth = ContextVar("depth", default=0)
 
 
@@ -56,39 +56,70 @@ class ScriptApi:
     manages_documents: bool = False
     _endless: set[str] = field(default_factory=set, init=False)
     """Ids that led past the depth limit. Trying one again for each record would multiply at every level."""
+    _paged: dict[str, Any] = field(default_factory=dict, init=False)
+    """By a virtual export's JSON: its whole result, while a script reads that a page at a time."""
 
     def __call__(self, plan: Plan, slot: int, call: str, options: Any) -> ApiResult:
         try:
-            return self._answer(plan, slot, call, options)
+            outcome = self._answer(plan, slot, call, options)
         except CeligoError as error:
+            if isinstance(error, UnsimulatedCallError):
+                _note_unsimulated(plan, slot, error.feature, "the call threw")
             return ApiResult(error=str(error))
+        # Nobody looks at the findings of a run that a script started, unless this run leads them there.
+        for note in outcome.run.trace.plan.notes if outcome.run else []:
+            if note.code == "not-simulated":
+                plan.note_once(_step_of(plan, slot), note.code, **note.details)
+        return outcome
 
     def _answer(self, plan: Plan, slot: int, call: str, options: Any) -> ApiResult:
         family, _, verb = call.partition(".")
-        manages = family.lower() in FAMILIES and verb in resources.VERBS
-        if manages and not self.manages_documents:
-            raise CeligoError(f"Access restricted. {call}() can be called only from handleRequest.")
-        if not manages and call not in (known := (*_RUNS, *storage.OPERATIONS)):
-            advice = f" Did you mean {meant}()?" if (meant := nearest(call, known, 0.8)) else ""
-            raise CeligoError(f"integrator-api's {call}() is not simulated.{advice}")
-        if not isinstance(options, dict):
-            raise CeligoError(f"{call}() takes an object, such as {{ _id }}.")
-        if manages:
-            return ApiResult(resources.manage(self.live_store, family.lower(), verb, options))
+        if family.lower() in resources.MANAGED and verb in resources.VERBS:
+            return self._manage(plan, slot, call, options)
+        if call not in (known := (*_RUNS, *storage.OPERATIONS)):
+            advice = f"Did you mean {meant}()?" if (meant := nearest(call, known, 0.8)) else ""
+            raise UnsimulatedCallError(f"integrator-api's {call}()", advice)
+        options = resources.as_object(call, options)
         if family == "state" and (family := options.get("resourceType", "")) not in storage.STATE_OWNERS:
             raise CeligoError(f"resourceType must be one of: {', '.join(storage.STATE_OWNERS)}.")
-        target = reached(self.live_store.store, self.flow, family, options.get("_id"))
+        if call in virtual.CALLS:
+            target = virtual.virtual_step(self.live_store.store, self.flow, call, options)
+        else:
+            target = reached(self.live_store.store, self.flow, family, options.get("_id"))
+        if call == "exports.runVirtualWithPaging":
+            return self._page(target, options)
         if call in _RUNS:
             if self.test and family != "exports":
-                feature = f"The real writes of {call}() in a test run"
                 effect = "no responder was called, though the platform would send"
-                plan.note_once(_step_of(plan, slot), "not-simulated", feature=feature, effect=effect)
+                _note_unsimulated(plan, slot, f"The real writes of {call}() in a test run", effect)
             return self._nested(family, target, options)
         store, result = storage.OPERATIONS[call](self.live_store.store, target, options)
         if store is not self.live_store.store:
             self.live_store.replace(store)
             _note_stale_lookups(plan, target)
         return ApiResult(result)
+
+    def _manage(self, plan: Plan, slot: int, call: str, options: Any) -> ApiResult:
+        if not self.manages_documents:
+            raise CeligoError(f"Access restricted. {call}() can be called only from handleRequest.")
+        family, _, verb = call.partition(".")
+        result = resources.manage(self.live_store, family.lower(), verb, options)
+        if verb == "find" and (others := sorted(options.keys() - resources.QUERY_FIELDS)):
+            effect = "it was left out of the query: the platform documents only externalId"
+            _note_unsimulated(plan, slot, f"{call}() by {', '.join(others)}", effect)
+        return ApiResult(result)
+
+    def _page(self, export: Document, options: dict[str, Any]) -> ApiResult:
+        """The export runs once, for its first page."""
+        number, key, run = virtual.page_number(options), json_key(export), None
+        if number == 0 or key not in self._paged:
+            if (whole := self._nested("exports", export, options)).error:
+                return whole
+            self._paged[key], run = whole.result, whole.run
+        page = virtual.page_of(self._paged[key], export, number)
+        if page["pagedExportState"]["done"]:
+            del self._paged[key]
+        return ApiResult(page, run=run)
 
     def _nested(self, family: str, target: Document, options: dict[str, Any]) -> ApiResult:
         if _depth.get() >= MAX_DEPTH or target["_id"] in self._endless:
@@ -126,7 +157,7 @@ class ScriptApi:
         if flow.get("disabled"):
             raise CeligoError(f'The flow "{name_of(flow)}" is disabled, so a script cannot start it.')
         self._check_rereadable(step_ids(resolved(flow, self.live_store.store)[0]).sources)
-        responses = {key: each for key, each in self.bound.items() if self.live_store.store.get("imports", key)}
+        responses = {key: each for key, each in self.bound.items() if is_responder(key, self.live_store.store)}
         data = {key.removeprefix(live_lookup_key("")): each for key, each in self.bound.items() if key not in responses}
         run = self.start_flow(flow, data, responses) if self.start_flow else None
         return ApiResult({"_jobId": secrets.token_hex(12)}, run=run)
@@ -134,7 +165,8 @@ class ScriptApi:
     def _check_rereadable(self, source_ids: list[str]) -> None:
         for each in source_ids:
             if isinstance(self.bound.get(each), Iterator):
-                name = self.live_store.store.name_or_id("exports", each)
+                store = self.live_store.store
+                name = store.name_or_id("connections" if store.get("connections", each) else "exports", each)
                 raise CeligoError(f'"{name}" is bound to an iterator, which reads once. Bind a list or a function.')
 
     def _scope(self) -> FlowScope:
@@ -142,7 +174,7 @@ class ScriptApi:
         store, flow = self.live_store.store, self.flow or single.NO_FLOW
         flow = flow | {"_integrationId": store.integration_of(flow)}
         # As in the test run itself, no responder is called.
-        bound = [each for each in self.bound if not (self.test and store.get("imports", each))]
+        bound = [each for each in self.bound if not (self.test and is_responder(each, store))]
         return single.scope_of(flow, store, self.pool, bound, RunOptions(now=self.now))
 
     def run_alone(self, plan: Plan, records: Any = None, *, manages_documents: bool = False) -> RunState:
@@ -185,6 +217,10 @@ def first_error(run: RunState) -> tables.ErrorRow | None:
 
 def _step_of(plan: Plan, slot: int) -> int:
     return next(number for number, step in enumerate(plan.steps) if step.stages[-1].slot >= slot)
+
+
+def _note_unsimulated(plan: Plan, slot: int, feature: str, effect: str) -> None:
+    plan.note_once(_step_of(plan, slot), "not-simulated", feature=feature, effect=effect)
 
 
 def _note_stale_lookups(plan: Plan, cache: Document) -> None:

@@ -12,6 +12,7 @@ from celigo_nb.data.redacted_tables import RedactedFrame
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store, name_of
+from celigo_nb.workspace.integrator.resources import UnsimulatedCallError
 
 Operation = Callable[[Store, Document, dict[str, Any]], tuple[Store, Any]]
 
@@ -43,7 +44,7 @@ def _get_data(store: Store, cache: Document, options: dict[str, Any]) -> tuple[S
     if "keys" in options:
         keys = [_key(each) for each in _listed(options, "keys")]
     elif len(keys := [each for each in held if each.startswith(_key(options.get("startsWith", "")))]) > _MAX_ENTRIES:
-        raise CeligoError(f"{len(keys):,} entries match, and paging past {_MAX_ENTRIES:,} is not simulated.")
+        raise UnsimulatedCallError(f"Paging past {_MAX_ENTRIES:,} entries of a cache", f"{len(keys):,} entries match.")
     data = [
         {"key": key, "value": json.loads(held[key])} if key in held else {"key": key, "error": {"message": _MISS}}
         for key in keys

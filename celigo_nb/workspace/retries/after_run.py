@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from celigo_nb.data.bindings import is_responder
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store, name_of
 from celigo_nb.flows.plan.model import Plan, live_lookup_key
@@ -98,4 +99,5 @@ def _kept_bindings(plan: Plan, values: Mapping[str, Any], store: Store) -> tuple
         # A live lookup's name binds an export of that name too.
         if (export := store.get("exports", step_id)) and name_of(export) not in live
     }
-    return data | live, {step_id: value for step_id, value in values.items() if store.get("imports", step_id)}
+    data |= {key: value for key, value in values.items() if runs_steps and store.get("connections", key)}
+    return data | live, {key: value for key, value in values.items() if is_responder(key, store)}

@@ -143,3 +143,18 @@ def test_a_document_that_the_token_cannot_read_is_reported(ws, api):
 def test_httpx_is_imported_only_to_pull():
     code = "import sys, celigo_nb.workspace.workspace; print('httpx' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_an_instance_brings_its_abstract_flow_and_no_other(ws, api):
+    abstract_id, stranger = "7" * 24, "6" * 24
+    base = documents()["flows"][0]
+    abstract = base | {"_id": abstract_id, "name": "base", "isAbstract": True}
+    if steps := abstract.pop("pageProcessors", None):
+        abstract["routers"] = [{"id": "r", "branches": [{"pageProcessors": steps}]}]
+    instance = {"_id": "5" * 24, "name": "eu", "_integrationId": HOME, "_abstractFlowId": abstract_id}
+    instance["_runNextExportIds"] = [{"_flowId": stranger, "_exportId": stranger}]
+    api.answers["/v1/flows"] = [(200, {}, [instance, instance | {"_id": "4" * 24, "name": "us"}])]
+    api.answers[f"/v1/flows/{abstract_id}"] = [(200, {}, abstract)]
+    report = ws.pull("Shop")
+    assert (ws.names("flows"), report.flows[0].problem) == (["eu", "us", "base"], None)
+    assert api.requests.count(f"/v1/flows/{abstract_id}") == 1 and stranger not in str(api.requests)

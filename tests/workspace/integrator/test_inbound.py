@@ -45,12 +45,22 @@ def test_a_failed_request(ws, body, status, words):
 
 def test_a_request_can_manage_documents_and_run_steps(ws):
     body = """const {_id} = api.exports.create({name: 'made'})
-      api.exports.update({...api.exports.get({_id}), pageSize: 7})
+      api.exports.update({...api.exports.get(_id), pageSize: 7})
       api.exports.delete(api.exports.create({name: 'gone'}))
-      return {statusCode: 200, body: api.exports.run(api.exports.find({name: 'src'})[0]).data}"""
+      return {statusCode: 200, body: api.exports.run(api.exports.find().find(each => each.name === 'src')).data}"""
     reply = serving(define(ws, linear()), body).request("api", data={"src": rows(2)})
     assert reply.body == rows(2)
     assert {each["name"]: each.get("pageSize") for each in ws.documents()["exports"]} == {"src": None, "made": 7}
+
+
+def test_get_takes_an_id_and_find_matches_only_an_external_id(ws):
+    ws.add({"exports": [{"_id": "a", "externalId": "A"}, {"_id": "b", "name": "B"}]})
+    body = """const found = [undefined, {externalId: 'A'}, {name: 'B'}].map(q => api.exports.find(q).map(e => e._id))
+      return {statusCode: 200, body: [api.exports.get('b').name, typeof api.exports.get('c'), found]}"""
+    reply = serving(ws, body).request("api")
+    assert reply.body == ["B", "undefined", [["a", "b"], ["a"], ["a", "b"]]]
+    assert "exports.find() by name is not simulated" in reply.run.findings["message"][0]
+    assert "the id itself" in str(serving(ws, "api.exports.get({_id: 'a'})").request("api").body)
 
 
 def test_a_builder_api_is_refused(ws):

@@ -87,7 +87,10 @@ def test_a_script_that_runs_itself_meets_the_depth_limit(ws, call):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("api.connections.get({_id: 'x'})", "Access restricted"),
+        ("api.connections.get('x')", "Access restricted"),
+        ("api.accesstokens.find()", "Access restricted"),
+        ("api.exports.runVirtual({_id: RATES})", "takes { export }: a document with a _connectionId"),
+        ("api.exports.runVirtual({export: {_connectionId: 'x'}})", "connection: x doesn't belong"),
         ("api.exports.runWithPaging({_id: RATES})", "exports.runWithPaging() is not simulated"),
         ("api.lookupcaches.getdata({})", "Did you mean lookupcaches.getData()?"),
         ("api.exports.run(RATES)", "takes an object"),
@@ -214,3 +217,79 @@ def test_a_single_hook_works_on_a_copy_of_the_caches(ws):
       api.lookupcaches.purgeData({{_id: CACHE}})
       return entry }}"""
     assert list(ws.run_hook("transform", code, rows(1)).sent()) == ws.cache("seen").to_dict("records") != []
+
+
+def test_a_caught_call_that_is_not_simulated_still_gives_a_finding(ws):
+    run = run_of(ws, "try { api.jobs.cancel({}) } catch { return 'went on' }")
+    assert value_of(run) == "went on"
+    assert "jobs.cancel() is not simulated" in run.findings["message"][0]
+
+
+def in_integration(ws, body, **registered):
+    with_hook(ws, body).add(
+        {"connections": [{"_id": "k", "name": "bank"}], "integrations": [{"_id": "i", **registered}]}
+    )
+    ws.add({"flows": [ws.documents()["flows"][-1] | {"_integrationId": "i"}]})
+    return ws
+
+
+@pytest.mark.parametrize(
+    ("key", "body", "own"),
+    [
+        ("_registeredLookupCacheIds", "api.lookupcaches.purgeData({_id: CACHE})", CACHE),
+        ("_registeredConnectionIds", "api.exports.runVirtual({export: {_connectionId: 'k'}})", "k"),
+    ],
+)
+def test_an_integration_reaches_only_what_it_registers(ws, key, body, own):
+    data = {"src": rows(1), "bank": []}
+    assert in_integration(ws, body, **{key: [own]}).run("f", data).errors.empty
+    (message,) = in_integration(ws, body, **{key: []}).run("f", data).errors["message"]
+    assert f"{own} doesn't belong to this integration" in message
+
+
+def test_a_virtual_export_runs_its_own_stages_even_in_a_test_run(ws, tmp_path):
+    export = {"_connectionId": "k", "filter": {"rules": ["greaterthan", ["number", ["extract", "id"]], 1]}}
+    in_integration(ws, f"return api.exports.runVirtual({json.dumps({'export': export})}).data")
+    run = ws.run("f", {"src": rows(1), "bank": rows(3)}, test=True)
+    assert value_of(run) == rows(3)[1:]
+    assert replay(read_case(run.pin(tmp_path / "case.json")), ws._state) == []
+    assert '"bank" has no data' in ws.run("f", rows(1)).errors["message"][0]
+
+
+@pytest.mark.parametrize(("count", "sizes"), [(0, [0]), (4, [2, 2]), (5, [2, 2, 1])])
+def test_a_virtual_export_is_read_once_and_given_a_page_at_a_time(ws, count, sizes):
+    body = """const pages = []
+      for (let pagedExportState; !pagedExportState?.done; ) {
+        const page = api.exports.runVirtualWithPaging({export: {_connectionId: 'k', pageSize: 2}, pagedExportState})
+        pages.push(page.data)
+        pagedExportState = page.pagedExportState
+      }
+      return pages"""
+    asked = []
+    pages = value_of(
+        in_integration(ws, body).run("f", {"src": rows(1), "bank": lambda _: asked.append(1) or rows(count)})
+    )
+    assert ([len(page) for page in pages], [each for page in pages for each in page], asked) == (
+        sizes,
+        rows(count),
+        [1],
+    )
+
+
+def test_a_retry_keeps_the_bindings_of_a_connection(ws):
+    body = """const {data} = api.exports.runVirtual({export: {_connectionId: 'k'}})
+      const [{statusCode, id}] = api.imports.runVirtual({import: {_connectionId: 'k'}, data})
+      if (statusCode !== 200) throw 'refused'
+      return id"""
+    answers = iter([Response(422), {"id": "second"}])
+    in_integration(ws, body).run("f", {"src": rows(1), "bank": rows(1)}, {"bank": lambda _: next(answers)})
+    assert value_of(ws.retry(ws.last_run)) == "second"
+
+
+def test_lint_reminds_of_a_standalone_flow_that_runs_a_step(ws):
+    def reminded(workspace):
+        return "standalone-script-call" in set(workspace.lint("f").df["code"])
+
+    assert reminded(with_hook(ws, "api.exports.run({_id: RATES})"))
+    assert not reminded(with_hook(ws, "api.flows.run({_id: OTHER})"))
+    assert not reminded(in_integration(ws, "api.exports.run({_id: RATES})"))

@@ -36,7 +36,7 @@ export class Reader {
     if (!this.queueRows() && !this.queueFileWork() && !reading.closed && (this.batch.last || reading.aborted)) {
       reading.closed = true
       const stage = reading.rows === 0 ? 0 : stageOf(this.step, 'group', 'cutPages')
-      if (stage >= 0) queue.push({ ...newWork(reading.step, this.page(reading.rows - 1), [], stage), last: true })
+      if (stage >= 0) queue.push({ ...newWork(reading.step, this.page, [], stage), last: true })
     }
     if (queue.length === 0 && reading.closed) this.queueAggregation()
     return queue.length > 0
@@ -62,16 +62,28 @@ export class Reader {
     const stage = offer
       ? this.step.stages.findIndex(each => each.slot === offer.slot)
       : stageOf(this.step, 'group', 'cutPages')
-    state.queue.push({ ...newWork(reading.step, this.page(reading.rows - 1), [], stage), last: !offer })
+    state.queue.push({ ...newWork(reading.step, this.page, [], stage), last: !offer })
     return true
   }
 
-  private get pageSize(): number {
-    return (this.step.stages[stageOf(this.step, 'read')] as StagePlan<'read'>).pageSize
+  private get read(): StagePlan<'read'> {
+    return this.step.stages[stageOf(this.step, 'read')] as StagePlan<'read'>
   }
 
-  private page(row: number): number {
-    return Math.floor(Math.max(row, 0) / this.pageSize)
+  /** Counted from 0: the page of the rows that were read last. */
+  private get page(): number {
+    return Math.max(this.run.state.reading.pagesRead - 1, 0)
+  }
+
+  /** Takes rows of the batch up to the end of a page's worth. A webhook's line is a whole page: see engine/feed.py. */
+  private takeRows(): string[] {
+    const { state } = this.run
+    const { inPages, pageSize } = this.read
+    const begun = inPages ? 0 : state.reading.rows % pageSize
+    if (begun === 0) state.reading.pagesRead++
+    const lines = this.batch.rows.slice(state.offset, state.offset + (inPages ? 1 : pageSize - begun))
+    state.offset += lines.length
+    return inPages ? lines[0].split('\t') : lines
   }
 
   /** Queues rows of the batch up to the end of a page's worth. Says whether there were any. */
@@ -80,19 +92,19 @@ export class Reader {
     const { reading } = state
     if (state.offset >= this.batch.rows.length || reading.aborted) return false
     if (plan.retry) {
-      state.offset += reenter(this.run, this.batch.rows.slice(state.offset, state.offset + this.pageSize))
+      state.offset += reenter(this.run, this.batch.rows.slice(state.offset, state.offset + this.read.pageSize))
       return true
     }
     const before = reading.rows
-    const rows = this.batch.rows.slice(state.offset, state.offset + this.pageSize - (before % this.pageSize))
-    state.offset += rows.length
-    const entries = rows.map(row => {
+    const entries = this.takeRows().map(row => {
       const record = new Snapshot(row)
       const number = ++reading.rows
       return this.run.admit(firstKeyOf(record.read(), plan.keyField) ?? `#${number}`, record)
     })
     // Only the first rows pass the source's request.
-    state.queue.push(newWork(reading.step, this.page(before), entries, stage ?? (before && stageOf(this.step, 'read'))))
+    const work = newWork(reading.step, this.page, entries, stage ?? (before && stageOf(this.step, 'read')))
+    work.last = this.read.inPages
+    state.queue.push(work)
     return true
   }
 

@@ -12,7 +12,7 @@ export interface Work {
   entries: Entry[]
   /** The records that `entries` stand in for, innermost last. */
   outer: Entry[][]
-  /** The source has no more rows. */
+  /** No later row may join these in a group or a page: they end a source, a file or a webhook's page. */
   last: boolean
 }
 
@@ -54,6 +54,7 @@ interface StepTotals {
 interface Reading {
   step: number
   rows: number
+  pagesRead: number
   /** Records waiting for their page to fill, with the failed ones that the page will report. */
   open: Entry[]
   group: OpenGroup
@@ -100,6 +101,7 @@ export interface State {
 export const startReading = (step: number): Reading => ({
   step,
   rows: 0,
+  pagesRead: 0,
   open: [],
   group: emptyGroup(),
   pagesCut: 0,

@@ -1,7 +1,7 @@
 // Calls a user's function, with its options, its imports and its console.
 import { Fault, shortened } from '../fault'
 import { setInScript } from '../host'
-import { copy, keys, stringify } from '../json'
+import { copy, hasOwn, keys, stringify } from '../json'
 import type { ModuleImport, Script, ScriptCall } from '../plan'
 import type { Run } from '../run'
 import { display } from './display'
@@ -86,7 +86,7 @@ export class Hook {
   private load(): EntryPoint {
     const { code, functions, isStack } = this.script
     const named = this.namedImports()
-    const name = functions[this.plan.function]
+    const name = hasOwn(functions, this.plan.function) ? functions[this.plan.function] : 'undefined'
     // The script starts on the wrapper's first line, so that stack traces give its own line numbers.
     const wrapper = evaluated(
       `(function (${['console', ...named.map(each => each.local), ...(isStack ? ['module'] : [])].join()}) { return (function () {${code}\n` +
@@ -95,13 +95,20 @@ export class Hook {
     const entryPoint = callScript(
       wrapper.bind(null, scriptConsole(this.run, this.slot), ...this.modules!, { hooks: {} }),
     )
-    if (!entryPoint) throw new Fault('script_error', `entry point("${this.plan.function}") is not a function`)
+    if (!entryPoint) return missing(this.plan.function)
     return isStack ? returning(this.plan.function, entryPoint) : options => callScript(() => entryPoint(options))
   }
 
   private locate(thrown: unknown): string {
     const line = lineOf(thrown)
     return line ? `${this.script.name}:${line}` : this.script.name
+  }
+}
+
+/** Stands for a function that the script lacks, so that the script is not loaded again for each record. */
+function missing(name: string): EntryPoint {
+  return () => {
+    throw new Fault('script_error', `entry point("${name}") is not a function`)
   }
 }
 

@@ -28,7 +28,8 @@ export class IntegratorApi {
 
   private call(call: string, options: unknown): unknown {
     if (++this.calls > MAX_CALLS) throw new Error(`A function may call integrator-api at most ${MAX_CALLS} times.`)
-    const text = (typeof options === 'object' && convert(stringify, options)) || 'null'
+    const isJson = typeof options === 'object' || typeof options === 'string'
+    const text = (isJson && convert(stringify, options)) || 'null'
     if (tooDeep(text)) throw new Error(`The argument of ${call}() is nested more than ${MAX_DEPTH} deep.`)
     const request = { kind: 'api', slot: this.slot, call, options: parse(text) }
     const { result, error } = ask(request) as { result: unknown; error: string | null }

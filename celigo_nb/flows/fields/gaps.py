@@ -91,7 +91,12 @@ GAPS = (
         reads_file_meta,
     ),
     # Exports
-    Gap(_EXPORTS, "type=blob http.type=blob", "Storing a file as a blob", "a record has only a blobKey that was bound"),
+    Gap(
+        _EXPORTS,
+        "type=blob http.type=blob as2.blob",
+        "Storing a file as a blob",
+        "a record has a blobKey only if one was bound",
+    ),
     Gap(
         _EXPORTS,
         "file.output=blobKeys",

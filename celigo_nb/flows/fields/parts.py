@@ -130,7 +130,7 @@ FIELDS = {
         "lastPagePath lastPageValue",
         _LOOKUPS,
     ),
-    "export database": Fields("query", "once tables", _LOOKUPS),
+    "export database": Fields("query", "once tables formType simple", _LOOKUPS),
     "export adaptor": Fields(
         without_effect="type api sObjectType id soql bulk distributed includeDeletedRecords function configuration"
     ),
@@ -208,7 +208,7 @@ FIELDS = {
     "transformation": Fields("mode inputContext", children={"mappings": "row", **_LOOKUPS}),
     "row": Fields(
         _ROW + "status",
-        "sourceDataType description",
+        "sourceDataType description name",
         {"mappings": "row", "buildArrayHelper": "row", "conditional": "conditional"},
     ),
     "conditional": Fields("when lookupName expression"),

@@ -42,6 +42,7 @@ from celigo_nb.flows.plan.stages import (
     transform_stage,
     wired_hooks,
 )
+from celigo_nb.nesting import value_at
 
 DEFAULT_PAGE_SIZE = 20
 _MAX_TEST_RECORDS = 100
@@ -107,6 +108,8 @@ def _file_features(export: model.Document, hooks: Collection[str]) -> Iterator[s
         yield "The preParse hook on records that come from no file"
     if reads_file_meta(export):
         yield "`fileMeta` for records that come from no file"
+    if value_at(export, "file", "sortByFields"):
+        yield "`file.sortByFields` for records that come from no file"
 
 
 def plan_lookup(scope: FlowScope, entry: model.Processor, document: model.Document, entry_place: Place) -> Step:

@@ -106,6 +106,13 @@ def test_a_step_has_one_finding_for_each_feature_and_one_for_all_unknown_fields(
     assert "`mapping.fields.novel`, `file.x0`" in unknown and "and 13 more" in unknown
 
 
+def test_records_from_no_file_are_not_sorted_and_a_finding_says_so(ws):
+    with_fields(ws, "source", {"file": {"type": "json", "sortByFields": [{"field": "id", "descending": True}]}})
+    run = ws.run("f", {"src": rows(2), "crm": lambda record: []})
+    assert list(run.sent("dst")) == [{"ref": 1}, {"ref": 2}]
+    assert "`file.sortByFields` for records that come from no file" in " ".join(run.findings["message"])
+
+
 @pytest.mark.parametrize("odd", [None, 7, "text", [[1]], [{"a": 1}], {"a": {"function": 1}}])
 def test_a_value_of_any_kind_can_be_surveyed_at_any_path(odd):
     for part in FIELDS:

@@ -16,6 +16,7 @@ from celigo_nb.flows.plan.mocks import mock_records
 from celigo_nb.flows.plan.model import Note, Plan, Script, ScriptCall, Step
 from celigo_nb.flows.plan.reads import reads_of
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions, iso
+from celigo_nb.nesting import value_at
 
 _MAX_PATHS = 8
 """That one finding names."""
@@ -134,7 +135,7 @@ class FlowScope:
             document = self.store.get(f"{_kind(step)}s", step.id) or {}
             variables["job"] = self.job(step)
             variables["connection"] = self.store.get("connections", step.connection_id) or {}
-            variables[_kind(step)] = {key: value for key, value in document.items() if not key.startswith("mock")}
+            variables[_kind(step)] = _as_templates_see(document)
         return variables
 
     def call(self, point: str, ref: model.ScriptRef, step: model.Step | None, place: Place) -> ScriptCall:
@@ -195,6 +196,15 @@ def _mocked_in_tests(step_id: str, store: Store) -> bool:
     if export := store.get("exports", step_id):
         return mock_records(export.get("mockOutput"), place_of("exports", export).at("mockOutput")) is not None
     return store.get("imports", step_id) is not None
+
+
+def _as_templates_see(step: model.Document) -> model.Document:
+    """A step without its mocks. If it pages, it is at its first page, which is the one request that is rendered."""
+    seen = {key: value for key, value in step.items() if not key.startswith("mock")}
+    if isinstance(paging := value_at(step, "http", "paging"), dict):
+        given = {key: value for key, value in paging.items() if value is not None}
+        seen["http"] = step["http"] | {"paging": {"page": 0, "skip": 0, "token": ""} | given}
+    return seen
 
 
 def _listed(paths: list[str]) -> str:

@@ -113,6 +113,15 @@ def test_records_from_no_file_are_not_sorted_and_a_finding_says_so(ws):
     assert "`file.sortByFields` for records that come from no file" in " ".join(run.findings["message"])
 
 
+@pytest.mark.parametrize(("part", "step"), [("source", "src"), ("lookup", "crm")])
+def test_paging_changes_no_record_and_the_first_page_is_asked_for(ws, part, step):
+    uri = "/?p={{export.http.paging.page}}&s={{export.http.paging.skip}}&t={{export.http.paging.token}}"
+    with_fields(ws, part, {"http": {"relativeURI": uri, "paging": {"method": "page", "page": 1, "skip": None}}})
+    run = ws.run("f", {"src": rows(1), "crm": lambda record: []})
+    assert [request["uri"] for request in run.stage(step, "request").output] == ["/?p=1&s=0&t="]
+    assert (list(run.sent("dst")), len(run.findings)) == ([{"ref": 1}], 0)
+
+
 @pytest.mark.parametrize("odd", [None, 7, "text", [[1]], [{"a": 1}], {"a": {"function": 1}}])
 def test_a_value_of_any_kind_can_be_surveyed_at_any_path(odd):
     for part in FIELDS:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_fields, frame_records
-from celigo_nb.data.responders import Response, describe_failure
+from celigo_nb.data.responders import Response, describe_failure, envelope_of
 from celigo_nb.data.values import as_text, key_value
 from celigo_nb.errors import DataError, suggest
 from celigo_nb.flows.documents.field_keys import keys_of
@@ -74,6 +74,10 @@ def _key_text(value: Any) -> str | None:
     return None if value is None else as_text(value) or None
 
 
+def _found(rows: list[bytes], more_fields: bytes = b"") -> bytes:
+    return b'{"results":[%b]%b}' % (b",".join(rows), more_fields)
+
+
 class LookupResponder:
     """Asks a lookup's binding about one record at a time."""
 
@@ -89,15 +93,20 @@ class LookupResponder:
         """The results for one record, as JSON text. An exception fails that record."""
         try:
             if isinstance(self._binding, Lookup):
-                rows = self._binding._rows_for(json.loads(record))  # noqa: SLF001 (same module)
-            else:
-                returned = self._binding(json.loads(record))
-                if isinstance(returned, Response) and (returned.errors or not 200 <= returned.status < 300):
-                    return self._failure(str(returned.status), str(returned.errors or returned.body or "No results"))
-                rows = self._rows(returned.body if isinstance(returned, Response) else returned)
+                return _found(self._binding._rows_for(json.loads(record)))  # noqa: SLF001 (same module)
+            return self._read(self._binding(json.loads(record)))
         except Exception as error:
             return self._failure("lookup_error", *describe_failure(error))
-        return b'{"results":[' + b",".join(rows) + b"]}"
+
+    def _read(self, returned: Any) -> bytes:
+        """As a `Found`, in pipeline/environment.ts."""
+        if not isinstance(returned, Response):
+            return _found(self._rows(returned), b',"lone":true' * isinstance(returned, Mapping))
+        if returned.errors or not 200 <= returned.status < 300:
+            failure = envelope_of(returned) | ({"_json": None} if returned.body is None else {})
+            return self.encoder.encode({"failure": failure}, self._label)
+        is_lone = isinstance(returned.body, Mapping | pd.Series)
+        return _found(self._rows(returned.body), b',"lone":true,"status":%d' % returned.status * is_lone)
 
     def _failure(self, code: str, message: str, location: str | None = None) -> bytes:
         return json.dumps({"error": {"code": code, "message": message, "location": location}}).encode()

@@ -16,11 +16,11 @@ from celigo_nb.redactor import redactor
 
 @dataclass(frozen=True)
 class Response:
-    """What a responder returns when a body alone will not do.
+    """What a responder or a lookup's function returns when a body alone will not do.
 
     Args:
         status: the HTTP status. One outside 200 to 299 fails the record.
-        body: the destination's answer, as response mapping and `postSubmit` get it.
+        body: the destination's answer, as the step's response rules, `postSubmit` and response mapping get it.
         errors: any of these fail the record. Each is a message, or a mapping with `code`, `message` and optionally
             `source` and `classification`.
 
@@ -58,20 +58,20 @@ class Responder:
     def answer(self, record: str) -> bytes:
         """The response to one sent record. An exception fails that record."""
         try:
-            return self.encoder.encode({"response": _envelope(self._function(json.loads(record)))}, self._label)
+            return self.encoder.encode({"response": envelope_of(self._function(json.loads(record)))}, self._label)
         except Exception as error:
             message, location = describe_failure(error)
-            failure = _envelope(Response(422, errors=[{"code": "responder_error", "message": message}]))
+            failure = envelope_of(Response(422, errors=[{"code": "responder_error", "message": message}]))
             return self.encoder.encode({"response": failure, "location": location}, self._label)
 
 
-def _envelope(returned: Any) -> dict[str, Any]:
+def envelope_of(returned: Any) -> dict[str, Any]:
     """What a responder returned, in the form that `postSubmit` gets as `responseData`."""
     response = returned if isinstance(returned, Response) else Response(200, returned)
     body = response.body.to_dict() if isinstance(response.body, pd.Series) else response.body
     listed = [response.errors] if isinstance(response.errors, str | Mapping) else response.errors or []
     errors = [{"code": str(response.status), "message": each} if isinstance(each, str) else each for each in listed]
     envelope = {"statusCode": response.status, "errors": errors, "ignored": False}
-    if isinstance(body, Mapping) and "id" in body:
-        envelope["id"] = body["id"]
+    if isinstance(body, Mapping) and ("id" in body or "_id" in body):
+        envelope["id"] = body["id" if "id" in body else "_id"]
     return envelope | {"_json": {} if body is None else body}

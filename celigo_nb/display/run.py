@@ -67,6 +67,10 @@ def run_json(trace: Trace) -> dict[str, Any]:
     private = trace.private_stages
     withheld = {"source": None, "code": None, "message": WITHHELD, "trace_key": None, "retry_data": None}
     errors = [row._asdict() | (withheld if row[:2] in private else {}) for row in tables.error_rows(trace)]
+    for error in errors:
+        for name in tables.LINK_COLUMNS:
+            if error[name] is None or (error["step"], error["stage"]) in private:
+                del error[name]
     details = {"errors": errors, "findings": [each._asdict() for each in findings_of(trace)]}
     return {"flow": trace.plan.flow, "status": trace.status, "counts": trace.counts(), **redactor.value(details)}
 

@@ -110,6 +110,20 @@ CATALOGUE = {
         "These records have no array at pathToMany. The platform does nothing for them and reports success.",
         "Check pathToMany. For a record that is an array of rows, leave it blank.",
     ),
+    "id-not-found": (
+        'The destination took these records, but its answer has no id at "{example}", so they failed. '
+        "They were probably written, and a retry would write them twice.",
+        "Compare the path with a body in run.responses(). Resolve the errors of records that the destination holds.",
+    ),
+    "data-uri-fails": (
+        "dataURITemplate cannot be rendered, so these records have no link. {example}",
+        "Mend the template.",
+    ),
+    "lookup-body-reads-record": (
+        'The body of the lookup "{lookup}" reads record.NAME. It sees fields by their bare names only, so on the '
+        "platform that value is blank.",
+        "Leave out `record.` there.",
+    ),
     "source-request-fails": (
         "The source's request cannot be rendered, so on the platform the run would fail. Here its data was read.",
         "See the output of the source's request stage for the cause.",

@@ -20,7 +20,6 @@ from celigo_nb.flows.plan.model import (
     PostSubmit,
     PreSaveResults,
     Request,
-    ResponseTransform,
     Route,
     Stage,
     Step,
@@ -72,6 +71,8 @@ class Visit:
     """What a timeline adds to `reasons`."""
     post_submit: "Visit | None" = None
     """The visit to the `postSubmit` that was shown this one's outcome."""
+    judgement: str = ""
+    """Which of an HTTP step's rules failed the body of its response, as a sentence."""
 
     @property
     def outcome(self) -> str:
@@ -131,6 +132,7 @@ def _visits_of(trace: Trace, ids: set[int], attempt: int = 0) -> list[Visit]:
             if verdict["id"] in ids:
                 verdicts[verdict["slot"], verdict["id"]].append(verdict)
     visits: dict[int, Visit] = {}
+    with_judgements = set(trace.segment_index.parts_with("judgements"))
     for part, segment in segments:
         events, records, keys, distances = segment.events(), segment.records(), segment.keys(), segment.distances_back()
         for position in np.flatnonzero(np.isin(events["id"], wanted)).tolist():
@@ -158,10 +160,19 @@ def _visits_of(trace: Trace, ids: set[int], attempt: int = 0) -> list[Visit]:
                 visit.notes.append("The statement runs once, for the first page only.")
             if isinstance(stage, PostSubmit) and (earlier := visits.get(number - back)):
                 _note_overruling(earlier, visit)
-                if isinstance(earlier.stage, ResponseTransform) and earlier.previous in visits:
-                    earlier = visits[earlier.previous]
                 earlier.post_submit = visit
+        for number, *judged in segment.details("judgements") if part in with_judgements else ():
+            if number in visits:
+                visits[number].judgement = _judgement(*judged)
+                visits[number].notes.insert(0, visits[number].judgement)
     return list(visits.values())
+
+
+def _judgement(rule: str, path: str, status: int) -> str:
+    opening = f'The response had status {status}, but {rule} "{path}"'
+    if rule in ("failPath", "successPath"):
+        return f"{opening} judged its body a failure."
+    return f"{opening} found no id in its body. The record was probably written."
 
 
 def _note_overruling(earlier: Visit, post_submit: Visit) -> None:

@@ -17,6 +17,8 @@ from celigo_nb.trace.trace import Trace
 MAX_LOG_LINES = 1000
 """Per hook and run, as in pipeline/scripts/console.ts."""
 
+LINK_COLUMNS = ("export_data_uri", "import_data_uri")
+
 
 class ErrorRow(NamedTuple):
     step: str
@@ -27,6 +29,8 @@ class ErrorRow(NamedTuple):
     trace_key: str | None
     retry_data: Any
     location: str | None
+    export_data_uri: str | None = None
+    import_data_uri: str | None = None
 
 
 class LossRow(NamedTuple):
@@ -100,6 +104,16 @@ def retry_data_of(trace: Trace, verdict: dict[str, Any]) -> Any:
     return None if skips_retries(trace, verdict) else record_of(verdict)
 
 
+def links_of(verdict: dict[str, Any]) -> tuple[str | None, str | None]:
+    """What the `dataURITemplate` of a failed record's source, and of its import, gave for it."""
+    return verdict.get("exportDataURI"), verdict.get("importDataURI")
+
+
+def without_unused_links(errors: pd.DataFrame) -> pd.DataFrame:
+    """Few flows have a `dataURITemplate`, so a table of errors has a column of links only if it holds some."""
+    return errors.drop(columns=[name for name in LINK_COLUMNS if errors[name].isna().all()])
+
+
 def error_rows(trace: Trace, read: Callable[[dict[str, Any]], Any] | None = None) -> Iterator[ErrorRow]:
     """A row for each error. `read` gives something else for a verdict in place of its retry data."""
     read = read or partial(retry_data_of, trace)
@@ -107,7 +121,8 @@ def error_rows(trace: Trace, read: Callable[[dict[str, Any]], Any] | None = None
         step, stage = names_at(trace, verdict["slot"])
         for error in verdict["errors"]:
             source, code, message = error["source"], error["code"], error["message"]
-            yield ErrorRow(step, stage, source, code, message, verdict["key"], read(verdict), error.get("location"))
+            rest = verdict["key"], read(verdict), error.get("location")
+            yield ErrorRow(step, stage, source, code, message, *rest, *links_of(verdict))
     if failure := trace.source_failure:
         step = trace.plan.steps[failure.step].name
         yield ErrorRow(step, "read", "application", "source_failed", failure.message, None, None, failure.location)

@@ -194,6 +194,7 @@ def _stopped(trace: Trace, decision: _Decision) -> str:
         original, reviser = shown, "postSubmit"
     revised = original != visit.reasons
     said = f"{_opening(visit, 'failed' if revised else visit.outcome)} at {_stage_name(visit)}: {_listed(original)}."
+    said += f" {visit.judgement}" * bool(visit.judgement)
     if _was_evaluated(visit) or visit.outcome == "failed":
         said += _script_saw(trace, visit)
     rules = visit.stage.rules if isinstance(visit.stage, Filter) and decision.values else None
@@ -208,6 +209,13 @@ def _stopped(trace: Trace, decision: _Decision) -> str:
     return said
 
 
+def _rules_met(stage: Submit) -> str:
+    """The rules that an accepted body was put to, if they are the same for each of the import's requests."""
+    paths = [(rules.fail, rules.success, rules.id) if rules else () for rules in stage.rules]
+    choices = {" and ".join(f'{each.name} "{each.text}"' for each in own if each) for own in paths}
+    return f" Its body passed {names}." if len(choices) == 1 and (names := choices.pop()) else ""
+
+
 def _submission(stage: Submit, visit: Visit) -> str:
     """What the destination answered, and then what `postSubmit` made of that."""
     review, answerer = visit.post_submit, _ANSWERERS[stage.answer]
@@ -217,17 +225,20 @@ def _submission(stage: Submit, visit: Visit) -> str:
     succeeded = visit.outcome == "passed" and (review is None or review.outcome == "passed")
     if not errors:
         if visit.outcome != "ignored" and response.get("ignored") is not True:
-            return f"{sent}, and accepted by {answerer}."
+            return f"{sent}, and accepted by {answerer}.{_rules_met(stage)}"
         overruled = " postSubmit made it count as a success." * succeeded
         return f"{sent}, and ignored: the response from {answerer} says so.{overruled}"
     raised = stage.answer == "binding" and errors[0].startswith("responder_error")
     if visit.outcome == "failed":
         said = f"{_opening(visit, 'failed')} at {_stage_name(visit)}: {_listed(errors)}."
-        said += f" Calling {answerer} raised that exception." if raised else f" That was the answer of {answerer}."
+        origin = f"Calling {answerer} raised that exception." if raised else f"That was the answer of {answerer}."
+        said += f" {visit.judgement or origin}"
         return said + f" After postSubmit, the error reads: {_listed(visit.reasons)}." * (errors != visit.reasons)
     status = f" with status {response['statusCode']}" if "statusCode" in response else ""
     refusal = f"calling {answerer} raised an exception" if raised else f"refused by {answerer}{status}"
     success = ", so it counts as a success" * succeeded
+    if visit.judgement:
+        return f"{sent}, and answered by {answerer}. {visit.judgement} postSubmit cleared the error{success}."
     return f"{sent}, and {refusal}: {_listed(errors)}. postSubmit cleared the error{success}."
 
 

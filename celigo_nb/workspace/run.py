@@ -76,7 +76,7 @@ class Run(Report):
     @property
     def errors(self) -> pd.DataFrame:
         """A row for each error, with its retry data and script line, as in `run.errors["message"].value_counts()`."""
-        return tables.as_frame(tables.ErrorRow, tables.error_rows(self._trace))
+        return tables.without_unused_links(tables.as_frame(tables.ErrorRow, tables.error_rows(self._trace)))
 
     @property
     def ignored(self) -> pd.DataFrame:
@@ -127,7 +127,7 @@ class Run(Report):
         return Records(self._trace, sent_by(chosen), f"sent by {chosen.name}")
 
     def responses(self, step: str | None = None) -> pd.DataFrame:
-        """What an import's responder answered to each record, before any hook saw it.
+        """What an import's responder answered to each record, before any rule or hook saw it.
 
         Args:
             step: the import's name, if the flow has several.

@@ -1,5 +1,7 @@
 """The request stage, the test of existence before it, and responseTransform after it."""
 
+import json
+
 import pytest
 
 from celigo_nb import DocumentError
@@ -43,6 +45,85 @@ def test_uri_and_headers_see_the_source_and_the_body_the_mapped_record(ws):
 )
 def test_bodies(ws, http, body):
     assert requests(imported(ws, [{"id": "a b"}], http=POST | http, mappings={"ref": "$.id"}))[0]["body"] == body
+
+
+NOTES = [{"id": 1, "note": "plain"}, {"id": 2, "note": 'a 6" nail'}, {"id": 3, "note": "two\nlines"}]
+
+
+@pytest.mark.parametrize(
+    ("body", "media", "sent"),
+    [
+        ('{"note": "{{{record.note}}}"}', "json", [1]),
+        ('{"note": "{{{record.note}}}"}', None, [1]),
+        ('{"note": "{{record.note}}"}', "json", [1, 2, 3]),
+        ("note={{record.note}}", "json", []),
+        ('{"note": "{{{record.note}}}"}', "plaintext", [1, 2, 3]),
+        ("<note>{{record.note}}</note>", None, [1, 2, 3]),
+    ],
+)
+def test_a_json_body_that_does_not_parse_is_not_sent(ws, body, media, sent):
+    entry = {"proceedOnFailure": True, "responseMapping": {"status": "statusCode"}}
+    run = imported(ws, NOTES, entry=entry, http=POST | {"body": [body], "requestMediaType": media})
+    assert ids(run.sent("dst")) == sent
+    assert [each["status"] for each in run.sent("next")] == [200 if n in sent else 422 for n in (1, 2, 3)]
+    error = ["invalid_json", "application", "An invalid JSON is sent in the request.body"]
+    assert run.errors[["code", "source", "message"]].values.tolist() == [error] * (3 - len(sent))
+
+
+def graphql(variables, form="graph_ql"):
+    return {"formType": form, "body": json.dumps({"query": "mutation", "variables": variables})}
+
+
+@pytest.mark.parametrize("form", ["graph_ql", "assistant_graphql"])
+def test_graphql_variables_are_parsed_a_second_time(ws, form):
+    run = imported(ws, NOTES, http=POST | graphql('{"note": "{{jsonEncode record.note}}"}', form))
+    assert [json.loads(each["body"])["variables"] for each in requests(run)] == [{"note": x["note"]} for x in NOTES]
+    run = imported(ws, NOTES, http=POST | graphql('{"note": "{{record.note}}"}', form))
+    assert (ids(run.sent("dst")), set(run.errors["code"])) == ([1], {"invalid_json"})
+
+
+def test_graphql_on_exports_and_not_under_the_http_form(ws):
+    source = {"http": {"method": "POST", **graphql('{"first": 5}')}}
+    lookup = {"lookup": {"name": "who", "http": {"method": "POST", **graphql('{"id": {{id}} }')}}}
+    run = define(ws, linear(source, lookup, into("dst", http=POST | graphql("{}", "http")))).run("f", rows(1))
+    sent = [json.loads(requests(run, step)[0]["body"])["variables"] for step in ("src", "who", "dst")]
+    assert sent == [{"first": 5}, {"id": 1}, "{}"]
+
+
+@pytest.mark.parametrize(
+    ("uri", "rendered"),
+    [("/{{ref}}", "/a"), ("/{{[0].ref}}", "/a"), ("/{{data.0.ref}}", "/a"), ("/{{record.none}}/{{blank}}", "/null/")],
+)
+def test_what_an_imports_uri_sees(ws, uri, rendered):
+    record = {"ref": "a", "none": None, "blank": "", "data": "its own"}
+    run = imported(ws, [record], http=POST | {"relativeURI": [uri]}, mappings={"ref": "mapped"})
+    assert requests(run)[0]["uri"] == rendered
+
+
+@pytest.mark.parametrize(("path", "end"), [("gone", '"gone" not defined in the model.'), ("none.a", "in null.")])
+def test_a_uri_that_cannot_be_rendered(ws, path, end):
+    imported(ws, [{"none": None}], http=POST | {"relativeURI": [f"/{{{{record.{path}}}}}"]})
+    (error,) = ws.open_errors().itertuples()
+    assert (error.code, error.source, error.classification) == (
+        "handlebars_template_parse_error",
+        "application",
+        "parse",
+    )
+    assert error.message.startswith("Failed to generate request url from template: /{{record.")
+    assert error.message.endswith(end)
+
+
+def test_a_lookup_sees_bare_names_behind_its_own(ws):
+    http = {"relativeURI": "/{{id}}/{{record.record}}/{{settings.flow.shop}}?at={{{exportStartTime}}}"}
+    flow = linear(None, {"lookup": {"name": "who", "http": http}}) | {"settings": {"shop": "eu"}}
+    run = define(ws, flow).run("f", [{"id": 1, "record": "r", "settings": "s"}], now="2026-05-04T03:02Z")
+    assert requests(run, "who")[0]["uri"] == "/1/r/eu?at=2026-05-04T03:02:00.000Z"
+
+
+@pytest.mark.parametrize(("name", "found"), [("record.email", True), ("email", False)])
+def test_the_body_of_an_imports_own_lookup_takes_bare_names(ws, name, found):
+    lookup = {"name": "who", "method": "POST", "relativeURI": "/find", "body": f'{{"email": "{{{{{name}}}}}"}}'}
+    assert ("lookup-body-reads-record" in codes(imported(ws, rows(1), http=POST | {"lookups": [lookup]}))) == found
 
 
 def test_a_rest_import_has_requests_too_and_empty_lists_have_none(ws):
@@ -115,9 +196,9 @@ def test_ignoring_by_existence(ws, adaptor, flag, sent):
     assert (ids(run.sent("dst")), counts(run, "dst"), ids(run.sent("next"))) == (sent, (1, 1, 0), [1, 2])
 
 
-def test_a_response_transform_replaces_the_body_before_postsubmit(ws):
+def test_a_response_transform_replaces_the_body_that_postsubmit_left(ws):
     script = """const t = o => ({ number: o.record.deep.n })
-    function after(o) { o.responseData[0]._json.number++; return o.responseData }"""
+    function after(o) { o.responseData[0]._json.deep.n++; return o.responseData }"""
     entry = {"responseMapping": {"a": "number", "b": "_json.number", "gone": "_json.deep"}}
     run = imported(
         ws,

@@ -84,7 +84,10 @@ class Session:
                 self.calls_until_interrupt -= 1
                 if self.calls_until_interrupt == 0:
                     raise KeyboardInterrupt
-            return {"id": len(self.accepted)} if luck > 0.45 else Response(503 if luck < 0.1 else 422)
+            if luck > 0.45:
+                # Written, though an import that wants the id may not find it.
+                return {"id": len(self.accepted)} if luck < 0.85 else {}
+            return Response(503 if luck < 0.1 else 422)
 
         return respond
 
@@ -98,6 +101,7 @@ class Session:
         fields = self._some(0.4, filter="s.filter") | {
             "hooks": self._some(0.25, preMap="s.preMap", postSubmit="s.postSubmit")
         }
+        fields |= self._some(0.4, http={"response": {"resourceIdPath": ["id"]}})
         if name in self.by_line:
             fields |= {"oneToMany": True} | ({} if self.grouped else {"pathToMany": "lines"})
             fields |= self._some(0.5, traceKeyTemplate="line {{record.tag}}")

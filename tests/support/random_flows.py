@@ -54,7 +54,9 @@ def random_records(pick):
 def refuse_some(seen):
     def respond(record):
         seen.append(record)
-        return Response(422) if len(seen) % 3 == 0 else {"id": 1 / (len(seen) % 7)}
+        if len(seen) % 3 == 0:
+            return Response(422)
+        return {"id": 1 / (len(seen) % 7), "ok": len(seen) % 5 > 0, "no": len(seen) % 4 or None}
 
     return respond
 
@@ -84,6 +86,7 @@ def random_flow(pick, *, plain=False):
         hook = pick.choice(["keep", "rebuild", "split", "report", "quit", "undefinedHere"])
         return rarely(groupByFields=["g"]) | _some(
             pick,
+            dataURITemplate="https://shop.example/{{record.n}}/{{{jsonSerialize record}}}",
             transform="s.transform",
             filter=pick.choice(["s.filter", _condition(pick)]),
             hooks={"preSavePage": f"s.{hook}"},
@@ -98,7 +101,7 @@ def random_flow(pick, *, plain=False):
         entry = _some(
             pick,
             proceedOnFailure=True,
-            responseMapping={"made": "statusCode"},
+            responseMapping={"made": "statusCode", "why": "errors.0.code"},
             hooks={"postResponseMap": "s.postResponseMap"},
         )
         shared = rarely(oneToMany=True, pathToMany="kids", **_some(pick, traceKeyTemplate="c{{record.n}}"))
@@ -108,6 +111,9 @@ def random_flow(pick, *, plain=False):
             return {"lookup": {"name": lookups[-1], **fields}, **entry}
         imports.append(f"import{len(imports)}")
         http = {"method": ["POST"], "relativeURI": [pick.choice(["/", "/{{record.id}}"])], "ignoreExtract": "g"}
+        rules = _some(pick, successPath=["ok"], successValues=[["true"]], resourceIdPath=["no"], failPath=["refusal"])
+        http |= _some(pick, response=rules, body=['{"n": {{record.n}}, "id": {{record.id}} }'])
+        shared |= rarely(dataURITemplate="https://erp.example/{{record.id}}")
         shared |= rarely(http=http | _some(pick, batchSize=3), **_some(pick, ignoreMissing=True))
         shared |= rarely(responseTransform="s.answer")
         shared |= rarely(file={"type": "json", **_some(pick, skipAggregation=True, batchSize=2)})

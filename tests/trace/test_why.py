@@ -126,9 +126,13 @@ def test_an_error_that_a_hook_adds_is_the_hooks(ws):
     lines = reviewed(ws, "{ errors: ['no'] }", lambda _: {"id": 7}, responseTransform="s.t")
     assert lines == [
         "Sent by a, and accepted by your function.",
-        "a's responseTransform changed the body of the response.",
         "Failed at a's postSubmit: no. The function is s.f.",
     ]
+
+
+def test_a_response_transform_follows_postsubmit(ws):
+    lines = reviewed(ws, "{}", lambda _: {"id": 7}, responseTransform="s.t")
+    assert lines[-1] == "a's responseTransform changed the body of the response."
 
 
 def test_an_exception_is_no_answer(ws):

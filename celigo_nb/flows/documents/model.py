@@ -86,6 +86,7 @@ class Step(Resource):
     one_to_many: bool | None = None
     path_to_many: str | None = None
     trace_key_template: str | None = None
+    data_uri_template: str | None = msgspec.field(default=None, name="dataURITemplate")
     mappings: list[Document] | None = None
 
 

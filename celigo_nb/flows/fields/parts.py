@@ -122,10 +122,10 @@ FIELDS = {
         _HTTP_WITHOUT_EFFECT + "type paging once file sendAuthForFileDownloads useXpathParser",
         {"response": "export response", **_LOOKUPS},
     ),
-    "export response": Fields(_RESPONSE_RULES, "resourcePath resourceIdPath twoDArray blobFormat fileURLPaths"),
+    "export response": Fields(_RESPONSE_RULES + "resourcePath", "resourceIdPath twoDArray blobFormat fileURLPaths"),
     "export rest": Fields(
-        _REQUEST + "successPath successValues",
-        _CONNECTOR + "resourcePath allowUndefinedResource once http pagingMethod pagingPostBody pageArgument "
+        _REQUEST + "successPath successValues resourcePath",
+        _CONNECTOR + "allowUndefinedResource once http pagingMethod pagingPostBody pageArgument "
         "skipArgument nextPagePath nextPageRelativeURI linkHeaderRelation maxPagePath maxCountPath lastPageStatusCode "
         "lastPagePath lastPageValue",
         _LOOKUPS,

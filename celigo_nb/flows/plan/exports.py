@@ -15,6 +15,7 @@ from celigo_nb.flows.plan.mocks import mock_records
 from celigo_nb.flows.plan.model import (
     CollectResults,
     CutPages,
+    DataUri,
     Delta,
     FileFilter,
     FindResults,
@@ -27,7 +28,8 @@ from celigo_nb.flows.plan.model import (
     Transform,
     Webhook,
 )
-from celigo_nb.flows.plan.requests import request_stage, success_path
+from celigo_nb.flows.plan.requests import request_stage
+from celigo_nb.flows.plan.responses import response_rules
 from celigo_nb.flows.plan.run_options import Window, as_time, iso
 from celigo_nb.flows.plan.scope import FlowScope
 from celigo_nb.flows.plan.stages import (
@@ -72,6 +74,7 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
         *transform,
         *trace_key_stage(export, bare_names=bool(transform)),
         *filter_stage(scope, "filter", export.filter, export, HOOK_POINTS["filter"].error_source, place),
+        *_data_uri_stage(export),
         CutPages(
             name="paging",
             error_source=None,
@@ -80,6 +83,8 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
             holds_errors="preSavePage" in hooks,
         ),
         *hook_stage(scope, PreSavePage, hooks, export, place),
+        # The errors raised so far have their links, and the records that the hook returns need new ones.
+        *(_data_uri_stage(export) if "preSavePage" in hooks else []),
         exit_stage(),
     ]
     step = Step(
@@ -112,6 +117,11 @@ def _file_features(export: model.Document, hooks: Collection[str]) -> Iterator[s
         yield "`file.sortByFields` for records that come from no file"
 
 
+def _data_uri_stage(export: model.Export) -> list[Stage]:
+    template = export.data_uri_template
+    return [DataUri(name="dataURI", error_source=None, joined=True, template=template)] if template else []
+
+
 def plan_lookup(scope: FlowScope, entry: model.Processor, document: model.Document, entry_place: Place) -> Step:
     place = place_of("exports", document)
     export = model.typed(model.Export, document, place)
@@ -120,12 +130,12 @@ def plan_lookup(scope: FlowScope, entry: model.Processor, document: model.Docume
     bound = export.id in scope.bound
     mock = None if bound else mock_records(export.mock_output, place.at("mockOutput"))
     # A lookup that nothing answers has a finding of its own, and must not fail every record besides.
-    needed = success_path(document, place) if bound or mock is not None else None
+    rules = response_rules(scope, document, 0, place) if bound or mock is not None else None
     stages: list[Stage] = [
         *filter_stage(scope, "inputFilter", export.input_filter, export, "input_filter", place),
         *mapping_stage(scope, document, place),
         *request_stage(scope, document, "lookup", place),
-        FindResults(name="read", error_source="application", mock=mock or [], success_path=needed, asks_python=bound),
+        FindResults(name="read", error_source="application", mock=mock or [], rules=rules, asks_python=bound),
         *group_stage(document, place),
         *transform_stage(scope, Transform, export.transform, export, place.at("transform")),
         *filter_stage(scope, "filter", export.filter, export, HOOK_POINTS["filter"].error_source, place),

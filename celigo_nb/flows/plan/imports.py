@@ -25,6 +25,7 @@ from celigo_nb.flows.plan.model import (
     WriteFile,
 )
 from celigo_nb.flows.plan.requests import request_stage
+from celigo_nb.flows.plan.responses import response_rules
 from celigo_nb.flows.plan.scope import FlowScope
 from celigo_nb.flows.plan.stages import (
     filter_stage,
@@ -58,7 +59,11 @@ def plan_import(scope: FlowScope, entry: model.Processor, document: model.Docume
     requests = request_stage(scope, document, "import", place)
     for request in requests:
         request.skip, skip = skip, None
-    reviews = [*_response_transform(scope, step, place), *hook_stage(scope, PostSubmit, hooks, step, place)]
+    submit = Submit(name="submit", error_source="application", answer=answer, mock=mock, skip=skip, asks_python=bound)
+    positions = [each.position for request in requests for each in request.operations] or [0]
+    rules = [response_rules(scope, document, position, place) for position in positions]
+    submit.rules, submit.data_uri = rules if bound else [], step.data_uri_template or None
+    reviews = [*hook_stage(scope, PostSubmit, hooks, step, place), *_response_transform(scope, step, place)]
     for review in reviews:
         review.joined = True
     files = _file_stages(document, place) or ()
@@ -69,7 +74,7 @@ def plan_import(scope: FlowScope, entry: model.Processor, document: model.Docume
         *hook_stage(scope, PostMap, hooks, step, place),
         *requests,
         *files[:1],
-        Submit(name="submit", error_source="application", answer=answer, mock=mock, skip=skip, asks_python=bound),
+        submit,
         *reviews,
         *files[1:],
     ]

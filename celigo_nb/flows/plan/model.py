@@ -154,12 +154,16 @@ class Rejoin(Stage):
 class Operation(Part):
     """An HTTP request's templates or, with `sql`, a statement's."""
 
+    position: int = 0
+    """In the document's lists of methods, URIs and response rules."""
     updates: bool = False
     method: str = ""
     uri: str = ""
     body: str | None = None
     sends_record: bool = False
     """Whether the record is the body, for want of a template."""
+    parsed_as: Literal["json", "graphql"] | None = None
+    """What the rendered body must be, to be sent."""
     sql: str | None = None
 
 
@@ -179,9 +183,28 @@ class SourceRequest(Request):
     """A source's first request, which has no record."""
 
 
+class BodyPath(Part):
+    """One of an HTTP step's paths into the body of a response."""
+
+    name: str
+    """The field that holds it, such as `successPath`."""
+    text: str
+    keys: list[str]
+    values: list[str]
+    """Those that count, as text. With none, anything that the path finds does."""
+
+
+class ResponseRules(Part):
+    fail: BodyPath | None = None
+    success: BodyPath | None = None
+    resource: BodyPath | None = None
+    id: BodyPath | None = None
+    error: BodyPath | None = None
+
+
 class FindResults(Stage, kw_only=True):
     mock: list[Any]
-    success_path: str | None
+    rules: ResponseRules | None
 
 
 class CollectResults(Stage):
@@ -215,6 +238,12 @@ class CutPages(Stage):
     page_size: int
     holds_errors: bool
     """Whether a `preSavePage` follows, which gets to see the page's errors."""
+
+
+class DataUri(Stage):
+    """Renders a source's `dataURITemplate`."""
+
+    template: str
 
 
 class PreSavePage(HookStage):
@@ -297,10 +326,13 @@ class Submit(Stage):
     answer: Answer
     mock: list[dict[str, Any]]
     skip: Skip
+    rules: list[ResponseRules | None] = msgspec.field(default_factory=list)
+    """For a responder's answer to each of the request's operations."""
+    data_uri: str | None = None
 
 
 class ResponseTransform(Transform):
-    """Reshapes the body of each accepted response."""
+    """Reshapes the body of each response that has not failed."""
 
 
 class PostSubmit(HookStage):

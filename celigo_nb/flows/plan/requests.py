@@ -1,17 +1,21 @@
 """Plans the `request` stage: the templates of an HTTP, REST or database step."""
 
 import json
-from typing import Any
+import re
+from typing import Any, Literal
 
 import msgspec
 
 from celigo_nb.errors import Place
 from celigo_nb.flows.documents import model
+from celigo_nb.flows.documents.lookups import listed_lookups
 from celigo_nb.flows.plan.model import BodyPlace, Operation, Request, SourceRequest, StepKind
 from celigo_nb.flows.plan.scope import FlowScope
 
 _BODY_PLACES: dict[str, BodyPlace] = {"json": "json", "xml": "xml", "urlencoded": "form"}
-_Texts = str | list[str | None] | None
+_OPENS_AS_JSON = re.compile(r"\s*(\[|\{(?!\{))")
+_NAMES_THE_RECORD = re.compile(r"\{\{(?:[^}]*[\s(])?\{?record\.")
+Texts = str | list[str | None] | None
 """An import has one entry for each type of request, and an export a single value."""
 
 
@@ -20,15 +24,10 @@ class _Header(model.Model):
     value: str | int | float | bool | None = None
 
 
-class _Reply(model.Model):
-    success_path: _Texts = None
-    success_values: Any = None
-
-
 class _Http(model.Model):
-    method: _Texts = None
-    relative_uri: _Texts = msgspec.field(default=None, name="relativeURI")
-    request_type: _Texts = None
+    method: Texts = None
+    relative_uri: Texts = msgspec.field(default=None, name="relativeURI")
+    request_type: Texts = None
     body: Any = None
     post_body: Any = None
     headers: list[_Header] | None = None
@@ -36,12 +35,12 @@ class _Http(model.Model):
     request_media_type: str | None = None
     media_type: str | None = None
     send_post_mapped_data: bool | None = None
-    response: _Reply | None = None
+    form_type: str | None = None
 
 
 class _Database(model.Model):
-    query: _Texts = None
-    query_type: _Texts = None
+    query: Texts = None
+    query_type: Texts = None
 
 
 def _listed(value: Any) -> list[Any]:
@@ -53,16 +52,15 @@ def _entry(value: Any, number: int) -> Any:
     return next(iter(_listed(value)[number:]), None)
 
 
-def _http_of(document: model.Document, place: Place) -> _Http:
+def http_key(document: model.Document) -> str:
+    """The field that holds a step's request: `http`, or the legacy adaptor's `rest`."""
     is_rest = str(document.get("adaptorType")).startswith("REST") or not document.get("http")
-    key = "rest" if is_rest and document.get("rest") else "http"
+    return "rest" if is_rest and document.get("rest") else "http"
+
+
+def _http_of(document: model.Document, place: Place) -> _Http:
+    key = http_key(document)
     return model.typed(_Http, document.get(key) or {}, place.at(key))
-
-
-def success_path(document: model.Document, place: Place) -> str | None:
-    """The path whose mere absence fails a lookup, which is how a flow makes "no match" an error."""
-    reply = _http_of(document, place).response
-    return _entry(reply.success_path, 0) or None if reply and not any(_listed(reply.success_values)) else None
 
 
 def request_stage(scope: FlowScope, document: model.Document, kind: StepKind, place: Place) -> list[Request]:
@@ -78,8 +76,8 @@ def request_stage(scope: FlowScope, document: model.Document, kind: StepKind, pl
 def _add_http(scope: FlowScope, request: Request, document: model.Document, kind: StepKind, place: Place) -> None:
     http = _http_of(document, place)
     connection = scope.store.get("connections", document.get("_connectionId")) or {}
-    media = http.request_media_type or _http_of(connection, place.at("_connectionId")).media_type or "json"
-    request.body_place = _BODY_PLACES.get(media, "text")
+    media = http.request_media_type or _http_of(connection, place.at("_connectionId")).media_type
+    request.body_place = _BODY_PLACES.get(media or "json", "text")
     request.headers = [(each.name, _as_text(each.value) or "") for each in http.headers or [] if each.name]
     request.batch_size = max(http.batch_size or 1, 1) if kind == "import" else 1
     request.sends_mapped = http.send_post_mapped_data is not False
@@ -95,9 +93,20 @@ def _add_http(scope: FlowScope, request: Request, document: model.Document, kind
         if sends_record and request.body_place not in ("json", "form"):
             scope.not_simulated(f"A {media} body without a template", "it is shown as JSON")
         updates = request_type.upper() == "UPDATE" if request_type else method != "POST"
-        request.operations.append(
-            Operation(updates=updates, method=method, uri=uri or "", body=body, sends_record=sends_record)
-        )
+        operation = Operation(updates=updates, method=method, uri=uri or "", body=body, sends_record=sends_record)
+        operation.position = number
+        operation.parsed_as = _parsed_as(body, http, media) if body and method != "GET" else None
+        request.operations.append(operation)
+    for name, (lookup, _) in listed_lookups(document.get(http_key(document)) or {}, place).items():
+        if _NAMES_THE_RECORD.search(_as_text(lookup.get("body") or lookup.get("postBody")) or ""):
+            scope.note("lookup-body-reads-record", lookup=name)
+
+
+def _parsed_as(body: str, http: _Http, media: str | None) -> Literal["json", "graphql"] | None:
+    if http.form_type in ("graph_ql", "assistant_graphql"):
+        return "graphql"
+    # The media type may be on a connection that the workspace lacks.
+    return "json" if media == "json" or (not media and _OPENS_AS_JSON.match(body)) else None
 
 
 def _as_text(value: Any) -> str | None:

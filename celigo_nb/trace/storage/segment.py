@@ -22,7 +22,7 @@ EVENT = _ROW[["slot", "page", "id", "input", "output", "mark"]]
 
 Events = NDArray[Any]
 
-DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families")
+DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families", "judgements")
 
 _TALLIES, _KEYS, _DETAILS, _EVENTS, _RECORDS = range(5)
 

@@ -20,12 +20,13 @@ from celigo_nb.flows.documents.live_store import LiveStore, Origin
 from celigo_nb.flows.documents.model import Document, json_key
 from celigo_nb.flows.documents.store import name_of
 from celigo_nb.flows.plan import single
-from celigo_nb.flows.plan.model import Plan, live_lookup_key
+from celigo_nb.flows.plan.model import DataUri, Plan, live_lookup_key
 from celigo_nb.flows.plan.run_options import RunOptions
 from celigo_nb.flows.plan.scope import FlowScope
 from celigo_nb.trace import tables
 from celigo_nb.trace.calls import ApiCalls, ApiResult
 from celigo_nb.trace.probes import PlanRunner
+from celigo_nb.trace.records import RecordSequence, Selection
 from celigo_nb.workspace.integrator import resources, storage, virtual
 from celigo_nb.workspace.integrator.resources import UnsimulatedCallError, reached
 from celigo_nb.workspace.run_state import RunState
@@ -139,8 +140,7 @@ class ScriptApi:
         run = self.run_alone(single.export_plan(self._scope(), export))
         if error := first_error(run):
             return ApiResult(error=f'The export "{name_of(export)}" failed: {error.message}', run=run)
-        data = list(run.output())
-        return ApiResult({"data": data, "dataURIs": [None] * len(data)}, run=run)
+        return ApiResult({"data": list(run.output()), "dataURIs": _data_uris(run)}, run=run)
 
     def _import(self, document: Document, options: dict[str, Any]) -> ApiResult:
         data = options.get("data")
@@ -209,6 +209,14 @@ class ScriptApi:
 def _as_before(made: ApiCalls, scratch: ScriptApi, plan: Plan, slot: int, call: str, options: Any) -> ApiResult:
     same = (each.outcome for each in made if (each.call, each.options) == (call, options))
     return (call in _RUNS and next(same, None)) or scratch(plan, slot, call, options)
+
+
+def _data_uris(run: RunState) -> list[str | None]:
+    """The link of each record that an export gave."""
+    stages = [stage for _, stage in run.trace.slots if isinstance(stage, DataUri)]
+    if not stages:
+        return [None] * len(run.output())
+    return [each["dataURI"] for each in RecordSequence(run.trace, Selection(stages[-1].slot, "output"))]
 
 
 def first_error(run: RunState) -> tables.ErrorRow | None:

@@ -11,7 +11,7 @@ from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.plan.model import FanOut, FileFilter, Group, Plan, PostAggregate, PreParse, PreSavePage, Read, Step
 from celigo_nb.trace.record_path import classification
 from celigo_nb.trace.storage.segment import Segment
-from celigo_nb.trace.tables import skips_retries
+from celigo_nb.trace.tables import links_of, skips_retries
 from celigo_nb.trace.trace import Trace
 from celigo_nb.workspace.retries.fingerprints import is_group, of_content
 
@@ -38,6 +38,7 @@ class OpenError(msgspec.Struct, array_like=True, gc=False):
     """For one-to-many, the position of the child that failed."""
     risk: Risk = None
     """Why a retry might write the record twice."""
+    links: tuple[str | None, str | None] = (None, None)
 
 
 class FailureKind(NamedTuple):
@@ -140,7 +141,8 @@ def failures_in(trace: Trace, ids: Iterator[int]) -> Iterator[Failure]:
             name = trace.slots[slot][1].name
             for error in verdict["errors"]:
                 said = error["source"], error["code"], error["message"], verdict["key"], error.get("location")
-                failure.errors.append(OpenError(next(ids), name, *said, classification(error), data, child, risk))
+                rest = classification(error), data, child, risk, links_of(verdict)
+                failure.errors.append(OpenError(next(ids), name, *said, *rest))
         yield failure
     if broken := trace.source_failure:
         name = plan.steps[broken.step].name

@@ -21,7 +21,7 @@ from celigo_nb.flows.plan.run_options import RunOptions
 from celigo_nb.trace.record_path import INTERMITTENT
 from celigo_nb.trace.storage.key_index import Hashes, are_among, hashes_of
 from celigo_nb.trace.storage.memory import StoredBytes
-from celigo_nb.trace.tables import as_frame
+from celigo_nb.trace.tables import as_frame, without_unused_links
 from celigo_nb.workspace.retries.failures import Failure, FlowShape, OpenError
 from celigo_nb.workspace.retries.fingerprints import FINGERPRINT, Fingerprints, KeyRule, of_content
 
@@ -91,6 +91,8 @@ class OpenErrorRow(NamedTuple):
     retry_data: Any
     needs_resend: bool
     location: str | None
+    export_data_uri: str | None
+    import_data_uri: str | None
 
 
 @dataclass(eq=False)
@@ -213,7 +215,7 @@ class OpenErrors:
 
 def open_errors_frame(failures: Iterable[tuple[Job, Failure, str | None]]) -> pd.DataFrame:
     """Each failure comes with the reason why a retry might write it twice, or None."""
-    return as_frame(OpenErrorRow, _rows(failures)).astype({"needs_resend": bool})
+    return without_unused_links(as_frame(OpenErrorRow, _rows(failures)).astype({"needs_resend": bool}))
 
 
 def _rows(failures: Iterable[tuple[Job, Failure, str | None]]) -> Iterator[tuple[Any, ...]]:
@@ -224,5 +226,5 @@ def _rows(failures: Iterable[tuple[Job, Failure, str | None]]) -> Iterator[tuple
         texts: dict[tuple[str, ...], tuple[str, ...]] = {}
         for (job, step, error, risk), record in zip(some, records, strict=True):
             said = step, error.stage, error.source, error.code, error.message
-            rest = error.classification, error.key, record, bool(risk), error.location
+            rest = error.classification, error.key, record, bool(risk), error.location, *error.links
             yield error.id, job.flow, job.number, *texts.setdefault(said, said), *rest

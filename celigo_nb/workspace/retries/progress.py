@@ -147,11 +147,19 @@ class Progress:
             if (accepted := self._accepted.get(step.name)) is not None and accepted.any():
                 delivered[step.id] |= self.by_parent(accepted)
                 delivered[step.id][unfollowed] = True
-        for verdict in self._cut_short:
-            if verdict["slot"] in self._submits and verdict["reason"] in ALREADY_SENT:
-                delivered[self._submits[verdict["slot"]].id][self.parent[verdict["id"]]] = True
-                delivered[self._submits[verdict["slot"]].id][unfollowed] = True
+        for verdict in self._probably_written():
+            delivered[self._submits[verdict["slot"]].id][self.parent[verdict["id"]]] = True
+            delivered[self._submits[verdict["slot"]].id][unfollowed] = True
         return dict(delivered)
+
+    def _probably_written(self) -> Iterator[dict[str, Any]]:
+        """The verdicts of records that were sent and never answered, or were answered without their id."""
+        yield from (
+            each for each in self._cut_short if each["slot"] in self._submits and each["reason"] in ALREADY_SENT
+        )
+        if self.trace.segment_index.parts_with("judgements"):
+            failed = self.trace.verdicts("failed")
+            yield from (each for each in failed if each["slot"] in self._submits and each.get("written"))
 
     def _is_at_source(self, verdict: dict[str, Any]) -> bool:
         return bool(self.trace.slots[verdict["slot"]][0].kind == "source")

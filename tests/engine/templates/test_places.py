@@ -43,7 +43,7 @@ def test_an_absent_field_is_blank(render, place):
 def test_an_absent_field_fails(render, place, code, source):
     found, message = render.fault(source, ROOT, place)
     assert found == code
-    assert message.endswith('"gone" not defined in the model')
+    assert message.endswith('"gone" not defined in the model.')
 
 
 def test_a_strict_place_allows_guards(render):
@@ -53,7 +53,7 @@ def test_a_strict_place_allows_guards(render):
 
 def test_a_field_below_null(render):
     assert render("{{record.none.a.b}}|{{{record.none.a}}}|{{lowercase record.none}}", ROOT, "json") == "null||"
-    assert render.fault("{{record.none.a}}", ROOT, "uri")[1].endswith('"a" not defined in null')
+    assert render.fault("{{record.none.a}}", ROOT, "uri")[1].endswith('"a" not defined in null.')
 
 
 def test_what_is_not_text_is_escaped_as_it_prints(render):

@@ -65,5 +65,6 @@ def test_syntax(render, source, expected):
 @pytest.mark.parametrize("place", ["mapping", "json"])
 def test_a_bad_template_fails_when_rendered(render, place, source, detail):
     code, message = render.fault(source, ROOT, place)
-    assert code == "handlebars_template_parse_error"
+    is_unknown = place == "mapping" and detail.startswith("Missing helper")
+    assert code == ("cannot_evaluate_handlebars" if is_unknown else "handlebars_template_parse_error")
     assert detail in message

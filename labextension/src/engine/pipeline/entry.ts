@@ -46,6 +46,11 @@ export class Entry {
   /** The errors of its children or lookup results, which fail it too. */
   childErrors: RecordError[] | null = null
   countedByChildren = false
+  /** On a composite import, the number of the request that it goes in. */
+  operation = 0
+  /** What the `dataURITemplate` of its source, and of this import, gave for it. */
+  exportDataURI: string | undefined = undefined
+  importDataURI: string | undefined = undefined
   /** On a file import, the number of its file. */
   file = -1
   /** What a record shares with its children and lookup results, so that their errors are retried as one. */
@@ -78,7 +83,15 @@ export class Entry {
     derived.parent = parent
     derived.unit = this.unit ??= this.latest
     derived.child = this.child
+    derived.exportDataURI = this.exportDataURI
     return derived
+  }
+
+  /** The entry that takes the record into the next step. */
+  onward(record = this.current): Entry {
+    const next = new Entry(this.id, this.key, record, this.latest)
+    next.exportDataURI = this.exportDataURI
+    return next
   }
 
   /** Only what differs from a new entry, since a checkpoint holds every record on its way. */

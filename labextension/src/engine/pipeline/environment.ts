@@ -1,17 +1,34 @@
 import type { Entry } from './entry'
 import { Fault, type RecordError } from './fault'
 import { ask } from './host'
-import { isEmpty, type Json, type JsonObject, valueAt } from './json'
+import { isEmpty, isObject, type Json, type JsonObject, valueAt } from './json'
 import { Lookups } from './mappers/lookups'
-import type { Step } from './plan'
+import type { ResponseRules, Step } from './plan'
+import { classified, outcomeOf } from './responses'
 import type { Run } from './run'
 import { Snapshot } from './snapshot'
 import type { CompileTemplate, TemplateCalls, TemplatePlace } from './template-contract'
 
 export interface Found {
   results?: Json[]
+  /** The function returned one object and no list, so that may be the body of a response. */
+  lone?: boolean
+  /** The status of the `Response` that the object came in. */
+  status?: number
+  /** A failing `Response`, in the form of an import's. */
+  failure?: JsonObject
   error?: RecordError
 }
+
+/** Why a lookup's binding gave no results, if it failed. */
+export function failureOf({ error, failure }: Found, rules?: ResponseRules | null): RecordError | undefined {
+  if (!failure) return error
+  const [first, ...more] = classified(outcomeOf(failure, rules).errors, failure)
+  return { ...first, more }
+}
+
+/** How the platform files an error in a URI's template. */
+const URI_FAULT = { source: 'application', classification: 'parse' }
 
 type Render = (fields: object, entry: Entry) => string
 
@@ -35,6 +52,11 @@ export class Environment {
     return this.step.variables
   }
 
+  /** A template's `fields`, with the record's own beside them wherever neither they nor a variable have the name. */
+  withBareNames(record: Json, fields: JsonObject): JsonObject {
+    return isObject(record) ? { ...record, ...this.variables, ...fields } : fields
+  }
+
   /** Compiles once. The template sees the step's variables, and the `fields` that it is rendered with. */
   template(source: string, place: TemplatePlace, lookups = this.lookups): Render {
     const { libraries, plan } = this.run
@@ -46,7 +68,7 @@ export class Environment {
       lookupNames: lookups.names,
       lookup: (name, key) => lookups.value(name, key, current),
       cached: (alias, key) => lookups.cached(alias, key),
-      fault: (code, message) => new Fault(code, message),
+      fault: (code, message) => Fault.of({ code, message, ...(place === 'uri' && URI_FAULT) }),
     }
     return (fields, entry) => {
       current = entry
@@ -73,7 +95,8 @@ export class Environment {
     if (!entry || !this.step.boundLookups.includes(name)) return []
     const known = (entry.lookedUp ??= []).find(each => each.name === name)
     if (known) return known.results.read() as Json[]
-    const [{ results = [], error }] = this.lookUp(name, [entry])
+    const [found] = this.lookUp(name, [entry])
+    const [results, error] = [found.results ?? [], failureOf(found)]
     if (error) {
       const { lookup, failureIsMiss } = this.step.existence
       if (!failureIsMiss || name !== lookup) throw Fault.of(error)

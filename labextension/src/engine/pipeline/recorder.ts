@@ -2,6 +2,7 @@
 import type { Tally } from '../../generated/protocol'
 import type { Entry } from './entry'
 import { stringify } from './json'
+import type { Judgement } from './responses'
 import type { Snapshot } from './snapshot'
 import type { State } from './state'
 
@@ -12,14 +13,17 @@ const NONE = -1
 const NO_RECORDS = { input: 0, output: 0, added: 0, ignored: 0, failed: 0, dropped: 0, unknown: 0 }
 const newTally = (slot: number): Tally => ({ slot, ...NO_RECORDS, marks: {}, firstPage: 2 ** 31 - 1, lastPage: -1 })
 
+type Detail = 'verdicts' | 'logs' | 'calls' | 'answers' | 'files' | 'families' | 'judgements'
+
 /** What a segment holds besides its events, each kind as a list. */
-const noDetails = (): Record<'verdicts' | 'logs' | 'calls' | 'answers' | 'files' | 'families', unknown[]> => ({
+const noDetails = (): Record<Detail, unknown[]> => ({
   verdicts: [],
   logs: [],
   calls: [],
   answers: [],
   files: [],
   families: [],
+  judgements: [],
 })
 
 export class Recorder {
@@ -98,9 +102,15 @@ export class Recorder {
     }
   }
 
-  /** What a retry needs to know. A run is depth first, so every record is from the source being read. */
-  private retryFacts({ unit, latest, child, written }: Entry) {
-    return { unit: unit ?? latest, child, written: written || undefined, from: this.state.reading.step }
+  /** What an open error and its retry need to know. A run is depth first, so every record is from the source being read. */
+  private retryFacts({ unit, latest, child, written, exportDataURI, importDataURI }: Entry) {
+    const from = this.state.reading.step
+    return { unit: unit ?? latest, child, written: written || undefined, from, exportDataURI, importDataURI }
+  }
+
+  /** Notes which rule failed the body in the record's latest event. That stays true if `postSubmit` overrules it. */
+  judgement(entry: Entry, { rule, status }: Judgement): void {
+    this.details.judgements.push([entry.latest, rule.name, rule.text, status])
   }
 
   /** Keeps a record whose children failed, for a retry to put them back into. */

@@ -36,7 +36,7 @@ export const PLACES: Record<TemplatePlace, Place> = {
   json: { ...body, escape: escapeJson },
   xml: { ...body, escape: escapeMarkup },
   form: { ...body, escape: escapeUrl },
-  uri: { product: 'request URI', escape: escapeUrl, nullAs: 'null', strict: true, code: PARSE_ERROR },
+  uri: { product: 'request url', escape: escapeUrl, nullAs: 'null', strict: true, code: PARSE_ERROR },
   header: { product: 'request headers', escape: raw, nullAs: 'null', strict: true, code: PARSE_ERROR },
   sql: { product: 'query', escape: quoteSql, nullAs: 'NULL', strict: true, code: CANNOT_EVALUATE },
 }
@@ -49,7 +49,7 @@ export function printers({ escape, nullAs, strict }: Place) {
     !escaped ? text(value) : value === null ? nullAs : escape(text(value))
 
   function printField(escaped: boolean, value: unknown, name: string): string {
-    if (strict && value === undefined) throw new Error(`"${name}" not defined in the model`)
+    if (strict && value === undefined) throw new Error(`"${name}" not defined in the model.`)
     return print(escaped, value)
   }
 
@@ -59,7 +59,7 @@ export function printers({ escape, nullAs, strict }: Place) {
       print(escaped, value && typeof value === 'object' ? stringify(value) : value),
     '<field>': printField,
     '<nested field>'(this: void, escaped: boolean, parent: unknown, name: string): string {
-      if (strict && parent === null) throw new Error(`"${name}" not defined in null`)
+      if (strict && parent === null) throw new Error(`"${name}" not defined in null.`)
       if (isNil(parent)) return printField(escaped, parent, name)
       return printField(escaped, hasOwn(parent, name) ? (parent as Record<string, unknown>)[name] : undefined, name)
     },

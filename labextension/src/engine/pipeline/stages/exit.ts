@@ -1,14 +1,23 @@
 // The stages that end a step: `resume` and `exit`.
-import { Entry, isFailed } from '../entry'
+import { type Entry, errorsOf, isFailed } from '../entry'
 import type { Environment } from '../environment'
-import { parse } from '../json'
+import { forScript } from '../fault'
+import { parse, valueAt } from '../json'
 import type { StagePlan, Step } from '../plan'
+import { isFailing } from '../responses'
 import { Snapshot } from '../snapshot'
 import { newWork } from '../state'
 import type { Stage } from '../visit'
 
 export const skippedResponse = (step: Step) =>
   new Snapshot(`{"statusCode":200,"errors":[],"ignored":true${step.kind === 'lookup' ? ',"data":[]' : ''}}`)
+
+/** All that is known of a failed record's response. Its status is 422, unless the application gave a failing one. */
+export function failedResponse(entry: Entry) {
+  const errors = errorsOf(entry)
+  const statuses = [valueAt(entry.response?.read(), ['statusCode']), ...errors.map(error => error.status)]
+  return { statusCode: statuses.find(isFailing) ?? 422, errors: errors.map(forScript) }
+}
 
 /** Lets an ignored record, and a failed one that may proceed, into the step's last stages. */
 export function resumeRecord(entry: Entry, step: Step, proceedOnFailure: boolean): void {
@@ -43,7 +52,7 @@ export function exit(plan: StagePlan<'exit'>, { run }: Environment): Stage {
         if (kind === 'router') continue
         if (kind === 'source' ? entry.stopped : !plan.proceedOnFailure && isFailed(entry)) continue
         visit.event(entry, entry.current, entry.current)
-        onward.push(new Entry(entry.id, entry.key, entry.current, entry.latest))
+        onward.push(entry.onward())
       }
       // A source saves no empty page, but a later step still counts one whose records have all failed.
       if (kind === 'source' && onward.length === 0) return

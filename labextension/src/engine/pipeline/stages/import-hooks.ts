@@ -1,14 +1,15 @@
 // The page hooks round an import's request: `preMap`, `postMap`, `postSubmit` and `postResponseMap`.
-import { type Entry, errorsOf, isFailed } from '../entry'
+import { type Entry, isFailed } from '../entry'
 import type { Environment } from '../environment'
-import { forScript, invalidResponse, type RecordError } from '../fault'
+import { invalidResponse, type RecordError } from '../fault'
 import { isEmpty, type JsonObject, keys, kindOf } from '../json'
 import type { StagePlan, Step } from '../plan'
+import { outcomeOf } from '../responses'
 import { Hook, type Options } from '../scripts/hook'
 import { notARecord, onePerRecord, recordSnapshot, recordText, returnedErrors } from '../scripts/results'
 import { Snapshot } from '../snapshot'
 import type { Stage, Visit } from '../visit'
-import { outcomeOf } from './submit'
+import { failedResponse } from './exit'
 
 /** `preMap` and `postMap` share one contract: they return a wrapper for each record. */
 interface Wrapper {
@@ -90,7 +91,7 @@ function readResponse(element: unknown, visit: Visit): string {
 function overrule(visit: Visit, entry: Entry, given: Snapshot, returned: Snapshot): void {
   const { errors, ignored } = outcomeOf(returned.read() as JsonObject)
   // Only what the destination said is open to review, not an error that `preMap` or `postMap` attached.
-  const earlier = entry.written ? undefined : entry.verdicts.at(-1)
+  const earlier = entry.stopped ? entry.verdicts.at(-1) : undefined
   if (earlier?.errors && errors.length > 0) {
     const [{ source, location, status, classification }] = earlier.errors
     earlier.errors = errors.map(error => ({
@@ -114,7 +115,7 @@ function overrule(visit: Visit, entry: Entry, given: Snapshot, returned: Snapsho
   }
   // A failing status and no id say that the destination only seemed to accept it.
   const { statusCode, id } = returned.read() as JsonObject
-  if (Number(statusCode) >= 400 && isEmpty(id)) entry.written = false
+  if (!earlier && Number(statusCode) >= 400 && isEmpty(id)) entry.written = false
   visit.event(entry, given, errors.length > 0 || ignored ? null : returned)
   if (errors.length > 0) visit.addErrors(entry, errors)
   if (ignored) visit.addVerdict(entry, { outcome: 'ignored', record: entry.current, reason: 'post-submit-ignored' })
@@ -153,8 +154,8 @@ function responseOf(entry: Entry, step: Step): object {
   const response = entry.response!.take() as JsonObject
   if (step.kind === 'import') delete response.errors
   if (!isFailed(entry)) return response
-  const errors = errorsOf(entry).map(forScript)
-  return { ...response, statusCode: 422, ignored: false, errors: { ...errors } }
+  const { statusCode, errors } = failedResponse(entry)
+  return { ...response, statusCode, ignored: false, errors: { ...errors } }
 }
 
 const isWrapper = (record: Snapshot) => record.text.startsWith('{"data":{') && keys(record.read()!).length === 1

@@ -1,10 +1,11 @@
 // A lookup's results stand in for their record through group, transform and filter, and are then collected
 // as its response.
 import { errorsOf, isFailed } from '../entry'
-import type { Environment, Found } from '../environment'
+import { type Environment, failureOf, type Found } from '../environment'
 import type { RecordError } from '../fault'
 import type { Json } from '../json'
-import type { StagePlan } from '../plan'
+import type { ResponseRules, StagePlan } from '../plan'
+import { isBody, judgeBody, type Judgement, recordsIn } from '../responses'
 import { MAX_BYTES, Snapshot } from '../snapshot'
 import { ascend, descend, positionsIn } from '../state'
 import { type Stage, tooLargeError, type Visit } from '../visit'
@@ -16,10 +17,27 @@ function find(plan: StagePlan<'findResults'>, visit: Visit, environment: Environ
   return visit.entries.map(() => ({ results: plan.mock }))
 }
 
-function refusal(plan: StagePlan<'findResults'>, results: Snapshot[]): RecordError | undefined {
-  if (results.length === 0 && plan.successPath !== null) {
-    return { code: 'response_failure', message: `The lookup found nothing at its successPath, ${plan.successPath}.` }
+interface Reading {
+  records: Json[]
+  error?: RecordError
+  judgement?: Judgement
+}
+
+/** A body is put to the step's rules. Of records, those can only ask that there be some. */
+function readAnswer(found: Found, rules: ResponseRules | null): Reading {
+  const { results: records = [], lone, status } = found
+  const error = failureOf(found, rules)
+  if (error || !rules) return { records, error }
+  if (lone && (status !== undefined || isBody(records[0], rules))) {
+    const judgement = judgeBody(records[0], status ?? 200, rules)
+    return { records: recordsIn(records[0], rules), error: judgement?.error, judgement }
   }
+  if (records.length > 0 || rules.success?.values.length !== 0) return { records }
+  const message = `The lookup found nothing at its successPath, ${rules.success.text}.`
+  return { records, error: { code: 'response_failure', message } }
+}
+
+function oversize(results: Snapshot[]): RecordError | undefined {
   const size = (of: 'bytes' | 'maxBytes') => results.reduce((sum, result) => sum + result[of], 0)
   if (size('maxBytes') > MAX_BYTES && size('bytes') > MAX_BYTES) return tooLargeError(size('bytes'))
 }
@@ -31,10 +49,12 @@ export function findResults(plan: StagePlan<'findResults'>, environment: Environ
       const answers = visit.entries.length > 0 ? find(plan, visit, environment) : []
       const positions = positionsIn(visit.work)
       const found = visit.entries.flatMap((owner, at) => {
-        const results = (answers[at].results ?? []).map((result: Json) => Snapshot.of(result))
-        const error = answers[at].error ?? refusal(plan, results)
+        const { records, error: refusal, judgement } = readAnswer(answers[at], plan.rules)
+        const results = records.map(record => Snapshot.of(record))
+        const error = refusal ?? oversize(results)
         if (error) visit.fail(owner, [error])
         else if (results.length === 0) visit.absorb(owner)
+        if (judgement) visit.run.recorder.judgement(owner, judgement)
         if (error || results.length === 0) return []
         visit.added(results.length - 1)
         return results.map((result, number) => {

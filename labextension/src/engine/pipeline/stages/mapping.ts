@@ -9,6 +9,7 @@ import { notARecord, recordSnapshot } from '../scripts/results'
 import { Snapshot } from '../snapshot'
 import { traceKeyOf } from '../trace-key'
 import { perRecord, type Stage } from '../visit'
+import { failedResponse } from './exit'
 
 function readRecord(result: unknown): Snapshot {
   const record = recordSnapshot(result)
@@ -45,12 +46,12 @@ export function mapping(plan: StagePlan<'mapping'>, environment: Environment): S
   return perRecord((entry, visit) => visit.pass(entry, Snapshot.owning(map(entry.current.read(), entry))))
 }
 
-/** Reshapes the body of each accepted response, before `postSubmit` and response mapping read it. */
+/** Reshapes the body of each response that `postSubmit` has left without an error, for response mapping to read. */
 export function responseTransform(plan: StagePlan<'responseTransform'>, environment: Environment): Stage {
   const reshape = compileTransform(plan, environment)
   const bodyOf = (entry: Entry) => Snapshot.of((entry.response!.read() as JsonObject)._json ?? {})
   return {
-    takes: entry => entry.written,
+    takes: entry => entry.submitted && !isFailed(entry),
     run(visit) {
       const reshapeBody = (entry: Entry) => {
         const body = bodyOf(entry)
@@ -66,10 +67,11 @@ export function responseTransform(plan: StagePlan<'responseTransform'>, environm
 export function responseMapping(plan: StagePlan<'responseMapping'>, environment: Environment): Stage {
   const merge = compileMerge(plan.merge, environment)
   return {
-    takes: entry => !entry.filtered && !isFailed(entry),
+    // A failed record is still stopped here, unless it proceeds.
+    takes: entry => !entry.filtered && !entry.stopped,
     run: visit =>
       visit.each(entry => {
-        const response = entry.response!.read() as JsonObject
+        const response = (isFailed(entry) ? failedResponse(entry) : entry.response!.read()) as JsonObject
         // The body's own fields are readable at the root too, behind the envelope's.
         const envelope = isObject(response._json) ? { ...response._json, ...response } : response
         const record = entry.current.take()

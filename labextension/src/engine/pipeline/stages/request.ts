@@ -1,8 +1,8 @@
 // The stages `request` and `sourceRequest` render what a step would send. It is shown, and never sent.
 import { Entry } from '../entry'
 import { type Environment, rootOf } from '../environment'
-import { errorOf } from '../fault'
-import { asText, isObject, type Json, type JsonObject, put, stringify } from '../json'
+import { errorOf, Fault } from '../fault'
+import { asText, isObject, type Json, type JsonObject, parse, put, stringify, valueAt } from '../json'
 import type { Operation, StagePlan } from '../plan'
 import { Snapshot } from '../snapshot'
 import type { Stage } from '../visit'
@@ -16,10 +16,34 @@ type Render = (entries: Entry[]) => JsonObject
 const sourceOf = (entry: Entry) => entry.source.read()
 const mappedOf = (entry: Entry) => entry.current.read()
 
-function fieldsFor(records: Json[], shape: RequestShape, { step }: Environment): JsonObject {
+function fieldsFor(records: Json[], shape: RequestShape, environment: Environment): JsonObject {
+  const { step } = environment
   if (step.kind === 'source') return step.delta ? {} : { lastExportDateTime: '', currentExportDateTime: '' }
   if (shape.batchSize !== 1) return { batch_of_records: records.map(rootOf), data: records }
-  return { ...rootOf(records[0]), data: step.kind === 'import' ? records : records[0] }
+  const [record] = records
+  if (step.kind === 'import') return { ...rootOf(record), data: records }
+  const exportStartTime = valueAt(step.variables, ['job', 'startedAt'])!
+  return environment.withBareNames(record, { ...rootOf(record), data: record, exportStartTime })
+}
+
+function parsedJson(text: string): Json {
+  try {
+    return parse(text) as Json
+  } catch {
+    throw Fault.of({
+      code: 'invalid_json',
+      message: 'An invalid JSON is sent in the request.body',
+      source: 'application',
+    })
+  }
+}
+
+/** The rendered body as it is sent. GraphQL's `variables` are stored as text, and go out as an object. */
+function checkedBody(text: string, { parsedAs }: Operation): string {
+  if (parsedAs === null || text.trim() === '') return text
+  const body = parsedJson(text)
+  if (parsedAs === 'json' || !isObject(body) || typeof body.variables !== 'string') return text
+  return stringify({ ...body, variables: body.variables.trim() === '' ? undefined : parsedJson(body.variables) })
 }
 
 /** Without a template, the body is the record itself. */
@@ -43,13 +67,18 @@ function compileOperation(operation: Operation, shape: RequestShape, environment
   const uri = environment.template(operation.uri, 'uri')
   const body = operation.body === null ? null : environment.template(operation.body, shape.bodyPlace)
   const headers = shape.headers.map(([name, value]) => [name, environment.template(value, 'header')] as const)
+  // An import's URI may name the record's fields as older flows do: bare, or under `0`.
+  const takesOldNames = environment.step.kind === 'import' && shape.batchSize === 1 && operation.uri.includes('{{')
+  const withOldNames = (named: JsonObject, record: Json) => environment.withBareNames(record, { ...named, 0: record })
   return entries => {
     const [first] = entries
     const request: JsonObject = { method, uri: '', headers: {}, body: null }
     const unmapped = { ...fields(entries.map(sourceOf)), request }
-    request.uri = uri(unmapped, first)
-    if (body) request.body = body({ ...fields(entries.map(shape.sendsMapped ? mappedOf : sourceOf)), request }, first)
-    else if (sendsRecord) request.body = plainBody(entries.map(mappedOf), shape)
+    request.uri = uri(takesOldNames ? withOldNames(unmapped, sourceOf(first)) : unmapped, first)
+    if (body) {
+      const sent = { ...fields(entries.map(shape.sendsMapped ? mappedOf : sourceOf)), request }
+      request.body = checkedBody(body(sent, first), operation)
+    } else if (sendsRecord) request.body = plainBody(entries.map(mappedOf), shape)
     // Headers come last, so that one can sign the rest.
     for (const [name, render] of headers) put(request.headers as JsonObject, name, render(unmapped, first))
     return request
@@ -66,7 +95,7 @@ export function request(plan: StagePlan<'request'>, environment: Environment): S
       const batches: { operation: number; entries: Entry[] }[] = []
       const filling: Entry[][] = []
       eachUnsent(visit, withoutSkipped(visit, plan.skip, environment), entry => {
-        const operation = Math.max(0, choose(entry))
+        const operation = (entry.operation = Math.max(0, choose(entry)))
         if (!filling[operation] || filling[operation].length === plan.batchSize) {
           batches.push({ operation, entries: (filling[operation] = []) })
         }

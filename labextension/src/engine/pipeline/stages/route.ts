@@ -1,5 +1,5 @@
 // The `route` stage: a router chooses each record's branches, by rules or by script.
-import { Entry } from '../entry'
+import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { Fault } from '../fault'
 import { kindOf } from '../json'
@@ -84,7 +84,7 @@ export function route(plan: StagePlan<'route'>, environment: Environment): Stage
           const { name, next } = plan.branches[index]
           entry.latest = arrival
           visit.event(entry, index === chosen[0] ? record : null, next === null ? null : record, index)
-          if (next !== null) taken[index].push(new Entry(entry.id, entry.key, record, entry.latest))
+          if (next !== null) taken[index].push(entry.onward(record))
           else visit.addVerdict(entry, { outcome: 'dropped', record, reason: 'branch-without-steps', about: [name] })
         }
       })

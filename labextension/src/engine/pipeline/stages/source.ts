@@ -1,7 +1,8 @@
-// The stages of a source: `read`, `traceKey` and `cutPages`.
+// The stages of a source: `read`, `traceKey`, `dataUri` and `cutPages`.
 import { type Entry, hasOutcome } from '../entry'
 import { type Environment, rootOf } from '../environment'
 import { isObject } from '../json'
+import { compileLink } from '../links'
 import type { StagePlan } from '../plan'
 import { MAX_BYTES, Snapshot } from '../snapshot'
 import { newWork } from '../state'
@@ -30,6 +31,19 @@ export function traceKey(plan: StagePlan<'traceKey'>, environment: Environment):
     visit.pass(entry, Snapshot.owning(keyed))
     if (run.plan.keyField === null) run.rename(entry, key)
   })
+}
+
+/** Gives each record its link, failed ones too. `exports.run` reads the links from the events of those that go on. */
+export function dataUri(plan: StagePlan<'dataUri'>, environment: Environment): Stage {
+  const link = compileLink(plan.template, environment)
+  return {
+    run(visit) {
+      for (const entry of visit.entries) {
+        entry.exportDataURI = link(entry.current.read(), entry)
+        if (!entry.stopped) visit.event(entry, entry.current, Snapshot.of({ dataURI: entry.exportDataURI ?? null }))
+      }
+    },
+  }
 }
 
 /** Failed records wait with their page for `preSavePage` to see; past this many they are final at once. */

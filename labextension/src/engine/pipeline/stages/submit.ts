@@ -1,10 +1,12 @@
 // The `submit` stage. Nothing is sent anywhere: a Python function, a saved mock or the platform's placeholder answers.
 import type { Entry } from '../entry'
 import type { Environment } from '../environment'
-import { type RecordError, reportedErrors } from '../fault'
+import type { RecordError } from '../fault'
 import { ask } from '../host'
-import { asText, isObject, type JsonObject } from '../json'
+import { asText, isObject, type Json, type JsonObject } from '../json'
+import { compileLink } from '../links'
 import type { Skip, StagePlan } from '../plan'
+import { classified, judgeResponse, outcomeOf } from '../responses'
 import { Snapshot } from '../snapshot'
 import { positionsIn, type Work } from '../state'
 import { SENT, type Stage, type Visit } from '../visit'
@@ -31,17 +33,6 @@ export function withoutSkipped(visit: Visit, skip: Skip, environment: Environmen
     entry.response = skippedResponse(environment.step)
   })
   return visit.entries.filter(entry => !entry.stopped)
-}
-
-/** What a response counts as. Errors come first: `ignored` beside them does not excuse them. */
-export function outcomeOf(response: JsonObject): { errors: RecordError[]; ignored: boolean } {
-  const errors = reportedErrors(response.errors)
-  const ignored = errors.length === 0 && response.ignored === true
-  const status = Number(response.statusCode ?? 200)
-  if (errors.length === 0 && !ignored && !(status >= 200 && status < 300)) {
-    errors.push(...reportedErrors({ code: status, message: asText(response._json ?? `Status ${status}`) }))
-  }
-  return { errors, ignored }
 }
 
 function placeholder(number: number): JsonObject {
@@ -75,37 +66,52 @@ function answer(plan: StagePlan<'submit'>, { run, work }: Visit, entries: Entry[
   }))
 }
 
+/** Fails the record with a response's errors. A script sees them as they were given, with what they lacked. */
+function failSent(visit: Visit, entry: Entry, errors: RecordError[], { response, location }: Answered): void {
+  const sourced = errors.map(error => ({ ...error, source: error.source ?? visit.stage.errorSource! }))
+  const listed = Array.isArray(response.errors) ? response.errors : []
+  response.errors = sourced.map(({ code, message, source }, n) => ({
+    ...(isObject(listed[n]) ? listed[n] : {}),
+    code,
+    message,
+    source,
+  }))
+  visit.addErrors(
+    entry,
+    classified(sourced, response).map(error => ({ ...error, location })),
+  )
+}
+
+/** What an import's `dataURITemplate` sees: each field from the response, else as it was sent, else as it came. */
+function linkedRecord(entry: Entry, { _json, id }: JsonObject): Json {
+  const layers = [entry.source.read(), entry.current.read(), _json, id === undefined ? null : { id }]
+  return Object.fromEntries(layers.filter(isObject).flatMap(layer => Object.entries(layer)))
+}
+
 export function submit(plan: StagePlan<'submit'>, environment: Environment): Stage {
+  const link = plan.dataUri === null ? null : compileLink(plan.dataUri, environment)
   return {
     run(visit) {
       const entries = withoutSkipped(visit, plan.skip, environment)
       const answers = answer(plan, visit, entries)
       entries.forEach((entry, at) => {
-        const { response, location } = answers[at]
-        const { errors, ignored } = outcomeOf(response)
+        const { response } = answers[at]
+        const rules = plan.rules[entry.operation]
+        const judgement = rules && judgeResponse(response, rules)
+        const { errors, ignored } = outcomeOf(response, rules)
         const accepted = errors.length === 0 && !ignored
         visit.event(entry, entry.current, accepted ? entry.current : null, SENT)
-        if (errors.length > 0) {
-          const sourced = errors.map(error => ({ ...error, source: error.source ?? plan.errorSource! }))
-          const listed = Array.isArray(response.errors) ? response.errors : []
-          // The script sees the errors as they were given, with what they lacked filled in.
-          response.errors = sourced.map((error, n) => ({
-            ...(isObject(listed[n]) ? listed[n] : {}),
-            ...error,
-          }))
-          visit.addErrors(
-            entry,
-            sourced.map((error, n) => {
-              const given = listed[n]
-              const classification = isObject(given) ? given.classification : undefined
-              return { ...error, location, status: response.statusCode, classification }
-            }),
-          )
-        }
+        if (judgement) visit.run.recorder.judgement(entry, judgement)
+        if (errors.length > 0) failSent(visit, entry, errors, answers[at])
         if (ignored) visit.addVerdict(entry, { outcome: 'ignored', record: entry.current, reason: 'response-ignored' })
+        entry.importDataURI = response.dataURI ? asText(response.dataURI) : link?.(linkedRecord(entry, response), entry)
+        if (entry.importDataURI) response.dataURI = entry.importDataURI
+        // The destination said yes to a record whose id is missing, so a retry must not send it again unasked.
+        const lacksId = judgement?.error.code === 'missing_id'
+        if (lacksId) visit.finding('id-not-found', 1, judgement.rule.text)
         entry.response = plan.answer === 'placeholder' ? Snapshot.owning(response) : Snapshot.of(response)
         entry.submitted = true
-        entry.written = accepted
+        entry.written = accepted || lacksId
         entry.stopped = !accepted
       })
     },

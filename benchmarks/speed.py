@@ -19,7 +19,7 @@ import pandas as pd
 import psutil
 from flows import HERE, SCRIPT, workspace
 
-from celigo_nb import Run, Workspace, samples
+from celigo_nb import Lookup, Run, Workspace, samples
 
 
 class Ratio(NamedTuple):
@@ -132,6 +132,32 @@ def routing(ws: Workspace, _: Path) -> Iterator[Ratio]:
     yield Ratio("A routing lab edit", min(timed(partial(edit_condition, turn))[0] for turn in range(9)), seconds)
 
 
+def lines(ws: Workspace, _: Path) -> Iterator[Ratio]:
+    """Each ratio is of the time for one line, so it stays near 1 if the time grows in line with the lines."""
+
+    def microseconds_a_line(count: int, length: int, items: object) -> float:
+        rows = [{"sku": skus[at % len(skus)], "quantity": at} for at in range(length)]
+        orders = [{"id": number, "customerId": "C-001", "lines": rows} for number in range(count)]
+        seconds, run = timed(partial(ws.run, "netsuite", {"shop": orders, "customers": customers, "items": items}))
+        if len(run.sent("orders")) != count:
+            sys.exit("Some orders were not sent.")
+        return seconds / (count * length) * 1e6
+
+    ws.define_flow("netsuite", samples.netsuite_flow())
+    customers = Lookup(samples.netsuite_records("customer"), on={"customerId": "entityid"})
+    stock = samples.netsuite_records("item")
+    skus, by_sku = list(stock["itemid"]), {row["itemid"]: row for row in stock.to_dict("records")}
+    answers = {
+        "a table": Lookup(stock, on={"lines[*].sku": "itemid"}),
+        "a function": lambda order: by_sku[order["lines"][0]["sku"]],
+    }
+    for name, items in answers.items():
+        few, many = (microseconds_a_line(2000, length, items) for length in (3, 20))
+        for count, length, base in ((20_000, 3, few), (20_000, 20, many), (20, 2000, many)):
+            label = f"A line of {count:,} orders of {length:,}, by {name}"
+            yield Ratio(label, microseconds_a_line(count, length, items), base, 2, "µs")
+
+
 MEASURES = {
     "bulk": partial(against_loop, "hooks", 5),
     "edit": edit,
@@ -140,6 +166,7 @@ MEASURES = {
     "templates": partial(against_loop, "templates", None),
     "responder": responder,
     "routing": routing,
+    "lines": lines,
 }
 
 

@@ -1,5 +1,16 @@
 """A made-up shop and its ERP to practise on. The same call always gives the same data."""
 
+from celigo_nb.course.netsuite import netsuite_flow, netsuite_records
 from celigo_nb.course.shop import Erp, customers, download, erp, orders, orders_csv, products
 
-__all__ = ["Erp", "customers", "download", "erp", "orders", "orders_csv", "products"]
+__all__ = [
+    "Erp",
+    "customers",
+    "download",
+    "erp",
+    "netsuite_flow",
+    "netsuite_records",
+    "orders",
+    "orders_csv",
+    "products",
+]

@@ -10,9 +10,10 @@ from celigo_nb.data.sources import ExportFilter, Source, is_from_private_mock
 from celigo_nb.errors import DataError, suggest
 from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.entries import step_ids
-from celigo_nb.flows.documents.lookups import live_lookup_names
+from celigo_nb.flows.documents.lookups import live_lookup_names, names_to_bind
+from celigo_nb.flows.documents.operations import EXISTENCE_SEARCHES, binding_name, operation_of
 from celigo_nb.flows.documents.store import Store, name_of, place_of
-from celigo_nb.flows.plan.model import FindResults, Plan, live_lookup_key, virtual_import_key
+from celigo_nb.flows.plan.model import FindResults, Plan, Step, live_lookup_key, lookups_asked_by, virtual_import_key
 from celigo_nb.flows.plan.reads import key_reads
 
 
@@ -50,6 +51,9 @@ class Bindings:
         if responses is not None and not isinstance(responses, Mapping):
             raise DataError('responses takes a function for each import, as in {"erp": fake_erp}.')
         for name, value in _by_name(data).items():
+            if search := self._existence_search(str(name)):
+                self.values[live_lookup_key(search)] = value
+                continue
             live = name is not None and self._is_live_lookup(str(name))
             if live:
                 self.values[live_lookup_key(name)] = value
@@ -69,7 +73,20 @@ class Bindings:
         steps = {step["_id"] for step in self._steps()}
         for connection in self._store.all("connections"):
             steps |= {connection["_id"], virtual_import_key(connection["_id"])}
-        return {name: value for name, value in bound.items() if name in steps or self._is_live_lookup(name)}
+        return {
+            name: value
+            for name, value in bound.items()
+            if name in steps or self._existence_search(name) or self._is_live_lookup(name)
+        }
+
+    def _existence_search(self, name: str) -> str | None:
+        """For a name such as "orders.internalIdLookup", the same with the import's id, which outlasts a renaming."""
+        step_name, dot, field = name.rpartition(".")
+        if dot + field not in EXISTENCE_SEARCHES or not self._store.named("imports", step_name):
+            return None
+        step = self._store.find("imports", self._step_id(step_name, "imports"))
+        operation = operation_of(step)
+        return step["_id"] + operation.search_name if operation and operation.search_name == dot + field else None
 
     def _live_lookups(self, steps: Iterable[model.Document]) -> list[str]:
         return [name for step in steps for name in live_lookup_names(step, place_of("steps", step))]
@@ -100,7 +117,8 @@ class Bindings:
             raise DataError(f'"{name}" is {kind}, so it is bound in {argument}.')
         known = [name_of(each) for each in self._store.all(family) if each["_id"] in self._in_flow]
         if family == "exports":
-            known += self._live_lookups(step for step in self._steps() if step["_id"] in self._in_flow)
+            own_steps = (step for step in self._steps() if step["_id"] in self._in_flow)
+            known += (each for step in own_steps for each in names_to_bind(step, place_of("steps", step)))
         raise DataError(f'There is no {family.removesuffix("s")} "{name}" to bind. {suggest(name, known)}')
 
     def sources(self, plan: Plan) -> dict[int, Source]:
@@ -140,8 +158,19 @@ class Bindings:
                     # Asking a table twice does no harm, which spares a checkpoint for each page.
                     read.asks_python, read.reads = False, key_reads(table.on, unmapped=True)
             for name in step.bound_lookups:
-                finders[number, name] = LookupResponder(name, self.values[live_lookup_key(name)])
+                binding = self.values[live_lookup_key(name, step.id)]
+                finders[number, name] = LookupResponder(binding_name(step.name, name), binding)
+            self._watch_tables(step)
         return finders
+
+    def _watch_tables(self, step: Step) -> None:
+        """Has the engine look for the fields that searches' tables are matched on, and spares those a checkpoint."""
+        for stage in step.stages:
+            names = [name for name in lookups_asked_by(stage) if name in step.bound_lookups]
+            bindings = [self.values[live_lookup_key(name, step.id)] for name in names]
+            if tables := [each for each in bindings if isinstance(each, Lookup)]:
+                stage.asks_python = len(tables) < len(bindings)
+                stage.reads += [read for table in tables for read in key_reads(table.on)]
 
 
 def check_key(plan: Plan, sources: dict[int, Source]) -> None:

@@ -10,9 +10,9 @@ import pandas as pd
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_fields, frame_records
 from celigo_nb.data.responders import Response, describe_failure, envelope_of
-from celigo_nb.data.values import as_text, key_value
+from celigo_nb.data.values import as_text, field_value, key_value
 from celigo_nb.errors import DataError, suggest
-from celigo_nb.flows.documents.field_keys import keys_of
+from celigo_nb.flows.plan.paths import EVERY, FieldPath, field_path
 
 _LABEL = "The Lookup table"
 
@@ -25,7 +25,7 @@ class Lookup:
     Args:
         table: a DataFrame. It is copied and indexed at once, so later changes to it do not count.
         on: pairs a field of the record, or a dotted path, with a column. A name or a list of names serves where
-            both are called the same.
+            both are called the same. For a search that is made for each line, write the field as "lines[*].sku".
 
     Example:
         customers = Lookup(samples.customers(), on={"customerId": "id"})
@@ -46,25 +46,38 @@ class Lookup:
         self.on = pairs
         """The column that each field is matched with, as in `Lookup(orders, "id").on`."""
         self._encoder = Encoder()
-        self._paths = [(field, keys_of(field)) for field in pairs]
+        self._paths = [(field, field_path(field)) for field in pairs]
         index: dict[tuple[str | None, ...], list[bytes]] = defaultdict(list)
         for number, record in enumerate(frame_records(table, _LABEL), 1):
             row = self._encoder.encode(record, _LABEL, number)
             # Through JSON, so that a timestamp or a Decimal is what a record would hold.
             values = json.loads(Encoder().encode([record[column] for column in pairs.values()], _LABEL, number))
-            if None not in (key := tuple(map(_key_text, values))):
-                index[key].append(row)
+            index[tuple(map(_key_text, values))].append(row)
         self._index = dict(index)
 
-    def _rows_for(self, record: Any) -> list[bytes]:
-        """The matching rows as JSON text."""
-        return self._index.get(tuple(_key_text(key_value(record, *path)) for path in self._paths), [])
+    def _rows_for(self, record: Any, *, blank: bool = False) -> list[bytes]:
+        """The matching rows as JSON text. With `blank`, an empty key finds the rows that have none."""
+        key = tuple(_key_text(_key_of(record, *path)) for path in self._paths)
+        return self._index.get(key, []) if blank or None not in key else []
 
     def __call__(self, record: Any) -> list[Any]:
         return [json.loads(row) for row in self._rows_for(record)]
 
     def __repr__(self) -> str:
-        return f"<Lookup of {len(self._index):,} keys on {self.on}>"
+        return f"<Lookup of {sum(None not in key for key in self._index):,} keys on {self.on}>"
+
+
+def _key_of(record: Any, name: str, path: FieldPath) -> Any:
+    """A wildcard stands for the one line that its array has been cut down to."""
+    keys: list[str] = []
+    for key in path:
+        if key is not EVERY:
+            keys.append(key)
+        elif isinstance(lines := field_value(record, keys), list):
+            if len(lines) > 1:
+                raise DataError(f'{_LABEL} is matched on "{name}", but this search is not for one of those lines.')
+            keys.append("0")
+    return key_value(record, name, keys)
 
 
 def _key_text(value: Any) -> str | None:
@@ -89,12 +102,13 @@ class LookupResponder:
         self._binding = binding
         self.encoder = binding._encoder if isinstance(binding, Lookup) else Encoder()  # noqa: SLF001 (same module)
 
-    def answer(self, record: str) -> bytes:
+    def answer(self, record: Any, *, blank: bool = False) -> bytes:
         """The results for one record, as JSON text. An exception fails that record."""
         try:
             if isinstance(self._binding, Lookup):
-                return _found(self._binding._rows_for(json.loads(record)))  # noqa: SLF001 (same module)
-            return self._read(self._binding(json.loads(record)))
+                return _found(self._binding._rows_for(record, blank=blank))  # noqa: SLF001 (same module)
+            # The lines of one record share its other fields, and the function may change what it gets.
+            return self._read(self._binding(json.loads(json.dumps(record))))
         except Exception as error:
             return self._failure("lookup_error", *describe_failure(error))
 

@@ -202,7 +202,7 @@ class Driver:
             elif request["kind"] == "submit":
                 yield self._responders[request["step"]].answer(question.record)
             else:
-                yield self._finders[request["step"], question.lookup].answer(question.record)
+                yield self._finders[request["step"], question.lookup].answer(question.value, blank=question.blank)
             self._report_progress()
 
     def _abandon(self, cause: Literal["canceled", "failed"]) -> None:

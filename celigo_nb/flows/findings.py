@@ -98,6 +98,33 @@ CATALOGUE = {
         'Nothing answers the lookup "{lookup}", so it found nothing for any record.',
         "Bind a Lookup table or a function to it. For a lookup cache, call fill_cache on the workspace.",
     ),
+    "search-missing": (
+        'The operation "{operation}" needs a search in {field}, and the platform cannot do it without one. Here '
+        "every record was taken as {taken}.",
+        "Say in {field} how to find the existing record.",
+    ),
+    "ignore-unused": (
+        '{field} skips nothing when the operation is "{operation}".',
+        "Use ignoreExisting with add or insert, and ignoreMissing with update or delete.",
+    ),
+    "blank-search": (
+        "A value was empty, so NetSuite is asked for any record whose field is blank: {example}. If there is just "
+        "one, it is taken as the match.",
+        "Search by a field that every record has, or filter out the records that lack it.",
+    ),
+    "search-not-json": (
+        "A search's expression is no JSON array once it is rendered, so NetSuite could not run it: {example}. Here "
+        "its binding answered.",
+        "Check its brackets. If a value can hold a quote, write it as {{{jsonEncode name}}}.",
+    ),
+    "condition-unsupported": (
+        'The body row "{row}" is mapped when record_updated, which fails every record of an add.',
+        "Remove the condition, or make the operation addupdate.",
+    ),
+    "first-line-only": (
+        'The list "{list}" has a jsonPath, so NetSuite gets only its first line.',
+        "Remove the jsonPath. The [*] in the rows' extracts makes the lines.",
+    ),
     "mock-used": (
         "One saved mock answered every record, so they all got the same results.",
         "Bind a Lookup table or a function to the step.",

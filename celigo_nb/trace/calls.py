@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from celigo_nb.data.lines import cut_to_line
 from celigo_nb.flows.plan.model import Plan, Step
 from celigo_nb.trace.storage.memory import StoredBytes
 
@@ -79,7 +80,16 @@ class Question(NamedTuple):
     """The name of a live lookup; None when the step itself asks."""
     key: str
     record: str
-    """As JSON text."""
+    """As JSON text, with all of its lines."""
+    line: Any = None
+    """For a search: the parsed record, cut down to the current line. To look at only."""
+    blank: bool = False
+    """The search is for records whose field is blank."""
+
+    @property
+    def value(self) -> Any:
+        """What the binding is asked about. To look at only."""
+        return json.loads(self.record) if self.line is None else self.line
 
 
 Answerer = Callable[[Question], bytes]
@@ -88,6 +98,12 @@ Answerer = Callable[[Question], bytes]
 
 def questions_in(request: dict[str, Any], plan: Plan) -> Iterator[Question]:
     step, lookup = plan.steps[request["step"]], request.get("name")
+    if "searches" in request:
+        keys, texts = request["keys"], request["records"]
+        records = [json.loads(text) for text in texts]
+        for at, lines, blank in request["searches"]:
+            yield Question(step, lookup, keys[at], texts[at], cut_to_line(records[at], lines), blank)
+        return
     for key, record in zip(request["keys"], request["records"], strict=True):
         yield Question(step, lookup, key, record)
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from celigo_nb.flows.plan.model import FindResults, Request, Stage
+from celigo_nb.flows.plan.model import FindExisting, FindResults, Request, RunSearches, Stage, Upsert
 
 ABSENT: Any = object()
 
@@ -18,7 +18,7 @@ class Change(NamedTuple):
 
 def reshapes(stage: Stage) -> bool:
     """Whether the stage's output is a changed record, and not another thing, as a request or a result is."""
-    return not isinstance(stage, Request | FindResults)
+    return not isinstance(stage, Request | FindResults | FindExisting | RunSearches | Upsert)
 
 
 def field_path(parent: str, key: str | int) -> str:

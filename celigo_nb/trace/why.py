@@ -26,6 +26,7 @@ from celigo_nb.trace.key_search import ids_with_key
 from celigo_nb.trace.probes import PlanRunner, RuleValue, evaluate
 from celigo_nb.trace.record_path import Visit, messages_of, record_path
 from celigo_nb.trace.rule_words import RuleExplanation, part_key, parts_of, value_words
+from celigo_nb.trace.search_words import search_sentences
 from celigo_nb.trace.trace import Trace
 
 _MAX_VALUES = 6
@@ -129,6 +130,7 @@ def _evaluate_rules(trace: Trace, run_plan: PlanRunner, decisions: list[_Decisio
 
 def _lines(trace: Trace, decision: _Decision) -> Iterator[Line]:
     stage = decision.visit.stage
+    yield from (Line(text, stage.slot, is_detail=at > 0) for at, text in enumerate(search_sentences(decision.visit)))
     if isinstance(stage, Route):
         yield Line(_routing(trace, stage, decision), stage.slot)
         yield from (Line(text, stage.slot, is_detail=True) for text in _branches(stage, decision))

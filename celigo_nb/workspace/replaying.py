@@ -13,6 +13,7 @@ from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.live_store import LiveStore
 from celigo_nb.flows.documents.lookups import live_lookup_names
 from celigo_nb.flows.documents.model import Document
+from celigo_nb.flows.documents.operations import operation_of
 from celigo_nb.flows.documents.store import Store, name_of, place_of
 from celigo_nb.flows.plan.run_options import RunOptions, Window, as_time
 from celigo_nb.workspace.cases.file import Case, PinnedStep
@@ -39,6 +40,10 @@ def replay(case: Case, workspace: WorkspaceState) -> list[Mismatch]:
     answers = RecordedAnswers(case.answers)
     live = {name for each in steps for name in live_lookup_names(each, place_of("steps", each))}
     data: dict[str, Any] = {name: answers for step in case.steps for name in step.lookups if name in live}
+    searched = {(ids.get(step.name), name) for step in case.steps for name in step.lookups}
+    for each in steps:
+        if (operation := operation_of(each)) and (each["_id"], operation.search_name) in searched:
+            data[each["_id"] + operation.search_name] = answers
     responses = {}
     for step in case.steps:
         if not step.bound or step.name not in ids:

@@ -112,7 +112,7 @@ def test_an_interrupted_record_either_went_its_whole_way_or_is_in_flight(ws, mon
     for key in map(str, ids(records)):
         if key not in set(in_flight["trace_key"]):
             assert way_of(run, key) == way_of(whole, key), key
-    for name in lookups:
+    for name in run.counts.index.intersection(lookups):
         assert run.counts.loc[name, "ignored"] <= whole.counts.loc[name, "ignored"]
 
 

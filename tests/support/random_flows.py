@@ -97,6 +97,23 @@ def random_flow(pick, *, plain=False):
         fields |= rarely(type="webhook")
         return {"export": {"name": name, "pageSize": pick.choice([1, 3, 20]), **fields}}
 
+    def netsuite_fields(name):
+        """Its searches are among the flow's lookups, unless they are left unbound so that they find nothing."""
+        operation = pick.choice(["add", "update", "addupdate"])
+        flags = {"add": {"ignoreExisting": True}, "update": _some(pick, ignoreMissing=True)}.get(operation, {})
+        search = {"recordType": "item", "resultField": "n", **_some(pick, allowFailures=True)}
+        search |= pick.choice([{"searchField": "n"}, {"expression": '["n","is","{{{kids[*].n}}}{{{token}}}"]'}])
+        lookups.extend(each for each in (f"{name}.internalIdLookup", f"{name}_items") if pick.random() < 0.8)
+        netsuite = {
+            "recordType": "salesorder",
+            "operation": operation,
+            "internalIdLookup": {"n": "n", "token": "token"},
+            "mapping": {"n": "n", "item[*].item": {"extract": "kids[*].n", "lookupName": f"{name}_items"}},
+            "lookups": {f"{name}_items": search},
+            **_some(pick, restletVersion="suiteapp2.0"),
+        }
+        return {"netsuite": netsuite, **flags}
+
     def step():
         entry = _some(
             pick,
@@ -124,6 +141,9 @@ def random_flow(pick, *, plain=False):
             filter=pick.choice(["s.filter", _condition(pick)]),
             mappings={"n": {"extract": "$.n", "dataType": "number"}, **_some(pick, id=required)},
         )
+        if not shared.keys() & {"http", "file"} and rarely(netsuite=True):
+            fields.pop("mappings", None)
+            fields |= netsuite_fields(imports[-1])
         return {"import": {"name": imports[-1], "hooks": hooks, **fields, **shared}, **entry}
 
     def router(number, count):

@@ -11,6 +11,7 @@ from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMa
 from IPython.core.interactiveshell import InteractiveShell
 
 import celigo_nb
+from celigo_nb.commands.magics.deferred import current_state
 from celigo_nb.commands.magics.magic import Magic
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.downloads.regions import REGIONS
@@ -63,8 +64,17 @@ class _Line:
         return name if re.fullmatch(r"[\w./~-]+", name) else f"'{name}'" if '"' in name else f'"{name}"'
 
     def _steps(self) -> list[str]:
+        from celigo_nb.flows.documents.entries import entries_of
+        from celigo_nb.flows.documents.instances import resolved
+        from celigo_nb.flows.documents.lookups import names_to_bind
+        from celigo_nb.flows.documents.store import place_of
+
         try:
-            return [f"{name}=" for name in self.documents("exports", "imports", flow=self._positional[0])]
+            names = self.documents("exports", "imports", flow=self._positional[0])
+            flow, store = resolved(current_state().store.find("flows", self._positional[0]), current_state().store)
+            for step in filter(None, (store.get(entry.family, entry.step_id) for entry in entries_of(flow))):
+                names += map(self._quoted, names_to_bind(step, place_of("steps", step)))
+            return [f"{name}=" for name in dict.fromkeys(names)]
         except CeligoError:
             return []
 

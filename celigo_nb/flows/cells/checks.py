@@ -8,6 +8,7 @@ from typing import Any
 
 from celigo_nb.errors import nearest
 from celigo_nb.flows.cells.known_keys import FILE_PARTS, PARTS, STEP_WORDS, misspelt_field
+from celigo_nb.flows.cells.netsuite import is_short_netsuite
 from celigo_nb.flows.cells.yaml_reading import CellYaml
 from celigo_nb.flows.documents.model import MOCKS, Document, Path
 from celigo_nb.flows.documents.store import Store, inline_id
@@ -111,6 +112,9 @@ class CellChecker:
         for key, value in where.fields.items():
             if _is_table(key, value):
                 self._table(where, key)
+            elif key == "netsuite" and where.part == "import" and is_short_netsuite(where.fields):
+                # The shorthand checks itself as it is expanded.
+                continue
             elif key in part.children:
                 self._members(where, key, value, (*where.path, key))
 

@@ -9,6 +9,7 @@ from celigo_nb.flows.cells.checks import CellChecker, is_short_merge
 from celigo_nb.flows.cells.conditions import ConditionError, parse_condition
 from celigo_nb.flows.cells.credentials import empty_masks, holds_credentials, with_credentials
 from celigo_nb.flows.cells.known_keys import STEP_WORDS
+from celigo_nb.flows.cells.netsuite import is_short_netsuite, native_netsuite
 from celigo_nb.flows.cells.yaml_reading import CellYaml
 from celigo_nb.flows.documents.entries import entries_of
 from celigo_nb.flows.documents.lookups import ADAPTORS_WITH_LOOKUPS
@@ -193,6 +194,8 @@ class FlowCell:
         self._roots[step_id] = path
         if word == "lookup":
             step["isLookup"] = True
+        if word == "import" and is_short_netsuite(step):
+            step = native_netsuite(step, path, self.yaml, self._store.get(family, step_id) or {})
         self._hooks(step, path)
         for key in ("transform", "filter", "inputFilter", "responseTransform"):
             if key in step:

@@ -9,6 +9,7 @@ from celigo_nb.errors import DocumentError
 from celigo_nb.flows.cells.condition_text import condition_text
 from celigo_nb.flows.cells.conditions import ConditionError, parse_condition
 from celigo_nb.flows.cells.known_keys import STEP_WORDS
+from celigo_nb.flows.cells.netsuite_writing import short_netsuite
 from celigo_nb.flows.cells.shorthand import FlowCell
 from celigo_nb.flows.documents.model import MOCKS, Document, json_key, same_json
 from celigo_nb.flows.documents.store import Store, inline_id, name_of, stable_id
@@ -78,7 +79,8 @@ class ShorthandWriter:
         derived = not by_id and step["_id"] == inline_id(name_of(self._flow), family, name_of(step))
         plain = _without(without_credentials(step), *private, *["_id"] * derived, *["isLookup"] * (word == "lookup"))
         rest = _without(entry, id_key, *["type"] * (word != "export"))
-        steps = [self._shortened(plain), plain, name_in_cell(family, step, self._store)]
+        shortest = [self._shortened(each) for each in (short_netsuite(plain), plain) if each]
+        steps = [*shortest, plain, name_in_cell(family, step, self._store)]
         forms = [{word: each} | beside for each in steps for beside in (self._shortened(rest), rest)]
         return self._first_faithful(key, entry, forms)
 

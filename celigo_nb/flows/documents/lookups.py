@@ -1,7 +1,13 @@
 """Finds the named lookups of a step, wherever its adaptor stores them."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.flows.documents.model import Document
+from celigo_nb.flows.documents.operations import operation_of
+from celigo_nb.flows.documents.store import name_of
+from celigo_nb.nesting import value_at
 
 ADAPTORS_WITH_LOOKUPS = ("netsuite_da", "wrapper", "jdbc", "rdbms", "salesforce", "file", "rest", "http")
 _QUERY_FIELDS = ("relativeURI", "query", "sObjectType")
@@ -34,5 +40,27 @@ def is_live(lookup: Document) -> bool:
     return lookup.get("map") is None or bool(lookup.get("recordType")) or (has_query and not lookup["map"])
 
 
+def is_search(lookup: Document) -> bool:
+    """Whether it asks NetSuite or Salesforce."""
+    return is_live(lookup) and bool(lookup.get("recordType") or lookup.get("sObjectType"))
+
+
 def live_lookup_names(step: Document, place: Place) -> list[str]:
-    return [name for name, (lookup, _) in lookups_of(step, place).items() if is_live(lookup)]
+    """Those of the step, and of the subrecords in its mapping."""
+    lookups = list(lookups_of(step, place).items())
+    for subrecord in _subrecords([step.get("mapping"), value_at(step, "netsuite_da", "mapping")]):
+        lookups += listed_lookups(subrecord, place).items()
+    return list(dict.fromkeys(name for name, (lookup, _) in lookups if is_live(lookup)))
+
+
+def names_to_bind(step: Document, place: Place) -> list[str]:
+    """The names that a run's data can have for the step's live lookups and its existence search."""
+    operation, names = operation_of(step), live_lookup_names(step, place)
+    return [name_of(step) + operation.search_name, *names] if operation and operation.searches else names
+
+
+def _subrecords(value: Any) -> Iterator[Document]:
+    if isinstance(value, dict) and isinstance(value.get("subRecordMapping"), dict):
+        yield value["subRecordMapping"]
+    for each in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _subrecords(each)

@@ -205,7 +205,7 @@ GAPS = (
     Gap("import", "netsuite_da.useRawOverride", "Sending rawOverride", "the mapped record is what is sent"),
     Gap(
         "import",
-        "netsuite_da.retryUpdateAsAdd netsuite.retryUpdateAsAdd",
+        "netsuite.retryUpdateAsAdd",
         "Adding a record whose update failed",
         "it stays failed",
     ),

@@ -164,7 +164,7 @@ FIELDS = {
     ),
     "import database": Fields(_EXISTENCE + "query queryType", "bulkInsert bulkLoad", _LOOKUPS),
     "netsuite_da": Fields(
-        "operation recordType restletVersion useSS2Restlets",
+        "operation recordType restletVersion useSS2Restlets retryUpdateAsAdd",
         _NETSUITE_WITHOUT_EFFECT + "recordIdentifier missingOrCorruptedDAConfig isMigrated rawOverride",
         {"internalIdLookup": "internalIdLookup", "mapping": "mapping", **_LOOKUPS},
     ),

@@ -4,6 +4,7 @@ from celigo_nb.errors import DocumentError, Place, suggest
 from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.field_keys import keys_of
 from celigo_nb.flows.documents.lookups import lookups_of
+from celigo_nb.flows.documents.operations import operation_of
 from celigo_nb.flows.documents.step_kinds import ignores_file_settings
 from celigo_nb.flows.documents.store import place_of
 from celigo_nb.flows.plan.file_settings import CODECS
@@ -27,6 +28,7 @@ from celigo_nb.flows.plan.model import (
 from celigo_nb.flows.plan.requests import request_stage
 from celigo_nb.flows.plan.responses import response_rules
 from celigo_nb.flows.plan.scope import FlowScope
+from celigo_nb.flows.plan.searches import existence_stages
 from celigo_nb.flows.plan.stages import (
     filter_stage,
     hook_stage,
@@ -55,7 +57,10 @@ def plan_import(scope: FlowScope, entry: model.Processor, document: model.Docume
     bound = step.id in scope.bound
     mock = [] if bound else mock_responses(step.mock_response, place.at("mockResponse"))
     answer: Answer = "binding" if bound else "mock" if mock else "placeholder"
-    existence, skip = _existence(scope, document, place)
+    operation, searches = operation_of(document), existence_stages(scope, document, place)
+    is_decided = searches or (operation and operation.has_search)
+    existence, skip = (Existence(), None) if is_decided else _existence(scope, document, place)
+    existence.operation = operation.name if operation else None
     requests = request_stage(scope, document, "import", place)
     for request in requests:
         request.skip, skip = skip, None
@@ -70,6 +75,7 @@ def plan_import(scope: FlowScope, entry: model.Processor, document: model.Docume
     stages = [
         *filter_stage(scope, "filter", step.filter, step, "import_filter", place),
         *hook_stage(scope, PreMap, hooks, step, place),
+        *searches,
         *mapping_stage(scope, document, place),
         *hook_stage(scope, PostMap, hooks, step, place),
         *requests,

@@ -26,6 +26,11 @@ class LiveRead(Part):
     record_type: str | None
     """Set on a NetSuite search, which fails in its own words."""
     default_on_several: bool
+    s_object_type: str | None = None
+    """Set on a Salesforce search."""
+    search_field: str | None = None
+    """What a NetSuite search with no expression compares the row's value with."""
+    operator: str = "is"
 
 
 class NamedLookup(Part):
@@ -57,6 +62,8 @@ class ValueOptions(Part):
     when: str | None = None
     lookup: str | None = None
     dates: Dates | None = None
+    extract: str | None = None
+    """As written, for a lookup's messages."""
 
 
 class Constant(Tagged):
@@ -83,6 +90,33 @@ class Template(Tagged):
     """The wildcard paths of a version 1 template, by the names that stand for them in `text`."""
 
 
+class Criteria(Part):
+    """A NetSuite search's `expression`, or a Salesforce search's `whereClause`."""
+
+    text: str
+    template: Template
+    in_netsuite: bool
+    arguments: list[list[str]]
+    """The paths without a wildcard that it gives to helpers."""
+
+
+class RowSearch(Part):
+    lookup: str
+    criteria: Criteria | None
+
+
+class Subrecord(Tagged):
+    """A NetSuite record within a record, which has rows and lookups of its own."""
+
+    loop: int | None
+    """`path` starts at this loop's current element, or else at the record."""
+    path: list[Segment] | None
+    keys: list[str]
+    """The plain keys that `path` starts with."""
+    shape: "Shape"
+    lookups: list[NamedLookup]
+
+
 class ArrayEntry(Part):
     source: JsonPath | Template | None
     rows: "list[Row] | None"
@@ -104,12 +138,14 @@ class Row(ValueOptions):
 class Field(ValueOptions):
     """A version 1 row."""
 
-    source: Constant | Reference | Template | None = None
+    source: Constant | Reference | Template | Subrecord | None = None
     target: tuple[str | int, ...] = ()
     unmatched: str | UnsetType = UNSET
     """What a source that finds nothing reads as."""
     discard_if_empty: bool = False
     only_on_create: bool = False
+    is_id: bool = False
+    """The id that the existence search found outranks its value."""
     when_lookup: str | None = None
     when_expression: Template | None = None
 
@@ -128,17 +164,24 @@ class Lines(Part):
     target: tuple[str | int, ...]
     loops: list[Loop]
     shape: "Shape"
+    first_only: bool = False
+    has_searches: bool = False
+    """Whether a search is made for each line, at any depth."""
 
 
 class Shape(Part):
     fields: list[Field]
     lists: list[Lines]
+    searches: list[RowSearch]
+    """The NetSuite and Salesforce lookups that its own fields name."""
 
 
 class Version1(Tagged):
     shape: Shape
     lookups: list[NamedLookup] | None = None
     """A transformation's own. An import's mapping has the step's."""
+    unsupported: str | None = None
+    """A condition that the import's operation cannot have, which fails every record."""
 
 
 class Version2(Tagged):

@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 import msgspec
 
+from celigo_nb.flows.documents.operations import Action, binding_name
 from celigo_nb.flows.plan.file_settings import FileSettings
-from celigo_nb.flows.plan.mapper_model import Mapper, Merge, NamedLookup
+from celigo_nb.flows.plan.mapper_model import Criteria, Mapper, Merge, NamedLookup, Reference, Shape, Template
 from celigo_nb.flows.plan.part import Part, Tagged
 from celigo_nb.flows.plan.paths import FieldPath, Segment
 from celigo_nb.flows.plan.run_options import Window
@@ -286,6 +287,54 @@ class PreMap(HookStage):
     """The hook before an import's mapping."""
 
 
+class FindExisting(Stage):
+    """NetSuite's `internalIdLookup` or Salesforce's `idLookup`. Its output is the search, and what follows from it."""
+
+    lookup: str
+    """Its name among the step's bound lookups."""
+    record_type: str
+    id_field: str
+    criteria: Criteria | None
+    search_field: str
+    operator: str
+    key: Reference | Template | None
+    """Without `criteria`, the value that `search_field` is compared with."""
+    in_netsuite: bool
+    searches_blanks: bool
+    """An empty value finds the records whose field is blank."""
+    if_found: Action
+    if_missing: Action
+
+
+class ApplyOperation(Stage):
+    """Ignores or fails the records that `FindExisting` has ruled out."""
+
+
+class Upsert(Stage):
+    """Reads the value by which Salesforce matches a record."""
+
+    field: str
+    extract: str
+    key: Reference | Template
+
+
+class RunSearches(Stage):
+    """Makes the searches of a mapping's NetSuite or Salesforce lookups. Its output lists them."""
+
+    shape: Shape
+    """The mapping, less the rows that lead to no search."""
+    lookups: list[NamedLookup]
+    dependent: bool
+    """Whether one search's answer can decide on another."""
+
+
+def lookups_asked_by(stage: Stage) -> list[str]:
+    """The live lookups that the stage is there to ask."""
+    if isinstance(stage, RunSearches):
+        return [each.name for each in stage.lookups]
+    return [stage.lookup] if isinstance(stage, FindExisting) else []
+
+
 class Mapping(Stage):
     mapper: Mapper
 
@@ -371,6 +420,8 @@ class Existence(Part):
     path: list[str] | None = None
     lookup: str | None = None
     otherwise: bool = False
+    operation: str | None = None
+    """That of a NetSuite or Salesforce import."""
     failure_is_miss: bool = False
     """On HTTP, a lookup that fails counts as one that found nothing."""
 
@@ -401,6 +452,9 @@ class Step(Part):
     """What its templates see besides the record."""
     lookups: list[NamedLookup] = msgspec.field(default_factory=list)
     bound_lookups: list[str] = msgspec.field(default_factory=list)
+    unbound_lookups: list[str] = msgspec.field(default_factory=list)
+    """The live lookups that nothing answers, by the names that would bind them."""
+    suite_app_2: bool = False
     existence: Existence = msgspec.field(default_factory=Existence)
     answer: Answer | None = None
     mock_records: list[Any] = msgspec.field(default_factory=list)
@@ -456,9 +510,9 @@ class Step(Part):
         return [target for target in targets if target is not None]
 
 
-def live_lookup_key(name: str) -> str:
+def live_lookup_key(name: str, step_id: str = "") -> str:
     """What a live lookup goes by among the ids of bound steps."""
-    return f"lookup {name}"
+    return f"lookup {binding_name(step_id, name)}"
 
 
 def virtual_import_key(connection_id: str) -> str:

@@ -8,9 +8,30 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from celigo_nb.flows.documents.field_keys import keys_of
-from celigo_nb.flows.plan.mapper_model import JsonPath, Loop, Reference, Row, Shape, Template, Version1, Version2
-from celigo_nb.flows.plan.model import FieldRead, Filter, Group, Request, Route, SourceRequest, Stage, TraceKey
-from celigo_nb.flows.plan.paths import EVERY, FieldPath
+from celigo_nb.flows.plan.mapper_model import (
+    JsonPath,
+    Loop,
+    Reference,
+    Row,
+    Shape,
+    Subrecord,
+    Template,
+    Version1,
+    Version2,
+)
+from celigo_nb.flows.plan.model import (
+    FieldRead,
+    Filter,
+    FindExisting,
+    Group,
+    Request,
+    Route,
+    SourceRequest,
+    Stage,
+    TraceKey,
+    Upsert,
+)
+from celigo_nb.flows.plan.paths import EVERY, FieldPath, field_path
 
 TEMPLATE_NAME = r"""[^\s!"#%-,./;->@\[-^`{-~]+"""
 """A key that Handlebars takes without brackets."""
@@ -19,6 +40,7 @@ _TEMPLATE_PATH = re.compile(
     r"""(?P<alone>\{\{\{?\s*)?(?<![\w./"'-])"""
     rf"(?P<path>(?:record|rows|settings)(?:\.(?:{TEMPLATE_NAME}|\[[^\]]+]))+)(?P<end>\s*}}}})?"
 )
+_PRINTED_PATH = re.compile(r"\{\{\{((?:\w|\.|\[[^\]]*])+)}}}")
 _QUOTED = re.compile(r"""(?<=\s)(?:"[^"]*"|'[^']*')""")
 _TEXT_TESTS = ("equals", "notequals", "contains", "doesnotcontain", "startswith", "endswith", "matches")
 _SUPPLIED_BY_THE_PLATFORM = ("job", "testMode", "fileMeta", "headers", "queryParams")
@@ -35,6 +57,10 @@ def reads_of(stage: Stage) -> Iterator[FieldRead]:
         yield from _row_reads(mapper.rows, FieldRead(syntax="jsonPath", path=(), envelope=mapper.envelope))
     elif isinstance(mapper, Version1):
         yield from _shape_reads(mapper.shape, {})
+    elif isinstance(stage, FindExisting | Upsert) and isinstance(stage.key, Reference) and not stage.key.xml:
+        yield FieldRead(syntax="version1", path=stage.key.path)
+    elif isinstance(stage, FindExisting) and stage.criteria:
+        yield from _criteria_reads(stage.criteria.text)
     elif isinstance(stage, Group):
         yield from key_reads(field.name for field in stage.fields)
     elif isinstance(stage, TraceKey) and not stage.bare_names:
@@ -47,7 +73,19 @@ def reads_of(stage: Stage) -> Iterator[FieldRead]:
 
 def key_reads(names: Iterable[str], *, unmapped: bool = False) -> list[FieldRead]:
     """For the fields that rows are grouped by, or that a `Lookup` table is matched on."""
-    return [FieldRead(syntax="key", path=tuple(keys_of(name)), whole_name=name, unmapped=unmapped) for name in names]
+    return [
+        FieldRead(syntax="version1", path=field_path(name), unmapped=unmapped)
+        if EVERY in field_path(name)
+        else FieldRead(syntax="key", path=tuple(keys_of(name)), whole_name=name, unmapped=unmapped)
+        for name in names
+    ]
+
+
+def _criteria_reads(text: str) -> Iterator[FieldRead]:
+    """The paths that a search's template prints, unless a block may provide for their absence."""
+    for path in [] if "{{#" in text else _PRINTED_PATH.findall(text):
+        if path.split(".")[0] not in ("settings", "connection", "import", "lookup", *_SUPPLIED_BY_THE_PLATFORM):
+            yield FieldRead(syntax="version1", path=field_path(path))
 
 
 def _rule_reads(rule: Any, *, optional: bool = False, beside_field: bool = False) -> Iterator[FieldRead]:
@@ -110,6 +148,13 @@ def _shape_reads(shape: Shape, loop_paths: dict[int | None, FieldPath]) -> Itera
         if isinstance(source := field.source, Reference) and not source.xml:
             path = (*loop_paths.get(source.loop, ()), *source.path)
             yield FieldRead(syntax="version1", path=path, optional=field.default is not UNSET or field.discard_if_empty)
+        elif isinstance(source, Subrecord) and source.path == source.keys:
+            start = (*loop_paths.get(source.loop, ()), *source.keys)
+            reads = _shape_reads(source.shape, loop_paths | {None: start})
+            # What `jsonPath` picks may be absent, or an array, whose first row its paths then read.
+            yield from (replace(read, optional=bool(source.keys) or read.optional) for read in reads)
+    for search in shape.searches:
+        yield from _criteria_reads(search.criteria.text) if search.criteria and None not in loop_paths else ()
     for lines in shape.lists:
         _add_loop_paths(lines.loops, loop_paths)
         yield from _shape_reads(lines.shape, loop_paths)

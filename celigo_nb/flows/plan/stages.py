@@ -6,14 +6,19 @@ from typing import Any, TypeVar
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.field_keys import keys_of
+from celigo_nb.flows.documents.lookups import live_lookup_names
+from celigo_nb.flows.documents.operations import binding_name, uses_suite_app_2
 from celigo_nb.flows.documents.store import name_of, place_of
 from celigo_nb.flows.hook_points import HOOK_POINTS
 from celigo_nb.flows.plan.filters import plan_rules
+from celigo_nb.flows.plan.mapper_model import Version1
 from celigo_nb.flows.plan.mappers.build import plan_lookups, plan_merge, plan_step_mapper, plan_transformation
+from celigo_nb.flows.plan.mappers.searching import searches_stage
 from celigo_nb.flows.plan.model import (
     Exit,
     FanOut,
     Filter,
+    FindExisting,
     Group,
     GroupField,
     HookStage,
@@ -31,6 +36,7 @@ from celigo_nb.flows.plan.model import (
     TraceKey,
     Transform,
     live_lookup_key,
+    lookups_asked_by,
 )
 from celigo_nb.flows.plan.scope import FlowScope
 
@@ -145,7 +151,10 @@ def exit_stage(*, proceed_on_failure: bool = False) -> Exit:
 
 def mapping_stage(scope: FlowScope, document: model.Document, place: Place) -> list[Stage]:
     mapper = plan_step_mapper(scope, document, place)
-    return [Mapping(name="mapping", error_source="mapping", mapper=mapper)] if mapper else []
+    searches = (
+        searches_stage(mapper.shape, plan_lookups(scope, document, place)) if isinstance(mapper, Version1) else []
+    )
+    return [*searches, Mapping(name="mapping", error_source="mapping", mapper=mapper)] if mapper else []
 
 
 def plan_processor(
@@ -189,16 +198,26 @@ def plan_processor(
         stages=stages,
         variables=scope.variables(step),
         lookups=plan_lookups(scope, document, place),
+        suite_app_2=uses_suite_app_2(document),
     )
-    _bind_live_lookups(scope, planned)
+    _bind_live_lookups(scope, planned, live_lookup_names(document, place))
     return planned
 
 
-def _bind_live_lookups(scope: FlowScope, step: Step) -> None:
-    for lookup in step.lookups:
-        if lookup.live and live_lookup_key(lookup.name) in scope.bound:
-            step.bound_lookups.append(lookup.name)
-        elif lookup.live:
-            scope.note("lookup-unbound", lookup=lookup.name)
-    for stage in step.stages if step.bound_lookups else []:
-        stage.asks_python |= isinstance(stage, Filter | Mapping | Request | Submit | ResponseMapping)
+def _bind_live_lookups(scope: FlowScope, step: Step, names: list[str]) -> None:
+    existence = [stage.lookup for stage in step.stages if isinstance(stage, FindExisting)]
+    for name in [*existence, *names]:
+        if live_lookup_key(name, step.id) in scope.bound:
+            step.bound_lookups.append(name)
+        else:
+            step.unbound_lookups.append(binding_name(step.name, name))
+            scope.note("lookup-unbound", lookup=step.unbound_lookups[-1])
+    bound = set(step.bound_lookups)
+    # What a stage of its own has asked, the mapping need not ask again.
+    unasked = bound - {name for stage in step.stages for name in lookups_asked_by(stage)}
+    for stage in step.stages if bound else []:
+        stage.asks_python |= (
+            bool(bound.intersection(lookups_asked_by(stage)))
+            or (isinstance(stage, Mapping | Submit) and bool(unasked))
+            or (isinstance(stage, Filter | Request | ResponseMapping) and bool(bound.intersection(names)))
+        )

@@ -12,6 +12,7 @@ from celigo_nb.flows.documents.entries import Entry, entries_of, routers_from, s
 from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.links import delta_leader, next_links
 from celigo_nb.flows.documents.model import Logic, ScriptRef
+from celigo_nb.flows.documents.operations import operation_of
 from celigo_nb.flows.documents.schedules import schedule_words
 from celigo_nb.flows.documents.starts import starts_of
 from celigo_nb.flows.documents.store import Store, name_of, place_of
@@ -24,6 +25,7 @@ _READS = {
     "once": "It reads the records not yet marked as exported.",
     "test": "It reads only a test's worth of records.",
 }
+_DONE = {"create": "is created", "update": "is updated", "delete": "is deleted", "skip": "is ignored", "fail": "fails"}
 _UNCOUNTED = "with no error and no count"
 
 
@@ -118,6 +120,8 @@ class _Description:
         sources = " and ".join(self._name("exports", entry.step_id) for entry in sources_of(self._flow))
         chain = self._chain(steps_in(self._flow), self._routers[0].id if self._routers else None)
         yield f"Records from {sources or 'no source yet'} go to {chain or 'no step yet'}."
+        for entry in entries_of(self._flow):
+            yield from _operation_words(self._store.get(entry.family, entry.step_id) or {})
         for number in walking_order(self._routers) if self._routers else []:
             router = self._routers[number]
             at = self._router(router.id)
@@ -183,12 +187,26 @@ class _Description:
             else:
                 yield f"{name} sends only records where {words}. The others count as ignored there."
         for key, which in (("ignoreExisting", "already holds"), ("ignoreMissing", "does not hold")):
-            if document.get(key):
+            if document.get(key) and _can_skip(document, key):
                 yield f"{name} ignores records that the destination {which}."
         for hook in ("preSavePage",) if entry.family == "exports" else ("preMap", "postMap"):
             ref = model.typed(model.ScriptRef, (step.hooks or {}).get(hook) or {}, place.at("hooks", hook))
             if ref.wired:
                 yield f"The {hook} hook of {name}, {_function_words(ref, self._store)}, can leave records out."
+
+
+def _operation_words(step: model.Document) -> Iterator[str]:
+    if (operation := operation_of(step)) and operation.searches:
+        application = operation.application
+        records = f"{application.name}'s {operation.settings.get(application.type_field) or 'records'}"
+        found, missing = _DONE[operation.if_found], _DONE[operation.if_missing]
+        yield f'"{name_of(step)}" searches {records} first. A record that is found {found}, and any other {missing}.'
+
+
+def _can_skip(step: model.Document, flag: str) -> bool:
+    if not (operation := operation_of(step)) or not (operation.has_search or operation.name == "upsert"):
+        return True
+    return (operation.if_found if flag == "ignoreExisting" else operation.if_missing) == "skip"
 
 
 def _all_matching(router: model.Router) -> bool:

@@ -21,7 +21,7 @@ class Needs:
     sources: list[str] = field(default_factory=list)
     """The sources with no mock, which must be given data."""
     lookups: list[str] = field(default_factory=list)
-    """The lookups that find nothing unless they are given data."""
+    """The lookups and searches that find nothing unless they are given data."""
     missing_functions: list[str] = field(default_factory=list)
     """A message for each function that it wires and a script lacks. It runs, and fails the records that reach one."""
 
@@ -42,7 +42,8 @@ def needs_of(flow: Document, store: Store, inspector: Inspector) -> Needs:
         return Needs(name, str(DocumentError(error.reason, error.place, error.code)))
     unanswered = [step for step in plan.steps if step.answer is None]
     sources, lookups = ([step.name for step in unanswered if step.kind == kind] for kind in ("source", "lookup"))
-    return Needs(name, None, sources, lookups, list(missing_functions(plan)))
+    lookups += (each for step in plan.steps for each in step.unbound_lookups)
+    return Needs(name, None, sources, list(dict.fromkeys(lookups)), list(missing_functions(plan)))
 
 
 def script_problem(script: Document, store: Store, inspector: Inspector) -> str | None:

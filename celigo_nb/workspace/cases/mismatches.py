@@ -34,7 +34,7 @@ def mismatches(case: Case, trace: Trace, unanswered: list[Question]) -> list[Mis
     """Records first, since they explain the totals."""
     got = CaseResults(trace)
     found = []
-    for step, lookup, key, _ in unanswered:
+    for step, lookup, key, *_ in unanswered:
         field = f"answer of {lookup}" if lookup else "answer"
         found.append(Mismatch(_plain(got.digester.key(key)), step.name, field, "no request", "no recorded answer"))
     found += _records(case, got, trace.plan)

@@ -118,13 +118,13 @@ def _answers(exchanges: list[tuple[Question, Any]], trace: Trace, digester: Secr
     asked = Counter((question.step.name, question.lookup, question.key) for question, _ in exchanges)
     answers = [
         Answer(
-            step=step.name,
-            lookup=lookup,
-            key=digester.key(key),
-            request=digest(json.loads(record)) if asked[step.name, lookup, key] > 1 else None,
+            step=each.step.name,
+            lookup=each.lookup,
+            key=digester.key(each.key),
+            request=digest(each.value) if asked[each.step.name, each.lookup, each.key] > 1 else None,
             answer=answer,
         )
-        for (step, lookup, key, record), answer in exchanges
+        for each, answer in exchanges
     ]
     return sorted(answers, key=lambda each: (numbers[each.step], each.lookup or ""))
 

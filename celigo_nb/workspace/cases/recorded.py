@@ -37,7 +37,7 @@ class RecordedAnswers:
         record = question.step.name, question.lookup, question.key
         if record not in self._by_key:
             record = question.step.name, question.lookup, digest(question.key)
-        request = (*record, digest(json.loads(question.record)))
+        request = (*record, digest(question.value))
         choices = [
             *self._by_request.get(request, [])[self._asked[request] :][:1],
             *self._by_key.get(record, [])[self._asked[record] :][:1],

@@ -3,11 +3,14 @@
 import pytest
 from jupyter_client.manager import run_kernel
 
+from celigo_nb import samples
+
 SETUP = [
     "%load_ext celigo_nb\n%reload_ext celigo_nb\n%config Completer.use_jedi = True\norders_df = []",
     "%%celigo_script orders\nfunction f() {}",
     "%%celigo_flow order_sync\npageGenerators: [{export: {name: shop}}]\npageProcessors: [{import: {name: erp}}]",
     "%%celigo_flow 'my flow'\npageGenerators: [{export: {name: web shop}}]\npageProcessors: [{import: erp}]",
+    "%%celigo_flow ns\n" + samples.netsuite_flow(),
     "first_run = %celigo_run order_sync orders_df",
 ]
 
@@ -25,7 +28,7 @@ def kernel():
     [
         ("%celigo_route ", "", {"first_run"}),
         ("%celigo_route first_run ", "", {"erp"}),
-        ("%celigo_run ", "", {"order_sync", '"my flow"'}),
+        ("%celigo_run ", "", {"order_sync", '"my flow"', "ns"}),
         ("a = 1\nruns[0] = %celigo_run ", "or", {"order_sync"}),
         ("%celigo_run ", "my", {'"my flow"'}),
         ("%celigo_run ", '"my f', {'"my flow"'}),
@@ -35,6 +38,8 @@ def kernel():
         ('%celigo_run "my flow" ', '"web s', {'"web shop"='}),
         ('%celigo_run "my flow" "web shop"=', "or", {"orders_df"}),
         ("%celigo_run order_sync shop=", "", {"first_run", "orders_df"}),
+        ("%celigo_run ns ", "orders.", {"orders.internalIdLookup="}),
+        ("%celigo_run ns ", "it", {"items="}),
         ("%celigo_run unknown ", "or", {"orders_df"}),
         ("%celigo_run order_sync ", "--", {"--key", "--test", "--now", "--sources"}),
         ("%%celigo_flow ", "or", {"order_sync"}),

@@ -45,7 +45,7 @@ def test_the_value(ws, lookup, results, expected):
     [
         (SEARCH | {"allowFailures": False}, [], "batch_lookup_evaluation_failed", "v: The batch lookup could not"),
         (SEARCH | {"allowFailures": False}, [{"id": 1}, {"id": 2}], "lookup_conflict", "Multiple matches found"),
-        (NETSUITE | {"allowFailures": False}, [], "VALUE_LOOKUP_FAILED", '"k" for the record type "customer"'),
+        (NETSUITE | {"allowFailures": False}, [], "VALUE_LOOKUP_FAILED", '"k"]" for the record type "customer"'),
     ],
 )
 def test_misses_and_several_matches(ws, lookup, results, code, words):

@@ -171,11 +171,7 @@ def test_netsuite(ws):
     "step",
     [
         in_netsuite(pair("v", "no", **when("ignore_if_set"))),
-        in_netsuite(pair("v", "no"), {"generate": "detail", "subRecordMapping": {"mapping": {"fields": [{}]}}}),
         in_netsuite(pair("v", "no", dataType="currency")),
-        in_netsuite(
-            pair("v", "no"), lists=[lines("item", pair("a", "none", discardIfEmpty=True)) | {"jsonPath": "packs"}]
-        ),
     ],
 )
 def test_what_only_netsuite_can_do_is_a_finding(ws, step):

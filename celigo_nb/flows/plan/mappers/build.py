@@ -8,6 +8,7 @@ import msgspec
 from celigo_nb.errors import DocumentError, Place
 from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.lookups import is_live, listed_lookups, live_lookup_names, lookups_of
+from celigo_nb.flows.documents.operations import operation_of
 from celigo_nb.flows.documents.step_kinds import ignores_file_settings
 from celigo_nb.flows.plan.mapper_model import Mapper, Merge, NamedLookup, Version1, Version2
 from celigo_nb.flows.plan.mappers.lookups import named_lookups
@@ -55,10 +56,20 @@ def plan_step_mapper(scope: FlowScope, step: model.Document, place: Place) -> Ma
         (stored.mapping, place.at("mapping"), stored.adaptor_type == "NetSuiteDistributedImport"),
     ]
     for mapping, where, netsuite in homes:
-        planner = ShapePlanner(scope, live, netsuite=netsuite)
+        planner = ShapePlanner(scope, lookups_of(step, place), netsuite=netsuite)
         fields, lines = planner.fields_and_lists(mapping, where)
         if fields or lines:
-            return Version1(shape=planner.shape([*fields, *lines]))
+            return Version1(shape=planner.shape([*fields, *lines]), unsupported=_unsupported(scope, step, fields))
+    return None
+
+
+def _unsupported(scope: FlowScope, step: model.Document, fields: list[Rule]) -> str | None:
+    """NetSuite refuses `record_updated` on a body row of an `add`. On a sublist row it lets it pass."""
+    operation = operation_of(step)
+    for row in (rule.row for rule in fields if EVERY not in rule.target):
+        if operation and operation.name == "add" and row.conditional and row.conditional.when == "record_updated":
+            scope.note("condition-unsupported", row=row.generate or "")
+            return row.conditional.when
     return None
 
 

@@ -27,6 +27,9 @@ class _Lookup(Model):
     result_field: str | None = None
     record_type: str | None = None
     s_object_type: str | None = None
+    search_field: str | None = None
+    operator: str | None = None
+    expression: str | None = None
     default: Any | UnsetType = UNSET
     allow_failures: bool | None = None
     use_default_on_multiple_matches: bool | None = None
@@ -65,6 +68,8 @@ def _lookup(document: Document, place: Place) -> NamedLookup:
     else:
         lookup.map = stored.map
         lookup.search = _search(stored) if lookup.live else None
+        # Unlike any other lookup, a NetSuite search fails a miss unless it is told not to.
+        lookup.fails_on_miss |= bool(stored.record_type) and not stored.allow_failures
     return lookup
 
 
@@ -78,6 +83,9 @@ def _search(stored: _Lookup) -> LiveRead:
         paths=[path, *([key] for key in flat)],
         record_type=stored.record_type or None,
         default_on_several=bool(stored.use_default_on_multiple_matches),
+        s_object_type=stored.s_object_type or None,
+        search_field=None if stored.expression else stored.search_field or None,
+        operator=stored.operator or "is",
     )
 
 

@@ -2,6 +2,8 @@
 import type { Reason } from '../../generated/protocol'
 import type { RecordError } from './fault'
 import { heartbeat } from './host'
+import type { Json } from './json'
+import type { StagePlan } from './plan'
 import { Snapshot } from './snapshot'
 
 /** Why a stage did not pass a record on. `unknown` is a record that could not be followed through a hook. */
@@ -20,6 +22,16 @@ export interface Verdict {
   alone?: string
 }
 
+/** What an existence search found, and what is therefore done with the record. */
+export type Existing = {
+  recordType: string
+  criteria: string
+  matches: number
+  /** The ids of the first matches. */
+  found: Json[]
+  action: StagePlan<'findExisting'>['ifFound']
+}
+
 /** A record on its way through one step. */
 export class Entry {
   /** What the next stage works on; on an import, the request being built. */
@@ -29,6 +41,10 @@ export class Entry {
   response: Snapshot | null = null
   /** What the step's live lookups found for it. */
   lookedUp: { name: string; results: Snapshot }[] | null = null
+  /** The answer to each NetSuite or Salesforce search that was made for it. */
+  searched: Record<string, Snapshot> | null = null
+  /** An `Existing`, once the step's existence search has been made. */
+  existing: Snapshot | null = null
   /** Out of this step's remaining stages. */
   stopped = false
   /** Turned away by the step's filter, so that response mapping merges nothing. */

@@ -1,4 +1,4 @@
-import type { Entry } from './entry'
+import type { Entry, Existing } from './entry'
 import { Fault, type RecordError } from './fault'
 import { ask } from './host'
 import { isEmpty, isObject, type Json, type JsonObject, valueAt } from './json'
@@ -6,6 +6,7 @@ import { Lookups } from './mappers/lookups'
 import type { ResponseRules, Step } from './plan'
 import { classified, outcomeOf } from './responses'
 import type { Run } from './run'
+import { Searches } from './searches'
 import { Snapshot } from './snapshot'
 import type { CompileTemplate, TemplateCalls, TemplatePlace } from './template-contract'
 
@@ -38,6 +39,7 @@ export const rootOf = (record: Json): JsonObject => (Array.isArray(record) ? { r
 /** What one step's rules, mappings and templates can see and ask, beyond the record. */
 export class Environment {
   readonly lookups: Lookups
+  readonly searches = new Searches(this)
 
   constructor(
     readonly run: Run,
@@ -77,7 +79,7 @@ export class Environment {
   }
 
   /** Asks Python for the results of this lookup step or, with `name`, of one of the step's live lookups. */
-  lookUp(name: string | null, entries: Entry[]): Found[] {
+  lookUp(name: string | null, entries: Entry[], searches?: Json[]): Found[] {
     const records = entries.map(entry => entry.source.text)
     const keys = entries.map(entry => entry.key)
     return ask({
@@ -87,7 +89,14 @@ export class Environment {
       ids: entries.map(entry => entry.id),
       keys,
       records,
+      searches,
     }) as Found[]
+  }
+
+  /** As `lookUp`, with an answer for each of `searches`, which celigo_nb/trace/calls.py reads. */
+  search(name: string, entries: Entry[], searches: Json[]): Found[] {
+    if (searches.length === 0 || !this.step.boundLookups.includes(name)) return searches.map(() => ({}))
+    return this.lookUp(name, entries, searches).map(found => ({ results: found.results, error: failureOf(found) }))
   }
 
   /** What the binding of a live lookup finds for the record. It is asked once for each. */
@@ -108,6 +117,7 @@ export class Environment {
 
   /** Whether the destination already holds the record, by the import's own test of that. */
   exists(entry: Entry): boolean {
+    if (entry.existing) return (entry.existing.read() as Existing).matches > 0
     const { existence } = this.step
     if (existence.lookup !== null) return !isEmpty(this.lookups.value(existence.lookup, undefined, entry))
     if (existence.path === null) return existence.otherwise

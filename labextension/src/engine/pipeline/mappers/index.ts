@@ -9,7 +9,7 @@ import { compileVersion2 } from './version2'
 /** The result shares no object with the record, which it leaves unchanged. */
 export function compileMapper(plan: Mapper, environment: Environment): (record: Json, entry: Entry) => Json {
   const context = { environment, lookups: plan.lookups ? new Lookups(plan.lookups, environment) : environment.lookups }
-  return plan.kind === 'version1' ? compileVersion1(plan.shape, context) : compileVersion2(plan, context)
+  return plan.kind === 'version1' ? compileVersion1(plan, context) : compileVersion2(plan, context)
 }
 
 /** Writes into `record`, or each of its rows, sharing no object with the response's envelope. */

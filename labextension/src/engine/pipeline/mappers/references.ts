@@ -1,9 +1,16 @@
 // Reads version 1 paths, and walks the arrays that their wildcards name.
 import { hasOwn, isEmpty, isObject, type Json, valueAt } from '../json'
 import type { Loop, Reference } from '../plan'
+import type { LinePath } from '../searches'
 
-/** The current element of each loop, by its number. */
-export type Elements = Record<number, Json | undefined>
+/** The current element of each loop, by its number, and where a search needs it the element's position. */
+export type Elements = Record<number, Json | undefined> & Record<`at${number}`, number | undefined>
+
+/** Where in the whole record the loops' elements are, and the part of it that paths start from. */
+export interface Whereabouts {
+  start: LinePath
+  lines: Record<number, LinePath>
+}
 
 const POSITION = /^\d+$/
 
@@ -50,13 +57,25 @@ export function valuesOf(reference: Reference, record: Json, elements: Elements)
 }
 
 /** The elements that are current at each turn. Loops side by side go in step, until the longest ends. */
-export function turnsOf(loops: Loop[], record: Json, outer: Elements): Elements[] {
+export function turnsOf(loops: Loop[], record: Json, outer: Elements, numbered = false): Elements[] {
   if (loops.length === 0) return [outer]
   const turns: Elements[] = []
   for (const { number, over, inner } of loops) {
     elementsOf(over, record, outer)
-      .flatMap(element => turnsOf(inner, record, { ...outer, [number]: element }))
+      .flatMap((element, at) => {
+        const elements: Elements = { ...outer, [number]: element }
+        if (numbered) elements[`at${number}`] = at
+        return turnsOf(inner, record, elements, numbered)
+      })
       .forEach((turn, at) => (turns[at] = { ...turns[at], ...turn }))
   }
   return turns
+}
+
+/** `outer`, with the places of these loops' current elements. A loop that has ended is at -1. */
+export function located(loops: Loop[], elements: Elements, outer: Whereabouts): Whereabouts {
+  return loops.reduce(({ start, lines }, { number, over, inner }) => {
+    const array = [...(over.loop === null ? start : lines[over.loop]), ...(over.path.slice(0, -1) as string[])]
+    return located(inner, elements, { start, lines: { ...lines, [number]: [...array, elements[`at${number}`] ?? -1] } })
+  }, outer)
 }

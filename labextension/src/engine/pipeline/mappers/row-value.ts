@@ -56,7 +56,7 @@ export function compileValue(
   const { lookup } = row
   if (lookup === null) return finish
   return (key, entry) => {
-    const found = lookups.value(lookup, key, entry, row.name)
+    const found = lookups.value(lookup, key, entry, row.name, row.extract)
     if (found === undefined) return fixed(row.default, row)
     return isEmpty(found) ? found : finish(found, entry)
   }

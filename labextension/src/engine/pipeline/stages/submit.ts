@@ -5,7 +5,7 @@ import type { RecordError } from '../fault'
 import { ask } from '../host'
 import { asText, isObject, type Json, type JsonObject } from '../json'
 import { compileLink } from '../links'
-import type { Skip, StagePlan } from '../plan'
+import type { Skip, StagePlan, Step } from '../plan'
 import { classified, judgeResponse, outcomeOf } from '../responses'
 import { Snapshot } from '../snapshot'
 import { positionsIn, type Work } from '../state'
@@ -24,13 +24,16 @@ export function eachUnsent(visit: Visit, entries: Entry[], work: (entry: Entry) 
   visit.each(work, entries, (entry, error) => failUnsent(visit, entry, error))
 }
 
+export function skipRecord(visit: Visit, entry: Entry, skip: NonNullable<Skip>, step: Step): void {
+  visit.stop(entry, 'ignored', `ignore-${skip}`)
+  entry.response = skippedResponse(step)
+}
+
 /** Applies `ignoreExisting` or `ignoreMissing`, and gives the records that are still to be sent. */
 export function withoutSkipped(visit: Visit, skip: Skip, environment: Environment): Entry[] {
   if (skip === null) return visit.entries
   eachUnsent(visit, visit.entries, entry => {
-    if (environment.exists(entry) !== (skip === 'existing')) return
-    visit.stop(entry, 'ignored', `ignore-${skip}`)
-    entry.response = skippedResponse(environment.step)
+    if (environment.exists(entry) === (skip === 'existing')) skipRecord(visit, entry, skip, environment.step)
   })
   return visit.entries.filter(entry => !entry.stopped)
 }

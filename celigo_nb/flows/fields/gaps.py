@@ -90,6 +90,14 @@ GAPS = (
         "it holds nothing",
         reads_file_meta,
     ),
+    Gap(
+        "lookup, import",
+        "http.requestMediaType!=json http.batchSize!=1 http.sendPostMappedData=false http.response.failPath "
+        "http.response.errorPath",
+        "What a REST step holds only under `http`",
+        "only its `rest` is read",
+        lambda step: str(step.get("adaptorType")).startswith("REST") and bool(step.get("rest")),
+    ),
     # Exports
     Gap(
         _EXPORTS,

@@ -2,6 +2,9 @@
 
 A field is without effect if it cannot change which records go where with what content, given that a binding stands for
 the application's answer. `gaps.py` has the fields and the values that are not simulated.
+
+Sources and lookups share their adaptors' parts. There, a source's binding stands for the outcome of the response rules,
+and a lookup's for that of parsing a file.
 """
 
 from collections.abc import Mapping
@@ -23,7 +26,7 @@ _STORED = (
     "_id name description aiDescription lastModified createdAt deletedAt sandbox externalId _connectorId _templateId "
     "_sourceId draft draftExpiresAt debugUntil settingsForm preSave "
 )
-_STEP = "_connectionId adaptorType settings traceKeyTemplate dataURITemplate "
+_STEP = "_connectionId adaptorType settings traceKeyTemplate "
 _STEP_WITHOUT_EFFECT = _STORED + (
     "_integrationId _httpConnectorId apiIdentifier apim assistant assistantMetadata useTechAdaptorForm unencrypted "
     "sampleData sampleHeaders sampleQueryParams rawData distributed filesystem topic idLockTemplate nsDomainType "
@@ -97,13 +100,13 @@ FIELDS = {
     ),
     # Exports
     "source": Fields(
-        _EXPORT + "type pageSize skipRetries parsers",
+        _EXPORT + "type pageSize skipRetries parsers dataURITemplate",
         _EXPORT_WITHOUT_EFFECT + _PROCESSOR + "inputFilter mapping mappings",
         _EXPORT_CHILDREN,
     ),
     "lookup": Fields(
         _EXPORT + _PROCESSOR,
-        _EXPORT_WITHOUT_EFFECT + "type pageSize parsers delta once test webhook",
+        _EXPORT_WITHOUT_EFFECT + "type pageSize parsers delta once test webhook dataURITemplate",
         _EXPORT_CHILDREN,
     ),
     "delta": Fields("startDate lagOffset dateFormat", "dateField endDateField"),
@@ -143,7 +146,7 @@ FIELDS = {
     "read tree": Fields("resourcePath"),
     # Imports
     "import": Fields(
-        _STEP + _PROCESSOR + "ignoreExisting ignoreMissing mockResponse",
+        _STEP + _PROCESSOR + "ignoreExisting ignoreMissing mockResponse dataURITemplate",
         _STEP_WITHOUT_EFFECT + "inputFilter transform parsers sampleResponseData modelMetadata distributedAdaptorData "
         "deleteAfterImport tool aiAgent guardrail",
         _STEP_CHILDREN
@@ -222,8 +225,8 @@ FIELDS = {
     ),
     "subrecord": Fields("jsonPath", "recordType referenceFieldId", {"mapping": "mapping", **_LOOKUPS}),
     "lookup table": Fields(
-        "name map default allowFailures useDefaultOnMultipleMatches _lookupCacheId extract resultField method "
-        "relativeURI body postBody query recordType searchField operator expression sObjectType whereClause",
-        "includeInactive useImportHeaders",
+        "name map default allowFailures useDefaultOnMultipleMatches _lookupCacheId extract resultField "
+        "relativeURI query recordType searchField operator expression sObjectType whereClause",
+        "method body postBody includeInactive useImportHeaders",
     ),
 }

@@ -61,6 +61,11 @@ def said(ws, code):
         ("import", {"salesforce": {"soap": {"headers": {"allOrNone": True}}}}, "salesforce.soap.headers.allOrNone"),
         ("import", {"file": {"type": "csv", "encrypt": True}}, "file.encrypt"),
         ("import", {"_connectorId": "c", "hooks": {"preMap": {"function": "f"}}}, "hooks.preMap.function"),
+        (
+            "import",
+            {"adaptorType": "RESTImport", "rest": {"method": ["PUT"]}, "http": {"batchSize": 9}},
+            "http.batchSize",
+        ),
         ("row 1.0", {"dataType": "date"}, "mapping.fields.dataType"),
     ],
 )
@@ -95,6 +100,17 @@ def test_defaults_unused_settings_and_fields_without_effect_give_no_finding(ws, 
 def test_a_field_that_is_in_no_schema_is_named_without_its_value(ws, part):
     [message] = said(with_fields(ws, part, {"novel": "hunter2"}), "field-not-read")
     assert "novel`" in message and "hunter2" not in message
+
+
+@pytest.mark.parametrize("part", ["flow", "router", "branch", "source", "lookup", "import", "row 1.0"])
+def test_fields_without_effect_change_no_stage_of_a_run(ws, part):
+    def outcome(fields):
+        run = with_fields(ws, part, fields).run("f", {"src": rows(3), "crm": lambda record: [{"n": 1}]})
+        return list(run.sent("dst")), run.stages[["input", "output"]].to_numpy().tolist()
+
+    # These hold objects, or say which document this is.
+    others = {*FIELDS[part].children, "netsuite_da", "_id", "name", "_integrationId"}
+    assert outcome(dict.fromkeys(set(FIELDS[part].without_effect.split()) - others, "1")) == outcome({})
 
 
 def test_a_step_has_one_finding_for_each_feature_and_one_for_all_unknown_fields(ws):

@@ -176,3 +176,21 @@ def test_route_opens_a_lab_before_the_named_step(shell):
 def test_script_defines_a_stack(shell, ws):
     cell(shell, "%%celigo_script mine --stack\nmodule.hooks.preMap = (options, callback) => callback(null, [])")
     assert (ws.names("stacks"), ws.names("scripts")) == (["mine"], [])
+
+
+def test_a_script_cell_says_what_a_rename_breaks(shell, capsys):
+    cell(shell, "%%celigo_script s\nfunction tidy() {}")
+    cell(shell, FLOW.replace("name: erp", "name: erp, hooks: {preMap: s.tidy}"))
+    assert "not defined" not in capsys.readouterr().out
+    cell(shell, "%%celigo_script s\nfunction tidyUp() {}")
+    shown = " ".join(capsys.readouterr().out.split())
+    assert 'In the flow "my flow": Import "erp", at hooks.preMap' in shown and 'Did you mean "tidyUp"?' in shown
+
+
+def test_run_binds_a_connection_for_a_virtual_export(shell, ws):
+    ws.add({"connections": [{"_id": "k", "name": "bank"}]})
+    code = "const all = () => api.exports.runVirtual({export: {_connectionId: 'k'}})"
+    cell(shell, f"%%celigo_script s\nimport api from 'integrator-api'\n{code}")
+    cell(shell, FLOW.replace("name: web shop", "name: web shop, hooks: {preSavePage: s.all}"))
+    shell.user_ns["rates"] = [{"id": 9}]
+    assert ids(cell(shell, '%celigo_run "my flow" orders bank=rates').sent()) == [9]

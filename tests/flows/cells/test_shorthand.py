@@ -137,7 +137,6 @@ def test_platform_fields_and_unrelated_keys_are_kept(ws):
         (linear(None, into("d", {"responseMapping": {"a": None}})), "a", "needs a path"),
         (linear(None, into("d", hooks={"preMap": "go"})), "preMap", "script and its function"),
         (linear(None, into("d", hooks={"preMap": "t.go"})), "preMap", 'no script "t"'),
-        (linear(None, into("d", hooks={"preMap": "s.goo"})), "preMap", 'Did you mean "go"?'),
         (linear({"filter": "customer.vip"}), "filter", "`customer.vip == True`"),
         (linear({"filter": "a = 1"}), "filter", "=="),
         (linear({"pageSize": "many"}), "pageSize", "Expected int"),
@@ -161,7 +160,7 @@ def test_ids_depend_on_the_two_names_alone(ws):
 
 def test_a_refused_cell_leaves_the_earlier_definition(ws):
     before = define(ws, linear(), SCRIPT).documents()
-    for flow in ("a: [", linear({"pageSise": 1}), linear({"pageSize": 1}, "new", "new"), linear({"filter": "s.no"})):
+    for flow in ("a: [", linear({"pageSise": 1}), linear({"pageSize": 1}, "new", "new"), linear({"pageSize": "many"})):
         refusal(ws, flow)
         assert ws.documents() == before
 

@@ -17,6 +17,7 @@ TOUR = "01-tour.ipynb"
 
 ABOUT_NEITHER_HOOKS_NOR_ROUTERS = {
     "array-entry-lost",
+    "delta-leader-not-run",
     "delta-window-empty",
     "error-cells",
     "field-not-read",
@@ -33,6 +34,7 @@ ABOUT_NEITHER_HOOKS_NOR_ROUTERS = {
     "next-flow-skipped",
     "not-simulated",
     "once-not-marked",
+    "records-path-unmatched",
     "resolved-without-responder",
     "routing-unused",
     "shared-step-changed",

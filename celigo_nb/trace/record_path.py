@@ -270,10 +270,10 @@ def _paths_by_record(visits: Iterable[Visit]) -> list[tuple[Visit, RecordPath]]:
 def _split_kind(siblings: list[Visit]) -> SplitKind | None:
     """What a stage made of one record, given its visits there. None if it is the record itself, going on."""
     first = siblings[0]
+    if isinstance(first.stage, FanOut) and (len(siblings) > 1 or first.after is not None or "child" in first.verdict):
+        return "child"
     if len(siblings) == 1 and first.after is None:
         return None
-    if isinstance(first.stage, FanOut):
-        return "child"
     if isinstance(first.stage, FindResults | PreSaveResults):
         return "result"
     return "copy" if len(siblings) > 1 else None

@@ -23,18 +23,27 @@ def as_text(value):
     return json.dumps(value, sort_keys=True)
 
 
-def responder(pick, step, log):
-    """Logs the step, the record and the status. Its refusals share a message, and differ in code or in line."""
+def imports_with_rules(cell):
+    """The names of the imports, at any depth, that have a rule which an empty body breaks."""
+    if isinstance(cell, dict) and {"successPath", "resourceIdPath"} & cell.get("http", {}).get("response", {}).keys():
+        return {cell["name"]}
+    inner = cell.values() if isinstance(cell, dict) else cell if isinstance(cell, list) else []
+    return {name for each in inner for name in imports_with_rules(each)}
+
+
+def responder(pick, step, log, has_rules=False):
+    """Logs the step, the record and the status that counts. Refusals share a message, and differ in code or line."""
 
     def respond(record):
         status = pick.choice([200, 200, 200, 200, 503, 503, 422, 500])
-        log.append((step, record, status))
+        body = pick.choice([{}, {"ok": True, "no": 1}])
+        log.append((step, record, 422 if status == 200 and has_rules and not body else status))
         if status == 500 and pick.random() < 0.5:
             raise ValueError("No.")
         if status == 500:
             raise ValueError("No.")
         errors = [{"code": pick.choice("AB"), "message": "No."} for _ in range(pick.randint(1, 2))]
-        return Response(status, errors=errors) if status != 200 else {}
+        return Response(status, errors=errors) if status != 200 else body
 
     return respond
 
@@ -43,7 +52,7 @@ def random_run(ws, seed):
     pick, log = random.Random(seed), []
     flow, sources, imports, lookups = random_flow(pick)
     data = {name: random_records(pick)[:40] for name in sources} | dict.fromkeys(lookups, find_some)
-    responses = {name: responder(pick, name, log) for name in imports}
+    responses = {name: responder(pick, name, log, name in imports_with_rules(flow)) for name in imports}
     return pick, define(ws, flow, SCRIPT).run("f", data, responses), log
 
 
@@ -77,7 +86,7 @@ def assert_timelines_agree(run, keys, log):
             for stop in stops
             if stop.attempt == attempt and stop.outcome in ("failed", "ignored", "dropped") and stop.key != "unknown"
             for message in stop.messages
-            if "postSubmit reworded" not in message
+            if "postSubmit reworded" not in message and message != stop.judgement
         )
         assert shown == Counter(losses_in_tables(each))
     assert all(stop.stage.name == "preSavePage" for stop in stops if stop.outcome == "unknown")

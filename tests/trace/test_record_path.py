@@ -182,3 +182,8 @@ def test_what_postsubmit_made_of_a_refusal_is_said(ws, change, said):
     define(ws, linear(None, into("dst", hooks={"postSubmit": "s.postSubmit"})), script)
     run = ws.run("f", rows(2), {"dst": answering(409)})
     assert said in lines_of(run.trace(1)) and said not in lines_of(run.trace(2))
+
+
+def test_a_lone_child_that_is_no_record_fails_before_its_record_goes_on(ws):
+    way = define(ws, CHILDREN).run("f", [{"id": 1, "lines": [7]}]).trace(1)
+    assert way[["stage", "outcome"]].values.tolist()[1:] == [["oneToMany", "failed"], ["submit", "passed"]]

@@ -119,7 +119,8 @@ export class Visit {
 
   /** A finding that one record can meet several times, and that counts it once. */
   findingFor(entry: Entry, code: string, example: string): void {
-    const entries = (this.noticed ??= new Map()).get(code) ?? new Set()
+    this.noticed ??= new Map<string, Set<Entry>>()
+    const entries = this.noticed.get(code) ?? new Set<Entry>()
     if (!entries.has(entry)) this.finding(code, 1, example)
     this.noticed.set(code, entries.add(entry))
   }

@@ -138,10 +138,11 @@ def lines(ws: Workspace, _: Path) -> Iterator[Ratio]:
     def microseconds_a_line(count: int, length: int, items: object) -> float:
         rows = [{"sku": skus[at % len(skus)], "quantity": at} for at in range(length)]
         orders = [{"id": number, "customerId": "C-001", "lines": rows} for number in range(count)]
-        seconds, run = timed(partial(ws.run, "netsuite", {"shop": orders, "customers": customers, "items": items}))
-        if len(run.sent("orders")) != count:
+        data = {"shop": orders, "customers": customers, "items": items}
+        turns = [timed(partial(ws.run, "netsuite", data)) for _ in range(3 if count <= 2000 else 1)]
+        if len(turns[0][1].sent("orders")) != count:
             sys.exit("Some orders were not sent.")
-        return seconds / (count * length) * 1e6
+        return min(seconds for seconds, _ in turns) / (count * length) * 1e6
 
     ws.define_flow("netsuite", samples.netsuite_flow())
     customers = Lookup(samples.netsuite_records("customer"), on={"customerId": "entityid"})

@@ -329,3 +329,11 @@ def test_each_child_of_a_record_is_searched_for_by_itself(ws):
     data = {"items": TABLE, "dst.internalIdLookup": known}
     result = run(ws, [record], data, **step, ignoreExisting=True, oneToMany=True, pathToMany="orders")
     assert (outcome(result), counts(result, "dst")) == ({"item": [{"item": "1"}, {"item": "2"}]}, (1, 1, 0))
+
+
+def test_a_salesforce_lookup_shows_its_where_clause(ws):
+    owners = {"name": "owners", "sObjectType": "User", "whereClause": "Email = '{{{email}}}'"}
+    mapping = {"fields": [pair("OwnerId", "email", lookupName="owners")]}
+    result = run(ws, PEOPLE, {"owners": known}, mapping=mapping, **salesforce("insert", lookups=[owners]))
+    assert result.sent() == [{"OwnerId": "70"}, {}]
+    assert "owners searched User for Email = 'new@x' and found nothing." in str(result.why(2))

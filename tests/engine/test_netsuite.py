@@ -337,3 +337,10 @@ def test_a_salesforce_lookup_shows_its_where_clause(ws):
     result = run(ws, PEOPLE, {"owners": known}, mapping=mapping, **salesforce("insert", lookups=[owners]))
     assert result.sent() == [{"OwnerId": "70"}, {}]
     assert "owners searched User for Email = 'new@x' and found nothing." in str(result.why(2))
+
+
+@pytest.mark.parametrize("value", ["{{{email email}}}", "{{string email}}", "'{{{email}}}'"])
+def test_a_where_clause_quotes_a_typed_value_under_either_braces(ws, value):
+    step = salesforce("addupdate", idLookup={"whereClause": f"(E = {value})"})
+    result = run(ws, PEOPLE, {"dst.idLookup": known}, **step)
+    assert result.stage("dst", "idLookup").output[0]["criteria"] == "(E = 'old@x')"

@@ -13,16 +13,17 @@ from celigo_nb.flows.documents.store import Store, name_of, place_of
 _NOT_INHERITED = ("name", "disabled", "isAbstract", "overridesHelper", "_integrationId", "_flowGroupingId")
 _NOT_KEPT = ("_abstractFlowId", "overrides", "isAbstract", "pageGenerators", "pageProcessors", "routers")
 _ON_FLOW = ("name", "description", "settings", "schedule", "timezone", "_runNextFlowIds", "_runNextExportIds")
-_ON_ENTRY = ("proceedOnFailure", "responseMapping", "schedule", "skipRetries")
+_KEEP_BEHIND = ("_keepDeltaBehindFlowId", "_keepDeltaBehindExportId")
+_ON_ENTRY = ("proceedOnFailure", "responseMapping", "schedule", "skipRetries", *_KEEP_BEHIND)
 _ON_STEPS = (
     "_connectionId proceedOnFailure responseMapping mappings pathToMany traceKeyTemplate dataURITemplate "
     "idLockTemplate hooks parsers settings "
 )
 _FIELDS = {
-    "connections": "_id",
+    "connections": "_id _borrowConcurrencyFromConnectionId",
     "exports": _ON_STEPS + "_id schedule skipRetries pageSize inputFilter filters transform groupByFields test delta "
-    "once valueDelta webhook distributed",
-    "imports": _ON_STEPS + "filter mapping lookups responseTransform blobKeyPath",
+    "once valueDelta webhook distributed formSchema preSaveSchema " + " ".join(_KEEP_BEHIND),
+    "imports": _ON_STEPS + "filter mapping lookups responseTransform blobKeyPath settingsForm preSave",
     "routers": "name script branches",
     "branches": "name description inputFilter",
 }
@@ -68,7 +69,9 @@ class _Instance:
         self.steps: dict[str, dict[str, Document]] = {"exports": {}, "imports": {}}
 
     def apply(self, overrides: Document, place: Place) -> None:
-        allowed = self._allowed(overrides, (*_ON_FLOW, "connections", "exports", "imports", "routers"), place)
+        allowed = self._allowed(
+            overrides, (*_ON_FLOW, "connections", "exports", "imports", "routers", "__listenerIdsToIndex"), place
+        )
         # The instance's own name is the one that it is run by.
         self.flow |= {key: allowed[key] for key in _ON_FLOW if key in allowed} | {"name": name_of(self.flow)}
         entries = [(entry, entry.step_id) for entry in entries_of(self.flow)]

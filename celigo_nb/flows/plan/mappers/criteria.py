@@ -10,8 +10,8 @@ from celigo_nb.flows.plan.mappers.references import Walked, template_at, words_o
 from celigo_nb.flows.plan.paths import EVERY, field_path
 
 _TYPED_VALUE = re.compile(
-    r"\{\{\{(?:(?P<quoted>string|email|id|phone|picklist|multipicklist|reference|textarea|url)"
-    r"|boolean|currency|date|datetime|double|int|percent) +(?P<path>[^{}]+)}}}"
+    r"\{\{\{?(?:(?P<quoted>string|email|id|phone|picklist|multipicklist|reference|textarea|url)"
+    r"|boolean|currency|date|datetime|double|int|percent) +(?P<path>[^{}]+)}}}?"
 )
 """A `whereClause` can have a field's Salesforce type before a value, which says whether it goes in quotes."""
 

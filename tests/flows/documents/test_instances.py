@@ -4,6 +4,7 @@ import pytest
 
 from celigo_nb import CeligoError, DocumentError
 from celigo_nb.commands.cli import main
+from celigo_nb.flows.documents.instances import resolved
 from tests.support.flows import FIRST_MATCH, define, ids, into, linear, rows
 
 ABSTRACT = {
@@ -110,3 +111,19 @@ def test_an_instance_is_started_by_its_inherited_export(ws):
     instance(ws, {}).add({"flows": [first]})
     (second,) = ws.run("first", {"other": rows(1), "src": rows(2)}).next
     assert ids(second.sent("dst")) == [1, 2]
+
+
+def test_overrides_that_change_no_record_are_taken(ws):
+    overrides = {
+        "__listenerIdsToIndex": [],
+        "connections": [{"_abstractId": "us", "_id": "de", "_borrowConcurrencyFromConnectionId": "us"}],
+        "exports": [{"_abstractId": "src", "formSchema": {}, "preSaveSchema": {}}],
+        "imports": [{"_abstractId": "dst", "settingsForm": {}, "preSave": {}}],
+    }
+    assert ids(instance(ws, overrides).run("eu", rows(2)).sent("dst")) == [1, 2]
+
+
+def test_an_override_can_keep_a_delta_behind_another_flow(ws):
+    overrides = {"exports": [{"_abstractId": "src", "_keepDeltaBehindFlowId": "other"}]}
+    flow, _ = resolved(instance(ws, overrides).documents()["flows"][1], ws._state.store)
+    assert flow["pageGenerators"] == [{"_exportId": "src", "_keepDeltaBehindFlowId": "other"}]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
+from celigo_nb.data.envelopes import is_page, is_retry_data
 from celigo_nb.data.lookups import Lookup, LookupResponder
 from celigo_nb.data.responders import Responder
 from celigo_nb.data.sources import ExportFilter, Source, is_from_private_mock
@@ -15,6 +16,7 @@ from celigo_nb.flows.documents.operations import EXISTENCE_SEARCHES, binding_nam
 from celigo_nb.flows.documents.store import Store, name_of, place_of
 from celigo_nb.flows.plan.model import FindResults, Plan, Step, live_lookup_key, lookups_asked_by, virtual_import_key
 from celigo_nb.flows.plan.reads import key_reads
+from celigo_nb.flows.plan.starts import stand_in_id
 
 
 def _only_source(flow: model.Document, store: Store) -> str:
@@ -26,14 +28,14 @@ def _only_source(flow: model.Document, store: Store) -> str:
     return sources[0] if sources else ""
 
 
-def _by_name(data: Any) -> Mapping[Any, Any]:
+def by_name(data: Any) -> Mapping[Any, Any]:
     """A run's `data` as a mapping. Data that was given alone has the name None."""
-    return data if isinstance(data, Mapping) else {} if data is None else {None: data}
+    return data if isinstance(data, Mapping) and not is_page(data) else {} if data is None else {None: data}
 
 
 def named_data(flow: model.Document, store: Store, data: Any) -> dict[str, Any]:
     """The same data with a name for each part, so that other flows take only what is theirs."""
-    return {_only_source(flow, store) if name is None else name: value for name, value in _by_name(data).items()}
+    return {_only_source(flow, store) if name is None else name: value for name, value in by_name(data).items()}
 
 
 def is_responder(key: str, store: Store) -> bool:
@@ -50,7 +52,9 @@ class Bindings:
         self.values: dict[str, Any] = {}
         if responses is not None and not isinstance(responses, Mapping):
             raise DataError('responses takes a function for each import, as in {"erp": fake_erp}.')
-        for name, value in _by_name(data).items():
+        if is_retry_data(data) and not store.named("exports", "data"):
+            raise DataError('This is retry data, so name the step that it failed at, as in start="erp".')
+        for name, value in by_name(data).items():
             if search := self._existence_search(str(name)):
                 self.values[live_lookup_key(search)] = value
                 continue
@@ -67,6 +71,10 @@ class Bindings:
             self.values[self._step_id(str(name), "imports")] = value
             if not callable(value):
                 raise DataError(f'The responder for "{name}" must be a function, not {type(value).__name__}.')
+
+    def bind_starts(self, starts: Mapping[str, Any]) -> None:
+        """Gives the data of `RunOptions.starts` to the sources that stand in for the flow's."""
+        self.values |= {stand_in_id(position): data for position, data in enumerate(starts.values())}
 
     def still_known(self, bound: Mapping[str, Any]) -> dict[str, Any]:
         """An earlier run's bindings, by id, less those of steps and lookups that have gone since."""

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from celigo_nb.data.encode import Encoder
+from celigo_nb.data.envelopes import is_page, page_records
 from celigo_nb.data.frames import frame_records, typed_fields
 from celigo_nb.data.lookups import Lookup
 from celigo_nb.data.readers.archives import check_exists, file_meta, files_at
@@ -116,7 +117,7 @@ class Source:
     ) -> None:
         """Refuses at once what is plainly no data; reads nothing yet. With `webhook`, each row is a request's body."""
         self._label = f'The data for "{step_name}"'
-        self._data = data
+        self._data = page_records(data, self._label) if is_page(data) else data
         self._webhook = webhook
         self._settings = settings or FileSettings()
         self.notice = notice
@@ -203,6 +204,8 @@ class Source:
     def _records(self, data: Any) -> Iterator[Any]:
         if isinstance(data, pd.DataFrame):
             return self._frame_records(data)
+        if is_page(data):
+            return iter(page_records(data, self._label))
         if isinstance(data, Mapping):
             raise DataError(f"{self._label} is one dict. For a single record, put it in a list.")
         if isinstance(data, bytes) or not isinstance(data, Iterable):

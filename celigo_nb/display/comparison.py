@@ -50,8 +50,8 @@ class Comparison(Report):
         self._traces = before, after
         self._differences = differences(old, new, routers, sources)
         self._record_count = len(old.ids.keys() | new.ids.keys())
-        self.removed_steps = [name for name in old.steps if name not in new.steps]
-        self.added_steps = [name for name in new.steps if name not in old.steps]
+        self.removed_steps = [name for name in old.steps if name not in new.steps.keys() | old.skipped]
+        self.added_steps = [name for name in new.steps if name not in old.steps.keys() | new.skipped]
         self.uncomparable = max(old.unknown, len(old.lost)), max(new.unknown, len(new.lost))
 
     @property
@@ -72,6 +72,8 @@ class Comparison(Report):
             "in branch, outcome or sent value.",
         )
         self._add_caveats(view)
+        for name in dict.fromkeys(step.name for trace in self._traces for step in trace.plan.starts):
+            view.note(f'A run started at "{name}", so the steps that it skipped are not compared.')
 
         private = [trace.slots[slot] for trace in self._traces for slot in trace.private_slots]
         private_imports = {step.name for step, stage in private if isinstance(stage, Submit)}

@@ -92,6 +92,9 @@ def _reading_remarks(trace: Trace) -> Iterator[str]:
     plan = trace.plan
     if plan.test:
         yield "A test run: it read one page of one source, and no responder was called."
+    if plan.starts and not plan.retry:
+        names = " and ".join(f'"{step.name}"' for step in plan.starts)
+        yield f"The data entered at {names}, and earlier steps did not run."
     if plan.now:
         yield f"The clock was fixed at {plan.now}."
     for number, step in enumerate(plan.steps):
@@ -153,11 +156,13 @@ def _step_remark(step: Step) -> str:
     """What answered the step, or how a router chooses."""
     if isinstance(script := step.stages[0], ForeignScript):
         return script.caption
+    if step.idle:
+        return "not read" if step.kind == "source" else "not run"
     if isinstance(route := step.stages[0], Route):
         if len(route.branches) == 1 and not route.script and not route.branches[0].rules:
             return "pass-through"
         return ("all matching" if route.all_matching else "first match") + ", by script" * bool(route.script)
-    return "not read" if step.idle else _ANSWERS.get(step.answer or "", "unbound")
+    return _ANSWERS.get(step.answer or "", "unbound")
 
 
 def _stage_summary(trace: Trace, stage: Stage) -> StageSummary:

@@ -51,6 +51,9 @@ class RunOutcomes:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         self.steps = {step.name: StepOutcomes() for step in trace.plan.steps}
+        plan = trace.plan
+        self.skipped = {step.name for step in plan.steps if plan.starts and (step.idle or step.stands_in)}
+        """What comes before the start of a run that began in mid-flow, where there is nothing to compare."""
         self.lost: set[int] = set()
         """Records that could not be followed through preSavePage."""
         self._on_results = [stage.slot in step.result_slots for step, stage in trace.slots]
@@ -141,6 +144,8 @@ def differences(before: RunOutcomes, after: RunOutcomes, routers: set[str], sour
     old_numbers, new_numbers = ({pair[side]: number for number, pair in enumerate(pairs)} for side in (0, 1))
     found: dict[int, list[Difference]] = {}
     for step in before.steps | after.steps:
+        if step in before.skipped | after.skipped:
+            continue
         reached = {old_numbers.get(each) for each in before.steps.get(step, StepOutcomes()).reached}
         reached |= {new_numbers.get(each) for each in after.steps.get(step, StepOutcomes()).reached}
         for number in reached:

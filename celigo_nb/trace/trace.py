@@ -154,8 +154,9 @@ class Trace:
         return totals
 
     def counts(self) -> dict[str, dict[str, int]]:
-        """`step_totals` by name. The platform counts nothing for a router."""
-        return {step.name: self.step_totals(n) for n, step in enumerate(self.plan.steps) if step.kind != "router"}
+        """`step_totals` by name. The platform counts nothing for a router, and knows no stand-in source."""
+        steps = enumerate(self.plan.steps)
+        return {step.name: self.step_totals(n) for n, step in steps if step.kind != "router" and not step.stands_in}
 
     def verdicts(self, outcome: str) -> Iterator[dict[str, Any]]:
         for part in self.parts_with_outcome(outcome):

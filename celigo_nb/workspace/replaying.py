@@ -71,10 +71,12 @@ def replay(case: Case, workspace: WorkspaceState) -> list[Mismatch]:
 def _run_options(case: Case, ids: dict[str, str]) -> RunOptions:
     sources = [step for step in case.steps if step.kind == "source"]
     read = [ids.get(step.name, step.name) for step in sources if not step.idle]
+    starts = {step.enters_at: ParsedFiles(_files(case, step)) for step in sources if step.enters_at}
     return RunOptions(
         test=case.test,
         now=as_time(case.now),
-        sources=read if len(read) < len(sources) else None,
+        sources=read if len(read) < len(sources) and not starts else None,
+        starts=starts,
         windows={ids[step.name]: Window(*step.window) for step in sources if step.window and step.name in ids},
     )
 
@@ -123,7 +125,9 @@ def _renamed(case: Case, names: dict[str, str]) -> Case:
 
     return replace(
         case,
-        steps=[replace(step, name=now(step.name)) for step in case.steps],
+        steps=[
+            replace(step, name=now(step.name), enters_at=step.enters_at and now(step.enters_at)) for step in case.steps
+        ],
         inputs={now(name): records for name, records in case.inputs.items()},
         files=[replace(each, step=now(each.step)) for each in case.files],
         answers=[replace(each, step=now(each.step)) for each in case.answers],

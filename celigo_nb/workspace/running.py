@@ -51,6 +51,8 @@ def run_flow(
             return state.last_run
 
     run = run_once(state, flow, data, responses, key=key, options=options, resumes=True)
+    if options.partial:
+        return run
     try:
         run_chain(run, flow, state.store, start)
     except BaseException as error:
@@ -89,6 +91,7 @@ def run_once(
     live_store = scratch or state.live_store
     flow, store = resolved(flow, live_store.store)
     bindings = Bindings(flow, store, data, responses)
+    bindings.bind_starts(options.starts)
     checkpoints = state.checkpoints.setdefault(flow["_id"], {}) if resumes else {}
     resumed = replace(options, checkpoints=state.checkpoints if resumes else None)
     plan = build_plan(flow, store, state.pool, bindings.values, resumed)
@@ -115,7 +118,8 @@ def run_once(
             attach_run(error, finish())
             raise
         run = finish()
-        _move_checkpoints(checkpoints, run.trace, sources)
+        if not options.partial:
+            _move_checkpoints(checkpoints, run.trace, sources)
     run.trace.index()
     return run if retry_input else _with_automatic_retries(state, run)
 

@@ -46,6 +46,7 @@ from celigo_nb.workspace.routing.lab import RoutingLab
 from celigo_nb.workspace.routing.state import LabState
 from celigo_nb.workspace.run import Run, as_run, run_state
 from celigo_nb.workspace.run_state import RunState
+from celigo_nb.workspace.starting import started_at
 from celigo_nb.workspace.state import WorkspaceState
 
 Responders = Mapping[str, Callable[[Any], Any]]
@@ -359,6 +360,7 @@ class Workspace:
         now: datetime | str | None = None,
         sources: str | Sequence[str] | None = None,
         window: tuple[datetime | str | None, datetime | str | None] | None = None,
+        start: str | None = None,
     ) -> Run:
         """Runs a flow. The flows that it starts next get the same bindings, and are in `run.next`.
 
@@ -372,11 +374,15 @@ class Workspace:
             now: a fixed time for the clock.
             sources: the only ones to read.
             window: the start and end that a delta export asks for.
+            start: the step or router at which the data enters. Earlier steps do not run. The data can then also be
+                an error's retry data, as a dict or a file.
 
         Example:
             run = ws.run("order_sync", orders, {"erp": samples.erp}, key="id")
         """
         document, options = self._state.store.find("flows", flow), checked_run_options(test, now, sources, window)
+        if start is not None:
+            data, options = started_at(start, document, self._state.store, data, options)
         return as_run(running.run_flow(self._state, document, data, responses, options, key))
 
     def run_hook(

@@ -38,6 +38,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run.add_argument("--json", action="store_true", help="print status, counts, errors and findings as JSON")
     run.add_argument("--html", metavar="FILE", type=Path, help="also write a page; replaces only an earlier page")
     run.add_argument("--key", metavar="FIELD", help="the field to know records by")
+    run.add_argument("--from", dest="start", metavar="STEP", help="the step or router at which FILE's records enter")
 
     test = commands.add_parser(
         "test",

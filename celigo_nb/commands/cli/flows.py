@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from json import dumps
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from celigo_nb.atomic import write_atomically
 from celigo_nb.commands.cli.terminal import CLEAN, FAILED, say
@@ -40,12 +41,12 @@ def lint_flows(path: Path, flow: str | None) -> int:
     return CLEAN if report.clean else FAILED
 
 
-def run_flow(path: Path, flow: str, data: list[str], *, key: str | None, json: bool, html: Path | None) -> int:
+def run_flow(path: Path, flow: str, data: list[str], *, json: bool, html: Path | None, **options: Any) -> int:
     files = _files_by_step(data)
     if html:
         _check_page_path(html, [path, *files.values()])
     with Workspace.load(path) as workspace:
-        trace = run_state(workspace.run(flow, files, key=key)).trace
+        trace = run_state(workspace.run(flow, files, **options)).trace
     if html:
         _write_page(html, run_page(trace))
     say(dumps(run_json(trace), indent=2) if json else run_view(trace).text())

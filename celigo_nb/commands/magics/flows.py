@@ -65,6 +65,7 @@ def celigo_flow(name: str, cell: str) -> None:
 @argument("--test", action="store_true", help="read one page of one source, and call no responder")
 @argument("--now", metavar="TIME", help="fix the clock at an ISO time")
 @argument("--sources", metavar="NAMES", help="the only ones to read, with commas between")
+@argument("--from", metavar="STEP", help="the step or router at which DATA enters. Earlier steps do not run")
 def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_nb.Run":
     """Run a flow, and return its Run.
 
@@ -84,6 +85,8 @@ def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_n
         (responses if is_import else data)[name] = value
     if "data" in options:
         data[None] = options.pop("data")
+    if "from" in options:
+        options["start"] = options.pop("from")
     if "sources" in options:
         options["sources"] = [name.strip() for name in options["sources"].split(",")]
     return workspace.run(flow, data, responses, **options)

@@ -78,6 +78,18 @@ class _Line:
         except CeligoError:
             return []
 
+    def places(self) -> list[str]:
+        """The steps and routers of the flow on this line."""
+        from celigo_nb.flows.documents.instances import resolved
+
+        try:
+            name, store = self._positional[0], current_state().store
+            routers = resolved(store.find("flows", name), store)[0].get("routers") or []
+            steps = self.documents("exports", "imports", flow=name)
+            return [*steps, *(self._quoted(each.get("name") or each["id"]) for each in routers)]
+        except (CeligoError, LookupError):
+            return []
+
     def documents(self, *families: str, flow: str | None = None) -> list[str]:
         return [self._quoted(name) for family in families for name in celigo_nb.current().names(family, flow)]
 
@@ -113,6 +125,7 @@ _OFFERS: dict[str, Callable[[_Line], Iterable[str]]] = {
     "VARIABLE": lambda line: line.variables,
     "RUN": _Line.runs,
     "ROUTER": _Line.routers,
+    "%celigo_run STEP": _Line.places,
     "FLOW": lambda line: line.documents("flows"),
     "INTEGRATION": lambda line: line.documents("integrations"),
     "HOOK": lambda _: HOOK_POINTS,

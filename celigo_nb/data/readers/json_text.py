@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from celigo_nb.data.envelopes import is_page, page_records
 from celigo_nb.data.readers.source_file import SourceFile
 from celigo_nb.nesting import MAX_DEPTH, value_at
 
@@ -74,6 +75,8 @@ def read(file: SourceFile) -> Iterator[Any]:
     root = _parsed(file, file.whole_text())
     path = (settings.json and settings.json.resource_path) or ""
     found = value_at(root, *path.split(".")) if path else root
+    if is_page(root) and not isinstance(found, list):
+        found = page_records(root, file.label)
     stated = settings.type == "json" or settings.json is not None
     if isinstance(found, list):
         if found and all(isinstance(row, list) for row in found) and any(map(_is_plain_values, found)):

@@ -16,6 +16,7 @@ from celigo_nb.flows.plan.model import Branch, Exit, Note, Plan, Route, Step
 from celigo_nb.flows.plan.routers import plan_router, walking_order
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions
 from celigo_nb.flows.plan.scope import FlowScope, Inspector
+from celigo_nb.flows.plan.starts import add_stand_ins, connect_stand_ins
 
 ABSTRACT_NEXT = "An abstract flow cannot be run next."
 
@@ -45,15 +46,16 @@ def build_plan(
     for entry in sources_of(document):
         scope.steps.append(_plan_step(scope, document, entry))
     outlets: list[_Outlet] = [step.exit for step in scope.steps]
+    add_stand_ins(scope)
     if flow.routers:
         _add_routers(scope, document, outlets)
     else:
         _add_steps(scope, document, steps_in(document), outlets)
 
     _name_uniquely(scope.steps)
-    choose_sources(scope)
+    (connect_stand_ins if run_options.starts else choose_sources)(scope)
     for number, step in enumerate(scope.steps):
-        if step.kind != "import" and step.answer == "mock" and step.id in bound:
+        if step.kind != "import" and step.answer == "mock" and step.id in bound and not step.idle:
             scope.notes.append(Note(code="mock-replaced-data", step=number, details={}))
     return scope.plan(flow.name or flow.id)
 

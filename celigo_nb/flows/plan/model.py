@@ -471,7 +471,9 @@ class Step(Part):
     max_rows: int | None = None
     """Where a test export or a test run stops reading."""
     idle: bool = False
-    """A source that this run does not read."""
+    """A source that this run does not read, or a step that it starts after."""
+    stands_in: bool = False
+    """A source that is none of the flow's: it reads the data that enters at a later step."""
     private_mock: bool = False
     """Its mock came with a document, and may hold secrets that the notebook does not."""
     branch: str | None = None
@@ -558,6 +560,11 @@ class Plan(Part):
 
     def slots(self) -> list[tuple[Step, Stage]]:
         return [(step, stage) for step in self.steps for stage in step.stages]
+
+    @property
+    def starts(self) -> list[Step]:
+        """The steps at which the data enters, in a run that reads none of the flow's sources."""
+        return [self.steps[number] for step in self.steps if step.stands_in for number in step.successors]
 
     def number_stages(self) -> None:
         for slot, (_, stage) in enumerate(self.slots()):

@@ -27,6 +27,10 @@ class RunOptions:
     """By flow id and then by export id. None for a run that does not go on from earlier ones."""
     windows: Mapping[str, Window] = field(default_factory=dict)
     """By export id: those of a run that is being repeated."""
+    starts: Mapping[str, Any] = field(default_factory=dict)
+    """By the name or id of a step or router: the data that enters there, while no source is read."""
+    partial: bool = False
+    """It is not the flow's whole work, so it moves no checkpoint, marks no record and starts no flow."""
 
 
 DEFAULT_RUN_OPTIONS = RunOptions()

@@ -80,7 +80,7 @@ class FlowScope:
     def plan(self, name: str) -> Plan:
         """The plan of the steps that have been added."""
         for step in self.steps:
-            step.private_mock = step.answer == "mock" and step.id not in self.store.typed_in
+            step.private_mock = step.answer == "mock" and not step.idle and step.id not in self.store.typed_in
         plan = Plan(
             flow=name,
             steps=self.steps,

@@ -32,7 +32,9 @@ class PinnedStep(Named, kw_only=True):
     fails: bool = False
     """A source that raised an exception after its last record."""
     idle: bool = False
-    """A source that the run did not read."""
+    """A source that the run did not read, or a step that it started after."""
+    enters_at: str | None = None
+    """For the source that stands in for the flow's own: the name of the step or router that its inputs enter."""
     window: tuple[datetime, datetime] | None = None
 
 

@@ -98,6 +98,7 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, SecretDige
                 lookups=step.bound_lookups,
                 fails=failure is not None and failure.step == number,
                 idle=step.idle,
+                enters_at=plan.steps[step.successors[0]].name if step.stands_in else None,
                 window=step.window,
             )
             for number, step in enumerate(plan.steps)

@@ -44,7 +44,9 @@ def update_open_errors(
             resolve_matching(open_errors, records, earlier)
         if packs:
             windows = {step.id: step.window for step in plan.steps if step.window}
-            run_options = RunOptions(now=as_time(plan.now), windows=windows)
+            run_options = RunOptions(
+                now=as_time(plan.now), windows=windows, starts={each.id: () for each in plan.starts}
+            )
             bindings = _kept_bindings(plan, bound, run.origin.store)
             job = Job(number, shape, plan.flow, records.rule, *bindings, lineage, run_options, packs)
             open_errors.jobs = [*open_errors.jobs, job]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from celigo_nb.data.bindings import Bindings
@@ -18,6 +19,7 @@ from celigo_nb.workspace.retries.open_errors import OpenErrors
 from celigo_nb.workspace.retries.risks import RiskCheck
 from celigo_nb.workspace.retries.selection import ChosenFailure, each_chosen
 from celigo_nb.workspace.run_state import RunState
+from celigo_nb.workspace.starting import starts_still_in
 
 MAX_AUTOMATIC_RETRIES = 4
 MAX_KEYS_NAMED = 5
@@ -132,7 +134,10 @@ def shared_bindings(
             "Retry one run's at a time, or give them all the same responses=."
         )
     data, responders, key = bindings[0]
-    return flow, bound.still_known(data), bound.still_known(responders), key, jobs[-1].run_options
+    options = jobs[-1].run_options
+    alike = all(job.run_options.starts == options.starts for job in jobs)
+    options = replace(options, starts=starts_still_in(resolved(flow, store)[0], options.starts) if alike else {})
+    return flow, bound.still_known(data), bound.still_known(responders), key, options
 
 
 def _identities(bindings: tuple[Mapping[str, Any], Mapping[str, Any], str | None]) -> object:

@@ -42,6 +42,8 @@ def find_router(trace: Trace, ran: Store, now: Store, name: str | None) -> LabRo
     router = _existing_router(trace, then, flow, name) if then.get("routers") else _new_router(trace, flow, name)
     if router is None:
         raise CeligoError(f'The steps of "{trace.plan.flow}" have changed since this run. Run the flow again.')
+    if (step := trace.slots[router.slot][0]).idle:
+        raise CeligoError(f'This run started at "{trace.plan.starts[0].name}", so no record reached "{step.name}".')
     return router
 
 
@@ -52,7 +54,8 @@ def branch_names(router: Document) -> list[str]:
 def _existing_router(trace: Trace, then: Document, flow: Document, name: str | None) -> LabRouter | None:
     ran = {router["id"]: router for router in then["routers"]}
     routers = [step for step in trace.plan.steps if step.kind == "router"]
-    deciding = [step for step in routers if ran[step.id].get("routeRecordsTo")] or routers
+    reached = [step for step in routers if not step.idle] or routers
+    deciding = [step for step in reached if ran[step.id].get("routeRecordsTo")] or reached
     if name is None and len(deciding) > 1:
         names = ", ".join(step.name for step in deciding)
         raise CeligoError(f"The flow has {len(deciding)} routers, so name one: {names}.")
@@ -72,7 +75,8 @@ def _existing_router(trace: Trace, then: Document, flow: Document, name: str | N
 
 def _new_router(trace: Trace, flow: Document, name: str | None) -> LabRouter | None:
     steps = [step for step in trace.plan.steps if step.kind != "source"]
-    step = steps[0] if name is None else step_named(steps, name, "router, and no import or lookup")
+    first = next(step for step in steps if not step.idle)
+    step = first if name is None else step_named(steps, name, "router, and no import or lookup")
     legacy = [{"type": "import", "_importId": flow["_importId"]}] if flow.get("_importId") else []
     at, entries = steps.index(step), flow.get("pageProcessors") or legacy
     ids = [each.get("_importId") or each.get("_exportId") for each in entries]

@@ -1,0 +1,47 @@
+"""Takes records out of what the platform wraps them in: a page of records, or an error's retry data."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from celigo_nb.errors import DataError
+from celigo_nb.flows.plan.mocks import PAGE_FORM, records_of_page
+
+_HEAD_BYTES = 256
+
+
+def is_page(data: Any) -> bool:
+    return isinstance(data, Mapping) and "page_of_records" in data
+
+
+def page_records(page: Mapping[str, Any], label: str) -> list[Any]:
+    if (records := records_of_page(page)) is None:
+        raise DataError(f'{label}: each entry of page_of_records holds a "record" or "rows", as in {PAGE_FORM}.')
+    return records
+
+
+def is_retry_data(data: Any) -> bool:
+    """Whether it is `{"data": record, "stage": ...}`, as the platform keeps a failed record."""
+    if not isinstance(data, Mapping) or not isinstance(data.get("data"), Mapping | list):
+        return False
+    is_bare = len(data) == 1 and isinstance(data["data"], Mapping)
+    return is_bare or any(isinstance(data.get(name), str) for name in ("stage", "retryDataKey"))
+
+
+def without_retry_envelope(data: Any) -> Any:
+    """The one record of retry data, given as a dict or as a JSON file. Any other data stays as it is."""
+    content = _object_in(Path(data)) if isinstance(data, str | os.PathLike) else data
+    return [content["data"]] if is_retry_data(content) else data
+
+
+def _object_in(path: Path) -> Any:
+    """None for any other file. Whatever is wrong with that is reported when it is read as data."""
+    try:
+        with path.expanduser().open("rb") as file:
+            head = file.read(_HEAD_BYTES)
+            is_object = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+            return json.loads(head + file.read()) if is_object and path.suffix not in (".jsonl", ".ndjson") else None
+    except (OSError, ValueError, RuntimeError):
+        return None

@@ -102,6 +102,8 @@ def test_each_example_runs(name, current_ws, tmp_path, monkeypatch):
     ws.add(DOCUMENTS)
     ws.define_flow("order_sync", FLOW)
     ws.fill_cache("prices", {"TEA": 4})
+    (tmp_path / "capture").mkdir()
+    (tmp_path / "capture/erp.json").write_text('{"stages": []}')
     if "restore" in example:
         ws.save("earlier")
         ws.define_script("handlers", HANDLERS + "// edited")

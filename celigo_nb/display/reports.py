@@ -216,7 +216,10 @@ def script_outline(store: Store, name: str, functions: list[str], broken: list[s
     view, family = View(), "stacks" if stack else "scripts"
     defined = f"defines {', '.join(functions)}" if functions else "has no functions"
     view.line("Stack" if stack else "Script", Cell(name, "strong"), Cell(defined, "quiet"))
-    if len(flows := flows_using(store, family, store.find(family, name)["_id"])) > 1:
+    script_id = store.find(family, name)["_id"]
+    if file := store.script_files.get(script_id):
+        view.note(f"It is read from {file.path.name} whenever it is used.")
+    if len(flows := flows_using(store, family, script_id)) > 1:
         view.line(Cell("Shared:", "warning"), f"this version holds for the flows {_listed(flows)}.")
     if broken:
         view.notice([Cell("Wired, but not defined", "warning")], *broken)

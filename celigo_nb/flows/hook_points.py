@@ -58,6 +58,12 @@ class HookPoint:
     def in_flow(self) -> bool:
         return self.owner not in ("API", "connection")
 
+    @property
+    def subject(self) -> str:
+        """The option that holds what it works on, and that its result is judged against."""
+        others = {"postMap": "postMapData", "postSubmit": "responseData"}
+        return others.get(self.name) or next(iter(self.own_options))
+
 
 _POINTS = (
     HookPoint(

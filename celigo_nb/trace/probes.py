@@ -1,5 +1,6 @@
 """Puts questions to the engine after a run, so that an explanation comes from the evaluator that decided."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
@@ -14,6 +15,7 @@ from celigo_nb.flows.plan.model import (
     Plan,
     Read,
     Route,
+    ScriptCall,
     Stage,
     Step,
 )
@@ -26,6 +28,7 @@ PlanRunner = Callable[[Plan, Sequence[bytes], float | None], Trace]
 
 _PAGE_SIZE = 2000
 _MAX_KEYS_NAMED = 10
+_PAGE_OPTIONS = ("data", "files", "preMapData", "postMapData", "responseData", "postResponseMapData")
 
 
 class BranchMatches(NamedTuple):
@@ -101,6 +104,15 @@ def _matches(trace: Trace, count: int) -> list[BranchMatches]:
     return found
 
 
+def _options_alone(call: ScriptCall, verdict: dict[str, Any]) -> bytes:
+    """The options that put one record to a page hook. If the page's were given, they are cut from those."""
+    if call.from_stage is None:
+        return str(verdict["alone"]).encode()
+    at = verdict["id"]
+    pages = {name: call.options.get(name) for name in _PAGE_OPTIONS}
+    return json.dumps({name: page[at : at + 1] for name, page in pages.items() if isinstance(page, list)}).encode()
+
+
 def culprit_findings(trace: Trace, run_plan: PlanRunner) -> Iterator[StageFinding]:
     """Names the records that made a page hook throw, by calling it again on each alone."""
     by_slot: dict[int, list[dict[str, Any]]] = defaultdict(list)
@@ -110,8 +122,8 @@ def culprit_findings(trace: Trace, run_plan: PlanRunner) -> Iterator[StageFindin
     for slot, verdicts in by_slot.items():
         step, stage = trace.slots[slot]
         assert isinstance(stage, HookStage)
-        call = CallHook(name="hook", error_source="hook", script=stage.script)
-        options = [verdict["alone"].encode() for verdict in verdicts]
+        call = CallHook(name="hook", error_source="hook", script=msgspec.structs.replace(stage.script, from_stage=None))
+        options = [_options_alone(stage.script, verdict) for verdict in verdicts]
         results = _matches(_probe(run_plan, trace.plan, step, call, options), len(options))
         pages: dict[int, list[tuple[str, bool]]] = defaultdict(list)
         for verdict, result in zip(verdicts, results, strict=True):

@@ -4,17 +4,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from celigo_nb.display.reports import LoadReport, RestoreReport
-from celigo_nb.errors import DocumentError
+from celigo_nb.errors import CeligoError, DocumentError
 from celigo_nb.flows.cells.shorthand import FlowCell
 from celigo_nb.flows.cells.text import with_code
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.references import references
+from celigo_nb.flows.documents.script_files import following, not_following, read_script
 from celigo_nb.flows.documents.store import Store, checked, inline_id, name_of, stable_id
-from celigo_nb.flows.downloads.reading import Download
+from celigo_nb.flows.downloads.reading import Download, PathLike, as_path
 from celigo_nb.flows.downloads.set_aside import unsaved_edits, with_download
 from celigo_nb.flows.plan.build import build_plan
 from celigo_nb.flows.plan.cell_notes import note_shared_changes
 from celigo_nb.flows.plan.model import Plan
+from celigo_nb.flows.plan.scope import inspected
 from celigo_nb.flows.review.wiring import broken_by
 from celigo_nb.workspace.state import WorkspaceState
 
@@ -26,14 +28,29 @@ def add(state: WorkspaceState, documents: Mapping[str, Iterable[Document]]) -> N
     state.live_store.replace(state.store.adding(copies))
 
 
-def define_script(state: WorkspaceState, name: str, code: str, *, stack: bool) -> tuple[list[str], list[str]]:
+def define_script(
+    state: WorkspaceState, name: str, code: str | None, path: PathLike | None = None, *, stack: bool
+) -> tuple[list[str], list[str]]:
     """Gives the names of its functions, and what fails because a function that is wired is not among them."""
-    family = "stacks" if stack else "scripts"
-    known = state.store.named(family, name)
-    earlier = state.store.find(family, name) if known else {"_id": stable_id(family, name), "name": name}
-    add(state, {family: [with_code(earlier, code)]})
-    script = state.pool.inspect(name, code)
-    return list(script.stack_hooks if stack else script.functions), broken_by(state.store, state.pool, family, earlier)
+    family, store = "stacks" if stack else "scripts", state.store
+    earlier = store.find(family, name) if store.named(family, name) else {"_id": stable_id(family, name), "name": name}
+    if path is not None and code is None:
+        store = following(store, earlier, read_script(family, as_path(path).absolute()))
+    elif path is None and isinstance(code, str):
+        store = not_following(store, earlier["_id"]).adding(checked({family: [with_code(earlier, code)]}))
+    else:
+        raise CeligoError("A script takes its code, or the file that holds it (path= or --file), and not both.")
+    script = inspected(store.get(family, earlier["_id"]) or earlier, store, state.pool)
+    state.live_store.replace(store)
+    return list(script.stack_hooks if stack else script.functions), broken_by(store, state.pool, family, earlier)
+
+
+def checked_store(state: WorkspaceState) -> Store:
+    """The store, for handing every document over. Refuses if a script's file is missing or broken."""
+    store = state.store
+    for script_id, file in store.script_files.items():
+        inspected(store.find(file.family, script_id), store, state.pool)
+    return store
 
 
 def define_flow(state: WorkspaceState, name: str, text: str, *, in_notebook: bool = False) -> Plan:

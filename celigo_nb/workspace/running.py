@@ -12,20 +12,17 @@ from celigo_nb.display.notebook import ProgressBar
 from celigo_nb.engine.driver import Driver
 from celigo_nb.engine.interrupts import attach_run, held
 from celigo_nb.errors import CeligoError, DocumentError
-from celigo_nb.flows.documents import hook_flow
 from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.live_store import LiveStore, Origin
 from celigo_nb.flows.documents.model import Document
-from celigo_nb.flows.documents.store import checked, place_of
-from celigo_nb.flows.hook_points import hook_point
+from celigo_nb.flows.documents.store import place_of
 from celigo_nb.flows.plan.build import build_plan
-from celigo_nb.flows.plan.model import Retry
+from celigo_nb.flows.plan.model import Plan, Retry
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions
 from celigo_nb.trace.calls import Answerer, Api
 from celigo_nb.trace.trace import Trace
 from celigo_nb.workspace.chaining import run_chain
 from celigo_nb.workspace.integrator.api import ScriptApi
-from celigo_nb.workspace.integrator.inbound import try_handler
 from celigo_nb.workspace.retries import retrying
 from celigo_nb.workspace.retries.after_run import update_open_errors
 from celigo_nb.workspace.retries.retry_input import RetryInput
@@ -73,7 +70,7 @@ def run_once(
     options: RunOptions = DEFAULT_RUN_OPTIONS,
     scratch: LiveStore | None = None,
     resumes: bool = False,
-    show_calls: bool = False,
+    prepare: Callable[[Plan], None] | None = None,
     answerer: Answerer | None = None,
     api: Api | None = None,
     retry_input: RetryInput | None = None,
@@ -83,6 +80,7 @@ def run_once(
     Args:
         scratch: documents to use in place of the workspace's. Such a run leaves no write and no open error behind.
         resumes: delta exports start from the workspace's checkpoints, and move them.
+        prepare: changes the plan before it runs.
         answerer, api: stand in for the bindings and for `integrator-api`, when a case is replayed.
         retry_input: failed records to run in place of the sources' data.
     """
@@ -95,7 +93,9 @@ def run_once(
     checkpoints = state.checkpoints.setdefault(flow["_id"], {}) if resumes else {}
     resumed = replace(options, checkpoints=state.checkpoints if resumes else None)
     plan = build_plan(flow, store, state.pool, bindings.values, resumed)
-    plan.key_field, plan.show_calls = None if key is None else str(key), show_calls
+    plan.key_field = None if key is None else str(key)
+    if prepare:
+        prepare(plan)
     sources, finders = (retry_input or bindings).sources(plan), bindings.finders(plan)
     totals = [source.total for source in sources.values()]
     bar = ProgressBar(plan.flow, None if None in totals else sum(filter(None, totals)))
@@ -142,32 +142,6 @@ def script_api(
     return ScriptApi(
         scratch or state.live_store, state.pool, state.limits, flow, bound, start, options.test, options.now
     )
-
-
-def run_hook(
-    state: WorkspaceState,
-    hook: str,
-    code: str,
-    data: Any,
-    function: str | None,
-    responder: Any,
-    key: str | None,
-    **settings: Any,
-) -> RunState:
-    """Runs one function in the smallest flow that has its hook point. `settings` go to `hook_flow`."""
-    point = hook_point(hook)
-    function = hook_flow.entry_point(hook, list(state.pool.inspect(hook_flow.SCRIPT, code).functions), function)
-    documents = hook_flow.hook_flow(point, code, function, **settings)
-    # A copy, so that the function can read caches and leaves no write behind.
-    scratch = LiveStore(state.store.adding(checked(documents), typed_in=True))
-    if not point.in_flow:
-        ref = {"_scriptId": documents["scripts"][0]["_id"], "function": function}
-        state.last_run = try_handler(script_api(state, {}, scratch=scratch), hook, ref, data, key)
-        return state.last_run
-    responders = {each["_id"]: responder for each in documents["imports"] if responder is not None}
-    source = {documents["exports"][0]["_id"]: data}
-    source |= {lookup["_id"]: lambda _: [{"found": True}] for lookup in documents["exports"][1:]}
-    return run_once(state, documents["flows"][0], source, responders, key=key, scratch=scratch, show_calls=True)
 
 
 def retry(

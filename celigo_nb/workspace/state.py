@@ -37,7 +37,8 @@ class WorkspaceState:
 
     @property
     def store(self) -> Store:
-        return self.live_store.store
+        """Reads the scripts' files again, so that nothing which starts here can use an old version."""
+        return self.live_store.refreshed()
 
     @property
     def limits(self) -> Limits:

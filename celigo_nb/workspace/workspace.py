@@ -21,6 +21,7 @@ from celigo_nb.display.reports import (
     how_to_restore,
 )
 from celigo_nb.display.run import FlowOutline
+from celigo_nb.display.verification import Verification
 from celigo_nb.engine.recovery import Limits
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.cells.text import cell_for
@@ -37,7 +38,7 @@ from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, checked_run_op
 from celigo_nb.flows.review.description import describe
 from celigo_nb.flows.review.lint import lint
 from celigo_nb.redactor import redactor
-from celigo_nb.workspace import defining, running
+from celigo_nb.workspace import defining, hook_runs, running
 from celigo_nb.workspace.integrator import inbound
 from celigo_nb.workspace.integrator.storage import cache_frame, state_frame
 from celigo_nb.workspace.retries.open_errors import open_errors_frame
@@ -48,6 +49,7 @@ from celigo_nb.workspace.run import Run, as_run, run_state
 from celigo_nb.workspace.run_state import RunState
 from celigo_nb.workspace.starting import started_at
 from celigo_nb.workspace.state import WorkspaceState
+from celigo_nb.workspace.verifying.verify import verify
 
 Responders = Mapping[str, Callable[[Any], Any]]
 Errors = Run | str | pd.DataFrame | int | Iterable[int]
@@ -135,7 +137,9 @@ class Workspace:
 
     # Defining
 
-    def define_script(self, name: str, code: str, *, stack: bool = False) -> list[str]:
+    def define_script(
+        self, name: str, code: str | None = None, *, path: PathLike | None = None, stack: bool = False
+    ) -> list[str]:
         """Defines or replaces a script, as `%%celigo_script` does, and gives the names of its functions.
 
         It warns of each function that a flow wires and the script lacks.
@@ -143,12 +147,13 @@ class Workspace:
         Args:
             name: what flows call it, as in `orders.preMap`.
             code: its JavaScript.
+            path: in place of `code`, the file that holds it, which is read again whenever the script is used.
             stack: it is a stack's code, with `module.hooks.name = ...`.
 
         Example:
             ws.define_script("tidy", "const transform = options => options.record")
         """
-        functions, broken = defining.define_script(self._state, name, code, stack=stack)
+        functions, broken = defining.define_script(self._state, name, code, path, stack=stack)
         for message in broken:
             warnings.warn(redactor.text(message), stacklevel=2)
         return functions
@@ -270,6 +275,7 @@ class Workspace:
         Example:
             ws.save("integration.zip")
         """
+        defining.checked_store(self._state)
         saved = save_download(self._state.live_store, self._state.history, path, overwrite=overwrite)
         self._state.live_store.home = as_path(path).resolve()
         return SaveReport(**vars(saved))
@@ -278,12 +284,12 @@ class Workspace:
 
     def documents(self) -> dict[str, list[Document]]:
         """A copy of every document, by REST family, as in `ws.documents()["flows"]`."""
-        store = self._state.store
+        store = defining.checked_store(self._state)
         return {family: copy.deepcopy(store.all(family)) for family in (*MODELS, *store.families)}
 
     def changes(self) -> Changes:
         """The documents that are new or changed since loading, as in `ws.changes()[0].json`."""
-        return Changes(changes_in(self._state.store))
+        return Changes(changes_in(defining.checked_store(self._state)))
 
     def cell(self, name: str, family: str | None = None) -> str:
         """The text of the cell that defines a flow or a script as it is now.
@@ -339,6 +345,18 @@ class Workspace:
         """Every refusal, and every finding that needs no data, in one `flow` or in all, as in `ws.lint()`."""
         return LintReport(*lint(self._state.store, self._state.pool, flow))
 
+    def verify(self, flow: str, capture: PathLike) -> Verification:
+        """Gives each stage of a test run that was saved from the platform its input, and compares the outputs.
+
+        Args:
+            flow: its name or id.
+            capture: a folder of step results, each a JSON file named by its step's id or name.
+
+        Example:
+            ws.verify("order_sync", "capture").matches
+        """
+        return verify(self._state, self._state.store.find("flows", flow), capture)
+
     def cache(self, name: str) -> pd.DataFrame:
         """The `key` and `value` of each entry in the lookup cache of this `name` or id, as in `ws.cache("prices")`."""
         return cache_frame(self._state.store, name)
@@ -388,9 +406,11 @@ class Workspace:
     def run_hook(
         self,
         hook: str,
-        code: str,
-        data: Any,
+        code: str | None = None,
+        data: Any = None,
         *,
+        script: str | None = None,
+        options: Mapping[str, Any] | PathLike | None = None,
         function: str | None = None,
         responses: Callable[[Any], Any] | None = None,
         settings: Mapping[str, Any] | None = None,
@@ -406,6 +426,8 @@ class Workspace:
             hook: the hook point, such as "preMap".
             code: the JavaScript.
             data: a DataFrame, records or a file's path.
+            script: in place of `code`, the name of a script that the workspace holds.
+            options: in place of `data`, exactly what the function gets: a dict, its JSON, or a file's path.
             function: the one to run. By default, the one named as the hook, or the only one.
             responses: a function that answers each record sent.
             settings: a dict by scope, such as `{"flow": {...}}`. One without scopes is the flow's.
@@ -418,9 +440,11 @@ class Workspace:
         Example:
             ws.run_hook("filter", "const filter = options => options.record.total > 50", orders)
         """
-        step = {"settings": settings, "page_size": page_size, "mappings": mappings}
-        router = {"branches": branches, "all_matching": all_matching}
-        return as_run(running.run_hook(self._state, hook, code, data, function, responses, key, **step, **router))
+        step: dict[str, Any] = {"settings": settings, "page_size": page_size, "mappings": mappings}
+        router: dict[str, Any] = {"branches": branches, "all_matching": all_matching}
+        called: dict[str, Any] = {"code": code, "script": script, "function": function}
+        given = {"data": data, "options": options, "responses": responses, "key": key}
+        return as_run(hook_runs.run_hook(self._state, hook, **called, **given, **step, **router))
 
     def route(self, run: Run, router: str | None = None) -> RoutingLab:
         """Opens the routing lab on the records that reached a router.

@@ -229,6 +229,12 @@ def test_nothing_of_a_workspace_shows_a_secret(ws, seed, tmp_path):
     ws.fill_cache("logins", {"api_key": planted.secret(), "eu": planted.login()})
     broken = f"const token = '{planted.secret()[:12]}' oops"
     check_run(planted, run, run, [1, 2], tmp_path)
+    given, made = ([{"record": {"id": 2, **planted.login()}, "traceKey": "2"}] for _ in range(2))
+    (tmp_path / "dst.json").write_text(json.dumps({"stages": [{"name": "mapping", "input": given, "output": made}]}))
+    planted.every_member(ws.verify("f", tmp_path / "dst.json"))
+    options = {"data": [{"id": 1}], "settings": {"flow": planted.login()}}
+    careless = "function f(o) { throw JSON.stringify(Object.values(o.settings.flow)) }"
+    planted.display(ws.run_hook("preMap", careless, options=options), "options")
     arguments = {
         **dict.fromkeys(["changes", "lint", "open_errors", "state"], ((),)),
         **dict.fromkeys(["describe", "schedule", "retry", "resolve"], (("f",),)),
@@ -244,6 +250,7 @@ def test_nothing_of_a_workspace_shows_a_secret(ws, seed, tmp_path):
         "run": [("f", records), ("f", [planted.login() | {"bad": b""}])],
         "run_hook": [("preMap", "const f = o => o.data.map(r => ({ data: { pw: r.token } }))", records)],
         "used_by": [("s",)],
+        "verify": [("f", tmp_path / "dst.json")],
     }
     silent = ["close", "forget_errors", "forget_state", "reset"]
     planted.every_member(ws, arguments, exact=["cell", "documents", "request", "deliver", "pull", *silent])

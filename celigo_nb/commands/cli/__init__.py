@@ -5,7 +5,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from celigo_nb.commands.cli.flows import describe_flows, lint_flows, run_flow
+from celigo_nb.commands.cli.flows import describe_flows, lint_flows, run_flow, verify_flow
 from celigo_nb.commands.cli.lab import open_lab
 from celigo_nb.commands.cli.replay import replay_cases
 from celigo_nb.commands.cli.terminal import BAD_INPUT, complain
@@ -47,6 +47,17 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     )
     test.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a case, a folder of cases, or the documents")
     test.add_argument("--documents", metavar="PATH", type=Path, help="the documents to use, whatever a case says")
+
+    verify = commands.add_parser(
+        "verify",
+        help="compare a flow, stage by stage, with a test run that was saved from the platform",
+        epilog="Exits with 0 when it matches, 1 for a difference or when nothing was compared, and 2 for bad input.",
+    )
+    verify.add_argument("path", metavar="PATH", type=Path, help="a download, or a folder of documents")
+    verify.add_argument("flow", metavar="FLOW", help="the flow's name or id")
+    verify.add_argument("capture", metavar="CAPTURE", type=Path, help="a folder of step results, each STEP.json")
+    verify.add_argument("--values", action="store_true", help="also print the values that differ, secrets masked")
+    verify.set_defaults(function=verify_flow)
 
     describe = commands.add_parser("describe", help="say in plain words what a flow does")
     lint = commands.add_parser(

@@ -1,4 +1,4 @@
-"""`celigo-nb run`, `describe` and `lint`. The page of `run --html` replaces nothing but an earlier page."""
+"""`celigo-nb run`, `describe`, `lint` and `verify`. The page of `run --html` replaces nothing but an earlier page."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from typing import Any
 from celigo_nb.atomic import write_atomically
 from celigo_nb.commands.cli.terminal import CLEAN, FAILED, say
 from celigo_nb.display.run import run_json, run_page, run_view
+from celigo_nb.display.verification import values_view
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.downloads.layout import family_at
 from celigo_nb.workspace.run import run_state
@@ -39,6 +40,15 @@ def lint_flows(path: Path, flow: str | None) -> int:
         report = workspace.lint(flow)
     say(repr(report))
     return CLEAN if report.clean else FAILED
+
+
+def verify_flow(path: Path, flow: str, capture: Path, *, values: bool) -> int:
+    with Workspace.load(path) as workspace:
+        verification = workspace.verify(flow, capture)
+    say(repr(verification))
+    if values and len(differences := verification.df):
+        say("\n" + values_view(differences).text())
+    return CLEAN if verification.matches else FAILED
 
 
 def run_flow(path: Path, flow: str, data: list[str], *, json: bool, html: Path | None, **options: Any) -> int:

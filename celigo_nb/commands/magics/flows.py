@@ -19,10 +19,11 @@ key_option = argument("--key", metavar="FIELD", help="the field to know records 
 to_option = argument("--to", metavar="VARIABLE", help="also store the Run in this variable")
 
 
-@magic("cell")
+@magic("line_cell")
 @argument("NAME", help="a flow wires its functions as NAME.function")
+@argument("--file", metavar="PATH", help="in place of a cell: the .js file that holds it, read again at each use")
 @argument("--stack", action="store_true", help="it is a stack's code: module.hooks.name = (options, callback) => {...}")
-def celigo_script(name: str, stack: bool, cell: str) -> None:
+def celigo_script(name: str, stack: bool, cell: str | None, file: str | None = None) -> None:
     """Define or replace a script of JavaScript functions.
 
     It can import dayjs, sjcl and integrator-api. If it has a syntax error, the earlier version stays.
@@ -31,8 +32,13 @@ def celigo_script(name: str, stack: bool, cell: str) -> None:
     from celigo_nb.display.reports import script_outline
     from celigo_nb.workspace.defining import define_script
 
-    functions, broken = define_script(current_state(), name, cell, stack=stack)
-    display(script_outline(current_state().store, name, functions, broken, stack=stack))
+    state = current_state()
+    files = state.store.script_files
+    functions, broken = define_script(state, name, cell, file, stack=stack)
+    outline = script_outline(state.store, name, functions, broken, stack=stack)
+    for script_id in files.keys() - state.store.script_files.keys():
+        outline.note(f"It is no longer read from {files[script_id].path.name}.")
+    display(outline)
 
 
 @magic("cell")
@@ -92,9 +98,11 @@ def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_n
     return workspace.run(flow, data, responses, **options)
 
 
-@magic("cell")
+@magic("line_cell")
 @hook_argument
-@argument("DATA", help="a variable holding a DataFrame or records")
+@argument("DATA", nargs="?", help="a variable holding a DataFrame or records")
+@argument("--options", metavar="VARIABLE|PATH", help="in place of DATA: exactly what the function gets, as JSON")
+@argument("--script", metavar="SCRIPT", help="in place of a cell: a script that the workspace holds")
 @argument("--function", metavar="NAME", help="which function, if there are several and none is named HOOK")
 @argument("--responses", metavar="VARIABLE", help="a Python function that answers each record sent")
 @argument(
@@ -104,14 +112,15 @@ def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_n
     "The scopes are integration, flowGrouping, flow, connection, iClient, export and import",
 )
 @argument("--mappings", metavar="VARIABLE", help='a mapping for the import, such as {"externalId": "$.id"}')
-@argument("--page-size", metavar="NUMBER", default="20", help="records per page (20)")
+@argument("--page-size", metavar="NUMBER", help="records per page (20)")
 @argument("--branches", metavar="NAMES", default="2", help="for branching: names with commas between, or how many (2)")
 @argument("--all-matching", action="store_true", help="for branching: let a record take several branches")
 @key_option
 @to_option
-def celigo_hook(hook: str, cell: str, page_size: str, branches: str, **options: Any) -> "celigo_nb.Run":
+def celigo_hook(hook: str, cell: str | None, branches: str, **options: Any) -> "celigo_nb.Run":
     """Run the cell's function at one hook point, with no flow. Returns a Run whose step is named `step`."""
-    options["page_size"] = _count("--page-size", page_size, _MAX_PAGE_SIZE)
+    if "page_size" in options:
+        options["page_size"] = _count("--page-size", options["page_size"], _MAX_PAGE_SIZE)
     options["branches"] = _count("--branches", branches, _MAX_BRANCHES) if branches.isdecimal() else _names(branches)
     return ready_workspace().run_hook(hook, cell, **options)
 

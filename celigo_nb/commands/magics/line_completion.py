@@ -123,7 +123,9 @@ class _Line:
 _OFFERS: dict[str, Callable[[_Line], Iterable[str]]] = {
     "DATA": lambda line: line.variables,
     "VARIABLE": lambda line: line.variables,
+    "VARIABLE|PATH": lambda line: [*line.variables, *line.paths(".json")],
     "RUN": _Line.runs,
+    "SCRIPT": lambda line: line.documents("scripts"),
     "ROUTER": _Line.routers,
     "%celigo_run STEP": _Line.places,
     "FLOW": lambda line: line.documents("flows"),
@@ -133,6 +135,7 @@ _OFFERS: dict[str, Callable[[_Line], Iterable[str]]] = {
     "MODE": lambda _: SNAP_MODES,
     "REGION": lambda _: REGIONS,
     "%%celigo_script NAME": lambda line: line.documents("scripts"),
+    "%%celigo_script PATH": lambda line: line.paths(".js", ".mjs"),
     "%%celigo_flow NAME": lambda line: line.documents("flows"),
     "%%celigo_exercise NAME": _Line.exercises,
     "%celigo_edit NAME": lambda line: line.documents("flows", "scripts"),

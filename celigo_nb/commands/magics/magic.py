@@ -166,6 +166,8 @@ def _value(placeholder: str | None, word: str | list[str] | bool, variables: Map
     if isinstance(word, bool):
         return word
     text = _unquoted(word)
+    if placeholder == "VARIABLE|PATH" and text == word.lstrip():
+        placeholder = "VARIABLE" if text.isidentifier() and not Path(text).is_file() else "PATH"
     if placeholder not in ("DATA", "RUN", "VARIABLE", "PATH") or text != word.lstrip():
         return text
     if placeholder == "PATH":

@@ -6,7 +6,7 @@ from typing import Any
 
 from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult
 
-import celigo_nb
+from celigo_nb.commands.magics.deferred import current_state
 from celigo_nb.commands.magics.flows import celigo_script
 from celigo_nb.commands.magics.javascript import NAME, bare_code, declarer_of
 from celigo_nb.errors import CeligoError
@@ -72,10 +72,8 @@ def _points(function: str, magic: str, line: str) -> list[HookPoint]:
 
 
 def _hooks_wired_to(script: str, function: str) -> list[str]:
-    workspace = celigo_nb.current()
-    documents = workspace.documents()
-    named = zip(workspace.names("scripts"), documents["scripts"], strict=True)
-    ids = [each["_id"] for name, each in named if script in (name, each["_id"])]
+    store = current_state().store
+    documents, ids = store.by_family(), [each["_id"] for each in store.named("scripts", script)]
     wired = {hook for hook, ref in _references(documents) if ref["_scriptId"] in ids and ref["function"] == function}
     return [hook for hook in HOOK_POINTS if hook in wired]
 

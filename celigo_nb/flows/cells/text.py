@@ -84,6 +84,9 @@ def _possible_bodies(flow: Document, store: Store, typed: Sequence[str], conditi
 
 
 def script_cell(script: Document, store: Store) -> str:
+    if file := store.script_files.get(script["_id"]):
+        quote = "'" if '"' in str(file.path) else '"'
+        return f"%celigo_script {_argument('scripts', script, store)} --file {quote}{file.path}{quote}"
     return f"%%celigo_script {_argument('scripts', script, store)}\n{script.get('content') or ''}"
 
 

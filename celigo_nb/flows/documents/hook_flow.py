@@ -16,6 +16,10 @@ def _document(family: str, name: str, **fields: Any) -> Document:
     return {"_id": stable_id(SCRIPT, family, name), "name": name, **fields}
 
 
+def script_holding(code: str) -> Document:
+    return _document("scripts", SCRIPT, content=code)
+
+
 def entry_point(hook: str, functions: list[str], chosen: str | None) -> str:
     if chosen and chosen not in functions:
         raise ScriptError(f'entry point("{chosen}") is not a function. {suggest(chosen, functions)}')
@@ -44,7 +48,7 @@ def _by_scope(settings: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def hook_flow(
     point: HookPoint,
-    code: str,
+    script: Document,
     function: str,
     *,
     settings: Mapping[str, Any] | None,
@@ -60,7 +64,6 @@ def hook_flow(
         raise CeligoError(f'mappings is a dict such as {{"externalId": "$.id"}}, not {mappings!r}.')
     branches = [f"Branch {number}" for number in range(branches)] if isinstance(branches, int) else branches
     scopes = _by_scope(settings or {})
-    script = _document("scripts", SCRIPT, content=code)
     ref = {"_scriptId": script["_id"], "function": function}
     integration = _document("integrations", "integration", settings=scopes.get("integration"))
     grouping = _document("flowgroupings", "flow group", settings=scopes.get("flowGrouping"))

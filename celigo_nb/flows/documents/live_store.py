@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from celigo_nb.flows.documents.script_files import read_again, without_replaced
 from celigo_nb.flows.documents.store import Store, document_label
 
 
@@ -22,8 +23,14 @@ class LiveStore:
     def store(self) -> Store:
         return self._store
 
+    def refreshed(self) -> Store:
+        """The store, once the scripts that live in files have been read again."""
+        if (store := read_again(self._store)) is not self._store:
+            self.replace(store)
+        return self._store
+
     def replace(self, store: Store) -> None:
-        self._store = store
+        self._store = without_replaced(store, self._store)
         if not self.started and any(store.families.values()):
             self.started = time.time_ns()
         self._watchers = [each for each in self._watchers if each()]
@@ -47,9 +54,11 @@ class Origin:
 
     def changed(self) -> list[str]:
         """Names the used documents that the workspace now holds in another form, or no longer holds."""
-        now = self.live_store.store
+        now = self.live_store.refreshed()
+        unreadable = {script_id for script_id, file in now.script_files.items() if file.problem}
         return [
             document_label(family, then)
             for family, document_id in self.used
-            if (then := self.store.as_stored(family, document_id)) and then != now.get(family, document_id)
+            if (then := self.store.as_stored(family, document_id))
+            if then != now.get(family, document_id) or document_id in unreadable
         ]

@@ -5,7 +5,8 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from celigo_nb.errors import CeligoError, DocumentError, Place, suggest
 from celigo_nb.flows.documents.model import Document, Export, Flow, Import, Integration, Resource, Script, typed
@@ -105,6 +106,16 @@ def _merged(earlier: Families, added: Families) -> Families:
     return {family: {**earlier.get(family, {}), **added.get(family, {})} for family in (*MODELS, *earlier, *added)}
 
 
+class ScriptFile(NamedTuple):
+    """The file that a script or a stack lives in, as it was last read."""
+
+    family: str
+    path: Path
+    text: str | None = None
+    problem: str | None = None
+    """Why it could not be read."""
+
+
 @dataclass(frozen=True)
 class Store:
     """All of a workspace's documents. Each change gives a new store, so a refused one leaves the earlier standing."""
@@ -126,6 +137,8 @@ class Store:
     """The text of each flow's cell, by the flow's id."""
     secret_cells: frozenset[str] = frozenset()
     """Ids of the flows whose text holds a secret and came from Python, so that no notebook may be given it."""
+    script_files: Mapping[str, ScriptFile] = field(default_factory=dict)
+    """By the id of the script that follows each."""
 
     def cell_of(self, flow_id: str) -> str | None:
         """The text that defines a flow, unless it is secret or the flow has been replaced in another way since."""

@@ -48,7 +48,7 @@ class Download:
 
 def as_path(path: PathLike) -> Path:
     if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in os.fspath(path):
-        raise CeligoError(f"Expected the path of a zip or a folder, not {path!r:.60}.")
+        raise CeligoError(f"Expected the path of a file or a folder, not {path!r:.60}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111 - Path.expanduser raises on a name such as "~copy.zip"
 
 

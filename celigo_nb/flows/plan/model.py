@@ -59,6 +59,10 @@ class ScriptCall(Part):
     """Options that the hook point has, but this flow gives no value."""
     place: str = ""
     """Where it is wired, in words."""
+    from_stage: list[str] | None = None
+    """When `options` were copied from the platform: the only ones that the stage adds. None is all of its own."""
+    withheld: list[str] = msgspec.field(default_factory=list)
+    """Options that the platform gave and a capture lacks. The engine notes that the function has read one."""
 
 
 class Rules(Part):
@@ -337,6 +341,12 @@ def lookups_asked_by(stage: Stage) -> list[str]:
 
 class Mapping(Stage):
     mapper: Mapper
+
+
+class GivenMapping(Stage):
+    """Stands for a mapping whose results are known, from the options that a hook is tried on."""
+
+    records: list[Any]
 
 
 class PostMap(HookStage):

@@ -30,6 +30,19 @@ class Inspector(Protocol):
     def problem_in(self, language: str, source: str) -> str | None: ...
 
 
+def inspected(script: model.Document, store: Store, inspector: Inspector) -> Script:
+    """Refuses a script that could not load. The refusal names its file, if it lives in one."""
+    file = store.script_files.get(script["_id"])
+    if file and file.problem:
+        raise ScriptError(f'Script "{name_of(script)}" cannot be read from {file.path}: {file.problem}.')
+    try:
+        return inspector.inspect(name_of(script), script.get("content") or "")
+    except ScriptError as error:
+        if file:
+            error.reason = error.reason.replace(", line ", f" in {file.path}, line ", 1)
+        raise
+
+
 class FlowScope:
     def __init__(
         self,
@@ -182,7 +195,7 @@ class FlowScope:
         if script_id not in self._script_numbers:
             document = self.resolve(family, script_id, place)
             source = model.typed(model.Script, document, place_of(family, document)).content or ""
-            script = self.inspector.inspect(name_of(document), source)
+            script = inspected(document, self.store, self.inspector)
             if family == "stacks":
                 hooks = {name: f"module.hooks.{name}" for name in script.stack_hooks}
                 script = msgspec.structs.replace(script, functions=hooks, is_stack=True)

@@ -6,7 +6,7 @@ from celigo_nb.errors import DocumentError
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store
 from celigo_nb.flows.plan.build import build_plan
-from celigo_nb.flows.plan.scope import Inspector
+from celigo_nb.flows.plan.scope import Inspector, inspected
 from celigo_nb.flows.review.wiring import missing_functions
 
 
@@ -51,7 +51,7 @@ def script_problem(script: Document, store: Store, inspector: Inspector) -> str 
     if not isinstance(script.get("content"), str):
         return f'Script "{name}" came without its code.'
     try:
-        inspector.inspect(name, script["content"])
+        inspected(script | {"name": name}, store, inspector)
     except DocumentError as error:
         return error.reason
     return None

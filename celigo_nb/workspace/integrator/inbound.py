@@ -15,6 +15,7 @@ from celigo_nb.flows.documents.entries import step_ids
 from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.store import Store, name_of, place_of
 from celigo_nb.flows.plan import single
+from celigo_nb.flows.plan.model import Plan
 from celigo_nb.nesting import MAX_DEPTH
 from celigo_nb.workspace.integrator.api import ScriptApi, first_error
 from celigo_nb.workspace.run_state import RunState
@@ -29,10 +30,13 @@ def bound_by_name(store: Store, data: Any, responses: Any) -> dict[str, Any]:
     return Bindings(single.NO_FLOW, store, data, responses).values
 
 
-def try_handler(api: ScriptApi, point: str, ref: model.Document, data: Any, key: str | None) -> RunState:
-    """Calls the function once for each record, and shows its first call."""
+def try_handler(
+    api: ScriptApi, point: str, ref: model.Document, data: Any, key: str | None, prepare: Callable[[Plan], None]
+) -> RunState:
+    """Calls the function once for each record. `prepare` changes the plan before it runs."""
     plan = single.handler_plan(point, hook_flow.STEP, ref, api.live_store.store, api.pool, Place(single.CALLER, point))
-    plan.key_field, plan.show_calls = None if key is None else str(key), True
+    plan.key_field = None if key is None else str(key)
+    prepare(plan)
     return api.run_alone(plan, data, manages_documents=point == "handleRequest")
 
 

@@ -21,7 +21,7 @@ from celigo_nb.workspace.state import WorkspaceState
 
 class LabState:
     def __init__(self, workspace: WorkspaceState, run: RunState, router: str | None) -> None:
-        if run.origin.live_store is not workspace.live_store:
+        if run.origin.live_store is not workspace.live_store or run.trace.plan.show_calls:
             raise CeligoError("The routing lab needs a run of one of this workspace's flows.")
         trace, store = run.trace, workspace.store
         self._workspace, self._last_seen = workspace, store
@@ -80,6 +80,10 @@ class LabState:
         function = self._evaluator.function_in(draft.script) if draft.by_script else ""
         # Under a script, a condition left half-typed is out of sight, and decides nothing.
         documents = self.documents.edited(self._evaluator.readable(draft), function, workspace.store)
+        if documents["scripts"] and (file := workspace.store.script_files.get(script_id)):
+            raise CeligoError(
+                f"Nothing was applied, because the script lives in {file.path}. Make the change there, and run again."
+            )
         # Each Apply starts from the cell that the user last ran, so a branch that comes back has its comments.
         if (body := workspace.store.cell_of(flow_id)) != self._applied_body:
             self._typed_body = body

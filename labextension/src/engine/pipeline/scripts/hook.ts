@@ -38,12 +38,22 @@ export class Hook {
   private options(own: Options): Options {
     const options = copy(this.plan.options) as Options
     for (const name of this.plan.unset) options[name] = undefined
-    for (const name of keys(own)) {
+    for (const name of this.plan.fromStage ?? keys(own)) {
       const value = own[name]
       if (typeof value === 'function') defineLazily(options, name, value as () => unknown)
       else options[name] = value
     }
+    for (const name of this.plan.withheld) {
+      defineLazily(options, name, () => this.noteWithheld(name))
+      // So that `{ ...options }` does not count as reading it.
+      Object.defineProperty(options, name, { enumerable: false })
+    }
     return options
+  }
+
+  /** See celigo_nb/workspace/verifying/rerun.py, which then does not compare the stage. */
+  private noteWithheld(name: string): void {
+    this.run.state.examples.withheld ??= name
   }
 
   /**

@@ -1,0 +1,28 @@
+"""Reads JSON that was copied from the platform. No message quotes it, because it may hold secrets."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from celigo_nb.errors import DataError
+from celigo_nb.nesting import MAX_DEPTH, deeper_than
+from celigo_nb.redactor import redactor
+
+
+def read_json(source: Path | str, label: str) -> Any:
+    """The value in a file, or in a text. A file can be UTF-16, as Windows PowerShell saves a command's output."""
+    too_deep = DataError(f"{label} is nested more than {MAX_DEPTH} deep.")
+    try:
+        value = json.loads(source.read_bytes() if isinstance(source, Path) else source, parse_constant=int)
+    except OSError as error:
+        raise DataError(f"{label} cannot be read: {error.strerror}.") from None
+    except json.JSONDecodeError as error:
+        raise DataError(f"{label} is not JSON, at line {error.lineno}, column {error.colno}: {error.msg}.") from None
+    except ValueError:
+        raise DataError(f"{label} is not JSON: it holds NaN, Infinity or bytes that are no text.") from None
+    except RecursionError:
+        raise too_deep from None
+    if deeper_than(MAX_DEPTH, value):
+        raise too_deep
+    redactor.learn(value)
+    return value

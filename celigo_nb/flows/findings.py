@@ -103,6 +103,7 @@ CATALOGUE = {
         "every record was taken as {taken}.",
         "Say in {field} how to find the existing record.",
     ),
+    "setting-unused": ("{field} has no effect {reason}.", "{advice}"),
     "ignore-unused": (
         '{field} skips nothing when the operation is "{operation}".',
         "Use ignoreExisting with add or insert, and ignoreMissing with update or delete.",

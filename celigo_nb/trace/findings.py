@@ -68,8 +68,8 @@ def _reset_scripts(trace: Trace) -> Iterator[StageFinding]:
 def _from_records(trace: Trace) -> Iterator[StageFinding]:
     yield from missing_fields(trace)
     yield from _mixups(trace)
-    # A run that was cut short has not shown what its branches would take, and a single hook's are made up.
-    if trace.status == "completed" and not trace.plan.show_calls:
+    # A retry or a run that was cut short has not shown what its branches would take, and a single hook's are made up.
+    if trace.status == "completed" and not trace.plan.show_calls and not trace.plan.retry:
         yield from _idle_branches(trace)
     yield from _duplicate_keys(trace)
     yield from _repeated_file_names(trace)

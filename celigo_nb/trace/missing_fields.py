@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from celigo_nb.data.encode import parse_json
 from celigo_nb.data.values import field_value
 from celigo_nb.flows.hook_points import HOOK_POINTS
-from celigo_nb.flows.plan.model import FieldRead, PostMap, PreMap, Stage, Step, Submit, script_of
+from celigo_nb.flows.plan.mapper_model import Reference
+from celigo_nb.flows.plan.model import FieldRead, PostMap, PreMap, ResponseMapping, Stage, Step, Submit, script_of
 from celigo_nb.flows.plan.paths import EVERY, FieldPath
 from celigo_nb.trace.path_advice import KnownPaths, ListedPath, advice, field_name, path_in_record
 from celigo_nb.trace.records import RecordSequence, Selection
@@ -90,6 +91,12 @@ def _missing_at(
         path = path_in_record(read)
         if path is not None and (found := not_carried(field_name(read), path)):
             yield found
+        elif path is not None and (written := _response_mapped(earlier, path)):
+            by, source = written
+            # While no record fails there are no errors to map, which is as it should be.
+            if source[:1] != ("errors",) or trace.counts()[by]["errors"]:
+                cause = f'The response mapping of "{by}" takes it from "{".".join(source)}", which no response has.'
+                yield finding_at(trace, slot, "unknown-field", records, field=field_name(read), advice=cause)
         elif fix := advice(read, known, spelling=next(compared) * len(known) < _MAX_SPELLINGS_COMPARED):
             code = "unknown-setting" if path is None else "unknown-field"
             yield finding_at(trace, slot, code, records, field=field_name(read), advice=fix)
@@ -97,6 +104,16 @@ def _missing_at(
     for name in in_script:
         if (found := not_carried(name, (name,))) and not _any_record_has(trace, stage, name):
             yield found
+
+
+def _response_mapped(steps: list[Step], path: FieldPath) -> tuple[str, tuple[str, ...]] | None:
+    """The latest of these steps whose response mapping writes the field, and the response's path that it reads."""
+    for step in reversed(steps):
+        shapes = (stage.merge.shape for stage in step.stages if isinstance(stage, ResponseMapping))
+        for row in (row for shape in shapes for row in shape.fields):
+            if tuple(map(str, row.target)) == tuple(path) and isinstance(row.source, Reference):
+                return step.name, tuple(key or "*" for key in row.source.path)
+    return None
 
 
 def _any_record_has(trace: Trace, stage: Stage, name: str) -> bool:

@@ -72,12 +72,14 @@ class _Button:
             failures = (each for job in self._open_jobs() for pack in job.packs for each in pack.failures())
             errors = {error.id for each in failures for error in each.errors} - preview.risky_ids
         retried = retry(workspace, errors, resend=resend)
-        left = [pack for job in self._open_jobs() for pack in job.packs]
+        # The last job is the retry's own, if anything failed again.
+        jobs = self._open_jobs()
+        left = [pack for job in jobs for pack in job.packs]
         return protocol.RetryResult(
             status=retried.status,
             totals=totals(retried.trace),
             remarks=remarks(retried.trace),
             open=sum(pack.error_count for pack in left),
-            first_error=left[0].failures()[0].errors[0].message if left else None,
+            first_error=jobs[-1].packs[0].failures()[0].errors[0].message if left else None,
             expression=self._expression(retried),
         )

@@ -50,6 +50,7 @@ ABOUT_NEITHER_HOOKS_NOR_ROUTERS = {
     "row-without-destination",
     "search-missing",
     "search-not-json",
+    "setting-unused",
     "shared-step-changed",
     "sheets-not-read",
     "source-request-fails",

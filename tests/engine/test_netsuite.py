@@ -344,3 +344,10 @@ def test_a_where_clause_quotes_a_typed_value_under_either_braces(ws, value):
     step = salesforce("addupdate", idLookup={"whereClause": f"(E = {value})"})
     result = run(ws, PEOPLE, {"dst.idLookup": known}, **step)
     assert result.stage("dst", "idLookup").output[0]["criteria"] == "(E = 'old@x')"
+
+
+def test_the_lookups_stage_names_the_searches_without_one_match(ws):
+    order = ORDER | {"lines": [{"sku": sku} for sku in ("TEA", "NOPE")]}
+    result = run(ws, [order], {"items": TABLE}, **netsuite(lists=[ITEM_LINES], lookups=[ITEMS]))
+    shown = result.stage("dst", "lookups").output[0]
+    assert (shown["made"], shown["withoutOneMatch"]) == (2, '["itemid","is","NOPE"]')

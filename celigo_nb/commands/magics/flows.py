@@ -76,6 +76,7 @@ def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_n
     """Run a flow, and return its Run.
 
     STEP=VALUE gives a source its data, or an import a function that answers each record sent.
+    A lookup, or a search such as orders.internalIdLookup, takes a Lookup table or a function.
     """
     workspace = ready_workspace()
     imports, exports = (workspace.names(family, flow) for family in ("imports", "exports"))

@@ -132,6 +132,8 @@ def _too_deep(rule: Any, depth: int = 0) -> bool:
 
 
 def _syntax_advice(code: str) -> str:
+    if re.search(r"=[<>]", code):
+        return "Compare with >= and <="
     if re.search(r"(?<![=!<>])=(?!=)|[=!]==", code):
         return "Compare with == and !="
     if re.search(r"&&|\|\||!(?!=)", code):

@@ -37,6 +37,9 @@ def response_rules(scope: FlowScope, document: model.Document, operation: int, p
 
     def path(name: str, texts: Texts, values: _Values = None) -> BodyPath | None:
         text = _own(texts, operation)
+        if not text and _texts(values, operation):
+            advice = f"Set {name} to the field that holds those values."
+            scope.note("setting-unused", field=name.replace("Path", "Values"), reason=f"without {name}", advice=advice)
         if text and text.startswith("/"):
             scope.not_simulated(f"An XPath as {name}", "no response was read by it")
             return None

@@ -36,6 +36,10 @@ def existence_stages(scope: FlowScope, document: model.Document, place: Place) -
     if operation.name == "upsert":
         return [_upsert(scope, document, search, place)]
     if not operation.needs_search:
+        # The platform's editor leaves a search behind when the operation changes, so a download's is no mistake.
+        if operation.has_search and document["_id"] in scope.store.typed_in:
+            reason, advice = f'when the operation is "{operation.name}"', "Use addupdate, or set ignoreExisting."
+            scope.note("setting-unused", field=application.search, reason=reason, advice=advice)
         return []
     if not operation.has_search:
         if operation.if_found != "skip":

@@ -155,4 +155,11 @@ def plan_lookups(scope: FlowScope, step: model.Document, place: Place) -> list[N
     for name in listed_lookups(step, place).keys() - kept.keys():
         scope.misplaced(f'Lookup "{name}"', "top level of an HTTP import", "under http.lookups")
     readers = {key: value for key, value in step.items() if key not in _OWN_LOOKUPS_OR_NONE}
-    return named_lookups(scope, kept.values(), readers)
+    lookups = named_lookups(scope, kept.values(), readers)
+    # Downloads often keep lookups that are no longer used.
+    if step["_id"] in scope.store.typed_in:
+        mentions = [text for key, text in texts_in(step) if key != "name"]
+        for name in (name for name in kept if not any(name in text for text in mentions)):
+            advice = f"Give a mapping row lookupName: {name}, or remove the lookup."
+            scope.note("setting-unused", field=f'The lookup "{name}"', reason="while nothing names it", advice=advice)
+    return lookups

@@ -45,6 +45,9 @@ def named_lookups(scope: FlowScope, stored: Iterable[tuple[Document, Place]], re
     lookups += (_alias(scope, alias) for alias in aliases)
     carried = set()
     for lookup in lookups:
+        if lookup.fails_on_miss and lookup.default not in (UNSET, None, ""):
+            field, advice = f'The default of "{lookup.name}"', "Set allowFailures: true."
+            scope.note("setting-unused", field=field, reason="while a miss fails the record", advice=advice)
         if not lookup.cache:
             continue
         entries = scope.store.caches.get(lookup.cache.id, {})

@@ -88,7 +88,7 @@ function Result({ result: { status, totals, remarks, open, firstError, expressio
       <p>
         <b>Retry {status}:</b> {totals.join(', ')}.
       </p>
-      <p>{open ? `${counted(open, 'error')} still open. The first: ${firstError}` : 'No error is left open.'}</p>
+      <p>{open ? `${counted(open, 'error')} still open, such as: ${firstError}` : 'No error is left open.'}</p>
       {remarks.map(remark => (
         <p class="cx-quiet">{remark}</p>
       ))}

@@ -124,7 +124,10 @@ export function runSearches(plan: StagePlan<'runSearches'>, environment: Environ
       for (const [entry, own] of made) {
         const ofNetSuite = own.map(([search]) => search).filter(({ lookup }) => reads.get(lookup)!.recordType)
         noteTrouble(visit, ofNetSuite)
-        visit.event(entry, entry.current, Snapshot.of({ searches: own.map(each => shown(...each)) }))
+        // These two come first, so that a table shows which records are in trouble.
+        const unmatched = own.filter(([, found]) => found.results?.length !== 1).map(([search]) => search.criteria)
+        const summary = { made: own.length, withoutOneMatch: unmatched.join(' ') }
+        visit.event(entry, entry.current, Snapshot.of({ ...summary, searches: own.map(each => shown(...each)) }))
       }
     },
   }

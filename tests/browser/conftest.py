@@ -46,10 +46,12 @@ def lab_server(tmp_path_factory):
     with log.open("w") as output, subprocess.Popen(command, env=environment, stdout=output, stderr=output) as server:
         try:
             deadline = time.monotonic() + 120
-            while "is running at" not in log.read_text():
+            # The server logs that it is running a moment before it writes this.
+            description = private["JUPYTER_RUNTIME_DIR"] / f"jpserver-{server.pid}.json"
+            while not (description.exists() and description.stat().st_size):
                 assert server.poll() is None and time.monotonic() < deadline, log.read_text()
                 time.sleep(0.1)
-            yield json.loads((private["JUPYTER_RUNTIME_DIR"] / f"jpserver-{server.pid}.json").read_text())
+            yield json.loads(description.read_text())
         finally:
             server.terminate()
 

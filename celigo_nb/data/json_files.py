@@ -1,6 +1,7 @@
 """Reads JSON that was copied from the platform. No message quotes it, because it may hold secrets."""
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +10,24 @@ from celigo_nb.nesting import MAX_DEPTH, deeper_than
 from celigo_nb.redactor import redactor
 
 
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
+
+
 def read_json(source: Path | str, label: str) -> Any:
     """The value in a file, or in a text. A file can be UTF-16, as Windows PowerShell saves a command's output."""
     too_deep = DataError(f"{label} is nested more than {MAX_DEPTH} deep.")
     try:
-        value = json.loads(source.read_bytes() if isinstance(source, Path) else source, parse_constant=int)
+        text = source.read_bytes() if isinstance(source, Path) else source
+        value = json.loads(text, parse_float=_finite, parse_constant=_finite)
     except OSError as error:
         raise DataError(f"{label} cannot be read: {error.strerror}.") from None
     except json.JSONDecodeError as error:
         raise DataError(f"{label} is not JSON, at line {error.lineno}, column {error.colno}: {error.msg}.") from None
     except ValueError:
-        raise DataError(f"{label} is not JSON: it holds NaN, Infinity or bytes that are no text.") from None
+        raise DataError(f"{label} is not JSON: it holds NaN, an infinite number or bytes that are no text.") from None
     except RecursionError:
         raise too_deep from None
     if deeper_than(MAX_DEPTH, value):

@@ -46,7 +46,7 @@ def run_hook(
         data = _records(point, options)
         flow_fields["page_size"] = len(data)
     elif data is None:
-        raise CeligoError(f"{hook} needs data to run on, or options as they were copied from the platform.")
+        raise CeligoError(f"DATA is missing. Give {hook} records to run on, or options copied from the platform.")
     else:
         refuse_options_as_data(point, data)
     documents = hook_flow.hook_flow(point, document, function, **flow_fields)

@@ -85,7 +85,8 @@ def test_options_come_from_text_a_file_or_a_variable(bare_shell, current_ws, tmp
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ({}, "needs data"),
+        ({}, "DATA is missing"),
+        ({"options": '{"data": [{"n": 1e999}]}'}, "infinite number"),
         ({"options": {"record": {}}}, "options.data to be an array. These would suit transform"),
         ({"options": {"data": []}}, "is empty"),
         ({"options": {"data": [{}, 3]}}, r"data\[1\]"),

@@ -1,4 +1,5 @@
 import pytest
+from IPython.core.completer import provisionalcompleter
 
 from celigo_nb import CeligoError, ScriptError, Workspace
 from tests.support.flows import branched, by_script, define, ids, into, linear, rows
@@ -96,3 +97,19 @@ def test_the_magics_name_a_file_and_a_script(bare_shell, ws, tmp_path, monkeypat
         assert "not both" in str(bare_shell.run_cell(cell).error_in_exec)
     bare_shell.run_cell(f"%%celigo_script mine\n{KEEP % 0}").raise_error()
     assert "no longer read from hooks.js" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("%celigo_script mine --file h", "hooks.js"),
+        ("%celigo_hook filter --script m", "mine"),
+        ("%celigo_hook filter --options in", "input.json"),
+    ],
+)
+def test_files_and_scripts_are_completed(bare_shell, file, monkeypatch, line, offered):
+    monkeypatch.chdir(file.parent)
+    file.with_name("input.json").touch()
+    bare_shell.run_cell("%load_ext celigo_nb")
+    with provisionalcompleter():
+        assert [each.text for each in bare_shell.Completer.completions(line, len(line))] == [offered]

@@ -1,7 +1,7 @@
 // The stages that reshape a record or a response: `transform`, `mapping`, `responseTransform` and `responseMapping`.
 import { type Entry, isFailed } from '../entry'
 import type { Environment } from '../environment'
-import { isObject, type Json, type JsonObject } from '../json'
+import { isObject, type JsonObject } from '../json'
 import { compileMapper, compileMerge } from '../mappers'
 import type { StagePlan } from '../plan'
 import { Hook } from '../scripts/hook'
@@ -47,7 +47,7 @@ export function mapping(plan: StagePlan<'mapping'>, environment: Environment): S
 }
 
 export function givenMapping(plan: StagePlan<'givenMapping'>): Stage {
-  return perRecord((entry, visit) => visit.pass(entry, Snapshot.of(plan.records[entry.id] as Json)))
+  return perRecord((entry, visit) => visit.pass(entry, Snapshot.of(plan.records[entry.id])))
 }
 
 /** Reshapes the body of each response that `postSubmit` has left without an error, for response mapping to read. */

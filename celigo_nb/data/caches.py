@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from celigo_nb.data.arrow import arrow_frame, is_arrow
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_records
 from celigo_nb.data.values import as_text
@@ -38,6 +39,7 @@ def filled_cache(name: str, held: Mapping[str, str], data: Any, key: str | None,
 
 
 def _pairs(data: Any, key: str | None, value: str | None, label: str) -> Iterator[tuple[Any, Any]]:
+    data = arrow_frame(data, label) if is_arrow(data) else data
     if isinstance(data, pd.DataFrame):
         return _frame_pairs(data, key, value, label)
     if not isinstance(data, Mapping):

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from celigo_nb.data.arrow import arrow_frame, arrow_records, is_arrow
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.frames import frame_fields, frame_records
 from celigo_nb.data.responders import Response, describe_failure, envelope_of
@@ -23,7 +24,7 @@ class Lookup:
     Keys are compared as text, so "7" finds 7. An empty key finds nothing. Calling it with a record gives its rows.
 
     Args:
-        table: a DataFrame. It is copied and indexed at once, so later changes to it do not count.
+        table: a DataFrame, or a table of Arrow, polars or DuckDB. It is copied at once, so later changes do not count.
         on: pairs a field of the record, or a dotted path, with a column. A name or a list of names serves where
             both are called the same. For a search that is made for each line, write the field as "lines[*].sku".
 
@@ -32,7 +33,8 @@ class Lookup:
         customers({"customerId": "C-001"})
     """
 
-    def __init__(self, table: pd.DataFrame, on: Mapping[str, str] | Iterable[str] | str) -> None:
+    def __init__(self, table: Any, on: Mapping[str, str] | Iterable[str] | str) -> None:
+        table = arrow_frame(table, _LABEL) if is_arrow(table) else table
         if not isinstance(table, pd.DataFrame):
             raise DataError(f"A Lookup takes a DataFrame, not {type(table).__name__}.")
         names = [on] if isinstance(on, str) else on
@@ -128,6 +130,8 @@ class LookupResponder:
     def _rows(self, returned: Any) -> list[bytes]:
         if isinstance(returned, pd.DataFrame):
             returned = frame_records(returned, self._label)
+        elif is_arrow(returned):
+            returned = arrow_records(returned, self._label)
         elif isinstance(returned, pd.Series):
             returned = [returned.to_dict()]
         elif returned is None or isinstance(returned, Mapping | str) or not isinstance(returned, Iterable):

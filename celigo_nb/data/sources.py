@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from celigo_nb.data.arrow import arrow_fields, arrow_length, arrow_records, is_arrow
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.envelopes import is_page, page_records
 from celigo_nb.data.frames import frame_records, typed_fields
@@ -96,6 +97,7 @@ class ParsedFiles:
     """What a case gives a source: records that pass as their files did, and are not parsed again."""
 
     files: Iterable[ParsedFile]
+    from_private_mock: bool = False
 
 
 def is_from_private_mock(data: Any) -> bool:
@@ -136,7 +138,11 @@ class Source:
         data = self._data
         if self._webhook and self.fields is None:
             return None
+        if is_arrow(data):
+            return arrow_length(data)
         if isinstance(data, list | tuple):
+            if any(type(item) is not dict and is_arrow(item) for item in data):
+                return None
             return sum(len(item) if isinstance(item, pd.DataFrame) else 1 for item in data)
         return len(data) if isinstance(data, Sized) and not isinstance(data, str) else None
 
@@ -148,6 +154,8 @@ class Source:
             return None
         if isinstance(data, pd.DataFrame):
             return [str(name) for name in [*data.index.names, *data.columns] if name is not None]
+        if is_arrow(data):
+            return arrow_fields(data)
         if isinstance(data, list | tuple) and all(isinstance(item, Mapping) for item in data):
             return list(dict.fromkeys(str(name) for item in data for name in item))
         return None
@@ -204,6 +212,9 @@ class Source:
     def _records(self, data: Any) -> Iterator[Any]:
         if isinstance(data, pd.DataFrame):
             return self._frame_records(data)
+        if is_arrow(data):
+            self._notice_copies()
+            return arrow_records(data, self._label)
         if is_page(data):
             return iter(page_records(data, self._label))
         if isinstance(data, Mapping):
@@ -215,8 +226,8 @@ class Source:
 
     def _flattened(self, items: Iterable[Any]) -> Iterator[Any]:
         for item in items:
-            if isinstance(item, pd.DataFrame):
-                yield from self._frame_records(item)
+            if type(item) is not dict and (isinstance(item, pd.DataFrame) or is_arrow(item)):
+                yield from self._records(item)
             else:
                 yield item
 

@@ -97,6 +97,8 @@ class Traits(TypedDict):
     overview: Overview
     stale: list[str]
     """What has changed since the run, such as `script "orders"`."""
+    reruns: bool
+    """Whether its records can run again, which those of a single hook or script cannot."""
 
 
 class Sort(TypedDict):
@@ -265,6 +267,10 @@ class WhyText(_Answer):
     text: str
 
 
+class CellText(_Answer):
+    text: str
+
+
 class RetryPreview(_Answer):
     steps: list[str]
     """In words, how many safe records go back in at each step."""
@@ -297,5 +303,6 @@ class Questions(TypedDict):
     errors: tuple[Question, ErrorGroups]
     path: tuple[Followed, PathSummary | NearKeys]
     why: tuple[Followed, WhyText]
+    rerun: tuple[RowQuestion, CellText]
     retryPreview: tuple[Question, RetryPreview]
     retry: tuple[RetryQuestion, RetryResult]

@@ -95,6 +95,13 @@ def _reading_remarks(trace: Trace) -> Iterator[str]:
     if plan.starts and not plan.retry:
         names = " and ".join(f'"{step.name}"' for step in plan.starts)
         yield f"The data entered at {names}, and earlier steps did not run."
+    if plan.only and not plan.retry:
+        yield f"Only the records with {counted(len(plan.only), 'chosen trace key')} went on from the read."
+    if plan.settings:
+        given = [f"{scope}.{name}" for scope, values in plan.settings.items() for name in values]
+        yield f"These settings were given for this run: {clipped(', '.join(given), _MAX_CALL_CHARACTERS)}."
+    if plan.trial:
+        yield "No responder was called, and the open errors stay as they were."
     if plan.now:
         yield f"The clock was fixed at {plan.now}."
     for number, step in enumerate(plan.steps):

@@ -8,6 +8,7 @@ _WORDS = {
     "filter-script": "{0} did not return true",
     "step-filter-rules": "the filter rules did not match; only this step is skipped",
     "step-filter-script": "{0} did not return true; only this step is skipped",
+    "not-chosen": "only= does not name it",
     "removed": "removed by preSavePage",
     "removed-unidentified": "removed by preSavePage; which record is unknown",
     "page-as-array": "preSavePage returned an array, so the platform dropped the page",

@@ -68,8 +68,9 @@ def _reset_scripts(trace: Trace) -> Iterator[StageFinding]:
 def _from_records(trace: Trace) -> Iterator[StageFinding]:
     yield from missing_fields(trace)
     yield from _mixups(trace)
-    # A retry or a run that was cut short has not shown what its branches would take, and a single hook's are made up.
-    if trace.status == "completed" and not trace.plan.show_calls and not trace.plan.retry:
+    # A run of only some records has not shown what its branches would take, and a single hook's are made up.
+    plan = trace.plan
+    if trace.status == "completed" and not (plan.show_calls or plan.retry or plan.only or plan.trial):
         yield from _idle_branches(trace)
     yield from _duplicate_keys(trace)
     yield from _repeated_file_names(trace)

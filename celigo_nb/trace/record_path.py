@@ -118,13 +118,15 @@ def messages_of(verdict: dict[str, Any]) -> list[str]:
 def visit_at(trace: Trace, part: int, position: int) -> Visit:
     """The visit of the event at this position in this segment."""
     record_id = int(trace.segments[part].events()["id"][position])
-    return next(each for each in _visits_of(trace, {record_id}) if (each.part, each.position) == (part, position))
+    # A source's request is of no record, so no range of ids leads to its segment.
+    visits = _visits_of(trace, {record_id}, parts=[part] if record_id < 0 else None)
+    return next(each for each in visits if (each.part, each.position) == (part, position))
 
 
-def _visits_of(trace: Trace, ids: set[int], attempt: int = 0) -> list[Visit]:
+def _visits_of(trace: Trace, ids: set[int], attempt: int = 0, parts: list[int] | None = None) -> list[Visit]:
     """Every event of these records, bookkeeping included, in the order that they happened."""
     wanted, starts = list(ids), trace.segment_index.extents()["first_event"]
-    segments = [(part, trace.segments[part]) for part in trace.segment_index.parts_holding(wanted)]
+    segments = [(part, trace.segments[part]) for part in parts or trace.segment_index.parts_holding(wanted)]
     # A verdict is written when its record leaves the step, which can be segments after its event.
     verdicts: dict[tuple[int, int], deque[dict[str, Any]]] = defaultdict(deque)
     for _, segment in segments:

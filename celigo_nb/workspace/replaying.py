@@ -16,6 +16,7 @@ from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.operations import operation_of
 from celigo_nb.flows.documents.store import Store, name_of, place_of
 from celigo_nb.flows.plan.run_options import RunOptions, Window, as_time
+from celigo_nb.redactor import redactor
 from celigo_nb.workspace.cases.file import Case, PinnedStep
 from celigo_nb.workspace.cases.mismatches import Mismatch, mismatches
 from celigo_nb.workspace.cases.recorded import RecordedAnswers, RecordedCalls
@@ -28,6 +29,7 @@ class PinnedSourceError(Exception):
 
 
 def replay(case: Case, workspace: WorkspaceState) -> list[Mismatch]:
+    redactor.learn(case.settings)
     store = _with_caches(workspace.store, case)
     flow = store.get("flows", case.flow.id) or store.find("flows", case.flow.name)
     flow, store = resolved(flow, store)
@@ -77,6 +79,8 @@ def _run_options(case: Case, ids: dict[str, str]) -> RunOptions:
         now=as_time(case.now),
         sources=read if len(read) < len(sources) and not starts else None,
         starts=starts,
+        only=case.only,
+        settings=case.settings,
         windows={ids[step.name]: Window(*step.window) for step in sources if step.window and step.name in ids},
     )
 

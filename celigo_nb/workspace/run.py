@@ -1,7 +1,7 @@
 """`Run`, as users call it. Its data is a `RunState`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,7 @@ from celigo_nb.trace.records import Selection, sent_by
 from celigo_nb.trace.trace import Status
 from celigo_nb.trace.why import explain
 from celigo_nb.workspace.cases.pinning import pin
+from celigo_nb.workspace.rerunning import rerun
 from celigo_nb.workspace.retry_button import retry_answers
 from celigo_nb.workspace.run_state import RunState
 
@@ -189,6 +190,28 @@ class Run(Report):
         """
         return Why(explain(self._trace, self._state.prober, trace_key(key)), self._trace.private_slots)
 
+    def rerun(
+        self,
+        key: object,
+        start: str | None = None,
+        *,
+        index: int | None = None,
+        responses: Mapping[str, Callable[[Any], Any]] | None = None,
+    ) -> "Run":
+        """Runs a record again as it entered a step, with the current scripts, and this run's lookups and settings.
+
+        Args:
+            key: the record's trace key.
+            start: the step or router. By default, where the record came into this run.
+            index: which one, counted from 0, if several with that key entered the step. By default, all.
+            responses: by import, a function that answers each record sent. Without any, nothing is sent, and the open
+                errors stay as they are.
+
+        Example:
+            run.rerun(1003, start="shop")
+        """
+        return as_run(rerun(self._state, trace_key(key), start, index, responses))
+
     def compare(self, after: "Run") -> Comparison:
         """The records whose branch, outcome or sent value differs in another run, field by field.
 
@@ -250,7 +273,7 @@ class Run(Report):
         from celigo_nb.display.explorer.widget import RunExplorer
 
         retry = retry_answers(self._state, lambda retried: run_expression(as_run(retried)))
-        return RunExplorer(self, self._trace, self._state.origin, retry)
+        return RunExplorer(self, self._trace, self._state.origin, retry, reruns=self._state.kept is not None)
 
 
 _runs: WeakValueDictionary[int, Run] = WeakValueDictionary()

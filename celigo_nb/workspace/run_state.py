@@ -2,12 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from celigo_nb.flows.documents.live_store import Origin
 from celigo_nb.trace.probes import PlanRunner
 from celigo_nb.trace.records import RecordSequence, Selection
 from celigo_nb.trace.trace import Status, Trace
+
+
+class KeptBindings(NamedTuple):
+    """What a record needs in order to run again."""
+
+    workspace: Callable[[], Any]
+    """A weak reference to the `WorkspaceState` that ran it."""
+    data: dict[str, Any]
+    """What answered its lookups. The sources' data is let go."""
 
 
 @dataclass(eq=False)
@@ -20,6 +29,8 @@ class RunState:
     retries: "list[RunState]" = field(default_factory=list)
     workspace: Callable[[], Any] | None = None
     """A weak reference to the `WorkspaceState` that keeps its open errors, if one does."""
+    kept: KeptBindings | None = None
+    """None for a run that is not of one of a workspace's flows."""
 
     @property
     def status(self) -> Status:

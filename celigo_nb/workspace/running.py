@@ -22,12 +22,13 @@ from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions
 from celigo_nb.trace.calls import Answerer, Api
 from celigo_nb.trace.trace import Trace
 from celigo_nb.workspace.chaining import run_chain
+from celigo_nb.workspace.choosing import choose_records
 from celigo_nb.workspace.integrator.api import ScriptApi
 from celigo_nb.workspace.retries import retrying
-from celigo_nb.workspace.retries.after_run import update_open_errors
+from celigo_nb.workspace.retries.after_run import kept_bindings, update_open_errors
 from celigo_nb.workspace.retries.retry_input import RetryInput
 from celigo_nb.workspace.retries.selection import ChosenFailure, Errors, each_chosen, edit_data
-from celigo_nb.workspace.run_state import RunState
+from celigo_nb.workspace.run_state import KeptBindings, RunState
 from celigo_nb.workspace.state import WorkspaceState
 
 
@@ -96,17 +97,24 @@ def run_once(
     plan.key_field = None if key is None else str(key)
     if prepare:
         prepare(plan)
+    own = script_api(state, bindings.values, flow, options, scratch)
+    if options.only is not None and not retry_input:
+        choose_records(plan, bindings, own, answerer, api)
     sources, finders = (retry_input or bindings).sources(plan), bindings.finders(plan)
     totals = [source.total for source in sources.values()]
     bar = ProgressBar(plan.flow, None if None in totals else sum(filter(None, totals)))
-    own, responders = script_api(state, bindings.values, flow, options, scratch), bindings.responders(plan)
+    responders = bindings.responders(plan)
     driver = Driver(plan, sources, responders, finders, state.pool, state.limits, bar.update, answerer, api=api or own)
     prober = own.prober(driver.api_calls)
 
     def finish() -> RunState:
         state.last_run = run = RunState(driver.trace(), Origin(live_store, store, plan.used), prober)
         bar.close()
-        if not scratch and not plan.test:
+        if not scratch:
+            read = {step.id for step in plan.steps if step.kind == "source"}
+            lookups = kept_bindings(plan, bindings.values, store)[0].items()
+            run.kept = KeptBindings(weakref.ref(state), {name: each for name, each in lookups if name not in read})
+        if not scratch and not plan.test and not plan.trial:
             run.workspace = weakref.ref(state)
             update_open_errors(state.errors, run, flow, bindings.values, retry_input)
         return run
@@ -139,8 +147,9 @@ def script_api(
         own = state.store.find("flows", started["_id"])
         return run_flow(state, own, data, responses, RunOptions(test=options.test, now=options.now))
 
+    live_store = scratch or state.live_store
     return ScriptApi(
-        scratch or state.live_store, state.pool, state.limits, flow, bound, start, options.test, options.now
+        live_store, state.pool, state.limits, flow, bound, start, options.test, options.now, settings=options.settings
     )
 
 

@@ -1,17 +1,44 @@
-"""Reads the arguments of a run that starts at a step: which data enters there, and which stays a binding."""
+"""Reads the arguments that narrow or vary one run: `start`, `only` and `settings`."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from celigo_nb.data.bindings import by_name
+from celigo_nb.data.encode import Encoder
 from celigo_nb.data.envelopes import is_retry_data, without_retry_envelope
+from celigo_nb.data.keys import trace_keys
 from celigo_nb.errors import CeligoError, DataError
 from celigo_nb.flows.documents.entries import step_ids
 from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.model import Document
+from celigo_nb.flows.documents.settings import by_scope
 from celigo_nb.flows.documents.store import Store
 from celigo_nb.flows.plan.run_options import RunOptions
+from celigo_nb.redactor import redactor
+
+
+def with_only(only: Any, options: RunOptions) -> RunOptions:
+    if only is None:
+        return options
+    if not (keys := sorted(trace_keys(only.to_pylist() if hasattr(only, "to_pylist") else only))):
+        raise CeligoError("only names one trace key or more, as in only=[1003], and this has none.")
+    return replace(options, only=keys, partial=True)
+
+
+def with_settings(settings: Any, options: RunOptions) -> RunOptions:
+    if settings is None:
+        return options
+    if not isinstance(settings, Mapping):
+        raise CeligoError(f'settings is a dict such as {{"flow": {{"region": "EU"}}}}, not {type(settings).__name__}.')
+    # Through JSON, so that a later change to the caller's dict changes no retry.
+    scopes = by_scope(json.loads(Encoder().encode(settings, "settings")))
+    redactor.learn(scopes)
+    for scope, values in scopes.items():
+        if not isinstance(values, dict):
+            raise CeligoError(f'The scope "{scope}" of settings takes a dict, not {type(values).__name__}.')
+    return replace(options, settings=scopes)
 
 
 def started_at(

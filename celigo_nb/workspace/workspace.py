@@ -47,7 +47,7 @@ from celigo_nb.workspace.routing.lab import RoutingLab
 from celigo_nb.workspace.routing.state import LabState
 from celigo_nb.workspace.run import Run, as_run, run_state
 from celigo_nb.workspace.run_state import RunState
-from celigo_nb.workspace.starting import started_at
+from celigo_nb.workspace.starting import started_at, with_only, with_settings
 from celigo_nb.workspace.state import WorkspaceState
 from celigo_nb.workspace.verifying.verify import verify
 
@@ -379,12 +379,14 @@ class Workspace:
         sources: str | Sequence[str] | None = None,
         window: tuple[datetime | str | None, datetime | str | None] | None = None,
         start: str | None = None,
+        only: Any = None,
+        settings: Mapping[str, Any] | None = None,
     ) -> Run:
         """Runs a flow. The flows that it starts next get the same bindings, and are in `run.next`.
 
         Args:
             flow: its name or id.
-            data: by source, a DataFrame, records or a file's path; by lookup, a `Lookup` or a function. With one
+            data: by source, a table, records or a file's path; by lookup, a `Lookup` or a function. With one
                 source, it can be the data itself.
             responses: by import, a function that answers each record sent.
             key: the field to know records by.
@@ -394,11 +396,14 @@ class Workspace:
             window: the start and end that a delta export asks for.
             start: the step or router at which the data enters. Earlier steps do not run. The data can then also be
                 an error's retry data, as a dict or a file.
+            only: the trace keys of the records that go on from the read. The rest are ignored.
+            settings: a dict by scope, such as `{"flow": {...}}`, to lay over the documents' custom settings.
 
         Example:
             run = ws.run("order_sync", orders, {"erp": samples.erp}, key="id")
         """
         document, options = self._state.store.find("flows", flow), checked_run_options(test, now, sources, window)
+        options = with_settings(settings, with_only(only, options))
         if start is not None:
             data, options = started_at(start, document, self._state.store, data, options)
         return as_run(running.run_flow(self._state, document, data, responses, options, key))

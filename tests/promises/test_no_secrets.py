@@ -120,7 +120,7 @@ def check_run(planted, run, other, keys, folder):
     steps = [(step,) for step in dict.fromkeys(run.stages["step"])]
     arguments = dict.fromkeys(["sent", "responses", "output"], steps) | {
         "stage": run.stages[["step", "stage"]].to_numpy().tolist(),
-        **dict.fromkeys(["trace", "why"], tuple((key,) for key in keys)),
+        **dict.fromkeys(["trace", "why", "rerun"], tuple((key,) for key in keys)),
         "compare": [(other,)],
         "diagnose": [()],
         "pin": [(folder / "case.json",)],
@@ -161,6 +161,7 @@ def check_explorer(planted, run, keys):
                 ask("record", **place, row=row["row"])
                 if tab != "logs":
                     ask("path", **place, row=row["row"]), ask("why", **place, row=row["row"])
+                    ask("rerun", **place, row=row["row"])
                 ask("value", **place, row=row["row"], side="before", path=[], offset=0)
 
 
@@ -226,6 +227,8 @@ def test_nothing_of_a_workspace_shows_a_secret(ws, seed, tmp_path):
     records = [{"id": n, "token": planted.secret()} for n in (1, 2)]
     run = ws.run("f", records)
     assert run.counts.loc["dst"].tolist()[:3] == [1, 0, 1], run
+    settings = {"flow": {"apiKey": planted.secret()[:12]}, "connection": {"pwd": planted.secret()}}
+    check_run(planted, ws.run("f", records, start="dst", only=[1, 2], settings=settings), run, [1, 2], tmp_path)
     ws.fill_cache("logins", {"api_key": planted.secret(), "eu": planted.login()})
     broken = f"const token = '{planted.secret()[:12]}' oops"
     check_run(planted, run, run, [1, 2], tmp_path)

@@ -39,6 +39,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run.add_argument("--html", metavar="FILE", type=Path, help="also write a page; replaces only an earlier page")
     run.add_argument("--key", metavar="FIELD", help="the field to know records by")
     run.add_argument("--from", dest="start", metavar="STEP", help="the step or router at which FILE's records enter")
+    run.add_argument("--only", metavar="KEYS", help="the trace keys that go on from the read, with commas between")
+    run.add_argument(
+        "--settings", metavar="FILE", type=Path, help="JSON of settings by scope, to lay over the documents'"
+    )
 
     test = commands.add_parser(
         "test",

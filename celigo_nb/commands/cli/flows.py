@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from json import dumps
+from json import dumps, loads
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -51,16 +51,35 @@ def verify_flow(path: Path, flow: str, capture: Path, *, values: bool) -> int:
     return CLEAN if verification.matches else FAILED
 
 
-def run_flow(path: Path, flow: str, data: list[str], *, json: bool, html: Path | None, **options: Any) -> int:
+def run_flow(
+    path: Path,
+    flow: str,
+    data: list[str],
+    *,
+    json: bool,
+    html: Path | None,
+    only: str | None,
+    settings: Path | None,
+    **options: Any,
+) -> int:
     files = _files_by_step(data)
     if html:
         _check_page_path(html, [path, *files.values()])
+    options["only"] = None if only is None else [key.strip() for key in only.split(",")]
+    options["settings"] = settings and _read_settings(settings)
     with Workspace.load(path) as workspace:
         trace = run_state(workspace.run(flow, files, **options)).trace
     if html:
         _write_page(html, run_page(trace))
     say(dumps(run_json(trace), indent=2) if json else run_view(trace).text())
     return CLEAN if trace.status == "completed" and not trace.total("failed") else FAILED
+
+
+def _read_settings(file: Path) -> Any:
+    try:
+        return loads(file.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise CeligoError(f"The settings in {file} are not valid JSON: {error}.") from None
 
 
 def _files_by_step(data: list[str]) -> dict[str | None, Path]:

@@ -72,6 +72,8 @@ def celigo_flow(name: str, cell: str) -> None:
 @argument("--now", metavar="TIME", help="fix the clock at an ISO time")
 @argument("--sources", metavar="NAMES", help="the only ones to read, with commas between")
 @argument("--from", metavar="STEP", help="the step or router at which DATA enters. Earlier steps do not run")
+@argument("--only", metavar="KEYS", help="the trace keys that go on from the read: with commas between, or in a list")
+@argument("--settings", metavar="VARIABLE", help="a dict of settings by scope, to lay over the documents' own")
 def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_nb.Run":
     """Run a flow, and return its Run.
 
@@ -94,8 +96,9 @@ def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_n
         data[None] = options.pop("data")
     if "from" in options:
         options["start"] = options.pop("from")
-    if "sources" in options:
-        options["sources"] = [name.strip() for name in options["sources"].split(",")]
+    for option in ("sources", "only"):
+        if isinstance(options.get(option), str):
+            options[option] = [name.strip() for name in options[option].split(",")]
     return workspace.run(flow, data, responses, **options)
 
 

@@ -124,6 +124,7 @@ _OFFERS: dict[str, Callable[[_Line], Iterable[str]]] = {
     "DATA": lambda line: line.variables,
     "VARIABLE": lambda line: line.variables,
     "VARIABLE|PATH": lambda line: [*line.variables, *line.paths(".json")],
+    "KEYS": lambda line: line.variables,
     "RUN": _Line.runs,
     "SCRIPT": lambda line: line.documents("scripts"),
     "ROUTER": _Line.routers,

@@ -3,7 +3,7 @@
 import inspect
 import keyword
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property, partial, update_wrapper
 from pathlib import Path
 from typing import Any, Literal
@@ -27,7 +27,7 @@ _USAGE_BY_NARGS = {None: "{}", "?": "[{}]", "*": "[{} ...]"}
 def magic(kind: Kind) -> Callable[[Any], "Magic"]:
     """Decorates a function that has IPython's `@argument` lines. It is called with each argument that was given.
 
-    DATA, RUN and VARIABLE arrive as a variable's value, and so does a PATH that names one. The rest arrive as text.
+    DATA, RUN and VARIABLE arrive as a variable's value, and so do a PATH and KEYS that name one. The rest are text.
     `--to` stores the result. By a parameter of that name, the function can also have:
 
     - `cell`: the text under the line, or None.
@@ -166,6 +166,8 @@ def _value(placeholder: str | None, word: str | list[str] | bool, variables: Map
     if isinstance(word, bool):
         return word
     text = _unquoted(word)
+    if placeholder == "KEYS" and text == word.lstrip() and isinstance(variables.get(text), Collection):
+        return variables[text]
     if placeholder == "VARIABLE|PATH" and text == word.lstrip():
         placeholder = "VARIABLE" if text.isidentifier() and not Path(text).is_file() else "PATH"
     if placeholder not in ("DATA", "RUN", "VARIABLE", "PATH") or text != word.lstrip():

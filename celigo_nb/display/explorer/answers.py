@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, cast
 
 from celigo_nb.data.keys import trace_key
 from celigo_nb.display import protocol
-from celigo_nb.display.explorer.expressions import literal, run_expression, table_expression
+from celigo_nb.display.explorer.expressions import key_expression, literal, run_expression, table_expression
+from celigo_nb.display.explorer.rerun_cell import rerun_cell
 from celigo_nb.display.explorer.values import table_page, tree
 from celigo_nb.display.protocol import Followed, RowQuestion
 from celigo_nb.display.timeline import shown_change, timeline
@@ -15,7 +16,7 @@ from celigo_nb.trace.changes import changes, reshapes
 from celigo_nb.trace.error_groups import error_groups
 from celigo_nb.trace.key_search import ids_led_to, near_keys
 from celigo_nb.trace.record_path import Visit, messages_of, record_path, visit_at
-from celigo_nb.trace.stage_table import KEY_COLUMN, OUTCOMES, Query, StageTable
+from celigo_nb.trace.stage_table import OUTCOMES, Query, StageTable
 from celigo_nb.trace.tables import names_at, retry_data_of
 from celigo_nb.trace.trace import Trace
 
@@ -111,7 +112,7 @@ class Answers:
             step = self._step_numbers[names_at(self._trace, group.slot)[0]]
             source_line = plan.source_line(group.location)
             groups.append(protocol.ErrorGroup(number, step, source_line=source_line, **group._asdict()))
-        retriable = plan.is_flow and not plan.test and not plan.show_calls
+        retriable = plan.is_flow and not (plan.test or plan.trial or plan.show_calls)
         return protocol.ErrorGroups(groups, count, retriable, f"{run_expression(self._run)}.errors")
 
     def path(self, question: Followed) -> protocol.PathSummary | protocol.NearKeys:
@@ -120,7 +121,7 @@ class Answers:
             return protocol.NearKeys(near_keys(self._trace, key))
         path, run = record_path(self._trace, key, ids), run_expression(self._run)
         visits = list(path.all_visits())
-        key_by_row = self._key_by_row(key, visits)
+        key_by_row = key_expression(self._trace, run, key, visits)
         return protocol.PathSummary(
             key=key,
             lines=timeline(path, _MAX_VISITS, _MAX_VISIT_DETAILS),
@@ -133,20 +134,23 @@ class Answers:
     def why(self, question: Followed) -> protocol.WhyText:
         return protocol.WhyText(str(self._run.why(self._key(question))))
 
+    def rerun(self, question: RowQuestion) -> protocol.CellText:
+        attempt, run = question.get("attempt", 0), run_expression(self._run)
+        trace, run = (
+            (self._trace.retries[attempt - 1], f"{run}.retries[{attempt - 1}]") if attempt else (self._trace, run)
+        )
+        part, position = map(int, question["row"].split(":"))
+        if question["tab"] in OUTCOMES:
+            verdict = trace.segments[part].details("verdicts")[position]
+            return protocol.CellText(rerun_cell(trace, run, verdict["key"], verdict["id"], question["slot"], None))
+        visit = visit_at(trace, part, position)
+        return protocol.CellText(rerun_cell(trace, run, visit.key, visit.record_id, visit.stage.slot, (part, position)))
+
     def _key(self, question: Followed) -> str:
         if "row" in question:
             return self._row(cast(RowQuestion, question)).key or ""
         typed = trace_key(question["key"])
         return near_keys(self._trace, typed)[int(question["near"])] if "near" in question else typed
-
-    def _key_by_row(self, key: str, visits: list[Visit]) -> str | None:
-        """Python that reads the key from a table, for a key that cannot be shown."""
-        for visit in visits:
-            if (visit.key, visit.attempt) == (key, 0) and visit.is_shown and (visit.before or visit.after):
-                query = Query(visit.stage.slot, "input" if visit.before else "output")
-                row = StageTable(self._trace, query).row_number(visit.part, visit.position)
-                return f"{self._python_for(query)}.{KEY_COLUMN}[{row}]"
-        return None
 
     def _links(self, visit: Visit) -> Iterator[str]:
         step = self._step_numbers[visit.step.name]

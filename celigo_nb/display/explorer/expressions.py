@@ -5,7 +5,10 @@ from secrets import token_hex
 from typing import Any
 
 from celigo_nb.errors import CeligoError
-from celigo_nb.trace.stage_table import Query
+from celigo_nb.trace.record_path import Visit
+from celigo_nb.trace.stage_table import KEY_COLUMN, Query, StageTable
+from celigo_nb.trace.tables import names_at
+from celigo_nb.trace.trace import Trace
 
 RUNS_NAME = "celigo_runs"
 
@@ -39,6 +42,16 @@ def literal(value: object) -> str:
     if not isinstance(value, str):
         return repr(value)
     return '"' + "".join('\\"' if each == '"' else repr(each)[1:-1] for each in value) + '"'
+
+
+def key_expression(trace: Trace, run: str, key: str, visits: list[Visit]) -> str | None:
+    """Python that reads the key from a table, for a key that cannot be shown."""
+    for visit in visits:
+        if (visit.key, visit.attempt) == (key, 0) and visit.is_shown and (visit.before or visit.after):
+            query = Query(visit.stage.slot, "input" if visit.before else "output")
+            row = StageTable(trace, query).row_number(visit.part, visit.position)
+            return f"{table_expression(run, *names_at(trace, query.slot), query)}.{KEY_COLUMN}[{row}]"
+    return None
 
 
 def table_expression(run: str, step: str, stage: str, query: Query) -> str:

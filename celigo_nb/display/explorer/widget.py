@@ -15,6 +15,7 @@ from celigo_nb.trace.trace import Trace
 class Explorer(Answering):
     overview = traitlets.Dict().tag(sync=True)
     stale = traitlets.List(traitlets.Unicode()).tag(sync=True)
+    reruns = traitlets.Bool().tag(sync=True)
 
     def __init__(self, overview: Overview, answers: Asks) -> None:
         self._esm, self._css = (static_file(name) for name in ("explorer.js", "explorer.css"))
@@ -22,11 +23,11 @@ class Explorer(Answering):
 
 
 class RunExplorer(Explorer):
-    def __init__(self, run: Any, trace: Trace, origin: Origin, retry_answers: Asks) -> None:
+    def __init__(self, run: Any, trace: Trace, origin: Origin, retry_answers: Asks, *, reruns: bool) -> None:
         answers = Answers(run, trace)
         own = {name: getattr(answers, name) for name in Questions.__annotations__ if hasattr(answers, name)}
         super().__init__(run_overview(trace), {**own, **retry_answers})
-        self._origin = origin
+        self._origin, self.reruns = origin, reruns
         origin.live_store.watch(self._check_origin)
         self._check_origin()
 

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from celigo_nb.errors import CeligoError, ScriptError, nearest, suggest
+from celigo_nb.errors import CeligoError, ScriptError, suggest
 from celigo_nb.flows.documents.model import Document
+from celigo_nb.flows.documents.settings import by_scope
 from celigo_nb.flows.documents.store import stable_id
-from celigo_nb.flows.hook_points import SETTINGS_SCOPES, HookPoint
+from celigo_nb.flows.hook_points import HookPoint
 
 STEP = "step"
 SCRIPT = "hook"
@@ -34,18 +35,6 @@ def entry_point(hook: str, functions: list[str], chosen: str | None) -> str:
     raise ScriptError(f"Name one function {hook}, or choose with --function from: {', '.join(functions)}.")
 
 
-def _by_scope(settings: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Settings by scope. Those given without scopes are the flow's, and a mixture of the two forms is refused."""
-    others = [key for key in settings if key not in SETTINGS_SCOPES]
-    groups = [key for key, value in settings.items() if isinstance(value, Mapping)]
-    for key in others:
-        meant = nearest(str(key), SETTINGS_SCOPES, 0.9) if key in groups else None
-        if meant or any(each in SETTINGS_SCOPES for each in groups):
-            advice = f'Did you mean "{meant}"?' if meant else f"The scopes are {', '.join(SETTINGS_SCOPES)}."
-            raise CeligoError(f'settings has no scope "{key}". {advice} A setting of the flow goes under "flow".')
-    return {"flow": dict(settings)} if others else settings
-
-
 def hook_flow(
     point: HookPoint,
     script: Document,
@@ -63,7 +52,7 @@ def hook_flow(
     if mappings is not None and not isinstance(mappings, Mapping):
         raise CeligoError(f'mappings is a dict such as {{"externalId": "$.id"}}, not {mappings!r}.')
     branches = [f"Branch {number}" for number in range(branches)] if isinstance(branches, int) else branches
-    scopes = _by_scope(settings or {})
+    scopes = by_scope(settings or {})
     ref = {"_scriptId": script["_id"], "function": function}
     integration = _document("integrations", "integration", settings=scopes.get("integration"))
     grouping = _document("flowgroupings", "flow group", settings=scopes.get("flowGrouping"))

@@ -140,6 +140,13 @@ class Group(Stage):
     group_empty: bool
 
 
+class Only(Stage):
+    """In a run with `only=`: ignores all but the chosen records."""
+
+    positions: list[int] | None = None
+    """Of those, among the records that reach it. None passes all, for the reading in which they are found."""
+
+
 class TraceKey(Stage):
     template: str
     bare_names: bool
@@ -561,6 +568,12 @@ class Plan(Part):
     test: bool = False
     now: str | None = None
     """The time that the clock is fixed at."""
+    only: list[str] | None = None
+    """The trace keys of the records that go on from the read."""
+    settings: dict[str, Any] = msgspec.field(default_factory=dict)
+    """By scope: what was laid over the documents' custom settings."""
+    trial: bool = False
+    """It leaves the open errors as they are."""
     is_flow: bool = True
     """False for a step or a function that runs by itself."""
     key_field: str | None = None

@@ -29,6 +29,12 @@ class RunOptions:
     """By export id: those of a run that is being repeated."""
     starts: Mapping[str, Any] = field(default_factory=dict)
     """By the name or id of a step or router: the data that enters there, while no source is read."""
+    only: Sequence[str] | None = None
+    """The trace keys of the records that go on from the read. None is all."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """By scope: what is laid over the documents' custom settings."""
+    trial: bool = False
+    """Nothing is bound to send it anywhere, so it opens and closes no error."""
     partial: bool = False
     """It is not the flow's whole work, so it moves no checkpoint, marks no record and starts no flow."""
 

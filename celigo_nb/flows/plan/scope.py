@@ -9,6 +9,7 @@ import msgspec
 
 from celigo_nb.errors import DocumentError, Place, ScriptError, suggest
 from celigo_nb.flows.documents import model
+from celigo_nb.flows.documents.settings import laid_over
 from celigo_nb.flows.documents.store import Store, name_of, place_of, stable_id
 from celigo_nb.flows.fields.survey import gaps_in, unknown_fields
 from celigo_nb.flows.hook_points import HOOK_POINTS, SETTINGS_SCOPES
@@ -103,6 +104,9 @@ class FlowScope:
             used=list(dict.fromkeys(self.used)),
             test=self.run_options.test,
             now=iso(self.run_options.now) if self.run_options.now else None,
+            only=None if self.run_options.only is None else list(self.run_options.only),
+            settings=dict(self.run_options.settings),
+            trial=self.run_options.trial,
         )
         plan.number_stages()
         for _, stage in plan.slots():
@@ -130,6 +134,9 @@ class FlowScope:
             scopes["connection"] = connection.get("settings")
             scopes["iClient"] = (self.store.get("iclients", client_id) or {}).get("settings")
             scopes[_kind(step)] = step.settings
+        for scope, given in self.run_options.settings.items():
+            if scope in scopes:
+                scopes[scope] = laid_over(scopes[scope], given)
         return {scope: scopes[scope] for scope in SETTINGS_SCOPES if scopes.get(scope)}
 
     def job(self, step: model.Step) -> dict[str, Any]:
@@ -149,6 +156,8 @@ class FlowScope:
             variables["job"] = self.job(step)
             variables["connection"] = self.store.get("connections", step.connection_id) or {}
             variables[_kind(step)] = _as_templates_see(document)
+            for scope in variables["settings"].keys() & self.run_options.settings.keys() & variables.keys():
+                variables[scope] = variables[scope] | {"settings": variables["settings"][scope]}
         return variables
 
     def call(self, point: str, ref: model.ScriptRef, step: model.Step | None, place: Place) -> ScriptCall:

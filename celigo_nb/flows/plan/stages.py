@@ -23,6 +23,7 @@ from celigo_nb.flows.plan.model import (
     GroupField,
     HookStage,
     Mapping,
+    Only,
     PostResponseMap,
     PreSaveResults,
     Rejoin,
@@ -143,6 +144,10 @@ def trace_key_stage(step: model.Step, *, bare_names: bool = False) -> list[Stage
     if not step.trace_key_template:
         return []
     return [TraceKey(name="traceKey", error_source="internal", template=step.trace_key_template, bare_names=bare_names)]
+
+
+def only_stage(scope: FlowScope) -> list[Stage]:
+    return [] if scope.run_options.only is None else [Only(name="only", error_source="application")]
 
 
 def exit_stage(*, proceed_on_failure: bool = False) -> Exit:

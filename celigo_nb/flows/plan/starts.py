@@ -3,7 +3,7 @@
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.plan.model import CutPages, Read, Step
 from celigo_nb.flows.plan.scope import FlowScope
-from celigo_nb.flows.plan.stages import exit_stage
+from celigo_nb.flows.plan.stages import exit_stage, only_stage
 
 STAND_IN_NAME = "given data"
 
@@ -19,6 +19,7 @@ def add_stand_ins(scope: FlowScope) -> None:
     for position, _ in enumerate(scope.run_options.starts):
         stages = [
             Read(name="read", error_source="application", page_size=page_size),
+            *only_stage(scope),
             CutPages(name="paging", error_source=None, joined=True, page_size=page_size, holds_errors=False),
             exit_stage(),
         ]

@@ -104,6 +104,8 @@ class Case(_Part, kw_only=True):
     key: str | None
     test: bool = False
     now: datetime | None = None
+    only: list[str] | None = None
+    settings: dict[str, dict[str, Any]] = {}
     limits: Limits
     steps: list[PinnedStep]
     inputs: dict[str, list[dict[str, Any] | list[Any]]]

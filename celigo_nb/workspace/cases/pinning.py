@@ -88,6 +88,8 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, SecretDige
         key=plan.key_field,
         test=plan.test,
         now=as_time(plan.now),
+        only=plan.only,
+        settings=plan.settings,
         limits=Limits(seconds=trace.limits[0], bytes=trace.limits[1]),
         steps=[
             PinnedStep(
@@ -135,6 +137,9 @@ def _secrets(case: Case, trace: Trace, digester: SecretDigester) -> Iterator[str
     for step, records in case.inputs.items():
         for number, record in enumerate(records, 1):
             yield from _credentials(digester, record, f'The data for "{step}", row {number},')
+    yield from _credentials(digester, case.settings, "The run's settings=")
+    if any(digester.key(key) != key for key in case.only or []):
+        yield "A trace key in only= looks like a credential, or comes from a saved mock"
     for file in case.files:
         yield from _credentials(digester, file.meta, f'The fileMeta of "{file.step}"')
     for entry in case.caches:

@@ -55,6 +55,7 @@ class ScriptApi:
     test: bool = False
     now: datetime | None = None
     manages_documents: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)
     _endless: set[str] = field(default_factory=set, init=False)
     """Ids that led past the depth limit. Trying one again for each record would multiply at every level."""
     _paged: dict[str, Any] = field(default_factory=dict, init=False)
@@ -175,7 +176,7 @@ class ScriptApi:
         flow = flow | {"_integrationId": store.integration_of(flow)}
         # As in the test run itself, no responder is called.
         bound = [each for each in self.bound if not (self.test and is_responder(each, store))]
-        return single.scope_of(flow, store, self.pool, bound, RunOptions(now=self.now))
+        return single.scope_of(flow, store, self.pool, bound, RunOptions(now=self.now, settings=self.settings))
 
     def run_alone(self, plan: Plan, records: Any = None, *, manages_documents: bool = False) -> RunState:
         """Runs a plan from plan/single.py, with the caller's bindings."""

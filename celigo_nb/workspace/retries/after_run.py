@@ -43,16 +43,23 @@ def update_open_errors(
             earlier = [job for job in open_errors.jobs if job.shape.id == shape.id and not job.lineage & lineage]
             resolve_matching(open_errors, records, earlier)
         if packs:
-            windows = {step.id: step.window for step in plan.steps if step.window}
-            run_options = RunOptions(
-                now=as_time(plan.now), windows=windows, starts={each.id: () for each in plan.starts}
-            )
-            bindings = _kept_bindings(plan, bound, run.origin.store)
-            job = Job(number, shape, plan.flow, records.rule, *bindings, lineage, run_options, packs)
+            bindings = kept_bindings(plan, bound, run.origin.store)
+            job = Job(number, shape, plan.flow, records.rule, *bindings, lineage, repeated_options(plan), packs)
             open_errors.jobs = [*open_errors.jobs, job]
         if retry_input:
             _close_retried(open_errors, records, retried, failed)
         open_errors.keep_deliveries(deliveries_of(records, shape, failed, open_errors.jobs))
+
+
+def repeated_options(plan: Plan) -> RunOptions:
+    """What a run's records see again when they are retried or run again. With these, a plan has the same stages."""
+    return RunOptions(
+        now=as_time(plan.now),
+        windows={step.id: step.window for step in plan.steps if step.window},
+        starts={step.id: () for step in plan.starts},
+        only=plan.only,
+        settings=plan.settings,
+    )
 
 
 def _new_failures(
@@ -89,7 +96,7 @@ def _close_retried(open_errors: OpenErrors, records: Identities, jobs: set[Job],
             job.repack(pack, failures)
 
 
-def _kept_bindings(plan: Plan, values: Mapping[str, Any], store: Store) -> tuple[dict[str, Any], dict[str, Any]]:
+def kept_bindings(plan: Plan, values: Mapping[str, Any], store: Store) -> tuple[dict[str, Any], dict[str, Any]]:
     """As `data` and `responses`. A retry reads no source, so their data is let go, unless a script may run them."""
     runs_steps = any(script.calls_api for script in plan.scripts)
     unread = set() if runs_steps else {step.id for step in plan.steps if step.kind == "source"}

@@ -8,7 +8,18 @@ import msgspec
 import numpy as np
 
 from celigo_nb.flows.documents.model import Document
-from celigo_nb.flows.plan.model import FanOut, FileFilter, Group, Plan, PostAggregate, PreParse, PreSavePage, Read, Step
+from celigo_nb.flows.plan.model import (
+    FanOut,
+    FileFilter,
+    Group,
+    Only,
+    Plan,
+    PostAggregate,
+    PreParse,
+    PreSavePage,
+    Read,
+    Step,
+)
 from celigo_nb.trace.record_path import classification
 from celigo_nb.trace.storage.segment import Segment
 from celigo_nb.trace.tables import links_of, skips_retries
@@ -20,7 +31,7 @@ StepRef = tuple[str, int]
 
 Risk = Literal["written", "went on", "cut short"] | None
 
-_BEFORE_A_RECORD_IS_WHOLE = FileFilter | PreParse | Read | Group
+_BEFORE_A_RECORD_IS_WHOLE = FileFilter | PreParse | Read | Group | Only
 
 
 class OpenError(msgspec.Struct, array_like=True, gc=False):

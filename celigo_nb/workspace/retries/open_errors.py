@@ -127,7 +127,7 @@ class Job:
     lineage: frozenset[int]
     """Its own number, and those of the runs that it retried."""
     run_options: RunOptions
-    """Its fixed clock and delta windows, which a retry sees again."""
+    """Its fixed clock, delta windows and settings, which a retry sees again."""
     packs: list[FailurePack]
 
     @property

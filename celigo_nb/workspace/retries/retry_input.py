@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from celigo_nb.data.sources import EncodedSource, Source
 from celigo_nb.errors import CeligoError
-from celigo_nb.flows.plan.model import CutPages, Group, Plan, Read, Retry, Step
+from celigo_nb.flows.plan.model import CutPages, Group, Only, Plan, Read, Retry, Step
 from celigo_nb.workspace.retries.failures import Failure, path_to_many, step_refs
 from celigo_nb.workspace.retries.selection import ChosenFailure
 
@@ -44,7 +44,7 @@ def _first_stage(step: Step, failure: Failure) -> int:
         return 0
     if failure.paged:
         return next(at for at, stage in enumerate(step.stages) if isinstance(stage, CutPages))
-    return 1 + max(at for at, stage in enumerate(step.stages) if isinstance(stage, Read | Group))
+    return 1 + max(at for at, stage in enumerate(step.stages) if isinstance(stage, Read | Group | Only))
 
 
 def _record(step: Step, failure: Failure) -> tuple[str | None, list[tuple[int | None, str | None]] | None]:

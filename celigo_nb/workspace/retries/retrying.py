@@ -135,6 +135,8 @@ def shared_bindings(
         )
     data, responders, key = bindings[0]
     options = jobs[-1].run_options
+    if any(job.run_options.settings != options.settings for job in jobs):
+        raise CeligoError("These errors are from runs with different settings=. Retry one run's at a time.")
     alike = all(job.run_options.starts == options.starts for job in jobs)
     options = replace(options, starts=starts_still_in(resolved(flow, store)[0], options.starts) if alike else {})
     return flow, bound.still_known(data), bound.still_known(responders), key, options

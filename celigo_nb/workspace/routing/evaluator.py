@@ -175,7 +175,7 @@ class Evaluator:
         store, plan = self._documents.store, self._run.trace.plan
         if code:
             store = store.adding({"scripts": [self._documents.script | {"content": code}]})
-        scope = FlowScope(self._flow, store, self._inspector, (), RunOptions(test=plan.test))
+        scope = FlowScope(self._flow, store, self._inspector, (), RunOptions(test=plan.test, settings=plan.settings))
         step = plan_router(scope, model.typed(model.Router, router, self._place), self._place)
         route, plan = step.first_stage, replace(plan, scripts=scope.scripts)
         assert isinstance(route, Route)

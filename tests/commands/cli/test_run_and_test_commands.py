@@ -181,3 +181,14 @@ def test_a_file_is_not_parsed_twice(command):
     assert json.loads(pin(data="in.txt").read_text())["inputs"] == {"src": [{"id": "007", "city": "Nice"}]}
     Path("in.txt").unlink()
     assert command("test cases")[0] == 0
+
+
+def test_from_only_and_settings(command):
+    write_documents("const preMap = o => o.data.map(r => o.settings.flow.on ? {data: r} : {})")
+    Path("retry.json").write_text('{"data": {"id": 7}, "stage": "page_processor_import"}')
+    Path("settings.json").write_text('{"flow": {"on": true}}')
+    for arguments, read in [("retry.json --from dst", 0), ("bad.csv --only 2", 1)]:
+        status, out, _ = command(f"run docs f {arguments} --settings settings.json --json")
+        assert (status, [each["success"] for each in json.loads(out)["counts"].values()]) == (0, [read, 1])
+    assert command("run docs f bad.csv --only 3")[0] == 2
+    assert "not valid JSON" in command("run docs f bad.csv --settings bad.csv")[2]

@@ -30,6 +30,7 @@ def kernel():
         ("%celigo_route first_run ", "", {"erp"}),
         ("%celigo_run ", "", {"order_sync", '"my flow"', "ns"}),
         ("a = 1\nruns[0] = %celigo_run ", "or", {"order_sync"}),
+        ("%celigo_run order_sync --from ", "", {"shop", "erp"}),
         ("%celigo_run ", "my", {'"my flow"'}),
         ("%celigo_run ", '"my f', {'"my flow"'}),
         ("%celigo_run ", "'my f", {"'my flow'"}),

@@ -28,3 +28,11 @@ def test_the_steps_of_a_next_flow_can_be_bound(shell, ws):
     value(shell, "sent = []\nsend = sent.append")
     value(shell, "%celigo_run f orders later=orders last=send")
     assert ids(shell.user_ns["sent"]) == [1, 2, 3]
+
+
+def test_from_only_and_settings(shell, ws):
+    script = "const preMap = o => o.data.map(r => ({data: {id: r.id * o.settings.flow.n}}))"
+    define(ws, linear({"filter": "id > 9"}, {"import": {"name": "dst", "hooks": {"preMap": "s.preMap"}}}), script)
+    value(shell, "given, keys = {'flow': {'n': 10}}, [1, 3]")
+    for keys in ("1,3", "keys"):
+        assert ids(value(shell, f"%celigo_run f orders --from dst --only {keys} --settings given").sent()) == [10, 30]

@@ -55,6 +55,8 @@ interface Reading {
   step: number
   rows: number
   pagesRead: number
+  /** Records that have reached the stage `only`. */
+  offered: number
   /** Records waiting for their page to fill, with the failed ones that the page will report. */
   open: Entry[]
   group: OpenGroup
@@ -102,6 +104,7 @@ export const startReading = (step: number): Reading => ({
   step,
   rows: 0,
   pagesRead: 0,
+  offered: 0,
   open: [],
   group: emptyGroup(),
   pagesCut: 0,

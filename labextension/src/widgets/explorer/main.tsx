@@ -8,6 +8,7 @@ import { defineWidget } from '../shared/widget'
 import { listed } from '../shared/wording'
 import { Diagram } from './diagram/diagram'
 import { Findings } from './findings'
+import { RerunContext } from './rerun'
 import { RunView } from './run-view'
 
 export default defineWidget(Explorer)
@@ -15,10 +16,13 @@ export default defineWidget(Explorer)
 function Explorer({ model }: { model: Model<Traits> }) {
   const overview = useTrait(model, 'overview')
   const stale = useTrait(model, 'stale')
+  const reruns = useTrait(model, 'reruns')
   return (
     <section aria-label={`${overview.status ? 'Run of' : 'Flow'} ${overview.flow}`}>
       <Header overview={overview} stale={stale} />
-      {overview.status ? <RunView overview={overview} /> : <FlowOutline overview={overview} />}
+      <RerunContext.Provider value={reruns}>
+        {overview.status ? <RunView overview={overview} /> : <FlowOutline overview={overview} />}
+      </RerunContext.Provider>
     </section>
   )
 }

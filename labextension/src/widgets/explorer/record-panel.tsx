@@ -6,6 +6,7 @@ import { JsonTree, RecordFrame } from '../shared/record'
 import { formatCount } from '../shared/wording'
 import { useAnswer, useAsk } from './ask'
 import { OutcomeBadge } from './controls'
+import { Rerun } from './rerun'
 
 interface Props {
   question: RowQuestion
@@ -40,6 +41,7 @@ export function RecordPanel({ question, onClose, onFollow }: Props) {
       {record?.messages.map(message => (
         <p class="cx-text">{message}</p>
       ))}
+      {key && answered && <Rerun key={JSON.stringify(answered)} row={answered} />}
       {record?.changes && <Changes changes={record.changes} count={record.changeCount} />}
       {value && answered && (
         <>

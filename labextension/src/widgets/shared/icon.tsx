@@ -15,6 +15,7 @@ const STROKES = {
   ascending: 'M8 13V3M4.5 6.5L8 3l3.5 3.5',
   descending: 'M8 3v10M4.5 9.5L8 13l3.5-3.5',
   follow: 'M8 14s4.5-4.2 4.5-7.5a4.5 4.5 0 00-9 0C3.5 9.8 8 14 8 14zM8 6.4v.2',
+  again: 'M13 8a5 5 0 11-1.6-3.7M12 1.8v3h-3',
   plus: 'M3.5 8h9M8 3.5v9',
   minus: 'M3.5 8h9',
   close: 'M4 4l8 8M12 4l-8 8',

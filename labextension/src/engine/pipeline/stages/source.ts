@@ -1,4 +1,4 @@
-// The stages of a source: `read`, `traceKey`, `dataUri` and `cutPages`.
+// The stages of a source: `read`, `only`, `traceKey`, `dataUri` and `cutPages`.
 import { type Entry, hasOutcome } from '../entry'
 import { type Environment, rootOf } from '../environment'
 import { isObject } from '../json'
@@ -12,6 +12,16 @@ import { perRecord, type Stage } from '../visit'
 export function read(plan: StagePlan<'read'>): Stage {
   // A probe's rows are in a trace already.
   return { run: visit => plan.errorSource !== null && visit.each(entry => visit.pass(entry)) }
+}
+
+/** `only=`. celigo_nb/workspace/choosing.py has found where the records with those keys stand. */
+export function only(plan: StagePlan<'only'>, { run }: Environment): Stage {
+  const chosen = plan.positions && new Set(plan.positions)
+  return perRecord((entry, visit) => {
+    const position = run.state.reading.offered++
+    if (chosen?.has(position) ?? true) visit.pass(entry)
+    else visit.stop(entry, 'ignored', 'not-chosen')
+  })
 }
 
 /** `traceKeyTemplate`. On a source it adds its result to the record; on one-to-many it names each child. */

@@ -115,7 +115,7 @@ def test_each_example_runs(name, current_ws, tmp_path, monkeypatch):
     names = {each: getattr(celigo_nb, each) for each in celigo_nb.__all__}
     names |= {"celigo_nb": celigo_nb, "samples": samples, "orders": orders, "ws": ws, "run": run}
     names |= {"lab": ws.route(run)} if "lab" in example else {}
-    if ".pull(" in example:
+    if ".pull" in example and "account=" not in example:
         with pytest.raises(CeligoError, match="CELIGO_API_TOKEN"):
             exec(example, names)
     else:

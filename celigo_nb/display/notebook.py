@@ -84,18 +84,19 @@ _outputs: list[RunOutput] = []
 class ProgressBar:
     """Shows in a notebook once a run has taken a second, and leaves nothing behind."""
 
-    def __init__(self, flow: str, total: int | None) -> None:
-        self._flow, self._total = flow, total
+    def __init__(self, flow: str, total: int | None, doing: str = "Running") -> None:
+        self._title, self._total = f"{doing} {flow}", total
         self._started = time.monotonic()
         self._due = self._started + _QUIET_SECONDS
         self._handle: Any = None
 
-    def update(self, rows: int) -> None:
+    def update(self, rows: int, total: int | None = None) -> None:
+        self._total = total or self._total
         if (now := time.monotonic()) < self._due or not in_notebook():
             return
         self._due = now + _REFRESH_SECONDS
         of_total = f" of {self._total:,}" if self._total else ""
-        text = f"Running {self._flow}: {rows:,}{of_total} records read, {now - self._started:.0f} s"
+        text = f"{self._title}: {rows:,}{of_total} records read, {now - self._started:.0f} s"
         html = render("progress.html", text=text, rows=rows, total=self._total)
         bundle = {"text/plain": redacted(text), "text/html": html}
         if self._handle:

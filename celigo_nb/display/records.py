@@ -15,7 +15,7 @@ from celigo_nb.trace.stage_table import Query, StageTable, Tab
 from celigo_nb.trace.tables import names_at
 from celigo_nb.trace.trace import Trace
 
-WITHHELD = "Not shown, because a saved mock may hold secrets."
+WITHHELD = "Not shown, because a saved mock or a pulled record may hold secrets."
 
 _MAX_ROWS = 10
 _MAX_COLUMNS = 20

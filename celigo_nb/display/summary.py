@@ -129,7 +129,9 @@ def _ending_remarks(trace: Trace) -> Iterator[str]:
         yield f"{counted(unknown, 'record')} could not be followed through preSavePage. {HOW_TO_KEEP_KEYS}"
     if (retry := trace.plan.retry) and retry.attempt:
         yield f"This is automatic retry {retry.attempt} of a run's intermittent errors."
-    if retry and retry.without_data:
+    if retry and retry.pulled:
+        yield "These errors stay open, as they do in the account, so they can be retried again."
+    elif retry and retry.without_data:
         yield f"Left open for want of retry data: {counted(retry.without_data, 'record')}."
     if trace.retries and (first := trace.retries[0].plan.retry):
         left = sum(counts["errors"] for counts in trace.retries[-1].counts().values())

@@ -110,7 +110,9 @@ class Trace:
 
     @cached_property
     def private_slots(self) -> frozenset[int]:
-        """The stages whose records may hold something from a saved mock."""
+        """The stages whose records may hold something from a saved mock, or from a record pulled from an account."""
+        if self.plan.retry and self.plan.retry.pulled:
+            return frozenset(range(len(self.slots)))
         private: set[int] = set()
         tainted: set[int] = set()
         for number, step in enumerate(self.plan.steps):

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from celigo_nb.data.encode import dump_json
 from celigo_nb.data.sources import ParsedFile, ParsedFiles
 from celigo_nb.flows.documents.entries import step_ids
 from celigo_nb.flows.documents.instances import resolved
@@ -15,11 +16,13 @@ from celigo_nb.flows.documents.lookups import live_lookup_names
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.operations import operation_of
 from celigo_nb.flows.documents.store import Store, name_of, place_of
+from celigo_nb.flows.plan.model import Retry
 from celigo_nb.flows.plan.run_options import RunOptions, Window, as_time
 from celigo_nb.redactor import redactor
 from celigo_nb.workspace.cases.file import Case, PinnedStep
 from celigo_nb.workspace.cases.mismatches import Mismatch, mismatches
 from celigo_nb.workspace.cases.recorded import RecordedAnswers, RecordedCalls
+from celigo_nb.workspace.retries.retry_input import RetryInput, RetryRecord
 from celigo_nb.workspace.running import run_once
 from celigo_nb.workspace.state import WorkspaceState
 
@@ -36,6 +39,7 @@ def replay(case: Case, workspace: WorkspaceState) -> list[Mismatch]:
     steps = _steps_of(flow, store)
     present = {step.name: found for step in case.steps if (found := _counterpart(step, steps))}
     shown = _shown_names(steps)
+    retry_input = _retry_input(case, present) if case.retried else None
     case = _renamed(case, {name: shown[document["_id"]] for name, document in present.items()})
     ids = {name: step_id for step_id, name in shown.items()}
 
@@ -66,8 +70,25 @@ def replay(case: Case, workspace: WorkspaceState) -> list[Mismatch]:
         scratch=LiveStore(store),
         options=_run_options(case, ids),
         api=RecordedCalls(case.calls),
+        retry_input=retry_input,
     )
     return mismatches(case, run.trace, answers.unanswered)
+
+
+def _retry_input(case: Case, present: dict[str, Document]) -> RetryInput:
+    """`present` has the documents that the case's steps are now, by their names in the case."""
+    ids = [present[step.name]["_id"] if step.name in present else step.id for step in case.steps]
+    places = {step.name: (ids[at], ids[:at].count(ids[at])) for at, step in enumerate(case.steps)}
+    records = []
+    for each in case.retried:
+        children = each.children and [(at, _as_text(child)) for at, child in each.children]
+        where = places.get(each.step, (each.step, 0)), each.step, each.paged, each.batch
+        records.append(RetryRecord(*where, each.key, _as_text(each.record), children, each.path))
+    return RetryInput(records, Retry(records=len(records), pulled=case.pulled))
+
+
+def _as_text(record: Any) -> str:
+    return dump_json(record).decode()
 
 
 def _run_options(case: Case, ids: dict[str, str]) -> RunOptions:

@@ -60,6 +60,11 @@ class Run(Report):
         return [as_run(each) for each in self._state.retries]
 
     @property
+    def reproduction(self) -> pd.DataFrame:
+        """For a retry of pulled errors, what became of each and why, as in `run.reproduction["result"]`."""
+        return self._state.reproduction.frame()
+
+    @property
     def stale(self) -> list[str]:
         """The flow, steps and scripts of this run that have changed since, as in `assert not run.stale`."""
         return self._state.origin.changed()
@@ -235,12 +240,12 @@ class Run(Report):
 
         Args:
             path: the JSON file to write.
-            allow_secrets: write inputs and answers that hold credentials, which are otherwise refused.
+            allow_secrets: write inputs and answers that hold credentials or pulled records, which it otherwise refuses.
 
         Example:
             run.pin("cases/orders.json")
         """
-        return pin(self._trace, self._state.origin, path, allow_secrets=allow_secrets)
+        return pin(self._state, path, allow_secrets=allow_secrets)
 
     def _import(self, name: str | None) -> Step:
         return self._choose(name, [each for each in self._trace.plan.steps if each.kind == "import"], "imports")
@@ -256,7 +261,10 @@ class Run(Report):
         return fitting[0]
 
     def _view(self) -> View:
-        return with_stale_mark(run_view(self._trace), self.stale)
+        view, reproduction = run_view(self._trace), self._state.reproduction
+        return with_stale_mark(
+            View(*reproduction.view().blocks, *view.blocks) if reproduction.rows else view, self.stale
+        )
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         return mime_bundle(self._view(), lambda: self._explorer)
@@ -265,6 +273,11 @@ class Run(Report):
         if not in_notebook():
             # IPython then asks for the `_repr_*_` forms.
             raise NotImplementedError
+        if self._state.reproduction.rows:
+            # An output of its own, since the explorer takes the place of the run's.
+            from IPython.display import display
+
+            display(self._state.reproduction.view())
         RunOutput(run_view(self._trace), lambda: self._explorer, self._state.origin)
 
     @cached_property

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from celigo_nb.display.account import Reproduction
 from celigo_nb.flows.documents.live_store import Origin
 from celigo_nb.trace.probes import PlanRunner
 from celigo_nb.trace.records import RecordSequence, Selection
+from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.trace import Status, Trace
 
 
@@ -31,6 +33,9 @@ class RunState:
     """A weak reference to the `WorkspaceState` that keeps its open errors, if one does."""
     kept: KeptBindings | None = None
     """None for a run that is not of one of a workspace's flows."""
+    retried: StoredBytes | None = None
+    """The records that a retry was given, for `pin`."""
+    reproduction: Reproduction = field(default_factory=Reproduction)
 
     @property
     def status(self) -> Status:

@@ -21,12 +21,15 @@ from celigo_nb.flows.plan.model import Plan, Retry
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions
 from celigo_nb.trace.calls import Answerer, Api
 from celigo_nb.trace.trace import Trace
+from celigo_nb.workspace.account.reproducing import reproduction_of
+from celigo_nb.workspace.account.retrying import pulled_input, pulled_job
 from celigo_nb.workspace.chaining import run_chain
 from celigo_nb.workspace.choosing import choose_records
 from celigo_nb.workspace.integrator.api import ScriptApi
 from celigo_nb.workspace.retries import retrying
 from celigo_nb.workspace.retries.after_run import kept_bindings, update_open_errors
-from celigo_nb.workspace.retries.retry_input import RetryInput
+from celigo_nb.workspace.retries.open_errors import PulledJob
+from celigo_nb.workspace.retries.retry_input import RetryInput, RetryRecord
 from celigo_nb.workspace.retries.selection import ChosenFailure, Errors, each_chosen, edit_data
 from celigo_nb.workspace.run_state import KeptBindings, RunState
 from celigo_nb.workspace.state import WorkspaceState
@@ -115,7 +118,11 @@ def run_once(
             lookups = kept_bindings(plan, bindings.values, store)[0].items()
             run.kept = KeptBindings(weakref.ref(state), {name: each for name, each in lookups if name not in read})
         if not scratch and not plan.test and not plan.trial:
-            run.workspace = weakref.ref(state)
+            run.retried = retry_input.packed() if retry_input else None
+            if retry_input and (pulled := pulled_job(retry_input.chosen)):
+                run.reproduction = reproduction_of(run.trace, retry_input, pulled)
+            else:
+                run.workspace = weakref.ref(state)
             update_open_errors(state.errors, run, flow, bindings.values, retry_input)
         return run
 
@@ -160,15 +167,29 @@ def retry(
     step: str | None = None,
     keys: Any = None,
     edit: Callable[[Any], Any] | None = None,
+    data: Any = None,
     responses: Any = None,
     resend: bool = False,
 ) -> RunState:
     """See `Workspace.retry`."""
     chosen = list(each_chosen(state.errors, state.store, errors, step, keys))
+    if pulled := pulled_job(chosen):
+        edit_data([each for each in chosen if each.failure.can_retry], errors, edit)
+        return _retry_pulled(state, pulled, chosen, data, responses)
     able = retrying.with_retry_data(chosen)
     edit_data(able, errors, edit)
     summary = Retry(records=len(able), without_data=len(chosen) - len(able))
-    return _with_automatic_retries(state, _rerun(state, able, summary, responses, resend=resend))
+    return _with_automatic_retries(state, _rerun(state, able, summary, data, responses, resend=resend))
+
+
+def _retry_pulled(
+    state: WorkspaceState, job: PulledJob, chosen: list[ChosenFailure], lookups: Any, responses: Any
+) -> RunState:
+    flow, data, responders, _, _ = retrying.shared_bindings(state.store, chosen, lookups, responses)
+    retry_input = pulled_input(job, chosen, build_plan(flow, state.store, state.pool))
+    run = run_once(state, flow, data, responders, retry_input=retry_input)
+    job.data, job.responses = data, responders
+    return run
 
 
 def _with_automatic_retries(state: WorkspaceState, run: RunState) -> RunState:
@@ -176,7 +197,7 @@ def _with_automatic_retries(state: WorkspaceState, run: RunState) -> RunState:
     for attempt in range(1, retrying.MAX_AUTOMATIC_RETRIES + 1):
         if not (due := retrying.due_again(state.errors, state.store, state.risk_check(), latest)):
             break
-        latest = _rerun(state, due, Retry(records=len(due), attempt=attempt), None, resend=False)
+        latest = _rerun(state, due, Retry(records=len(due), attempt=attempt), None, None, resend=False)
         run.retries.append(latest)
         run.trace.retries.append(latest.trace)
         state.last_run = run
@@ -184,11 +205,12 @@ def _with_automatic_retries(state: WorkspaceState, run: RunState) -> RunState:
 
 
 def _rerun(
-    state: WorkspaceState, chosen: list[ChosenFailure], summary: Retry, responses: Any, *, resend: bool
+    state: WorkspaceState, chosen: list[ChosenFailure], summary: Retry, lookups: Any, responses: Any, *, resend: bool
 ) -> RunState:
-    flow, data, responders, key, options = retrying.shared_bindings(state.store, chosen, responses)
+    flow, data, responders, key, options = retrying.shared_bindings(state.store, chosen, lookups, responses)
     with state.errors.retrying({error.id for each in chosen for error in each.failure.errors}):
-        retry_input = RetryInput(chosen, summary, retrying.checked_risks(state.risk_check(), chosen, resend=resend))
+        resent = retrying.checked_risks(state.risk_check(), chosen, resend=resend)
+        retry_input = RetryInput([RetryRecord.of(each.failure) for each in chosen], summary, chosen, resent)
         return run_once(state, flow, data, responders, key=key, options=options, retry_input=retry_input)
 
 

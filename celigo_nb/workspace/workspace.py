@@ -11,6 +11,7 @@ from typing import Any, Self
 import pandas as pd
 
 from celigo_nb.data.caches import filled_cache
+from celigo_nb.display.account import PulledErrors, without_pulled_records
 from celigo_nb.display.reports import (
     Changes,
     Description,
@@ -39,6 +40,7 @@ from celigo_nb.flows.review.description import describe
 from celigo_nb.flows.review.lint import lint
 from celigo_nb.redactor import redactor
 from celigo_nb.workspace import defining, hook_runs, running
+from celigo_nb.workspace.account.masking import masking
 from celigo_nb.workspace.integrator import inbound
 from celigo_nb.workspace.integrator.storage import cache_frame, state_frame
 from celigo_nb.workspace.retries.open_errors import open_errors_frame
@@ -52,7 +54,7 @@ from celigo_nb.workspace.state import WorkspaceState
 from celigo_nb.workspace.verifying.verify import verify
 
 Responders = Mapping[str, Callable[[Any], Any]]
-Errors = Run | str | pd.DataFrame | int | Iterable[int]
+Errors = Run | PulledErrors | str | pd.DataFrame | int | Iterable[int]
 
 
 @dataclass(frozen=True)
@@ -231,12 +233,13 @@ class Workspace:
         """
         return self._add_download(read_download(path))
 
-    def pull(self, integration: str, *, region: str = "us") -> LoadReport:
+    def pull(self, integration: str, *, region: str = "us", account: Mapping[str, Any] | None = None) -> LoadReport:
         """Adds an integration from the account that CELIGO_API_TOKEN opens. It only reads the account.
 
         Args:
             integration: its name or id.
             region: "us", "eu", "au" or "ca".
+            account: `samples.account()`, to read that in place of a real one.
 
         Example:
             ws.pull("Shop", region="eu")
@@ -244,7 +247,26 @@ class Workspace:
         # Only a pull pays for importing httpx.
         from celigo_nb.flows.downloads.pulling import pull_integration
 
-        return self._add_download(pull_integration(integration, region))
+        return self._add_download(pull_integration(integration, region, account))
+
+    def pull_errors(
+        self, flow: str, *, region: str = "us", limit: int = 1000, account: Mapping[str, Any] | None = None
+    ) -> PulledErrors:
+        """Makes a flow's open errors in the account open errors here, for `retry` to reproduce. It only reads.
+
+        Args:
+            flow: its name or id. Pull or load its integration first.
+            region: "us", "eu", "au" or "ca".
+            limit: the most errors to pull. Each record takes a request.
+            account: `samples.account()`, to read that in place of a real one.
+
+        Example:
+            ws.pull_errors("order_sync", region="eu", limit=200)
+        """
+        # Only a pull pays for importing httpx.
+        from celigo_nb.workspace.account.pulling import pull_errors
+
+        return pull_errors(self._state, flow, region, limit, account)
 
     def _add_download(self, download: Download) -> LoadReport:
         report = defining.add_download(self._state, download)
@@ -524,7 +546,10 @@ class Workspace:
         """The errors that are neither resolved nor retried, of one `flow` or of all, as in `ws.open_errors()`."""
         state = self._state
         failures = state.errors.failures(None if flow is None else state.store.find("flows", flow)["_id"])
-        return open_errors_frame(state.risk_check().risks(failures))
+        errors, pulls = open_errors_frame(state.risk_check().risks(failures)), list(state.errors.pulled.values())
+        if not errors["run"].isin(numbers := {job.number for job in pulls}).any():
+            return errors
+        return without_pulled_records(errors, numbers, masking(job.private_values() for job in pulls))
 
     def retry(
         self,
@@ -533,15 +558,19 @@ class Workspace:
         step: str | None = None,
         keys: Any = None,
         edit: Callable[[Any], Any] | None = None,
+        data: Mapping[str, Any] | None = None,
         responses: Responders | None = None,
         resend: bool = False,
     ) -> Run:
         """Sends failed records on from the step that failed them, with the current scripts and their run's bindings.
 
+        Pulled errors stay open, and the run's `reproduction` says which of them failed here too.
+
         Args:
-            errors: a Run, a flow's name, rows of `open_errors()` or their ids.
+            errors: a Run, a flow's name, what `pull_errors` gave, rows of `open_errors()` or their ids.
             step, keys: narrow them to a step, or to trace keys.
             edit: a function from each record's retry data to the record to send.
+            data: by lookup, a `Lookup` or a function to use in place of the run's.
             responses: by import, responders to use in place of the run's.
             resend: allow records that might be written twice.
 
@@ -549,7 +578,7 @@ class Workspace:
             ws.retry(run, edit=lambda order: order | {"email": "orders@example.com"})
         """
         options: dict[str, Any] = {"step": step, "keys": keys, "edit": edit, "responses": responses, "resend": resend}
-        return as_run(running.retry(self._state, _unwrapped(errors), **options))
+        return as_run(running.retry(self._state, _unwrapped(errors), data=data, **options))
 
     def resolve(self, errors: Errors, *, step: str | None = None, keys: Any = None) -> int:
         """Closes open errors without a retry, and gives how many.
@@ -582,7 +611,11 @@ class Workspace:
 
 
 def _unwrapped(errors: Any) -> Any:
-    return run_state(errors) if isinstance(errors, Run) else errors
+    if isinstance(errors, PulledErrors):
+        return errors.df["error_id"]
+    if isinstance(errors, Run):
+        return [row.error_id for row in run_state(errors).reproduction.rows] or run_state(errors)
+    return errors
 
 
 def workspace_state(workspace: Workspace) -> WorkspaceState:

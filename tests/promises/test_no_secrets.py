@@ -256,7 +256,9 @@ def test_nothing_of_a_workspace_shows_a_secret(ws, seed, tmp_path):
         "verify": [("f", tmp_path / "dst.json")],
     }
     silent = ["close", "forget_errors", "forget_state", "reset"]
-    planted.every_member(ws, arguments, exact=["cell", "documents", "request", "deliver", "pull", *silent])
+    planted.every_member(
+        ws, arguments, exact=["cell", "documents", "request", "deliver", "pull", "pull_errors", *silent]
+    )
     planted.display(ws.request("a", "POST", body=records[0]), "request")
     planted.display(Response(200, planted.login()), "Response")
 

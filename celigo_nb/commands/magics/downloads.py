@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import celigo_nb
 from celigo_nb.commands.magics.deferred import ready_workspace
@@ -21,14 +22,22 @@ def celigo_load(path: str | Path) -> object:
 
 
 @magic("line")
-@argument("INTEGRATION", help="its name or id")
+@argument("NAME", help="an integration's name or id or, with --errors, a flow's")
+@argument("--errors", action="store_true", help="pull the flow's open errors, with their records, for ws.retry")
+@argument("--limit", metavar="NUMBER", help="the most errors to pull (1000)")
 @argument("--region", metavar="REGION", default="us", help="us (the default), eu, au or ca")
-def celigo_pull(integration: str, region: str) -> object:
-    """Load one integration, with its flows, steps and scripts, from your account. It only reads.
+@argument("--account", metavar="VARIABLE", help="one that holds samples.account(), to read in place of a real one")
+def celigo_pull(name: str, errors: bool, region: str, limit: str | None = None, **options: Any) -> object:
+    """Load one integration, with its flows, steps and scripts, or a flow's errors, from your account. It only reads.
 
     The token comes from the environment variable CELIGO_API_TOKEN.
     """
-    return ready_workspace().pull(integration, region=region.lower())
+    if limit is not None:
+        if not errors or not limit.isdecimal():
+            raise CeligoError("--limit goes with --errors, and needs a whole number, as in --errors --limit 200.")
+        options["limit"] = int(limit)
+    workspace = ready_workspace()
+    return (workspace.pull_errors if errors else workspace.pull)(name, region=region.lower(), **options)
 
 
 @magic("line")

@@ -130,7 +130,6 @@ _OFFERS: dict[str, Callable[[_Line], Iterable[str]]] = {
     "ROUTER": _Line.routers,
     "%celigo_run STEP": _Line.places,
     "FLOW": lambda line: line.documents("flows"),
-    "INTEGRATION": lambda line: line.documents("integrations"),
     "HOOK": lambda _: HOOK_POINTS,
     "LANGUAGE": lambda _: SNAP_LANGUAGES,
     "MODE": lambda _: SNAP_MODES,
@@ -140,6 +139,7 @@ _OFFERS: dict[str, Callable[[_Line], Iterable[str]]] = {
     "%%celigo_flow NAME": lambda line: line.documents("flows"),
     "%%celigo_exercise NAME": _Line.exercises,
     "%celigo_edit NAME": lambda line: line.documents("flows", "scripts"),
+    "%celigo_pull NAME": lambda line: line.documents("integrations", "flows"),
     "%celigo_load PATH": lambda line: line.paths(".zip", ".json"),
     "%celigo_save PATH": lambda line: line.paths(".zip"),
 }

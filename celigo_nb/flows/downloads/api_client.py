@@ -1,8 +1,10 @@
 """Reads the platform's REST API. It only ever sends GET, and only to the region's own origin."""
 
+import json
 import os
 import re
 import time
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import httpx
@@ -18,6 +20,8 @@ TIMEOUT_SECONDS = 30
 MAX_WAIT_SECONDS = 60
 MAX_ATTEMPTS = 6
 MAX_PAGES = 1000
+_UNAVAILABLE = (400, 403, 404, 410, 422)
+"""The statuses that refuse one request, and say nothing of the next."""
 
 
 class UnavailableError(CeligoError):
@@ -62,14 +66,28 @@ class ApiClient:
         documents: dict[str, Document] = {}
         seen: set[httpx.URL] = set()
         while url is not None:
-            if url in seen or len(seen) >= MAX_PAGES:
-                raise CeligoError(f"The pages of GET /v1/{family} never end.")
-            seen.add(url)
+            _note_page(url, seen, f"/v1/{family}")
             page, url = self._get(url)
             if not isinstance(page, list | None) or not all(map(_is_document, page or [])):
                 raise CeligoError(f"GET /v1/{family} gave something other than a list of documents.")
             documents |= {each["_id"]: each for each in page or []}
         return list(documents.values())
+
+    def get(self, path: str) -> Any:
+        return self._get(self._origin.join(path))[0]
+
+    def entries(self, path: str, field: str) -> Iterator[dict[str, Any]]:
+        """The objects under `field`, in a list that pages by `nextPageURL`. A page can be empty and not the last."""
+        url: httpx.URL | None = self._origin.join(path)
+        seen: set[httpx.URL] = set()
+        while url is not None:
+            _note_page(url, seen, path)
+            page = self._get(url)[0] or {}
+            entries = page.get(field) or [] if isinstance(page, dict) else None
+            if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
+                raise CeligoError(f"GET {path} gave something other than a list under {field}.")
+            yield from entries
+            url = self._within_origin(url, str(following)) if (following := page.get("nextPageURL")) else None
 
     def _get(self, url: httpx.URL) -> tuple[Any, httpx.URL | None]:
         """The body, and the address of the next page."""
@@ -112,8 +130,40 @@ class ApiClient:
                 f"{self._origin.host} refused the token in CELIGO_API_TOKEN (401). Check that it is current, and "
                 f'that its account is in the region "{self._region}". The regions are {", ".join(REGIONS)}.'
             )
-        kind = UnavailableError if status in (httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND) else CeligoError
+        kind = UnavailableError if status in _UNAVAILABLE else CeligoError
         return kind(f"{label} failed with status {status}. {_explanation(content):.300}".strip())
+
+
+class _SavedAnswers(ApiClient):
+    """Reads a dict of the API's answers by path, with no token and no network."""
+
+    def __init__(self, answers: Mapping[str, Any]) -> None:
+        self._answers, self._origin = answers, httpx.URL(REGIONS["us"])
+
+    def close(self) -> None:
+        """It has opened nothing."""
+
+    def _send(self, url: httpx.URL) -> tuple[httpx.Response, bytes]:
+        if (path := url.raw_path.decode()) not in self._answers:
+            return httpx.Response(httpx.codes.NOT_FOUND), b""
+        try:
+            return httpx.Response(httpx.codes.OK), json.dumps(self._answers[path]).encode()
+        except (TypeError, ValueError) as error:
+            raise CeligoError(f"The account's answer for {path} is not JSON: {error}.") from None
+
+
+def client_for(region: str, account: Any) -> ApiClient:
+    if account is None:
+        return ApiClient(region)
+    if not isinstance(account, Mapping):
+        raise CeligoError("account stands in for a real one, as samples.account() does. Leave it out to read your own.")
+    return _SavedAnswers(account)
+
+
+def _note_page(url: httpx.URL, seen: set[httpx.URL], path: str) -> None:
+    if url in seen or len(seen) >= MAX_PAGES:
+        raise CeligoError(f"The pages of GET {path} never end.")
+    seen.add(url)
 
 
 def _is_document(value: Any) -> bool:

@@ -1,22 +1,23 @@
 """Gathers one integration from an account: its flows, and all that they refer to."""
 
 from contextlib import closing
+from typing import Any
 
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.references import parts_of
 from celigo_nb.flows.documents.store import Store, is_id, name_of
-from celigo_nb.flows.downloads.api_client import ApiClient, UnavailableError
+from celigo_nb.flows.downloads.api_client import ApiClient, UnavailableError, client_for
 from celigo_nb.flows.downloads.reading import Download
 
 # Other flows and integrations are not this one's, and iClients and stacks are mostly credentials.
 _NOT_FOLLOWED = {"flows", "integrations", "flowgroupings", "iclients", "stacks", "apis"}
 
 
-def pull_integration(integration: str, region: str) -> Download:
+def pull_integration(integration: str, region: str, account: Any) -> Download:
     if not isinstance(integration, str):
         raise CeligoError("pull takes an integration's name or id.")
-    with closing(ApiClient(region)) as client:
+    with closing(client_for(region, account)) as client:
         home = _integration(client, integration)
         flows = [each for each in client.documents("flows") if each.get("_integrationId") == home["_id"]]
         download = Download(name_of(home), {"integrations": [home], "flows": flows})

@@ -554,6 +554,8 @@ class Retry(Part):
     """Which automatic retry it is; 0 for one that the user asked for."""
     without_data: int = 0
     """Records that were chosen too, and have no retry data."""
+    pulled: bool = False
+    """Its records came from an account's errors, so they are private."""
 
 
 class Plan(Part):

@@ -50,6 +50,18 @@ class InputFile(_Part, kw_only=True):
     meta: dict[str, Any]
 
 
+class Retried(_Part, kw_only=True):
+    """A record that a retry was given: see `RetryRecord`."""
+
+    step: str
+    paged: bool = False
+    batch: int = 0
+    key: str | None
+    record: dict[str, Any] | list[Any]
+    children: list[tuple[int | None, Any]] | None = None
+    path: list[str] | None = None
+
+
 class CacheEntry(_Part, kw_only=True):
     cache: str
     """The cache's id."""
@@ -109,6 +121,10 @@ class Case(_Part, kw_only=True):
     limits: Limits
     steps: list[PinnedStep]
     inputs: dict[str, list[dict[str, Any] | list[Any]]]
+    retried: list[Retried] = []
+    """For a retry, which reads no source."""
+    pulled: bool = False
+    """The retried records came from an account, so a replay prints none of their values."""
     files: list[InputFile] = []
     caches: list[CacheEntry] = []
     answers: list[Answer]

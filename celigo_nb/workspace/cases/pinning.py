@@ -26,21 +26,24 @@ from celigo_nb.workspace.cases.file import (
     Limits,
     Named,
     PinnedStep,
+    Retried,
     case_bytes,
     is_case,
 )
 from celigo_nb.workspace.cases.outcomes import CaseResults
 from celigo_nb.workspace.cases.recorded import pinned_calls
 from celigo_nb.workspace.cases.secrecy import SecretDigester, digest, leaves
+from celigo_nb.workspace.retries.failures import step_refs
+from celigo_nb.workspace.retries.retry_input import unpacked_records
+from celigo_nb.workspace.run_state import RunState
 
 
-def pin(trace: Trace, origin: Origin, target: str | os.PathLike[str], *, allow_secrets: bool) -> Path:
+def pin(run: RunState, target: str | os.PathLike[str], *, allow_secrets: bool) -> Path:
+    trace = run.trace
     if not isinstance(target, str | os.PathLike) or not os.fspath(target):
         raise CeligoError(f'pin takes the path of a file, such as "cases/orders.json", not {target!r:.60}.')
     if trace.status == "canceled":
         raise CeligoError("A canceled run cannot be pinned, as a replay would not stop where it did. Run it again.")
-    if trace.plan.retry:
-        raise CeligoError("A retry cannot be pinned, as a replay starts at the sources. Pin a run of the whole flow.")
     if trace.plan.show_calls:
         raise CeligoError("A single hook's run has no flow to replay. Wire the hook into a flow, and pin a run of it.")
     if not trace.plan.is_flow:
@@ -52,7 +55,13 @@ def pin(trace: Trace, origin: Origin, target: str | os.PathLike[str], *, allow_s
                 "See run.errors, and pin a run in which every file is read."
             )
     path = as_path(target)
-    case, digester = _case_of(trace, origin, path)
+    case, digester = _case_of(trace, run.origin, path)
+    case.retried = _retried(run)
+    if case.pulled and not allow_secrets:
+        raise CeligoError(
+            "These records were pulled from an account, so they are private, and a replay needs them as they are. "
+            "If the file may hold them, write it with run.pin(path, allow_secrets=True)."
+        )
     if not allow_secrets and (secret := next(_secrets(case, trace, digester), None)):
         raise CeligoError(
             f"{secret}, and a replay needs it as it is. Replace it and run again, or write it to the file with "
@@ -107,12 +116,29 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, SecretDige
         ],
         inputs={name: rows for name, rows in outcomes.inputs.items() if trace.step(name).answer == "binding"},
         files=[InputFile(step=plan.steps[step].name, start=start, meta=meta) for step, start, meta in trace.files_read],
+        pulled=bool(plan.retry and plan.retry.pulled),
         caches=caches,
         answers=_answers(exchanges, trace, outcomes.digester),
         calls=calls,
         expected=outcomes.expected(),
     )
     return case, outcomes.digester
+
+
+def _retried(run: RunState) -> list[Retried]:
+    steps = dict(zip(step_refs(run.trace.plan), run.trace.plan.steps, strict=True))
+    return [
+        Retried(
+            step=steps[each.place].name,
+            paged=each.paged,
+            batch=each.batch,
+            key=each.key,
+            record=json.loads(each.record or "null"),
+            children=each.children and [(at, json.loads(text or "null")) for at, text in each.children],
+            path=each.path,
+        )
+        for each in (unpacked_records(run.retried) if run.retried else [])
+    ]
 
 
 def _answers(exchanges: list[tuple[Question, Any]], trace: Trace, digester: SecretDigester) -> list[Answer]:
@@ -140,6 +166,12 @@ def _secrets(case: Case, trace: Trace, digester: SecretDigester) -> Iterator[str
     yield from _credentials(digester, case.settings, "The run's settings=")
     if any(digester.key(key) != key for key in case.only or []):
         yield "A trace key in only= looks like a credential, or comes from a saved mock"
+    for retried in case.retried:
+        where, entered = f'The retry data for "{retried.step}"', trace.step(retried.step)
+        if trace.gets_private_records(entered) or (entered.kind == "source" and entered.private_mock):
+            yield f"{where} may come from a saved mock"
+        children = [child for _, child in retried.children or []]
+        yield from _credentials(digester, {"key": retried.key, "record": retried.record, "children": children}, where)
     for file in case.files:
         yield from _credentials(digester, file.meta, f'The fileMeta of "{file.step}"')
     for entry in case.caches:

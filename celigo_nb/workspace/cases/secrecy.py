@@ -32,12 +32,17 @@ def leaves(value: Any, field: str = "") -> Iterator[tuple[str, Any]]:
         yield field, value
 
 
-def mock_text_finder(plan: Plan) -> Callable[[Any], bool]:
-    """Gives a function that tells whether a value holds any text of the plan's private mocks."""
+def private_mocks(plan: Plan) -> list[Any]:
     mocks: list[Any] = []
     for step in plan.steps:
         if step.private_mock:
             mocks += [step.mock_records, *(each.mock for each in step.stages if isinstance(each, FindResults | Submit))]
+    return mocks
+
+
+def mock_text_finder(plan: Plan) -> Callable[[Any], bool]:
+    """Gives a function that tells whether a value holds any text of the plan's private mocks."""
+    mocks = private_mocks(plan)
     texts = {text for _, text in leaves(mocks) if isinstance(text, str) and len(text) >= _MIN_MOCK_TEXT_LENGTH}
     find = BytesAhoCorasick([text.encode(errors="surrogatepass") for text in texts]).find_matches_as_indexes
     return lambda value: isinstance(value, str) and bool(find(value.encode(errors="surrogatepass")))
@@ -48,7 +53,7 @@ class SecretDigester:
 
     def __init__(self, plan: Plan) -> None:
         self.holds_mock_text = mock_text_finder(plan)
-        self._hides_keys = any(
+        self._hides_keys = bool(plan.retry and plan.retry.pulled) or any(
             step.private_mock for step in plan.steps if step.answer == "mock" and step.kind == "source"
         )
         self._key_field = plan.key_field or ""

@@ -37,6 +37,10 @@ def update_open_errors(
         retried = {each.job for each in retry_input.chosen} if retry_input else set()
         lineage = frozenset({number}.union(*(job.lineage for job in retried)))
         failed = records.progress.mask()
+        if plan.retry and plan.retry.pulled:
+            # It opens and closes nothing, but an ordinary error must not send again what it delivered.
+            open_errors.keep_deliveries(deliveries_of(records, shape, failed, open_errors.jobs))
+            return
         packs = list(packed(_new_failures(open_errors, records, retry_input, failed)))
         if resolves_by_itself(flow):
             # Records of one run can share a key, and one's retry says nothing of another.
@@ -100,13 +104,19 @@ def kept_bindings(plan: Plan, values: Mapping[str, Any], store: Store) -> tuple[
     """As `data` and `responses`. A retry reads no source, so their data is let go, unless a script may run them."""
     runs_steps = any(script.calls_api for script in plan.scripts)
     unread = set() if runs_steps else {step.id for step in plan.steps if step.kind == "source"}
+    data = {name: () if name in unread else value for name, value in as_data(values, store).items()}
+    data |= {key: value for key, value in values.items() if runs_steps and store.get("connections", key)}
+    return data, {key: value for key, value in values.items() if is_responder(key, store)}
+
+
+def as_data(values: Mapping[str, Any], store: Store) -> dict[str, Any]:
+    """The exports and live lookups among `Bindings.values`, under names that bind them again."""
     prefix = live_lookup_key("")
     live = {name.removeprefix(prefix): value for name, value in values.items() if name.startswith(prefix)}
-    data = {
-        step_id: () if step_id in unread else value
+    exports = {
+        step_id: value
         for step_id, value in values.items()
         # A live lookup's name binds an export of that name too.
         if (export := store.get("exports", step_id)) and name_of(export) not in live
     }
-    data |= {key: value for key, value in values.items() if runs_steps and store.get("connections", key)}
-    return data | live, {key: value for key, value in values.items() if is_responder(key, store)}
+    return exports | live

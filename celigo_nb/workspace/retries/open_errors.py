@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -25,6 +25,10 @@ from celigo_nb.trace.tables import as_frame, without_unused_links
 from celigo_nb.workspace.retries.failures import Failure, FlowShape, OpenError
 from celigo_nb.workspace.retries.fingerprints import FINGERPRINT, Fingerprints, KeyRule, of_content
 
+if TYPE_CHECKING:
+    # Only a pull pays for importing httpx.
+    from celigo_nb.flows.downloads.account_errors import AccountError
+
 _PACK_SIZE = 2000
 
 
@@ -38,7 +42,7 @@ class FailurePack:
         self.error_count = len(errors)
         self.intermittent = any(error.classification == INTERMITTENT for error in errors)
         self.has_keyless = any(each.origin is not None and not each.keyed for each in failures)
-        self._ids = range(errors[0].id, errors[-1].id + 1)
+        self._ids = range(min(each.id for each in errors), max(each.id for each in errors) + 1)
         self._keys = StoredBytes(hashes_of({each.key for each in failures} | {each.key for each in errors}).tobytes())
         self._failures = StoredBytes.compressed(dump_json(failures))
 
@@ -143,11 +147,28 @@ class Job:
         self.packs = [*self.packs[:at], *packed(each for each in failures if each.errors), *self.packs[at + 1 :]]
 
 
+@dataclass(eq=False)
+class PulledJob(Job):
+    """The errors of one flow that were pulled from an account. Its bindings are those of its latest retry."""
+
+    details: "dict[int, AccountError]"
+    """By error id, without their records."""
+    reproduced: dict[int, str]
+    """By error id: the message that it last reproduced with."""
+
+    def private_values(self) -> list[Any]:
+        """The trace keys and the records."""
+        failures = (failure for pack in self.packs for failure in pack.failures())
+        return [[each.key, json.loads(each.origin or "null")] for each in failures]
+
+
 class OpenErrors:
     """The runs that have open errors, and what has been delivered since they ran."""
 
     def __init__(self) -> None:
         self.jobs: list[Job] = []
+        self.pulled: dict[str, PulledJob] = {}
+        """By flow id. They stand apart from `jobs`, as nothing that runs here closes them in the account."""
         self.deliveries: list[Delivery] = []
         self.error_ids, self.run_numbers = count(1), count(1)
         self.numbers: WeakKeyDictionary[object, int] = WeakKeyDictionary()
@@ -155,6 +176,10 @@ class OpenErrors:
         self.lock = threading.RLock()
         """The explorer's questions can arrive on another thread while a cell runs."""
         self._being_retried: set[int] = set()
+
+    @property
+    def all_jobs(self) -> list[Job]:
+        return [*self.jobs, *(job for job in self.pulled.values() if job.packs)]
 
     @contextmanager
     def retrying(self, ids: set[int]) -> Iterator[None]:
@@ -185,7 +210,7 @@ class OpenErrors:
         with self.lock:
             closed = sum(
                 self.close(job, pack, lambda _, error: error.id in ids)
-                for job in self.jobs
+                for job in self.all_jobs
                 for pack in job.packs
                 if pack.may_hold(ids)
             )
@@ -206,10 +231,10 @@ class OpenErrors:
 
     def clear(self) -> None:
         with self.lock:
-            self.jobs, self.deliveries = [], []
+            self.jobs, self.pulled, self.deliveries = [], {}, []
 
     def failures(self, flow_id: str | None) -> Iterator[tuple[Job, Failure]]:
-        jobs = [job for job in self.jobs if flow_id in (None, job.shape.id)]
+        jobs = [job for job in self.all_jobs if flow_id in (None, job.shape.id)]
         return ((job, failure) for job in jobs for pack in job.packs for failure in pack.failures())
 
 

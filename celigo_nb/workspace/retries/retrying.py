@@ -8,12 +8,13 @@ from typing import Any
 from celigo_nb.data.bindings import Bindings
 from celigo_nb.display.blocks import counted
 from celigo_nb.errors import CeligoError
+from celigo_nb.flows.documents.entries import step_ids
 from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store
 from celigo_nb.flows.plan.run_options import RunOptions
 from celigo_nb.trace.record_path import INTERMITTENT
-from celigo_nb.workspace.retries.after_run import resolves_by_itself
+from celigo_nb.workspace.retries.after_run import as_data, resolves_by_itself
 from celigo_nb.workspace.retries.failures import Failure, FailureKind
 from celigo_nb.workspace.retries.open_errors import OpenErrors
 from celigo_nb.workspace.retries.risks import RiskCheck
@@ -118,7 +119,7 @@ def _is_due(failure: Failure) -> bool:
 
 
 def shared_bindings(
-    store: Store, chosen: list[ChosenFailure], responses: Any
+    store: Store, chosen: list[ChosenFailure], lookups: Any, responses: Any
 ) -> tuple[Document, dict[str, Any], dict[str, Any], str | None, RunOptions]:
     """The flow, data, responders, key field and options of the runs that these errors are from."""
     jobs = list(dict.fromkeys(each.job for each in chosen))
@@ -126,12 +127,13 @@ def shared_bindings(
         raise CeligoError(f"A retry runs one flow, and these errors are from several: {', '.join(flows.values())}.")
     flow: Document = store.find("flows", jobs[0].shape.id)
     bound = Bindings(*resolved(flow, store), None, responses)
-    bindings = [(job.data, job.responses | bound.values, job.key_rule.field) for job in jobs]
+    given = _lookups_in(lookups, *resolved(flow, store))
+    bindings = [(job.data | given, job.responses | bound.values, job.key_rule.field) for job in jobs]
     if any(_identities(each) != _identities(bindings[0]) for each in bindings):
         numbers = ", ".join(str(job.number) for job in jobs)
         raise CeligoError(
             f"These errors are from runs with different bindings ({numbers} in the run column of open_errors()). "
-            "Retry one run's at a time, or give them all the same responses=."
+            "Retry one run's at a time, or give them all the same responses= and data=."
         )
     data, responders, key = bindings[0]
     options = jobs[-1].run_options
@@ -140,6 +142,13 @@ def shared_bindings(
     alike = all(job.run_options.starts == options.starts for job in jobs)
     options = replace(options, starts=starts_still_in(resolved(flow, store)[0], options.starts) if alike else {})
     return flow, bound.still_known(data), bound.still_known(responders), key, options
+
+
+def _lookups_in(data: Any, flow: Document, store: Store) -> dict[str, Any]:
+    values = Bindings(flow, store, data, None).values if isinstance(data, Mapping | None) else None
+    if values is None or not values.keys().isdisjoint(step_ids(flow).sources):
+        raise CeligoError('A retry reads no source. Its data binds lookups by name, as in {"customers": Lookup(...)}.')
+    return as_data(values, store) | {key: value for key, value in values.items() if store.get("connections", key)}
 
 
 def _identities(bindings: tuple[Mapping[str, Any], Mapping[str, Any], str | None]) -> object:

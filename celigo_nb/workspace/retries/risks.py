@@ -17,7 +17,7 @@ from celigo_nb.flows.plan.model import Plan
 from celigo_nb.trace.storage.key_index import are_among
 from celigo_nb.workspace.retries.failures import Failure, FlowShape
 from celigo_nb.workspace.retries.fingerprints import Fingerprints, KeyRule, as_array, is_group, of_content, of_key
-from celigo_nb.workspace.retries.open_errors import Delivery, Job, OpenErrors
+from celigo_nb.workspace.retries.open_errors import Delivery, Job, OpenErrors, PulledJob
 
 _BATCH_SIZE = 5000
 _OWN_RISKS = {
@@ -50,7 +50,8 @@ class RiskCheck:
         while batch := list(islice(rest, _BATCH_SIZE)):
             for (job, failure), delivery in zip(batch, self._deliveries_of(batch), strict=True):
                 risk = None
-                if delivery:
+                # A pulled record is there to be sent again and again.
+                if delivery and not isinstance(job, PulledJob):
                     by = "its own run" if delivery.read_in == failure.read_in else "a later run or retry"
                     risk = f'already sent to "{self._store.name_or_id("imports", delivery.import_id)}" by {by}'
                 elif own := failure.risk:

@@ -39,7 +39,7 @@ def each_chosen(
     open_errors: OpenErrors, store: Store, errors: Errors, step: str | None = None, keys: Any = None
 ) -> Iterator[ChosenFailure]:
     """Holds one pack at a time. What matches nothing is refused at the end, so act on none before that."""
-    jobs, ids = open_errors.jobs, None
+    jobs, ids = open_errors.all_jobs, None
     if isinstance(errors, RunState):
         jobs = jobs_of(open_errors, errors)
     elif isinstance(errors, str):

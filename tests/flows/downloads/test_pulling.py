@@ -1,72 +1,36 @@
-import json
 import subprocess
 import sys
-import threading
 import traceback
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from types import SimpleNamespace
+from contextlib import ExitStack
 
 import pytest
 
 from celigo_nb import CeligoError
-from celigo_nb.flows.downloads import api_client
 from celigo_nb.flows.downloads.regions import REGIONS
 from tests.flows.downloads.shop import CONNECTION, HOME, SCRIPT, by_id, documents
-
-TOKEN = "0f1e2d3c4b5a-test-token"
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.requests.append(self.path)
-        answers = self.server.answers.get(self.path, [(404, {}, None)])
-        status, headers, body = answers.pop(0) if len(answers) > 1 else answers[0]
-        if self.headers["Authorization"] != f"Bearer {TOKEN}":
-            status, headers, body = 401, {}, {"errors": [{"message": self.headers["Authorization"]}]}
-        self.send_response(status)
-        for header in headers.items():
-            self.send_header(*header)
-        self.end_headers()
-        self.wfile.write(b"" if body is None else json.dumps(body).encode())
-
-    def log_message(self, *_):
-        """Keeps the test's output quiet."""
+from tests.support.account import TOKEN, lead_every_region_to, serving
 
 
 @pytest.fixture
 def serve():
-    servers = []
-
-    def start():
-        servers.append(server := HTTPServer(("127.0.0.1", 0), Handler))
-        server.requests, server.answers, server.url = [], {}, f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        return server
-
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()
+    with ExitStack() as servers:
+        yield lambda: servers.enter_context(serving())
 
 
 @pytest.fixture
 def api(serve, monkeypatch):
-    """An account that every region leads to. Waits are noted, not made."""
+    """An account that every region leads to."""
     server, held = serve(), documents()
     held["flows"] = [each | {"_integrationId": HOME} for each in held["flows"]]
     other = {"_id": "9" * 24, "_integrationId": "8" * 24}
-    server.held, server.waits = by_id(held), []
+    server.held = by_id(held)
     server.answers = {f"/v1/{family}/{key}": [(200, {}, each)] for (family, key), each in server.held.items()} | {
         "/v1/integrations": [(200, {}, held["integrations"])],
         "/v1/flows": [(200, {"Link": f'<{server.url}/v1/flows?after=1>; rel="next"'}, [held["flows"][0], other])],
         "/v1/flows?after=1": [(200, {"Link": '</v1/flows?after=2>; rel="next"'}, held["flows"][1:])],
         "/v1/flows?after=2": [(204, {}, None)],
     }
-    for region in REGIONS:
-        monkeypatch.setitem(REGIONS, region, server.url)
-    monkeypatch.setattr(api_client, "time", SimpleNamespace(sleep=server.waits.append))
-    monkeypatch.setenv("CELIGO_API_TOKEN", f"{TOKEN}\n")
-    monkeypatch.setenv("no_proxy", "*")
+    lead_every_region_to(server, monkeypatch)
     return server
 
 

@@ -43,8 +43,6 @@ def test_a_retry_starts_at_the_failed_step_and_leaves_the_first_run_alone(ws):
     assert "5 retried" in repr(run)
     with pytest.raises(CeligoError, match="no open error"):
         ws.retry(failed)
-    with pytest.raises(CeligoError, match="cannot be pinned"):
-        run.pin("case.json")
 
 
 def test_some_are_retried_with_edited_data_under_their_own_keys(ws):

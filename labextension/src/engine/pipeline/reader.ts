@@ -122,16 +122,23 @@ export class Reader {
 }
 
 /** In a retry, each row says where its record goes back in. celigo_nb/workspace/retries/ writes them. */
-type RetryRow = [step: number, stage: number, key: string, record: string, children: Entry['retriedChildren']]
+type RetryRow = [
+  step: number,
+  stage: number,
+  batch: number,
+  key: string,
+  record: string,
+  children: Entry['retriedChildren'],
+]
 
-/** Queues, as one page, the leading rows that go in at the same stage. Says how many those are. */
+/** Queues, as one page, the leading rows of one batch that go in at the same stage. Says how many those are. */
 function reenter(run: Run, texts: string[]): number {
   const { state, plan } = run
-  const [step, stage] = parse(texts[0]) as RetryRow
+  const [step, stage, batch] = parse(texts[0]) as RetryRow
   const entries: Entry[] = []
   for (const text of texts) {
-    const [ownStep, ownStage, key, record, children] = parse(text) as RetryRow
-    if (ownStep !== step || ownStage !== stage) break
+    const [ownStep, ownStage, ownBatch, key, record, children] = parse(text) as RetryRow
+    if (ownStep !== step || ownStage !== stage || ownBatch !== batch) break
     const entry = run.admit(key, new Snapshot(record))
     // It has no event yet to be known by.
     entry.unit = -2 - entry.id

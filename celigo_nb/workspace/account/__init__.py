@@ -1,0 +1,1 @@
+"""Errors from an account: pulling them, and reproducing them here."""

@@ -161,6 +161,8 @@ def _answers(exchanges: list[tuple[Question, Any]], trace: Trace, digester: Secr
 def _secrets(case: Case, trace: Trace, digester: SecretDigester) -> Iterator[str]:
     """Where the parts that a digest cannot stand in for hold something secret."""
     for step, records in case.inputs.items():
+        if records and trace.step(step).private_mock:
+            yield f'The data for "{step}" may come from a saved mock or a pulled record'
         for number, record in enumerate(records, 1):
             yield from _credentials(digester, record, f'The data for "{step}", row {number},')
     yield from _credentials(digester, case.settings, "The run's settings=")
@@ -169,7 +171,7 @@ def _secrets(case: Case, trace: Trace, digester: SecretDigester) -> Iterator[str
     for retried in case.retried:
         where, entered = f'The retry data for "{retried.step}"', trace.step(retried.step)
         if trace.gets_private_records(entered) or (entered.kind == "source" and entered.private_mock):
-            yield f"{where} may come from a saved mock"
+            yield f"{where} may come from a saved mock or a pulled record"
         children = [child for _, child in retried.children or []]
         yield from _credentials(digester, {"key": retried.key, "record": retried.record, "children": children}, where)
     for file in case.files:

@@ -49,6 +49,7 @@ def update_open_errors(
         if packs:
             bindings = kept_bindings(plan, bound, run.origin.store)
             job = Job(number, shape, plan.flow, records.rule, *bindings, lineage, repeated_options(plan), packs)
+            job.private = any(step.private_mock for step in plan.steps if step.kind == "source")
             open_errors.jobs = [*open_errors.jobs, job]
         if retry_input:
             _close_retried(open_errors, records, retried, failed)

@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -133,6 +133,8 @@ class Job:
     run_options: RunOptions
     """Its fixed clock, delta windows and settings, which a retry sees again."""
     packs: list[FailurePack]
+    private: bool = field(default=False, kw_only=True)
+    """Its run read private records, so they are private in a retry too."""
 
     @property
     def intermittent(self) -> bool:

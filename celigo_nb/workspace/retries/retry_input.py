@@ -54,6 +54,9 @@ class RetryInput:
     def sources(self, plan: Plan) -> dict[int, Source]:
         """Makes the plan a retry's, and gives the rows to run it on."""
         plan.retry = self.summary
+        is_private = any(each.job.private for each in self.chosen)
+        for step in plan.steps:
+            step.private_mock |= is_private and step.kind == "source"
         numbers = {place: number for number, place in enumerate(step_refs(plan))}
         rows = []
         for each in self.records:

@@ -162,3 +162,26 @@ def test_an_ordinary_retry_of_children_is_pinned(ws, tmp_path):
     assert [line["n"] for line in retried.sent("a")] == [2] and main(
         ["test", str(retried.pin(tmp_path / "case.json"))]
     ) == 0
+
+
+def test_a_pulled_record_stays_private_when_it_runs_again(ws, tmp_path):
+    pull(define(ws, linear()), dst=[error(1, data={"id": 1, "name": "Ann Other"})])
+    again = ws.retry("f").rerun(1, responses={"dst": refuse})
+    for run in (again, ws.retry(again)):
+        assert run.sent()[0]["name"] == "Ann Other" and "Ann" not in repr(run)
+        with pytest.raises(CeligoError, match="pulled record"):
+            run.pin(tmp_path / "case.json")
+
+
+@pytest.mark.parametrize("options", [{"start": "a"}, {"only": [2]}, {"settings": {"flow": {"n": 1}}}])
+def test_the_retry_of_any_kind_of_run_is_pinned(ws, tmp_path, options):
+    run = define(ws, HOOKED, PASSES).run("f", rows(3), {"b": refuse}, **options)
+    ws.save(tmp_path / "flow")
+    assert main(["test", str(ws.retry(run).pin(tmp_path / "case.json"))]) == 0
+
+
+def test_a_lost_worker_fails_only_its_own_page(ws):
+    ws.time_limit = 0.3
+    define(ws, HOOKED, "const preMap = o => o.data.map(data => { while (data.id === 1); return { data } })")
+    pull(ws, a=[error(1, "Out of time"), error(2)])
+    assert results(ws.retry("f")) == ["reproduced", "not reproduced"]

@@ -43,6 +43,8 @@ def kernel():
         ("%celigo_run ns ", "it", {"items="}),
         ("%celigo_run unknown ", "or", {"orders_df"}),
         ("%celigo_run order_sync ", "--", {"--key", "--test", "--now", "--sources"}),
+        ("%celigo_pull ", "or", {"order_sync"}),
+        ("%celigo_pull order_sync ", "--e", {"--errors"}),
         ("%%celigo_flow ", "or", {"order_sync"}),
         ("%%celigo_script ", "or", {"orders"}),
         ("%celigo_stub ", "postS", {"postSubmit"}),

@@ -1,7 +1,11 @@
-"""Reads any table that has `__arrow_c_stream__`, such as one of Arrow, polars or DuckDB, a batch at a time."""
+"""Reads any table that has `__arrow_c_stream__`, such as one of Arrow, polars or DuckDB, a batch at a time.
+
+Each function imports pyarrow for itself, so that only such a table pays for that.
+"""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import Any
 
 import pandas as pd
@@ -30,8 +34,15 @@ def arrow_fields(table: Any) -> list[str] | None:
     return names if isinstance(names, list) else None
 
 
-def arrow_records(table: Any, label: str) -> Iterator[dict[str, Any]]:
-    yield from _records(_reader(table, label), label)
+def arrow_records(
+    table: Any, label: str, on_typed: Callable[[list[str]], None] = lambda _: None
+) -> Iterator[dict[str, Any]]:
+    """Reads nothing until asked. `on_typed` is then told which columns hold numbers or booleans."""
+    import pyarrow as pa
+
+    reader, kinds = _reader(table, label), (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
+    on_typed([field.name for field in reader.schema if any(is_kind(field.type) for is_kind in kinds)])
+    yield from _records(reader, label)
 
 
 def arrow_frame(table: Any, label: str) -> pd.DataFrame:
@@ -41,7 +52,6 @@ def arrow_frame(table: Any, label: str) -> pd.DataFrame:
 
 
 def _reader(table: Any, label: str) -> Any:
-    # Only such a table pays for importing pyarrow.
     import pyarrow as pa
 
     try:
@@ -73,7 +83,12 @@ def _values(column: Any, label: str) -> list[Any]:
         values: list[Any] = column.to_pylist(maps_as_pydicts="strict")
     except (pa.ArrowException, ValueError, KeyError, OverflowError) as error:
         raise DataError(f"{label}: {error}. Convert it first.") from None
-    return values
+    return [each and _duration(*each) for each in values] if pa.types.is_interval(column.type) else values
+
+
+def _duration(months: int, days: int, nanoseconds: int) -> str:
+    """An interval, such as DuckDB's, in ISO form."""
+    return f"P{months}M{days}DT{Decimal(nanoseconds).scaleb(-9).normalize():f}S"
 
 
 def _retyped(kind: Any, narrow_float: Any) -> Any:

@@ -25,6 +25,7 @@ from celigo_nb.flows.plan.model import Step, Webhook
 
 _TRUE = ("true", "t", "1")
 _MAX_COLUMNS_NAMED = 5
+_TEXT_FORMATS = ("csv", "xml")
 
 
 def _is_set(flag: Any) -> bool:
@@ -197,12 +198,17 @@ class Source:
     def _frame_records(self, frame: pd.DataFrame) -> Iterator[Any]:
         records = frame_records(frame, self._label)
         self._notice_copies()
-        if self._settings.type in ("csv", "xml") and (typed := typed_fields(frame, self._label)):
+        if self._settings.type in _TEXT_FORMATS:
+            self._notice_typed(typed_fields(frame, self._label))
+        return records
+
+    def _notice_typed(self, typed: list[str]) -> None:
+        """Reports columns of numbers or booleans, where the platform's file would give only text."""
+        if typed and self._settings.type in _TEXT_FORMATS:
             named = ", ".join(f'"{name}"' for name in typed[:_MAX_COLUMNS_NAMED]) + ", ..." * (
                 len(typed) > _MAX_COLUMNS_NAMED
             )
-            self.notice("typed-data-for-text-source", format=self._settings.type.upper(), columns=named)
-        return records
+            self.notice("typed-data-for-text-source", format=str(self._settings.type).upper(), columns=named)
 
     def _notice_copies(self) -> None:
         """Reports that a once export cannot mark a DataFrame's or a file's records, which are copies."""
@@ -214,7 +220,7 @@ class Source:
             return self._frame_records(data)
         if is_arrow(data):
             self._notice_copies()
-            return arrow_records(data, self._label)
+            return arrow_records(data, self._label, self._notice_typed)
         if is_page(data):
             return iter(page_records(data, self._label))
         if isinstance(data, Mapping):

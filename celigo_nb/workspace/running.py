@@ -42,7 +42,7 @@ def run_flow(
 
     def start(follower: Document, exports: list[str] | None) -> RunState:
         named, before = named_data(*resolved(flow, state.store), data), state.last_run
-        later = RunOptions(now=options.now, sources=exports)
+        later = RunOptions(now=options.now, sources=exports, trial=options.trial)
         try:
             return run_once(state, follower, named, responses, options=later, resumes=True)
         except CeligoError:
@@ -152,7 +152,9 @@ def script_api(
         if scratch:
             return run_once(state, started, data, responses, scratch=scratch)
         own = state.store.find("flows", started["_id"])
-        return run_flow(state, own, data, responses, RunOptions(test=options.test, now=options.now))
+        return run_flow(
+            state, own, data, responses, RunOptions(test=options.test, now=options.now, trial=options.trial)
+        )
 
     live_store = scratch or state.live_store
     return ScriptApi(

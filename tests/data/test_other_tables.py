@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 from celigo_nb import DataError, Lookup
-from tests.support.flows import define, ids, linear, rows
+from tests.support.flows import codes, define, ids, linear, rows
 
 PAGE = {"page_of_records": [{"record": {"id": 1}}, {"rows": [{"id": 2}, {"id": 3}]}]}
 
@@ -39,6 +39,7 @@ def test_values_cross_exactly(ws):
             "at": pa.array([1_000_000_001, None], pa.timestamp("ns", "UTC")),
             "day": [dt.date(2026, 3, 1), None],
             "tags": pa.array([[("a", 1)], None], pa.map_(pa.string(), pa.int8())),
+            "wait": [pa.MonthDayNano([1, 2, 30_000_000_000]), None],
             "ratio": [float("nan"), 0.1 + 0.2],
         }
     )
@@ -52,6 +53,7 @@ def test_values_cross_exactly(ws):
         "at": "1970-01-01T00:00:01.000000001Z",
         "day": "2026-03-01",
         "tags": {"a": 1},
+        "wait": "P1M2DT30S",
         "ratio": None,
     }
     assert second == dict.fromkeys(first) | {"long": 1, "lines": [], "ratio": 0.1 + 0.2}
@@ -85,6 +87,11 @@ def test_a_table_serves_wherever_a_dataframe_does(ws):
 def test_bad_data_is_refused(ws, data, words):
     with pytest.raises(DataError, match=words):
         define(ws, linear()).run("f", data)
+
+
+def test_numbers_for_a_csv_source_are_a_finding(ws):
+    run = define(ws, linear({"file": {"type": "csv"}})).run("f", pa.table({"id": [1]}))
+    assert "typed-data-for-text-source" in codes(run)
 
 
 def test_a_key_that_is_no_column_is_refused(ws):

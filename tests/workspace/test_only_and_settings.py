@@ -76,6 +76,14 @@ def test_a_part_of_the_work_moves_nothing_and_starts_no_flow(ws, options):
     assert records == rows(2)
 
 
+def test_the_choice_outlasts_a_lost_worker(ws):
+    script = "function filter({record}) { if (record.id === 30) for (;;); return true }"
+    ws.time_limit = 0.3
+    run = define(ws, linear({"filter": "s.filter"}), script).run("f", rows(2100), only=[1, 30, 75, 2050])
+    assert ids(run.stage("src", "only").output) == [1, 30, 75, 2050]
+    assert run._state.trace.restarts
+
+
 def test_a_record_that_failed_at_its_source_is_retried(ws):
     define(ws, linear({"transform": "s.transform"}), "function transform() { throw 1 }").run("f", rows(3), only=3)
     ws.define_script("s", "const transform = o => o.record")

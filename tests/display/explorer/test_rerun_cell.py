@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from celigo_nb import CeligoError, Lookup, Response
+from tests.support.account import account_with, error
 from tests.support.explorer import JsonAnswers, overview_of
 from tests.support.flows import define, ids, into, linear, rows
 
@@ -55,6 +56,21 @@ def test_a_record_of_a_saved_mock_stays_private(ws, step):
     again = eval(cell)
     assert ids(again.sent()) == ["Kowalski"]
     assert "Kowalski" not in cell + repr(again) + repr(again.sent())
+
+
+def test_a_pulled_record_stays_private(ws, tmp_path):
+    define(ws, linear()).pull_errors("f", account=account_with(ws, dst=[error("Kowalski")]))
+    cell = cell_of(ws.retry("f"), "dst", "submit", "input")
+    again = eval(cell)
+    assert ids(again.sent()) == ["Kowalski"]
+    assert "Kowalski" not in cell + repr(again) + repr(again.sent())
+    with pytest.raises(CeligoError, match="allow_secrets"):
+        again.pin(tmp_path / "case.json")
+
+
+def test_the_row_of_a_sources_request_opens_and_has_no_record(ws):
+    run = define(ws, linear({"http": {"relativeURI": "/orders"}})).run("f", rows(1))
+    assert JsonAnswers(run).record({"slot": 0, "tab": "output", "row": "0:0"})["key"] is None
 
 
 def test_a_record_keeps_its_file(ws, tmp_path):

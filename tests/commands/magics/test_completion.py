@@ -42,7 +42,7 @@ def kernel():
         ("%celigo_run ns ", "orders.", {"orders.internalIdLookup="}),
         ("%celigo_run ns ", "it", {"items="}),
         ("%celigo_run unknown ", "or", {"orders_df"}),
-        ("%celigo_run order_sync ", "--", {"--key", "--test", "--now", "--sources"}),
+        ("%celigo_run order_sync ", "--", {"--key", "--test", "--from", "--only", "--settings", "--now", "--sources"}),
         ("%celigo_pull ", "or", {"order_sync"}),
         ("%celigo_pull order_sync ", "--e", {"--errors"}),
         ("%%celigo_flow ", "or", {"order_sync"}),

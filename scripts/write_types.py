@@ -15,6 +15,7 @@ MODULES = {
     "protocol": ["celigo_nb.engine.protocol", "celigo_nb.engine.recovery", "celigo_nb.flows.reasons"],
     "explorer": ["celigo_nb.display.protocol"],
     "routing": ["celigo_nb.workspace.routing.protocol"],
+    "debugger": ["celigo_nb.display.debugger.protocol"],
 }
 """Each file to write, and its modules. A file holds their public Structs, TypedDicts, dataclasses, NamedTuples and
 type aliases, with every class that those refer to."""

@@ -1,0 +1,1 @@
+"""The inside of a hook: `run.debug` and `run.coverage`."""

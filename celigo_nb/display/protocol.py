@@ -209,6 +209,17 @@ class ErrorGroups(_Answer):
     expression: str
 
 
+class GroupCulprits(_Answer):
+    group: int
+    text: str
+
+
+class Culprits(_Answer):
+    """For the error groups in which some records failed their whole page, a sentence that names those."""
+
+    groups: list[GroupCulprits]
+
+
 class Followed(TypedDict, total=False):
     """The record to follow. A key that the view shows may be masked, so `key` is only ever one that the user typed:
     other records are named as in a `RowQuestion`, or by their position among the keys offered as `near` it."""
@@ -301,6 +312,7 @@ class Questions(TypedDict):
     record: tuple[RowQuestion, RecordDetail]
     value: tuple[ValueQuestion, Value]
     errors: tuple[Question, ErrorGroups]
+    culprits: tuple[Question, Culprits]
     path: tuple[Followed, PathSummary | NearKeys]
     why: tuple[Followed, WhyText]
     rerun: tuple[RowQuestion, CellText]

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from celigo_nb.display.blocks import Cell, Report, Row, Tone, View, clipped, counted, redacted, render
+from celigo_nb.display.culprits import add_culprits
 from celigo_nb.display.notebook import mime_bundle
 from celigo_nb.display.protocol import Edge, Overview
 from celigo_nb.display.records import WITHHELD, FrameWithView, add_records
@@ -20,6 +21,7 @@ from celigo_nb.redactor import redactor
 from celigo_nb.trace import tables
 from celigo_nb.trace.error_groups import error_groups
 from celigo_nb.trace.findings import findings_of
+from celigo_nb.trace.probes import PlanRunner
 from celigo_nb.trace.records import RecordSequence, Selection, sent_by
 from celigo_nb.trace.trace import Trace
 
@@ -38,7 +40,8 @@ _Group = tuple[tuple[str, ...], int, list[str]]
 """The texts of a table's row, how many records it stands for, and their first trace keys."""
 
 
-def run_view(trace: Trace) -> View:
+def run_view(trace: Trace, run_plan: PlanRunner | None = None) -> View:
+    """With `run_plan`, it also names the records that failed a page."""
     view, overview, private = View(), run_overview(trace), trace.private_stages
     status = Cell(trace.status, _STATUS_TONES[trace.status])
     view.line(Cell(overview.flow, "strong"), status, "· " + " · ".join(overview.totals))
@@ -52,6 +55,8 @@ def run_view(trace: Trace) -> View:
         view.code(call.returned)
     _add_stages(view, overview)
     _add_errors(view, trace)
+    if run_plan:
+        add_culprits(view, trace, run_plan)
     for outcome in ("dropped", "ignored"):
         _add_losses(view, trace, outcome, private)
     _add_logs(view, trace, private)
@@ -65,7 +70,7 @@ def run_page(trace: Trace) -> str:
 
 def run_json(trace: Trace) -> dict[str, Any]:
     private = trace.private_stages
-    withheld = {"source": None, "code": None, "message": WITHHELD, "trace_key": None, "retry_data": None}
+    withheld = dict.fromkeys(["source", "code", "trace_key", "retry_data", "stack"]) | {"message": WITHHELD}
     errors = [row._asdict() | (withheld if row[:2] in private else {}) for row in tables.error_rows(trace)]
     for error in errors:
         for name in tables.LINK_COLUMNS:

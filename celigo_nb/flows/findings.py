@@ -22,6 +22,10 @@ CATALOGUE = {
         "fails.",
         "{advice}",
     ),
+    "promises-returned": (
+        "{stage} returned an array of Promises. Nothing waits for them, so each counts as an empty object.",
+        "Remove async and await from the function that is called for each record.",
+    ),
     "no-array-returned": (
         "{stage} returned no array, so the platform fails every record of the page.",
         "Look for a missing return, or an object round the array. Return one element for each record.",

@@ -1,8 +1,7 @@
 """Puts questions to the engine after a run, so that an explanation comes from the evaluator that decided."""
 
 import json
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -21,13 +20,14 @@ from celigo_nb.flows.plan.model import (
 )
 from celigo_nb.flows.plan.reads import reads_of
 from celigo_nb.trace.missing_fields import first_unknown_path
-from celigo_nb.trace.trace import StageFinding, Trace, finding_at
+from celigo_nb.trace.trace import Trace
 
 PlanRunner = Callable[[Plan, Sequence[bytes], float | None], Trace]
 """Runs a plan of one source on rows of JSON text, within so many seconds if they are given."""
 
+NOT_TRIED = "It was not tried, because the script kept running out of time or memory."
+
 _PAGE_SIZE = 2000
-_MAX_KEYS_NAMED = 10
 _PAGE_OPTIONS = ("data", "files", "preMapData", "postMapData", "responseData", "postResponseMapData")
 
 
@@ -93,7 +93,7 @@ def _probe(
 
 
 def _matches(trace: Trace, count: int) -> list[BranchMatches]:
-    found = [BranchMatches([], "It was not tried, because the script kept running out of time or memory.")] * count
+    found = [BranchMatches([], NOT_TRIED)] * count
     for number, verdicts in trace.details("answers"):
         # The other answers list the paths that the records have.
         if isinstance(verdicts, list):
@@ -113,25 +113,12 @@ def _options_alone(call: ScriptCall, verdict: dict[str, Any]) -> bytes:
     return json.dumps({name: page[at : at + 1] for name, page in pages.items() if isinstance(page, list)}).encode()
 
 
-def culprit_findings(trace: Trace, run_plan: PlanRunner) -> Iterator[StageFinding]:
-    """Names the records that made a page hook throw, by calling it again on each alone."""
-    by_slot: dict[int, list[dict[str, Any]]] = defaultdict(list)
-    for verdict in trace.verdicts("failed"):
-        if "alone" in verdict:
-            by_slot[verdict["slot"]].append(verdict)
-    for slot, verdicts in by_slot.items():
-        step, stage = trace.slots[slot]
-        assert isinstance(stage, HookStage)
-        call = CallHook(name="hook", error_source="hook", script=msgspec.structs.replace(stage.script, from_stage=None))
-        options = [_options_alone(stage.script, verdict) for verdict in verdicts]
-        results = _matches(_probe(run_plan, trace.plan, step, call, options), len(options))
-        pages: dict[int, list[tuple[str, bool]]] = defaultdict(list)
-        for verdict, result in zip(verdicts, results, strict=True):
-            pages[verdict["page"]].append((verdict["key"], result.error is not None))
-        # Where every record throws alone, or none does, no record is the cause.
-        mixed = [page for page in pages.values() if len({throws for _, throws in page}) == 2]
-        if culprits := [key for page in mixed for key, throws in page if throws]:
-            more = f" and {len(culprits) - _MAX_KEYS_NAMED:,} more" if len(culprits) > _MAX_KEYS_NAMED else ""
-            keys = ", ".join(f'"{key}"' for key in culprits[:_MAX_KEYS_NAMED]) + more
-            bystanders = sum(map(len, mixed)) - len(culprits)
-            yield finding_at(trace, slot, "page-failed-by-one-record", bystanders, keys=keys)
+def call_alone(
+    trace: Trace, run_plan: PlanRunner, slot: int, verdicts: list[dict[str, Any]], time_limit: float | None
+) -> list[BranchMatches]:
+    """Calls a page hook again on each of the records that it failed, alone. One that throws has an `error`."""
+    step, stage = trace.slots[slot]
+    assert isinstance(stage, HookStage)
+    call = CallHook(name="hook", error_source="hook", script=msgspec.structs.replace(stage.script, from_stage=None))
+    options = [_options_alone(stage.script, verdict) for verdict in verdicts]
+    return _matches(_probe(run_plan, trace.plan, step, call, options, time_limit), len(options))

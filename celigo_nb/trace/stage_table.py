@@ -193,7 +193,11 @@ class StageTable:
     def _log_lines(self) -> list[Row]:
         here = names_at(self._trace, self.query.slot)
         lines = (line for line in log_rows(self._trace) if line[:2] == here)
-        return [Row(0, n, None, {"level": line.level, "message": line.message}) for n, line in enumerate(lines)]
+        shown = ("level", "message", "location", "page")
+        return [
+            Row(0, n, line.trace_key, {name: value for name in shown if (value := getattr(line, name)) is not None})
+            for n, line in enumerate(lines)
+        ]
 
 
 def _picked(items: list[Any], places: list[int] | None) -> list[Any]:

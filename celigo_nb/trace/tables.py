@@ -9,8 +9,9 @@ import pandas as pd
 
 from celigo_nb.data.redacted_tables import RedactedFrame
 from celigo_nb.errors import CeligoError
-from celigo_nb.flows.plan.model import Route, Step
+from celigo_nb.flows.plan.model import Route, Step, script_of
 from celigo_nb.flows.reasons import reason_text
+from celigo_nb.redactor import redactor
 from celigo_nb.trace.calls import unpacked
 from celigo_nb.trace.trace import Trace
 
@@ -29,6 +30,8 @@ class ErrorRow(NamedTuple):
     trace_key: str | None
     retry_data: Any
     location: str | None
+    page: int | None = None
+    stack: str | None = None
     export_data_uri: str | None = None
     import_data_uri: str | None = None
 
@@ -60,6 +63,9 @@ class LogRow(NamedTuple):
     stage: str
     level: str
     message: str
+    page: int | None = None
+    location: str | None = None
+    trace_key: str | None = None
 
 
 class StageRow(NamedTuple):
@@ -121,7 +127,7 @@ def error_rows(trace: Trace, read: Callable[[dict[str, Any]], Any] | None = None
         step, stage = names_at(trace, verdict["slot"])
         for error in verdict["errors"]:
             source, code, message = error["source"], error["code"], error["message"]
-            rest = verdict["key"], read(verdict), error.get("location")
+            rest = verdict["key"], read(verdict), error.get("location"), verdict["page"], error.get("stack")
             yield ErrorRow(step, stage, source, code, message, *rest, *links_of(verdict))
     if failure := trace.source_failure:
         step = trace.plan.steps[failure.step].name
@@ -156,10 +162,15 @@ def route_rows(trace: Trace) -> Iterator[RouteRow]:
 def log_rows(trace: Trace) -> Iterator[LogRow]:
     logged = trace.state.get("logged", {})
     for line in trace.details("logs"):
-        yield LogRow(*names_at(trace, line["slot"]), line["level"], line["message"])
+        if "cells" in line:
+            redactor.learn(line["cells"])
+        place = line.get("page"), line.get("location"), line.get("key")
+        yield LogRow(*names_at(trace, line["slot"]), line["level"], line["message"], *place)
     for slot, count in logged.items():
         if count > MAX_LOG_LINES:
             message = f"{count - MAX_LOG_LINES:,} more lines were logged; a hook's first {MAX_LOG_LINES:,} are kept."
+            if script_of(trace.slots[int(slot)][1]):
+                message += " run.debug(key) shows the lines of any one record."
             yield LogRow(*names_at(trace, int(slot)), "WARN", message)
 
 

@@ -203,7 +203,7 @@ def _stopped(trace: Trace, decision: _Decision) -> str:
     if rules and (dates := RuleExplanation(rules.rules, decision.values).bad_dates):
         said += f" Here {dates}."
     if "alone" in visit.verdict:
-        said += " A throw fails the whole page, so another record may be the cause: run.diagnose() looks for it."
+        said += " A throw fails the whole page, so another record may be the cause: run.culprits() looks for it."
     if revised and visit.outcome == "failed":
         said += f" After {reviser}, the error reads: {_listed(visit.reasons)}."
     elif revised:

@@ -12,6 +12,7 @@ import pandas as pd
 from celigo_nb.data.keys import trace_key
 from celigo_nb.display.blocks import Report, View
 from celigo_nb.display.comparison import Comparison
+from celigo_nb.display.culprits import culprits_answer
 from celigo_nb.display.explorer.expressions import run_expression
 from celigo_nb.display.notebook import RunOutput, in_notebook, mime_bundle, with_stale_mark
 from celigo_nb.display.records import Records, StageRecords
@@ -21,9 +22,9 @@ from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.plan.model import Step
 from celigo_nb.trace import tables
 from celigo_nb.trace.calls import ApiCallRow, api_call_rows
+from celigo_nb.trace.culprits import CulpritRow, culprit_findings, culprit_rows
 from celigo_nb.trace.files import Files
 from celigo_nb.trace.findings import findings_of
-from celigo_nb.trace.probes import culprit_findings
 from celigo_nb.trace.records import Selection, sent_by
 from celigo_nb.trace.trace import Status
 from celigo_nb.trace.why import explain
@@ -81,7 +82,7 @@ class Run(Report):
 
     @property
     def errors(self) -> pd.DataFrame:
-        """A row for each error, with its retry data and script line, as in `run.errors["message"].value_counts()`."""
+        """A row for each error, with its retry data, page, script line and stack, as in `run.errors["message"]`."""
         return tables.without_unused_links(tables.as_frame(tables.ErrorRow, tables.error_rows(self._trace)))
 
     @property
@@ -101,7 +102,7 @@ class Run(Report):
 
     @property
     def logs(self) -> pd.DataFrame:
-        """What scripts wrote to `console`, as in `run.logs["message"]`."""
+        """What scripts wrote to `console`, with the page, line and record, as in `run.logs["message"]`."""
         return tables.as_frame(tables.LogRow, tables.log_rows(self._trace))
 
     @property
@@ -230,6 +231,10 @@ class Run(Report):
             raise CeligoError(f"compare takes another Run, as in before.compare(after), not {type(after).__name__}.")
         return Comparison(self._trace, run_state(after).trace)
 
+    def culprits(self) -> pd.DataFrame:
+        """The records that made a hook throw and so failed their page, as in `run.culprits()`. It calls no binding."""
+        return tables.as_frame(CulpritRow, culprit_rows(self._trace, self._state.prober))
+
     def diagnose(self) -> pd.DataFrame:
         """`findings`, and those that take running hooks again, as in `run.diagnose()`. It calls no binding."""
         culprits = [each for _, each in culprit_findings(self._trace, self._state.prober)]
@@ -261,7 +266,7 @@ class Run(Report):
         return fitting[0]
 
     def _view(self) -> View:
-        view, reproduction = run_view(self._trace), self._state.reproduction
+        view, reproduction = run_view(self._trace, self._state.prober), self._state.reproduction
         return with_stale_mark(
             View(*reproduction.view().blocks, *view.blocks) if reproduction.rows else view, self.stale
         )
@@ -278,7 +283,7 @@ class Run(Report):
             from IPython.display import display
 
             display(self._state.reproduction.view())
-        RunOutput(run_view(self._trace), lambda: self._explorer, self._state.origin)
+        RunOutput(run_view(self._trace, self._state.prober), lambda: self._explorer, self._state.origin)
 
     @cached_property
     def _explorer(self) -> Any:
@@ -286,7 +291,8 @@ class Run(Report):
         from celigo_nb.display.explorer.widget import RunExplorer
 
         retry = retry_answers(self._state, lambda retried: run_expression(as_run(retried)))
-        return RunExplorer(self, self._trace, self._state.origin, retry, reruns=self._state.kept is not None)
+        asks = {**retry, "culprits": lambda _: culprits_answer(self._trace, self._state.prober)}
+        return RunExplorer(self, self._trace, self._state.origin, asks, reruns=self._state.kept is not None)
 
 
 _runs: WeakValueDictionary[int, Run] = WeakValueDictionary()

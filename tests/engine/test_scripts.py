@@ -121,7 +121,7 @@ def test_console_levels_and_values(ws):
     assert ws.run_hook("filter", code, rows(1)).logs[["level", "message"]].values.tolist() == [
         ["INFO", 'a 1 {"b":[null]}'],
         ["INFO", "undefined"],
-        ["DEBUG", "[object Object]"],
+        ["DEBUG", '{"loop":[Circular]}'],
         ["ERROR", "Error: x"],
     ]
 

@@ -123,6 +123,7 @@ def check_run(planted, run, other, keys, folder):
         **dict.fromkeys(["trace", "why", "rerun"], tuple((key,) for key in keys)),
         "compare": [(other,)],
         "diagnose": [()],
+        "culprits": [()],
         "pin": [(folder / "case.json",)],
     }
     for result in planted.every_member(run, arguments):

@@ -54,7 +54,18 @@ def test_a_record_without_an_id_goes_by_its_row(ws):
 
 
 def test_empty_tables_keep_their_columns(run):
-    assert list(run.errors) == ["step", "stage", "source", "code", "message", "trace_key", "retry_data", "location"]
+    assert list(run.errors) == [
+        "step",
+        "stage",
+        "source",
+        "code",
+        "message",
+        "trace_key",
+        "retry_data",
+        "location",
+        "page",
+        "stack",
+    ]
     assert list(run.findings) == ["code", "step", "records", "message", "fix"]
 
 

@@ -70,7 +70,7 @@ def test_failures_say_who_failed_the_record(ws):
         ws, flow, rows(2), script="function f() { throw 'no' }", a=lambda _: Response(409, errors=["taken"])
     )
     assert refused == "  Failed at a's submit: 409: taken. That was the answer of your function."
-    assert "script_error: no" in thrown and "diagnose" in thrown
+    assert "script_error: no" in thrown and "culprits" in thrown
 
 
 def test_a_repeated_key_shows_all_its_records(ws):

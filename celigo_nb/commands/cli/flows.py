@@ -68,10 +68,11 @@ def run_flow(
     options["only"] = None if only is None else [key.strip() for key in only.split(",")]
     options["settings"] = settings and _read_settings(settings)
     with Workspace.load(path) as workspace:
-        trace = run_state(workspace.run(flow, files, **options)).trace
+        state = run_state(workspace.run(flow, files, **options))
+    trace = state.trace
     if html:
         _write_page(html, run_page(trace))
-    say(dumps(run_json(trace), indent=2) if json else run_view(trace).text())
+    say(dumps(run_json(trace), indent=2) if json else run_view(trace, state.prober).text())
     return CLEAN if trace.status == "completed" and not trace.total("failed") else FAILED
 
 

@@ -97,7 +97,7 @@ class Answers:
         part, position = map(int, question["row"].split(":"))
         if question["tab"] == "logs":
             (line,) = StageTable(trace, Query(question["slot"], "logs")).window(position, 1)
-            return _Row(None, line.fields["level"], [line.fields["message"]])
+            return _Row(line.key, line.fields["level"], [line.fields["message"]])
         if question["tab"] in OUTCOMES:
             verdict = trace.segments[part].details("verdicts")[position]
             return _Row(verdict["key"], verdict["outcome"], messages_of(verdict), retry_data_of(trace, verdict))

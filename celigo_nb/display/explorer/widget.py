@@ -23,10 +23,10 @@ class Explorer(Answering):
 
 
 class RunExplorer(Explorer):
-    def __init__(self, run: Any, trace: Trace, origin: Origin, retry_answers: Asks, *, reruns: bool) -> None:
+    def __init__(self, run: Any, trace: Trace, origin: Origin, other_answers: Asks, *, reruns: bool) -> None:
         answers = Answers(run, trace)
         own = {name: getattr(answers, name) for name in Questions.__annotations__ if hasattr(answers, name)}
-        super().__init__(run_overview(trace), {**own, **retry_answers})
+        super().__init__(run_overview(trace), {**own, **other_answers})
         self._origin, self.reruns = origin, reruns
         origin.live_store.watch(self._check_origin)
         self._check_origin()

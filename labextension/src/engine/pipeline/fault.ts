@@ -6,6 +6,8 @@ export interface RecordError {
   message: string
   source?: string
   location?: string
+  /** Of a throw: the script's own frames, a line each. */
+  stack?: string
   /** From a destination: its status, and what it classified the error as. */
   status?: Json
   classification?: Json
@@ -26,9 +28,9 @@ export function shortened(text: string, limit = MAX_MESSAGE): string {
 export class Fault extends Error {
   readonly error: RecordError
 
-  constructor(code: string, message: string, location?: string) {
+  constructor(code: string, message: string, location?: string, stack?: string) {
     super(message)
-    this.error = { code, message: shortened(message), location }
+    this.error = { code, message: shortened(message), location, stack }
   }
 
   static of(error: RecordError): Fault {

@@ -13,6 +13,17 @@ const NONE = -1
 const NO_RECORDS = { input: 0, output: 0, added: 0, ignored: 0, failed: 0, dropped: 0, unknown: 0 }
 const newTally = (slot: number): Tally => ({ slot, ...NO_RECORDS, marks: {}, firstPage: 2 ** 31 - 1, lastPage: -1 })
 
+export interface LogLine {
+  slot: number
+  level: string
+  message: string
+  page: number
+  location: string
+  key?: string
+  /** Of a `console.table`: its values by name, from which Python learns the secrets among them. */
+  cells?: object[]
+}
+
 type Detail = 'verdicts' | 'logs' | 'calls' | 'answers' | 'files' | 'families' | 'judgements'
 
 /** What a segment holds besides its events, each kind as a list. */
@@ -119,8 +130,8 @@ export class Recorder {
     this.size += parent.current.text.length
   }
 
-  log(slot: number, level: string, message: string): void {
-    this.details.logs.push({ slot, level, message })
+  log(line: LogLine): void {
+    this.details.logs.push(line)
   }
 
   call(slot: number, options: string, returned: string | undefined): void {

@@ -3,6 +3,7 @@ import { ShortList } from '../shared/controls'
 import { counted, formatCount } from '../shared/wording'
 import { useAnswer } from './ask'
 import { Expression, Tally } from './controls'
+import { Culprits } from './culprits'
 import { describePlace, type Place } from './place'
 import { useRetry } from './retry'
 
@@ -34,6 +35,7 @@ export function ErrorGroups({ steps, onGo }: { steps: StepSummary[]; onGo: (plac
               <span class="cx-quiet">{group.location}</span> {group.sourceLine?.trim()}
             </code>
           )}
+          {group.code === 'script_error' && <Culprits group={group.group} />}
         </button>
       </li>
     )

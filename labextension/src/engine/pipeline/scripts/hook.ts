@@ -1,28 +1,31 @@
 // Calls a user's function, with its options, its imports and its console.
-import { Fault, shortened } from '../fault'
+import { Fault } from '../fault'
 import { setInScript } from '../host'
 import { copy, hasOwn, keys, stringify } from '../json'
 import type { ModuleImport, Script, ScriptCall } from '../plan'
 import type { Run } from '../run'
+import { type Caller, scriptConsole } from './console'
 import { display } from './display'
 import { IntegratorApi } from './integrator-api'
 import { namedSource } from './loading'
 import { MAX_DEPTH, tooDeep } from './plain-copy'
-import { callEngine, callScript, convert, Sandbox, withEngineCalls } from './sandbox'
+import { callEngine, callScript, convert, Sandbox } from './sandbox'
 
 export type Options = Record<string, unknown>
 type EntryPoint = (options: Options) => unknown
 
-const { evaluated, lineOf } = namedSource('celigo-script')
+const { evaluated, framesOf, lineOf } = namedSource('celigo-script')
 
 /** One wiring of a user's function, with its own copy of the script's top-level variables. */
-export class Hook {
+export class Hook implements Caller {
+  key: string | undefined
   private readonly script: Script
   private readonly api: IntegratorApi
   private readonly sandbox: Sandbox
   private modules: unknown[] | undefined
   private entryPoint: EntryPoint | undefined
   private shown = false
+  private lineCount: number | undefined
 
   constructor(
     private readonly run: Run,
@@ -59,8 +62,10 @@ export class Hook {
   /**
    * Calls the function and hands its result to `read`, which must copy out all that it needs: reading
    * can run the script's getters, so it happens under the same clock. Any throw becomes a Fault.
+   * A hook that is called for each record gives that record's trace `key`, for its log lines.
    */
-  call<T>(own: Options, read: (result: unknown) => T): T {
+  call<T>(own: Options, read: (result: unknown) => T, key?: string): T {
+    this.key = key
     const options = this.options(own)
     this.modules ??= this.run.libraries.imported(this.namedImports(), this.api)
     return this.sandbox.run(() => this.callInSandbox(options, read))
@@ -76,13 +81,18 @@ export class Hook {
       const entryPoint = (this.entryPoint ??= this.load())
       const result = entryPoint(options)
       if (result instanceof Promise) {
-        throw new Fault('script_error', `${this.plan.function} returned a Promise, but hooks cannot be async`)
+        const advice = 'Remove async, await and then(), and return the result itself.'
+        throw new Fault(
+          'script_error',
+          `${this.plan.function} returned a Promise, but hooks cannot be async. ${advice}`,
+        )
       }
       if (show) returned = convert(stringify, result) ?? 'undefined'
       if (returned && tooDeep(returned)) returned = `A value nested more than ${MAX_DEPTH} deep.`
       return read(result)
     } catch (thrown) {
-      throw thrown instanceof Fault ? thrown : new Fault('script_error', display(thrown), this.locate(thrown))
+      if (thrown instanceof Fault) throw thrown
+      throw new Fault('script_error', display(thrown), this.locate(thrown), this.stackOf(thrown))
     } finally {
       setInScript(false)
       if (show) this.run.recorder.call(this.slot, show, returned)
@@ -103,13 +113,21 @@ export class Hook {
         `;return typeof ${name} === 'function' && ${name} })() })`,
     ) as (...bindings: unknown[]) => EntryPoint | false
     const entryPoint = callScript(
-      wrapper.bind(null, scriptConsole(this.run, this.slot), ...this.modules!, { hooks: {} }),
+      wrapper.bind(null, scriptConsole(this.run, this.slot, this), ...this.modules!, { hooks: {} }),
     )
     if (!entryPoint) return missing(this.plan.function)
     return isStack ? returning(this.plan.function, entryPoint) : options => callScript(() => entryPoint(options))
   }
 
-  private locate(thrown: unknown): string {
+  /** The script's own frames, innermost first. The wrapper that loads it has one too, past its last line. */
+  stackOf(thrown: unknown): string | undefined {
+    const { code, name } = this.script
+    const lineCount = (this.lineCount ??= code.split(/\r\n|[\n\r\u2028\u2029]/).length)
+    const frames = framesOf(thrown).filter(frame => frame.line <= lineCount)
+    return frames.map(frame => `at ${frame.name} (${name}:${frame.line})`).join('\n') || undefined
+  }
+
+  locate(thrown: unknown): string {
     const line = lineOf(thrown)
     return line ? `${this.script.name}:${line}` : this.script.name
   }
@@ -134,28 +152,6 @@ function defineLazily(options: Options, name: string, build: () => unknown): voi
     configurable: true,
     get: () => (built ? value : set(callEngine(build))),
     set,
-  })
-}
-
-/** Per hook and run. Python reports how many lines were left out. */
-const MAX_LINES = 1000
-const MAX_LINE_LENGTH = 2000
-
-function scriptConsole(run: Run, slot: number): object {
-  const at =
-    (level: string) =>
-    (...values: unknown[]) => {
-      const { logged } = run.state
-      logged[slot] = (logged[slot] ?? 0) + 1
-      if (logged[slot] > MAX_LINES) return
-      run.recorder.log(slot, level, shortened(values.map(display).join(' '), MAX_LINE_LENGTH))
-    }
-  return withEngineCalls({
-    log: at('INFO'),
-    info: at('INFO'),
-    warn: at('WARN'),
-    error: at('ERROR'),
-    debug: at('DEBUG'),
   })
 }
 

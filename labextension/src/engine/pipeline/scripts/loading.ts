@@ -33,12 +33,27 @@ export class Libraries {
   }
 }
 
+/** An error's stack trace without its message, which can quote another error's. */
+function framesText(thrown: unknown): string {
+  if (!(thrown instanceof Error)) return ''
+  const { stack, message } = thrown
+  if (typeof stack !== 'string') return ''
+  return typeof message === 'string' && message.includes('\n') ? stack.replace(message, '') : stack
+}
+
 /** Evaluates a user's code under a name, by which its frames are found in a stack trace. */
 export function namedSource(url: string) {
   const frame = new RegExp(`^\\s+at .*${url}:(\\d+):\\d+`, 'm')
+  const frames = new RegExp(`^\\s+at (?:(.*) \\()?${url}:(\\d+):\\d+\\)?$`, 'gm')
   return {
     evaluated: (code: string): unknown => evaluate(`${code}\n//# sourceURL=${url}`),
     lineOf: (thrown: unknown): string | undefined =>
       thrown instanceof Error ? frame.exec(String(thrown.stack))?.[1] : undefined,
+    framesOf: (thrown: unknown): { name: string; line: number }[] =>
+      Array.from(framesText(thrown).matchAll(frames), ([, name, line]) => ({
+        // V8 calls a function with no name `eval`, if it stands in evaluated code.
+        name: !name || name === 'eval' ? '<anonymous>' : name.toWellFormed(),
+        line: Number(line),
+      })),
   }
 }

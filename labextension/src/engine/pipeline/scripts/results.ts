@@ -61,6 +61,7 @@ export function onePerRecord<T>(result: unknown, visit: Visit, read: (element: u
         `Expected ${expected}, got ${length}.`,
     )
   }
+  if ((result as unknown[])[0] instanceof Promise) visit.finding('promises-returned', expected)
   const elements: T[] = []
   for (let at = 0; at < expected; at++) elements.push(read((result as unknown[])[at], visit))
   return elements

@@ -13,7 +13,7 @@ function compileTest(plan: StagePlan<'filter'>, environment: Environment): (entr
     return entry => holds(entry.current.read(), entry)
   }
   const hook = new Hook(environment.run, plan.script!, plan.slot)
-  return (entry, pageIndex) => hook.call({ record: entry.current.take(), pageIndex }, Boolean)
+  return (entry, pageIndex) => hook.call({ record: entry.current.take(), pageIndex }, Boolean, entry.key)
 }
 
 export function filter(plan: StagePlan<'filter'>, environment: Environment): Stage {

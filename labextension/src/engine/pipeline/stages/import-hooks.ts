@@ -93,11 +93,12 @@ function overrule(visit: Visit, entry: Entry, given: Snapshot, returned: Snapsho
   // Only what the destination said is open to review, not an error that `preMap` or `postMap` attached.
   const earlier = entry.stopped ? entry.verdicts.at(-1) : undefined
   if (earlier?.errors && errors.length > 0) {
-    const [{ source, location, status, classification }] = earlier.errors
+    const [{ source, location, stack, status, classification }] = earlier.errors
     earlier.errors = errors.map(error => ({
       ...error,
       source: error.source ?? source,
       location,
+      stack,
       status,
       classification,
     }))

@@ -27,7 +27,7 @@ function compileTransform(
     return (record, entry) => Snapshot.owning(map(record.read(), entry))
   }
   const hook = new Hook(environment.run, plan.script!, plan.slot)
-  return record => record.revised(hook.call({ record: record.take() }, readRecord))
+  return (record, entry) => record.revised(hook.call({ record: record.take() }, readRecord, entry.key))
 }
 
 export function transform(plan: StagePlan<'transform'>, environment: Environment): Stage {

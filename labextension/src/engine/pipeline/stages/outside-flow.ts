@@ -51,7 +51,7 @@ export function handle(plan: StagePlan<'handle'>, { run }: Environment): Stage {
   return perRecord((entry, visit) => {
     const record = entry.current.take()
     const given = isObject(record) && names.some(name => name in record) ? record : contract.carrying(record)
-    const result = parse(hook.call(contract.options(given), recordText) ?? '{}') as Json
+    const result = parse(hook.call(contract.options(given), recordText, entry.key) ?? '{}') as Json
     const lacking = contract.problem(isObject(result) ? result : {})
     if (lacking) throw invalidResponse(`${plan.script.function} must return ${lacking}.`)
     visit.pass(entry, Snapshot.of(result))

@@ -229,7 +229,7 @@ export function preSaveResults(plan: StagePlan<'preSaveResults'>, { run }: Envir
     const given = results.filter(result => !result.stopped)
     const options = { data: given.map(result => result.current.take()), pageIndex: 0, ...errorOptions(failed, visit) }
     for (const result of given) visit.absorb(result)
-    const { records, errors, misshapen } = hook.call(options, result => readPreSaveResult(result, visit))
+    const { records, errors, misshapen } = hook.call(options, result => readPreSaveResult(result, visit), owner.key)
     if (misshapen === 'page-as-array') visit.finding('presavepage-returned-array')
     const reported = [...records.flatMap(record => record.errors ?? []), ...reviseErrors(failed, errors)]
     if (reported.length > 0) {

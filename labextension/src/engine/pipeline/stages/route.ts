@@ -63,7 +63,7 @@ export function byScript(plan: StagePlan<'route' | 'matchBranches'>, { run }: En
     }
     return [...new Set(indices)].sort((first, second) => first - second)
   }
-  return entry => hook.call({ record: entry.current.take() }, readIndices)
+  return entry => hook.call({ record: entry.current.take() }, readIndices, entry.key)
 }
 
 export function route(plan: StagePlan<'route'>, environment: Environment): Stage {

@@ -8,13 +8,24 @@ from celigo_nb.data.envelopes import is_page, is_retry_data
 from celigo_nb.data.lookups import Lookup, LookupResponder
 from celigo_nb.data.responders import Responder
 from celigo_nb.data.sources import ExportFilter, Source, is_from_private_mock
+from celigo_nb.data.stand_ins import StandIn
 from celigo_nb.errors import DataError, suggest
 from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.entries import step_ids
 from celigo_nb.flows.documents.lookups import live_lookup_names, names_to_bind
 from celigo_nb.flows.documents.operations import EXISTENCE_SEARCHES, binding_name, operation_of
 from celigo_nb.flows.documents.store import Store, name_of, place_of
-from celigo_nb.flows.plan.model import FindResults, Plan, Step, live_lookup_key, lookups_asked_by, virtual_import_key
+from celigo_nb.flows.hook_points import STAND_IN_HOOKS
+from celigo_nb.flows.plan.model import (
+    FindResults,
+    Plan,
+    Step,
+    has_stand_in,
+    live_lookup_key,
+    lookups_asked_by,
+    stand_in_key,
+    virtual_import_key,
+)
 from celigo_nb.flows.plan.reads import key_reads
 from celigo_nb.flows.plan.starts import stand_in_id
 
@@ -39,8 +50,28 @@ def named_data(flow: model.Document, store: Store, data: Any) -> dict[str, Any]:
 
 
 def is_responder(key: str, store: Store) -> bool:
-    """Whether a key of `Bindings.values` is that of a responder: an import's, or a connection's."""
-    return bool(store.get("imports", key)) or key.startswith(virtual_import_key(""))
+    """Whether a key of `Bindings.values` is bound in `responses`: an import's or a connection's, or a stand-in's."""
+    return bool(store.get("imports", key)) or key.startswith(virtual_import_key("")) or is_stand_in(key)
+
+
+def is_stand_in(key: str) -> bool:
+    return key.startswith(stand_in_key(""))
+
+
+def with_stand_ins(responses: Any, hooks: Any, *, removable: bool = False) -> Any:
+    """Puts a run's `hooks` among its `responses`, so that they go wherever those go: to retries and next flows.
+
+    With `removable`, None in place of a function takes away the stand-in that an earlier run had.
+    """
+    if hooks is not None and not isinstance(hooks, Mapping):
+        raise DataError('hooks takes a function for each step and hook, as in {"erp.preMap": add_tax}.')
+    if not hooks or not isinstance(responses, Mapping | None):
+        return responses
+    for name, function in hooks.items():
+        if not callable(function) and not (removable and function is None):
+            raise DataError(f'The stand-in for "{name}" must be a Python function, not {type(function).__name__}.')
+    keys = [name if is_stand_in(str(name)) else stand_in_key(name) for name in hooks]
+    return {**(responses or {}), **dict(zip(keys, hooks.values(), strict=True))}
 
 
 class Bindings:
@@ -49,6 +80,7 @@ class Bindings:
     def __init__(self, flow: model.Document, store: Store, data: Any, responses: Any) -> None:
         self._store = store
         self._in_flow = set(step_ids(flow).all)
+        self._sources = set(step_ids(flow).sources)
         self.values: dict[str, Any] = {}
         if responses is not None and not isinstance(responses, Mapping):
             raise DataError('responses takes a function for each import, as in {"erp": fake_erp}.')
@@ -68,9 +100,43 @@ class Bindings:
                 raise DataError(f'"{store.name_or_id("exports", step_id)}" is given data twice.')
             self.values[step_id] = value
         for name, value in (responses or {}).items():
+            if is_stand_in(str(name)):
+                self._bind_stand_in(name.removeprefix(stand_in_key("")), value)
+                continue
             self.values[self._step_id(str(name), "imports")] = value
             if not callable(value):
                 raise DataError(f'The responder for "{name}" must be a function, not {type(value).__name__}.')
+
+    def _bind_stand_in(self, name: str, function: Any) -> None:
+        step_name, dot, hook = name.rpartition(".")
+        if not dot:
+            raise DataError(f'A stand-in is named by its step and hook, as in "erp.preMap", not "{name}".')
+        if hook not in STAND_IN_HOOKS:
+            hooks = ", ".join(STAND_IN_HOOKS)
+            raise DataError(f'"{name}" names no hook that a Python function can stand in for. Those are {hooks}.')
+        key = stand_in_key(f"{self._hook_owner(step_name, hook)}.{hook}")
+        if key in self.values:
+            raise DataError(f'"{name}" is given a stand-in twice.')
+        self.values[key] = function
+
+    def _hook_owner(self, name: str, hook: str) -> str:
+        """The id of the step with this name that has the hook. The flow's own steps come before other flows'."""
+        kinds = {each["_id"]: "import" for each in self._store.named("imports", name)}
+        for each in self._store.named("exports", name):
+            kinds[each["_id"]] = "source" if each["_id"] in self._sources else "lookup"
+        if not kinds:
+            known = (name_of(each) for each in self._steps() if each["_id"] in self._in_flow)
+            raise DataError(f'There is no step "{name}" whose {hook} could have a stand-in. {suggest(name, known)}')
+        nearest = [each for each in kinds if each in self._in_flow] or list(kinds)
+        owners = [each for each in nearest if kinds[each] in STAND_IN_HOOKS[hook]]
+        if not owners:
+            kind = kinds[nearest[0]]
+            hooks = ", ".join(each for each, having in STAND_IN_HOOKS.items() if kind in having)
+            raise DataError(f'The {kind} "{name}" has no {hook}. A stand-in can take the place of its {hooks}.')
+        if len(owners) > 1:
+            choices = ", ".join(f'"{name} ({each}).{hook}"' for each in owners)
+            raise DataError(f'{len(owners)} steps are named "{name}". Use one of: {choices}.')
+        return str(owners[0])
 
     def bind_starts(self, starts: Mapping[str, Any]) -> None:
         """Gives the data of `RunOptions.starts` to the sources that stand in for the flow's."""
@@ -79,6 +145,8 @@ class Bindings:
     def still_known(self, bound: Mapping[str, Any]) -> dict[str, Any]:
         """An earlier run's bindings, by id, less those of steps and lookups that have gone since."""
         steps = {step["_id"] for step in self._steps()}
+        stand_ins = {stand_in_key(f"{step}.{hook}") for step in steps for hook in STAND_IN_HOOKS}
+        steps |= {key for key in stand_ins if bound.get(key) is not None}
         for connection in self._store.all("connections"):
             steps |= {connection["_id"], virtual_import_key(connection["_id"])}
         return {
@@ -153,6 +221,14 @@ class Bindings:
             number: Responder(step.name, self.values[step.id])
             for number, step in enumerate(plan.steps)
             if step.kind == "import" and step.answer == "binding"
+        }
+
+    def stand_ins(self, plan: Plan) -> dict[int, StandIn]:
+        """The Python functions that stand in for hooks, by slot."""
+        return {
+            stage.slot: StandIn(stage.name, self.values[stand_in_key(f"{step.id}.{stage.name}")])
+            for step, stage in plan.slots()
+            if has_stand_in(stage)
         }
 
     def finders(self, plan: Plan) -> dict[tuple[int, str | None], LookupResponder]:

@@ -22,7 +22,7 @@ def frame_records(frame: pd.DataFrame, label: str) -> Iterator[dict[str, Any]]:
     def records() -> Iterator[dict[str, Any]]:
         for start in range(0, len(frame), _BATCH_ROWS):
             count = min(_BATCH_ROWS, len(frame) - start)
-            values = [_values(column.iloc[start : start + count]) for column in columns.values()]
+            values = [column_values(column.iloc[start : start + count]) for column in columns.values()]
             for row in zip(*values, strict=True) if values else [()] * count:
                 yield dict(zip(columns, row, strict=True))
 
@@ -46,7 +46,7 @@ def frame_fields(frame: pd.DataFrame, label: str) -> dict[str, "pd.Series[Any]"]
         twin = columns.get(name, levels.get(name))
         if twin is None:
             levels[name] = values
-        elif _values(twin) != _values(values):
+        elif column_values(twin) != column_values(values):
             raise DataError(f'{label}: the index and a column are both named "{name}", and differ. Rename one.')
     return levels | columns
 
@@ -69,7 +69,8 @@ def _time_texts(column: "pd.Series[Any]") -> list[Any] | None:
     return texts
 
 
-def _values(column: "pd.Series[Any]") -> list[Any]:
+def column_values(column: "pd.Series[Any]") -> list[Any]:
+    """A column's values as `Encoder` takes them."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(object)
     values: list[Any]

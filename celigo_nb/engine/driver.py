@@ -12,6 +12,7 @@ import msgspec
 from celigo_nb.data.lookups import LookupResponder
 from celigo_nb.data.responders import Responder
 from celigo_nb.data.sources import EncodedSource, Source
+from celigo_nb.data.stand_ins import StandIn
 from celigo_nb.engine import protocol
 from celigo_nb.engine.api_journal import ApiJournal
 from celigo_nb.engine.feed import Feeder
@@ -59,9 +60,10 @@ class Driver:
         answerer: Answerer | None = None,
         *,
         api: Api,
+        stand_ins: dict[int, StandIn] | None = None,
     ) -> None:
-        """Bindings are by step number. An `answerer` answers in place of all the `responders` and `finders`."""
-        self._answerer = answerer
+        """Bindings are by step number, `stand_ins` by slot. An `answerer` replaces `responders` and `finders`."""
+        self._answerer, self._stand_ins = answerer, stand_ins or {}
         self._plan, self._pool, self._limits, self._on_progress = plan, pool, limits, on_progress
         self._sources, self._responders, self._finders = sources, responders, finders
         self._feeder = Feeder(sources, plan)
@@ -94,6 +96,8 @@ class Driver:
     def trace(self) -> Trace:
         encoders = [(number, each.encoder) for number, each in (self._sources | self._responders).items()]
         encoders += [(number, finder.encoder) for (number, _), finder in self._finders.items()]
+        step_numbers = [number for number, step in enumerate(self._plan.steps) for _ in step.stages]
+        encoders += [(step_numbers[slot], stand_in.encoder) for slot, stand_in in self._stand_ins.items()]
         return Trace(
             plan=self._plan,
             status=self._status,
@@ -188,6 +192,10 @@ class Driver:
         if request["kind"] == "api":
             return self._journal.answer(request)
         answers = self._saved.answers
+        if request["kind"] == "standIn":
+            if text not in answers:
+                answers[text] = interruptible(self._stand_ins[request["slot"]].answer, request["page"])
+            return answers[text]
         if text not in answers:
             answers[text] = b"[" + interruptible(b",".join, self._answer_each(request)) + b"]"
         self._exchanges.append((text, answers[text]))

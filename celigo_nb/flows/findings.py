@@ -26,6 +26,10 @@ CATALOGUE = {
         "{stage} returned an array of Promises. Nothing waits for them, so each counts as an empty object.",
         "Remove async and await from the function that is called for each record.",
     ),
+    "python-stand-in": (
+        "A Python function stood in for {hook}. The platform will not run it.",
+        "Port it to JavaScript, wire that as {hook}, and check the port with run.compare.",
+    ),
     "no-array-returned": (
         "{stage} returned no array, so the platform fails every record of the page.",
         "Look for a missing return, or an object round the array. Return one element for each record.",

@@ -333,3 +333,12 @@ def stub(name: str) -> str:
 
 def stub_cell(name: str) -> str:
     return f"%%celigo_script my_{name}\n{stub(name)}"
+
+
+STAND_IN_HOOKS = {
+    "preSavePage": ("source", "lookup"),
+    "preMap": ("import",),
+    "postMap": ("import",),
+    "postResponseMap": ("import", "lookup"),
+}
+"""The hooks that a Python function can stand in for, each with the kinds of step that have it."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from celigo_nb.flows.cells.condition_text import path_text
 from celigo_nb.flows.findings import Finding, finding
-from celigo_nb.flows.plan.model import Branch, Note, Plan, Route, script_of
+from celigo_nb.flows.plan.model import Branch, Note, Plan, Route, has_stand_in, script_of
 from celigo_nb.trace.files import written_files
 from celigo_nb.trace.missing_fields import missing_fields, unfound_reads
 from celigo_nb.trace.trace import UNKNOWN_KEY, StageFinding, Trace, finding_at
@@ -27,6 +27,8 @@ def noted(plan: Plan, note: Note, records: int = 0) -> StageFinding:
 def _slot_of(plan: Plan, note: Note) -> int:
     """The stage whose wiring the note is about, or else its step's first."""
     step = plan.steps[note.step]
+    if note.code == "python-stand-in":
+        return next(stage.slot for stage in step.stages if has_stand_in(stage) and stage.name == note.details["hook"])
     wired = (stage for stage in step.stages if (call := script_of(stage)) and call.place == note.details.get("place"))
     return next(wired, step.first_stage).slot
 

@@ -19,6 +19,7 @@ from celigo_nb.flows.plan.model import (
     Rules,
     Stage,
     Submit,
+    has_stand_in,
     script_of,
 )
 from celigo_nb.flows.reasons import IN_FLIGHT
@@ -254,6 +255,8 @@ def _because(rules: Rules, decision: _Decision, held: bool | None, subject: str)
 
 def _script_saw(trace: Trace, visit: Visit) -> str:
     """The function, and the values that the stage's input has for the names that the function mentions."""
+    if has_stand_in(visit.stage):
+        return " The function is a Python stand-in."
     if (call := script_of(visit.stage)) is None:
         return ""
     given = json.loads(visit.before or b"null")

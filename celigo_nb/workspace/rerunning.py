@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from celigo_nb.data.bindings import Bindings
+from celigo_nb.data.bindings import Bindings, with_stand_ins
 from celigo_nb.data.sources import ParsedFile, ParsedFiles
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.documents.instances import resolved
@@ -27,7 +27,8 @@ def rerun(run: RunState, key: str, start: str | None, index: int | None, respons
         raise CeligoError("This run's workspace is gone, so its records cannot run again.")
     arrivals = _chosen(trace, key, start, index)
     step, flow = arrivals[0].step, state.store.find("flows", plan.flow_id)
-    data = Bindings(*resolved(flow, state.store), None, None).still_known(run.kept.data)
+    bindings = Bindings(*resolved(flow, state.store), None, None)
+    data, stand_ins = bindings.still_known(run.kept.data), bindings.still_known(run.kept.stand_ins)
     options = replace(repeated_options(plan), starts={}, only=None, test=plan.test, partial=True, trial=not responses)
     if step.kind == "source" and not step.stands_in:
         data, options = _from_source(trace, key, arrivals, data, replace(options, sources=[step.id]))
@@ -39,7 +40,7 @@ def rerun(run: RunState, key: str, start: str | None, index: int | None, respons
         is_shared = sum(each.id == target.id for each in plan.steps) > 1
         given = ParsedFiles([ParsedFile(None, records)], is_private)
         options = replace(options, starts={target.name if is_shared else target.id: given})
-    return run_flow(state, flow, data, responses, options, plan.key_field)
+    return run_flow(state, flow, data, with_stand_ins(responses, stand_ins), options, plan.key_field)
 
 
 def _chosen(trace: Trace, key: str, start: str | None, index: int | None) -> list[Arrival]:

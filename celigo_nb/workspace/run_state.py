@@ -19,6 +19,8 @@ class KeptBindings(NamedTuple):
     """A weak reference to the `WorkspaceState` that ran it."""
     data: dict[str, Any]
     """What answered its lookups. The sources' data is let go."""
+    stand_ins: dict[str, Any]
+    """The Python functions that stood in for hooks, by their keys in `Bindings.values`."""
 
 
 @dataclass(eq=False)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from celigo_nb.data.bindings import Bindings, named_data
+from celigo_nb.data.bindings import Bindings, is_stand_in, named_data
 from celigo_nb.data.sources import Source
 from celigo_nb.display.notebook import ProgressBar
 from celigo_nb.engine.driver import Driver
@@ -107,7 +107,18 @@ def run_once(
     totals = [source.total for source in sources.values()]
     bar = ProgressBar(plan.flow, None if None in totals else sum(filter(None, totals)))
     responders = bindings.responders(plan)
-    driver = Driver(plan, sources, responders, finders, state.pool, state.limits, bar.update, answerer, api=api or own)
+    driver = Driver(
+        plan,
+        sources,
+        responders,
+        finders,
+        state.pool,
+        state.limits,
+        bar.update,
+        answerer,
+        api=api or own,
+        stand_ins=bindings.stand_ins(plan),
+    )
     prober = own.prober(driver.api_calls)
 
     def finish() -> RunState:
@@ -116,7 +127,10 @@ def run_once(
         if not scratch:
             read = {step.id for step in plan.steps if step.kind == "source"}
             lookups = kept_bindings(plan, bindings.values, store)[0].items()
-            run.kept = KeptBindings(weakref.ref(state), {name: each for name, each in lookups if name not in read})
+            stand_ins = {name: each for name, each in bindings.values.items() if is_stand_in(name)}
+            run.kept = KeptBindings(
+                weakref.ref(state), {name: each for name, each in lookups if name not in read}, stand_ins
+            )
         if not scratch and not plan.test and not plan.trial:
             run.retried = retry_input.packed() if retry_input else None
             if retry_input and (pulled := pulled_job(retry_input.chosen)):

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from celigo_nb.data.bindings import with_stand_ins
 from celigo_nb.data.caches import filled_cache
 from celigo_nb.display.account import PulledErrors, without_pulled_records
 from celigo_nb.display.reports import (
@@ -403,6 +404,7 @@ class Workspace:
         start: str | None = None,
         only: Any = None,
         settings: Mapping[str, Any] | None = None,
+        hooks: Mapping[str, Callable[[Any], Any]] | None = None,
     ) -> Run:
         """Runs a flow. The flows that it starts next get the same bindings, and are in `run.next`.
 
@@ -420,6 +422,8 @@ class Workspace:
                 an error's retry data, as a dict or a file.
             only: the trace keys of the records that go on from the read. The rest are ignored.
             settings: a dict by scope, such as `{"flow": {...}}`, to lay over the documents' custom settings.
+            hooks: by "STEP.HOOK", a Python function that stands in for `preSavePage`, `preMap`, `postMap` or
+                `postResponseMap`. It takes a page's DataFrame and returns a DataFrame.
 
         Example:
             run = ws.run("order_sync", orders, {"erp": samples.erp}, key="id")
@@ -428,6 +432,7 @@ class Workspace:
         options = with_settings(settings, with_only(only, options))
         if start is not None:
             data, options = started_at(start, document, self._state.store, data, options)
+        responses = with_stand_ins(responses, hooks)
         return as_run(running.run_flow(self._state, document, data, responses, options, key))
 
     def run_hook(
@@ -560,6 +565,7 @@ class Workspace:
         edit: Callable[[Any], Any] | None = None,
         data: Mapping[str, Any] | None = None,
         responses: Responders | None = None,
+        hooks: Mapping[str, Callable[[Any], Any] | None] | None = None,
         resend: bool = False,
     ) -> Run:
         """Sends failed records on from the step that failed them, with the current scripts and their run's bindings.
@@ -572,11 +578,13 @@ class Workspace:
             edit: a function from each record's retry data to the record to send.
             data: by lookup, a `Lookup` or a function to use in place of the run's.
             responses: by import, responders to use in place of the run's.
+            hooks: by "STEP.HOOK", stand-ins to use in place of the run's. None goes back to the flow's own hook.
             resend: allow records that might be written twice.
 
         Example:
             ws.retry(run, edit=lambda order: order | {"email": "orders@example.com"})
         """
+        responses = with_stand_ins(responses, hooks, removable=True)
         options: dict[str, Any] = {"step": step, "keys": keys, "edit": edit, "responses": responses, "resend": resend}
         return as_run(running.retry(self._state, _unwrapped(errors), data=data, **options))
 

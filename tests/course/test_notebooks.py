@@ -44,6 +44,7 @@ ABOUT_NEITHER_HOOKS_NOR_ROUTERS = {
     "next-flow-skipped",
     "not-simulated",
     "once-not-marked",
+    "python-stand-in",
     "records-path-unmatched",
     "resolved-without-responder",
     "routing-unused",

@@ -7,7 +7,7 @@ from IPython.display import display
 import celigo_nb
 from celigo_nb.commands.magics.deferred import current_state, ready_workspace
 from celigo_nb.commands.magics.magic import argument, magic
-from celigo_nb.errors import CeligoError
+from celigo_nb.errors import CeligoError, nearest
 from celigo_nb.flows.hook_points import HOOK_POINTS
 
 _MAX_PAGE_SIZE = 1_000_000
@@ -79,6 +79,7 @@ def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_n
 
     STEP=VALUE gives a source its data, or an import a function that answers each record sent.
     A lookup, or a search such as orders.internalIdLookup, takes a Lookup table or a function.
+    STEP.HOOK=FUNCTION, as in erp.preMap=add_tax, stands in for a page hook: a DataFrame in, a DataFrame out.
     """
     workspace = ready_workspace()
     imports, exports = (workspace.names(family, flow) for family in ("imports", "exports"))
@@ -89,7 +90,13 @@ def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_n
     exports += workspace.names("connections")
     data: dict[str | None, Any] = {}
     responses: dict[str, Any] = {}
+    hooks: dict[str, Any] = {}
     for name, value in bindings.items():
+        step, _, hook = name.rpartition(".")
+        # A near miss counts too, so that its refusal speaks of hooks.
+        if step and name not in (*imports, *exports) and (hook in HOOK_POINTS or nearest(hook, HOOK_POINTS)):
+            hooks[name] = value
+            continue
         is_import = name in imports and (name not in exports or callable(value))
         (responses if is_import else data)[name] = value
     if "data" in options:
@@ -99,7 +106,7 @@ def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_n
     for option in ("sources", "only"):
         if isinstance(options.get(option), str):
             options[option] = [name.strip() for name in options[option].split(",")]
-    return workspace.run(flow, data, responses, **options)
+    return workspace.run(flow, data, responses, hooks=hooks, **options)
 
 
 @magic("line_cell")

@@ -15,7 +15,7 @@ from celigo_nb.commands.magics.deferred import current_state
 from celigo_nb.commands.magics.magic import Magic
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.downloads.regions import REGIONS
-from celigo_nb.flows.hook_points import HOOK_POINTS
+from celigo_nb.flows.hook_points import HOOK_POINTS, STAND_IN_HOOKS
 from celigo_nb.platforms import SNAP_LANGUAGES, SNAP_MODES
 
 _MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?%%?(?P<magic>\w+)\s(?P<rest>.*)")
@@ -67,13 +67,20 @@ class _Line:
         from celigo_nb.flows.documents.entries import entries_of
         from celigo_nb.flows.documents.instances import resolved
         from celigo_nb.flows.documents.lookups import names_to_bind
-        from celigo_nb.flows.documents.store import place_of
+        from celigo_nb.flows.documents.store import name_of, place_of
 
         try:
             names = self.documents("exports", "imports", flow=self._positional[0])
             flow, store = resolved(current_state().store.find("flows", self._positional[0]), current_state().store)
-            for step in filter(None, (store.get(entry.family, entry.step_id) for entry in entries_of(flow))):
+            for entry in entries_of(flow):
+                if not (step := store.get(entry.family, entry.step_id)):
+                    continue
                 names += map(self._quoted, names_to_bind(step, place_of("steps", step)))
+                # Only after a dot, or a step's hooks would crowd out the other steps.
+                if "." in self.typed:
+                    kind = "source" if entry.is_source else "import" if entry.family == "imports" else "lookup"
+                    hooks = (hook for hook, kinds in STAND_IN_HOOKS.items() if kind in kinds)
+                    names += (self._quoted(f"{name_of(step)}.{hook}") for hook in hooks)
             return [f"{name}=" for name in dict.fromkeys(names)]
         except CeligoError:
             return []

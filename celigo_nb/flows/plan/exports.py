@@ -66,6 +66,7 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
     webhook = _webhook(scope, document, place)
     transform = transform_stage(scope, Transform, export.transform, export, place.at("transform"))
     file = file_settings(document, place)
+    has_page_hook = "preSavePage" in hooks or scope.has_stand_in(export, "preSavePage")
     stages: list[Stage] = [
         *request_stage(scope, document, "source", place),
         *filter_stage(scope, "filter", file.filter, export, "output_filter", place.at("file"), FileFilter),
@@ -82,11 +83,11 @@ def plan_source(scope: FlowScope, entry: model.Generator, document: model.Docume
             error_source=None,
             joined=True,
             page_size=page_size,
-            holds_errors="preSavePage" in hooks,
+            holds_errors=has_page_hook,
         ),
         *hook_stage(scope, PreSavePage, hooks, export, place),
         # The errors raised so far have their links, and the records that the hook returns need new ones.
-        *(_data_uri_stage(export) if "preSavePage" in hooks else []),
+        *(_data_uri_stage(export) if has_page_hook else []),
         exit_stage(),
     ]
     step = Step(

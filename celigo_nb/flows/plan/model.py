@@ -63,6 +63,8 @@ class ScriptCall(Part):
     """When `options` were copied from the platform: the only ones that the stage adds. None is all of its own."""
     withheld: list[str] = msgspec.field(default_factory=list)
     """Options that the platform gave and a capture lacks. The engine notes that the function has read one."""
+    stand_in: bool = False
+    """A Python function is called in its place, and `script` is the number of none."""
 
 
 class Rules(Part):
@@ -120,7 +122,15 @@ class Stage(Tagged, kw_only=True):
 
 
 def script_of(stage: Stage) -> ScriptCall | None:
+    """The JavaScript function that the stage calls, if any."""
+    if has_stand_in(stage):
+        return None
     return stage.script if isinstance(stage, HookStage | Transform | Filter | Route) else None
+
+
+def has_stand_in(stage: Stage) -> bool:
+    """Whether a Python function stands in for the stage's hook."""
+    return isinstance(stage, HookStage) and stage.script.stand_in
 
 
 class Read(Stage):
@@ -537,6 +547,11 @@ def live_lookup_key(name: str, step_id: str = "") -> str:
 def virtual_import_key(connection_id: str) -> str:
     """What a connection's responder goes by among the ids of bound steps. Its data goes by its own id."""
     return f"import through {connection_id}"
+
+
+def stand_in_key(name: str) -> str:
+    """What the Python function for a hook, named as in "STEP.HOOK", goes by among the ids of bound steps."""
+    return f"stand-in for {name}"
 
 
 class Note(Part):

@@ -14,7 +14,7 @@ from celigo_nb.flows.documents.store import Store, name_of, place_of, stable_id
 from celigo_nb.flows.fields.survey import gaps_in, unknown_fields
 from celigo_nb.flows.hook_points import HOOK_POINTS, SETTINGS_SCOPES
 from celigo_nb.flows.plan.mocks import mock_records
-from celigo_nb.flows.plan.model import Note, Plan, Script, ScriptCall, Step
+from celigo_nb.flows.plan.model import Note, Plan, Script, ScriptCall, Step, stand_in_key
 from celigo_nb.flows.plan.reads import reads_of
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions, iso
 from celigo_nb.nesting import value_at
@@ -159,6 +159,10 @@ class FlowScope:
             for scope in variables["settings"].keys() & self.run_options.settings.keys() & variables.keys():
                 variables[scope] = variables[scope] | {"settings": variables["settings"][scope]}
         return variables
+
+    def has_stand_in(self, step: model.Step, hook: str) -> bool:
+        """Whether the run binds a Python function in place of this hook."""
+        return stand_in_key(f"{step.id}.{hook}") in self.given
 
     def call(self, point: str, ref: model.ScriptRef, step: model.Step | None, place: Place) -> ScriptCall:
         """Wires a script's function to a hook point."""

@@ -31,6 +31,7 @@ from celigo_nb.flows.plan.model import (
     ResponseMapping,
     Resume,
     Rules,
+    ScriptCall,
     Stage,
     Step,
     Submit,
@@ -73,8 +74,12 @@ def wired_hooks(scope: FlowScope, hooks: model.Hooks | None, owner: str, place: 
 def hook_stage(
     scope: FlowScope, kind: type[H], hooks: dict[str, model.ScriptRef], step: model.Step, place: Place
 ) -> list[H]:
-    """The stage, if its hook is wired."""
+    """The stage, if its hook is wired or a Python function stands in for it."""
     point = HOOK_POINTS["preSavePage" if kind is PreSaveResults else str(kind.__struct_config__.tag)]
+    if scope.has_stand_in(step, point.name):
+        scope.note("python-stand-in", hook=point.name)
+        call = ScriptCall(script=-1, function=point.name, options={}, unset=[], stand_in=True)
+        return [kind(name=point.name, error_source=point.error_source, script=call, asks_python=True)]
     if point.name not in hooks:
         return []
     script = scope.call(point.name, hooks[point.name], step, place.at("hooks", point.name))
@@ -185,7 +190,7 @@ def plan_processor(
     stages = [*own_stages, Resume(name="resume", error_source=None, joined=True, proceed_on_failure=proceed)]
     if merge := plan_merge(scope, entry.response_mapping or {}, entry_place.at("responseMapping")):
         stages.append(ResponseMapping(name="responseMapping", error_source="response_mapping", merge=merge))
-    elif not is_import and "postResponseMap" not in hooks:
+    elif not is_import and "postResponseMap" not in hooks and not scope.has_stand_in(step, "postResponseMap"):
         scope.note("lookup-result-unused")
     if step.one_to_many:
         path = keys_of((step.path_to_many or "").removeprefix("$"))

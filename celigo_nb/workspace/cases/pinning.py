@@ -11,7 +11,7 @@ from celigo_nb.atomic import write_atomically
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.documents.live_store import Origin
 from celigo_nb.flows.downloads.reading import as_path
-from celigo_nb.flows.plan.model import FileFilter, PreParse
+from celigo_nb.flows.plan.model import FileFilter, PreParse, has_stand_in
 from celigo_nb.flows.plan.run_options import as_time
 from celigo_nb.trace.calls import Question, unpacked
 from celigo_nb.trace.changes import changes
@@ -49,6 +49,11 @@ def pin(run: RunState, target: str | os.PathLike[str], *, allow_secrets: bool) -
     if not trace.plan.is_flow:
         raise CeligoError("This run is of one step or function, and has no flow to replay. Pin a run of a flow.")
     for step, stage in trace.slots:
+        if has_stand_in(stage) and not step.idle:
+            raise CeligoError(
+                f'{stage.name} of "{step.name}" ran as a Python stand-in, and a case cannot hold a function. '
+                "Port it to JavaScript, check the port with run.compare, and pin that run."
+            )
         if isinstance(stage, FileFilter | PreParse) and trace.tallies[stage.slot]["failed"]:
             raise CeligoError(
                 f'A file of "{step.name}" failed at {stage.name}, and a case holds only parsed records. '

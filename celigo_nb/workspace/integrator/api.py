@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from celigo_nb.data.bindings import Bindings, is_responder
+from celigo_nb.data.bindings import Bindings, is_responder, is_stand_in
 from celigo_nb.engine.driver import Driver, probe
 from celigo_nb.engine.interrupts import attach_run
 from celigo_nb.engine.pool import WorkerPool
@@ -175,7 +175,7 @@ class ScriptApi:
         store, flow = self.live_store.store, self.flow or single.NO_FLOW
         flow = flow | {"_integrationId": store.integration_of(flow)}
         # As in the test run itself, no responder is called.
-        bound = [each for each in self.bound if not (self.test and is_responder(each, store))]
+        bound = [each for each in self.bound if is_stand_in(each) or not (self.test and is_responder(each, store))]
         return single.scope_of(flow, store, self.pool, bound, RunOptions(now=self.now, settings=self.settings))
 
     def run_alone(self, plan: Plan, records: Any = None, *, manages_documents: bool = False) -> RunState:
@@ -185,7 +185,9 @@ class ScriptApi:
         bindings.values = {**self.bound, single.CALLER: records}
         api = replace(self, manages_documents=manages_documents)
         parts = bindings.sources(plan), bindings.responders(plan), bindings.finders(plan)
-        driver = Driver(plan, *parts, self.pool, self.limits, lambda _: None, api=api)
+        driver = Driver(
+            plan, *parts, self.pool, self.limits, lambda _: None, api=api, stand_ins=bindings.stand_ins(plan)
+        )
         about = Origin(self.live_store, store, plan.used), api.prober(driver.api_calls)
         try:
             driver.drive()

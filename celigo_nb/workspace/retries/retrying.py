@@ -133,7 +133,7 @@ def shared_bindings(
         numbers = ", ".join(str(job.number) for job in jobs)
         raise CeligoError(
             f"These errors are from runs with different bindings ({numbers} in the run column of open_errors()). "
-            "Retry one run's at a time, or give them all the same responses= and data=."
+            "Retry one run's at a time, or give them all the same responses= and data=, and any hooks=."
         )
     data, responders, key = bindings[0]
     options = jobs[-1].run_options

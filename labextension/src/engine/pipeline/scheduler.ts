@@ -9,6 +9,7 @@ import { stringify } from './json'
 import type { StageKind, StagePlan } from './plan'
 import { type Reader, stageOf } from './reader'
 import type { Run } from './run'
+import { isStandIn } from './scripts/stand-in'
 import * as stageFunctions from './stages'
 import type { Work } from './state'
 import { SENT, type Stage, Visit } from './visit'
@@ -101,7 +102,7 @@ export class Scheduler {
 
   private failPage(stage: Stage, visit: Visit, error: RecordError): void {
     const { entries, work } = visit
-    const threw = error.code === 'script_error' && entries.length > 1
+    const threw = error.code === 'script_error' && entries.length > 1 && !isStandIn(visit.stage)
     const alone = threw && stage.optionsAlone ? entries.map(entry => stringify(stage.optionsAlone!(entry, work))) : []
     if (stage.failPage) stage.failPage(visit, error)
     else visit.failAll(error)

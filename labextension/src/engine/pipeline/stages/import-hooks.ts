@@ -7,6 +7,7 @@ import type { StagePlan, Step } from '../plan'
 import { outcomeOf } from '../responses'
 import { Hook, type Options } from '../scripts/hook'
 import { notARecord, onePerRecord, recordSnapshot, recordText, returnedErrors } from '../scripts/results'
+import { pageHook, type StandIn } from '../scripts/stand-in'
 import { Snapshot } from '../snapshot'
 import type { Stage, Visit } from '../visit'
 import { failedResponse } from './exit'
@@ -34,7 +35,7 @@ function unwrap(element: unknown, visit: Visit): Wrapper {
   return { skip: Object.keys(element).some(key => key !== 'data' && key !== 'errors') ? BARE_RECORD : '{}' }
 }
 
-function callOnPage(hook: Hook, options: Options, visit: Visit): void {
+function callOnPage(hook: Hook | StandIn, options: Options, visit: Visit): void {
   const wrappers = hook.call(options, result => onePerRecord(result, visit, unwrap))
   visit.entries.forEach((entry, at) => {
     const { record, errors, skip } = wrappers[at]
@@ -60,7 +61,7 @@ const takeUnmapped = (entries: Entry[]) => entries.map(entry => entry.source.tak
 const mappedOptions = (entry: Entry) => ({ preMapData: takeUnmapped([entry]), postMapData: takeCurrent([entry]) })
 
 export function preMap(plan: StagePlan<'preMap'>, { run }: Environment): Stage {
-  const hook = new Hook(run, plan.script, plan.slot)
+  const hook = pageHook(run, plan)
   return {
     optionsAlone: entry => ({ data: takeCurrent([entry]) }),
     run(visit) {
@@ -71,7 +72,7 @@ export function preMap(plan: StagePlan<'preMap'>, { run }: Environment): Stage {
 }
 
 export function postMap(plan: StagePlan<'postMap'>, { run }: Environment): Stage {
-  const hook = new Hook(run, plan.script, plan.slot)
+  const hook = pageHook(run, plan)
   return {
     optionsAlone: mappedOptions,
     run(visit) {
@@ -162,7 +163,7 @@ function responseOf(entry: Entry, step: Step): object {
 const isWrapper = (record: Snapshot) => record.text.startsWith('{"data":{') && keys(record.read()!).length === 1
 
 export function postResponseMap(plan: StagePlan<'postResponseMap'>, { run, step }: Environment): Stage {
-  const hook = new Hook(run, plan.script, plan.slot)
+  const hook = pageHook(run, plan)
   return {
     optionsAlone: entry => ({ postResponseMapData: takeCurrent([entry]), responseData: [responseOf(entry, step)] }),
     run(visit) {

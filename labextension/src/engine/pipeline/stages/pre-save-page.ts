@@ -6,8 +6,9 @@ import { copy, kindOf } from '../json'
 import { follow, type Lineage } from '../lineage'
 import type { StagePlan } from '../plan'
 import { display } from '../scripts/display'
-import { Hook, type Options } from '../scripts/hook'
+import type { Options } from '../scripts/hook'
 import { notARecord, recordSnapshot, returnedErrors } from '../scripts/results'
+import { pageHook, StandIn } from '../scripts/stand-in'
 import { Snapshot } from '../snapshot'
 import type { Work } from '../state'
 import { firstKeyOf, traceKeyOf, UNKNOWN_KEY } from '../trace-key'
@@ -166,7 +167,7 @@ function recordResults(
 }
 
 export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Environment): Stage {
-  const hook = new Hook(run, plan.script, plan.slot)
+  const hook = pageHook(run, plan)
   const keyOf = (record: Snapshot | undefined) => record && traceKeyOf(record.read(), run.plan.keyField)
   const files = (count: number) => {
     const { fileMeta } = step.variables
@@ -193,10 +194,13 @@ export function preSavePage(plan: StagePlan<'preSavePage'>, { run, step }: Envir
       const options = { ...page, ...errorOptions(failed, visit) }
       const { records, errors, abort, misshapen } = hook.call(options, result => readPreSaveResult(result, visit))
 
-      const lineage = follow(
-        entries.map((entry, at) => ({ object: objects[at], key: () => keyOf(entry.current) })),
-        records.map(({ object, record }) => ({ object, key: () => keyOf(record) })),
-      )
+      const lineage =
+        hook instanceof StandIn
+          ? hook.lineage
+          : follow(
+              entries.map((entry, at) => ({ object: objects[at], key: () => keyOf(entry.current) })),
+              records.map(({ object, record }) => ({ object, key: () => keyOf(record) })),
+            )
       work.entries = failed.concat(recordResults(visit, records, lineage, misshapen))
       for (const error of reviseErrors(failed, errors)) {
         const entry = run.admit(UNKNOWN_KEY, new Snapshot('null'))
@@ -221,7 +225,7 @@ function failOwner(visit: Visit, owner: Entry, errors: RecordError[]): void {
 
 /** `preSavePage` on a lookup: once for each incoming record, over its results, even when there are none. */
 export function preSaveResults(plan: StagePlan<'preSaveResults'>, { run }: Environment): Stage {
-  const hook = new Hook(run, plan.script, plan.slot)
+  const hook = pageHook(run, plan)
 
   /** Gives the results that the script returned in place of those that it was given. */
   function call(visit: Visit, owner: Entry, position: number, results: Entry[]): Entry[] {

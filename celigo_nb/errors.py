@@ -1,5 +1,6 @@
 """The errors meant for users. In a notebook they show as their message alone."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -7,6 +8,13 @@ from typing import NamedTuple
 from celigo_nb.redactor import redactor
 
 _MAX_NAMES_LISTED = 12
+_FREE_TEXT = re.compile(
+    r"""(['"]) (?:\\.|(?!\1)[^\\\n])* \1 (?=[\s,;:.+)\]}]|\Z)  # a text
+    | ['"].*  # one with a quote missing, to the end of its line
+    | `[^`]*`? | //.* | /\*[\s\S]*?(?:\*/|\Z)  # a template or a comment
+    | \b(?=\w*\d)\w{6,}  # a long word with a digit""",
+    re.VERBOSE,
+)
 
 
 class Place(NamedTuple):
@@ -46,6 +54,13 @@ class DocumentError(CeligoError):
         self.place = place
         self.code = code
         self.excerpt = ""
+        self.masked_excerpt = ""
+        """A script's line without its texts and comments, since one that was loaded may hold a credential."""
+
+    @property
+    def reported(self) -> str:
+        """The reason as lint and a load report give it."""
+        return "\n".join(filter(None, [self.reason, self.masked_excerpt]))
 
     def __str__(self) -> str:
         reason = f"{self.reason} ({self.code})" if self.code else self.reason
@@ -103,4 +118,10 @@ def script_refusal(name: str, source: str, reason: str, line: int | None, column
         line, column = len(written), len(written[-1])
     error = ScriptError(f'Script "{name}", line {line}: {reason}')
     error.excerpt = excerpt(source, line, column)
+    error.masked_excerpt = excerpt(_FREE_TEXT.sub(_starred, source), line, column)
     return error
+
+
+def _starred(text: re.Match[str]) -> str:
+    """Keeps the quotes, the length and the lines, so that a caret still points at its place."""
+    return re.sub(r"[^\s'\"`/]", "*", text[0])

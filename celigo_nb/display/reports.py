@@ -1,7 +1,8 @@
 """What a workspace reports about its documents: loading, restoring, saving, changes, lint and descriptions."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -71,7 +72,12 @@ class LoadReport(Report):
             view.notice([Cell("Wired, but not defined", "warning")], *missing)
         if self.script_problems:
             title = [Cell("Scripts that cannot run", "warning"), Cell("Open one with %celigo_edit.", "quiet")]
-            view.notice(title, *self.script_problems)
+            view.notice(title)
+            for problem in self.script_problems:
+                reason, excerpt = _apart(problem)
+                view.line(reason)
+                if excerpt:
+                    view.code(excerpt)
         if self.unavailable:
             view.notice([Cell("Referred to, but not available", "warning")], *self.unavailable)
         if self.passed_over:
@@ -188,10 +194,23 @@ class LintReport(Report):
         for flow, problems in self._groups.items():
             if problems:
                 view.heading(flow or "Scripts")
-            for level, code, place, message, fix in problems:
-                title = [Cell(level, _LEVEL_TONES[level]), Cell(place, "strong")]
-                view.notice(title + [Cell(f"({code})", "quiet")] * bool(code), f"{message} {fix}".rstrip())
+            _add_problems(view, problems)
         return view
+
+
+def _add_problems(view: View, problems: Iterable[Problem]) -> None:
+    for level, code, place, message, fix in problems:
+        title = [Cell(level, _LEVEL_TONES[level]), Cell(place, "strong")]
+        reason, excerpt = _apart(message)
+        view.notice(title + [Cell(f"({code})", "quiet")] * bool(code), f"{reason} {fix}".rstrip())
+        if excerpt:
+            view.code(excerpt)
+
+
+def _apart(message: str) -> tuple[str, str]:
+    """A message's words, and the line of a script that it ends with, whose caret needs a fixed width."""
+    reason, *excerpt = re.split(r"\n(?= *\d+ \| )", message, maxsplit=1)
+    return reason, "".join(excerpt)
 
 
 class Description(Report):
@@ -211,7 +230,9 @@ class Description(Report):
         return view
 
 
-def script_outline(store: Store, name: str, functions: list[str], broken: list[str], *, stack: bool) -> View:
+def script_outline(
+    store: Store, name: str, functions: list[str], broken: list[str], problems: list[Problem], *, stack: bool
+) -> View:
     """What the cell of a script or a stack shows."""
     view, family = View(), "stacks" if stack else "scripts"
     defined = f"defines {', '.join(functions)}" if functions else "has no functions"
@@ -223,4 +244,5 @@ def script_outline(store: Store, name: str, functions: list[str], broken: list[s
         view.line(Cell("Shared:", "warning"), f"this version holds for the flows {_listed(flows)}.")
     if broken:
         view.notice([Cell("Wired, but not defined", "warning")], *broken)
+    _add_problems(view, problems)
     return view

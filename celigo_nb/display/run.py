@@ -64,8 +64,8 @@ def run_view(trace: Trace, run_plan: PlanRunner | None = None) -> View:
     return view
 
 
-def run_page(trace: Trace) -> str:
-    return render("page.html", title=f"{trace.plan.flow}: {trace.status}", blocks=run_view(trace).blocks)
+def run_page(trace: Trace, run_plan: PlanRunner | None = None) -> str:
+    return render("page.html", title=f"{trace.plan.flow}: {trace.status}", blocks=run_view(trace, run_plan).blocks)
 
 
 def run_json(trace: Trace) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from celigo_nb.engine.interrupts import held, interruptible
 from celigo_nb.engine.process import WorkerLostError, WorkerProcess
 from celigo_nb.errors import CeligoError, ScriptError, script_refusal, suggest
 from celigo_nb.flows.plan.model import Script
+from celigo_nb.flows.plan.suspects import Suspects
 
 MODULES = ("dayjs", "sjcl", "integrator-api")
 
@@ -57,6 +58,11 @@ class WorkerPool:
             self._scripts.clear()
         self._scripts[source] = script
         return script
+
+    def suspects_in(self, source: str) -> Suspects | None:
+        """What lint looks at in a script that loads. None if it is nested too deeply for that."""
+        found = json.loads(self._examine("suspects", source))
+        return None if found is None else msgspec.convert(found, Suspects)
 
     def problem_in(self, language: str, source: str) -> str | None:
         """What is wrong with a "template" or a "pattern", if anything."""

@@ -22,6 +22,11 @@ CATALOGUE = {
         "fails.",
         "{advice}",
     ),
+    "async-hook": (
+        '{hook} is wired to "{function}" of the script "{script}", which is async. It returns a Promise, which nothing '
+        "waits for, so each record that reaches it fails.",
+        "Remove async and await. Calls of integrator-api give their results at once.",
+    ),
     "promises-returned": (
         "{stage} returned an array of Promises. Nothing waits for them, so each counts as an empty object.",
         "Remove async and await from the function that is called for each record.",

@@ -7,7 +7,7 @@
 | `log` | the level | the message | |
 | `finding` | the code | the details | it is about one record, or about `records` |
 | `script_error`, `invalid_output` | a line, or `-` | the message | a throw; a result that cannot be the output |
-| `refused` | a line, or `-` | the message | the script cannot load |
+| `refused` | a line, or `-` | the message, or it and a column | the script cannot load |
 | `no_hook` | `hook` or `execute` | | a Script Snap lacks that |
 | `end` | | | the host has finished |
 """

@@ -73,7 +73,9 @@ class ScriptStep:
             bar.close()
         builder.read(journal)
         if builder.refusal:
-            raise script_refusal(name, code, json.loads(builder.refusal.json), builder.refusal.number)
+            said = json.loads(builder.refusal.json)
+            reason, column = said if isinstance(said, list) else (said, None)
+            raise script_refusal(name, code, reason, builder.refusal.number, column)
         if stopped and not builder.ended:
             builder.fail("script_error", stopped)
 

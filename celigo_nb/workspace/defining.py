@@ -17,6 +17,8 @@ from celigo_nb.flows.plan.build import build_plan
 from celigo_nb.flows.plan.cell_notes import note_shared_changes
 from celigo_nb.flows.plan.model import Plan
 from celigo_nb.flows.plan.scope import inspected
+from celigo_nb.flows.review.problems import Problem
+from celigo_nb.flows.review.script_checks import script_checks
 from celigo_nb.flows.review.wiring import broken_by
 from celigo_nb.workspace.state import WorkspaceState
 
@@ -30,8 +32,8 @@ def add(state: WorkspaceState, documents: Mapping[str, Iterable[Document]]) -> N
 
 def define_script(
     state: WorkspaceState, name: str, code: str | None, path: PathLike | None = None, *, stack: bool
-) -> tuple[list[str], list[str]]:
-    """Gives the names of its functions, and what fails because a function that is wired is not among them."""
+) -> tuple[list[str], list[str], list[Problem]]:
+    """Gives its functions' names, what fails because one that is wired is not among them, and what lint says of it."""
     family, store = "stacks" if stack else "scripts", state.store
     earlier = store.find(family, name) if store.named(family, name) else {"_id": stable_id(family, name), "name": name}
     if path is not None and code is None:
@@ -40,9 +42,12 @@ def define_script(
         store = not_following(store, earlier["_id"]).adding(checked({family: [with_code(earlier, code)]}))
     else:
         raise CeligoError("A script takes its code, or the file that holds it (path= or --file), and not both.")
-    script = inspected(store.get(family, earlier["_id"]) or earlier, store, state.pool)
+    document = store.get(family, earlier["_id"]) or earlier
+    script = inspected(document, store, state.pool)
+    problems = [] if stack else list(script_checks(name, document.get("content") or "", state.pool))
     state.live_store.replace(store)
-    return list(script.stack_hooks if stack else script.functions), broken_by(store, state.pool, family, earlier)
+    functions = list(script.stack_hooks if stack else script.functions)
+    return functions, broken_by(store, state.pool, family, earlier), problems
 
 
 def checked_store(state: WorkspaceState) -> Store:

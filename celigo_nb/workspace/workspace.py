@@ -156,8 +156,9 @@ class Workspace:
         Example:
             ws.define_script("tidy", "const transform = options => options.record")
         """
-        functions, broken = defining.define_script(self._state, name, code, path, stack=stack)
-        for message in broken:
+        functions, broken, problems = defining.define_script(self._state, name, code, path, stack=stack)
+        promises = [f"{each.place}: {each.message} {each.fix}" for each in problems if each.code == "async-function"]
+        for message in broken + promises:
             warnings.warn(redactor.text(message), stacklevel=2)
         return functions
 

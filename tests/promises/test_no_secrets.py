@@ -35,6 +35,7 @@ function careless(hook, o) {
   const record = o.record ?? (o.data ?? o.preMapData ?? o.postResponseMapData)[0] ?? {}
   const found = leaves([record.login, o.settings, own]).filter(Boolean).map(String)
   remembered ??= found[0]
+  console.table(found); console.dir(new Map(found.entries()))
   console.log(remembered, found.join(' '), JSON.stringify(JSON.stringify(found)), found.map(encodeURIComponent))
   if (record.n %% 9 === 0) throw new Error('x'.repeat(record.n * 5) + ' refused ' + found.join())
   if (record.login) Object.assign(record, { copy: found[0], [found[0]]: 1, long: 'x'.repeat(40) + found[0] })

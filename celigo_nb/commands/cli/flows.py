@@ -69,10 +69,10 @@ def run_flow(
     options["settings"] = settings and _read_settings(settings)
     with Workspace.load(path) as workspace:
         state = run_state(workspace.run(flow, files, **options))
-    trace = state.trace
-    if html:
-        _write_page(html, run_page(trace))
-    say(dumps(run_json(trace), indent=2) if json else run_view(trace, state.prober).text())
+        trace = state.trace
+        if html:
+            _write_page(html, run_page(trace, state.prober))
+        say(dumps(run_json(trace), indent=2) if json else run_view(trace, state.prober).text())
     return CLEAN if trace.status == "completed" and not trace.total("failed") else FAILED
 
 

@@ -34,8 +34,8 @@ def celigo_script(name: str, stack: bool, cell: str | None, file: str | None = N
 
     state = current_state()
     files = state.store.script_files
-    functions, broken = define_script(state, name, cell, file, stack=stack)
-    outline = script_outline(state.store, name, functions, broken, stack=stack)
+    functions, broken, problems = define_script(state, name, cell, file, stack=stack)
+    outline = script_outline(state.store, name, functions, broken, problems, stack=stack)
     for script_id in files.keys() - state.store.script_files.keys():
         outline.note(f"It is no longer read from {files[script_id].path.name}.")
     display(outline)

@@ -45,6 +45,8 @@ class Script(Part, kw_only=True):
     """By variable: the property names that its function reads."""
     built_ins: list[list[str]] = msgspec.field(default_factory=list)
     """The built-ins that it could change, each as the names that lead to it."""
+    async_functions: list[str] = msgspec.field(default_factory=list)
+    """The variables that hold one."""
 
     @property
     def calls_api(self) -> bool:

@@ -17,6 +17,7 @@ from celigo_nb.flows.plan.mocks import mock_records
 from celigo_nb.flows.plan.model import Note, Plan, Script, ScriptCall, Step, stand_in_key
 from celigo_nb.flows.plan.reads import reads_of
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions, iso
+from celigo_nb.flows.plan.suspects import Suspects
 from celigo_nb.nesting import value_at
 
 _MAX_PATHS = 8
@@ -27,6 +28,8 @@ class Inspector(Protocol):
     """Checks scripts, templates and regular expressions, which takes a JavaScript engine."""
 
     def inspect(self, name: str, source: str) -> Script: ...
+
+    def suspects_in(self, source: str) -> Suspects | None: ...
 
     def problem_in(self, language: str, source: str) -> str | None: ...
 
@@ -173,6 +176,8 @@ class FlowScope:
         script, function = self.scripts[number], ref.function or ""
         if function not in script.functions:
             self._note_missing(point, function, script, place)
+        elif script.functions[function] in script.async_functions:
+            self.note("async-hook", None, hook=point, function=function, script=script.name, place=str(place))
         values = {
             "settings": self.settings(step),
             "configuration": {} if ref.configuration is None else ref.configuration,

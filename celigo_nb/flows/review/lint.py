@@ -11,7 +11,7 @@ from celigo_nb.flows.documents.entries import entries_of
 from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.model import Document, Flow, Path, Router, ScriptRef, Step, typed
 from celigo_nb.flows.documents.refusals import flow_refusals
-from celigo_nb.flows.documents.store import Store, place_of
+from celigo_nb.flows.documents.store import Store, name_of, place_of
 from celigo_nb.flows.findings import finding
 from celigo_nb.flows.plan.build import build_plan, missing_parts, plan_entry, step_document
 from celigo_nb.flows.plan.model import ScriptCall
@@ -20,6 +20,7 @@ from celigo_nb.flows.plan.scope import FlowScope, Inspector
 from celigo_nb.flows.review.checklist import checklist
 from celigo_nb.flows.review.needs import script_problem
 from celigo_nb.flows.review.problems import Level, Problem, item, refusal
+from celigo_nb.flows.review.script_checks import script_checks
 
 _RUNS_A_STEP = re.compile(r"(?<!flows)\.run(?:Virtual)?(?:WithPaging)?\s*\(")
 
@@ -30,23 +31,25 @@ _REMINDERS = ("not-simulated", "field-not-read")
 def lint(store: Store, inspector: Inspector, name: str | None) -> tuple[dict[str, list[Problem]], list[Problem]]:
     """Checks one flow or, with no name, every flow and script. Gives the problems by flow, and those of scripts."""
     flows = store.all("flows") if name is None else [store.find("flows", name)]
-    found = {store.label("flows", flow): _ordered(flow, store, inspector) for flow in flows}
+    checked: set[str] = set()
+    found = {store.label("flows", flow): _ordered(_problems(flow, store, inspector, checked)) for flow in flows}
     said = {problem.message for problems in found.values() for problem in problems}
-    scripts = [
-        Problem("refusal", "", str(place_of("scripts", script)), reason, "")
-        for script in (store.all("scripts") if name is None else [])
-        if (reason := script_problem(script, store, inspector)) and reason not in said
-    ]
+    scripts: list[Problem] = []
+    for script in store.all("scripts") if name is None else []:
+        if reason := script_problem(script, store, inspector):
+            if reason not in said:
+                scripts.append(Problem("refusal", "", str(place_of("scripts", script)), reason, ""))
+        elif script["_id"] not in checked:
+            scripts += script_checks(name_of(script), script["content"], inspector)
     return found, scripts
 
 
-def _ordered(flow: Document, store: Store, inspector: Inspector) -> list[Problem]:
-    return sorted(
-        dict.fromkeys(_problems(flow, store, inspector)), key=lambda problem: get_args(Level).index(problem.level)
-    )
+def _ordered(problems: Iterator[Problem]) -> list[Problem]:
+    return sorted(dict.fromkeys(problems), key=lambda problem: get_args(Level).index(problem.level))
 
 
-def _problems(flow: Document, store: Store, inspector: Inspector) -> Iterator[Problem]:
+def _problems(flow: Document, store: Store, inspector: Inspector, checked: set[str]) -> Iterator[Problem]:
+    """Adds to `checked` the ids of the scripts whose code it has checked."""
     place = place_of("flows", flow)
     errors: list[DocumentError] = []
     try:
@@ -60,7 +63,7 @@ def _problems(flow: Document, store: Store, inspector: Inspector) -> Iterator[Pr
     yield from checklist(flow, store)
     planned: list[Problem] = []
     try:
-        yield from (planned := _StepChecker(flow, store, inspector).problems())
+        yield from (planned := _StepChecker(flow, store, inspector).problems(checked))
         # Whatever else would stop a run is reported too.
         build_plan(flow, store, inspector)
     except DocumentError as error:
@@ -109,13 +112,18 @@ class _Scope(FlowScope):
     """A script that cannot be wired is listed, and planning goes on."""
 
     refused: list[Problem]
+    wired: dict[str, list[ScriptCall]]
+    """By the id of their script. A stack runs on a server of its own, with other globals, and is left out."""
 
     def call(self, point: str, ref: ScriptRef, step: Step | None, place: Place) -> ScriptCall:
         try:
-            return super().call(point, ref, step, place)
+            call = super().call(point, ref, step, place)
         except DocumentError as error:
             self.refused.append(refusal(error, place))
             return ScriptCall(script=0, function="", options={}, unset=[])
+        if ref.script_id:
+            self.wired.setdefault(ref.script_id, []).append(call)
+        return call
 
 
 class _StepChecker:
@@ -125,9 +133,9 @@ class _StepChecker:
         self._flow, self._place = copy.deepcopy(flow), place_of("flows", flow)
         self._scope = _Scope(typed(Flow, flow, self._place), store, inspector, ())
         self._found: list[Problem] = []
-        self._scope.refused = self._found
+        self._scope.refused, self._scope.wired = self._found, {}
 
-    def problems(self) -> list[Problem]:
+    def problems(self, checked: set[str]) -> list[Problem]:
         self._found += (refusal(error, self._place) for error in missing_parts(self._flow))
         self._attempt(partial(self._scope.note_fields, self._flow, "flow"), self._place, None)
         for entry in entries_of(self._flow):
@@ -145,6 +153,11 @@ class _StepChecker:
             for script in self._scope.scripts:
                 if script.calls_api and _RUNS_A_STEP.search(script.code):
                     self._found.append(item("standalone-script-call", self._place, script=script.name))
+        for script_id, calls in self._scope.wired.items():
+            script = self._scope.scripts[calls[0].script]
+            wired = {script.functions.get(call.function, "") for call in calls} & set(script.async_functions)
+            self._found += script_checks(script.name, script.source, self._scope.inspector, wired)
+            checked.add(script_id)
         return self._found
 
     def _plan_router(self, router: Document, where: Place) -> None:

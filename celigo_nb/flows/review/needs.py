@@ -38,7 +38,7 @@ def needs_of(flow: Document, store: Store, inspector: Inspector) -> Needs:
     try:
         plan = build_plan(flow, store, inspector)
     except DocumentError as error:
-        # Without the excerpt: a line of a loaded script may hold a credential.
+        # Without the excerpt, which the report has under the script's own name.
         return Needs(name, str(DocumentError(error.reason, error.place, error.code)))
     unanswered = [step for step in plan.steps if step.answer is None]
     sources, lookups = ([step.name for step in unanswered if step.kind == kind] for kind in ("source", "lookup"))
@@ -53,5 +53,5 @@ def script_problem(script: Document, store: Store, inspector: Inspector) -> str 
     try:
         inspected(script | {"name": name}, store, inspector)
     except DocumentError as error:
-        return error.reason
+        return error.reported
     return None

@@ -48,6 +48,19 @@ CHECKS: dict[str, tuple[Level, str, str]] = {
         "The request uses lastExportDateTime, which renders empty unless the export's type is delta.",
         'Set "type": "delta".',
     ),
+    "undefined-name": ("finding", '"{name}" is not defined, so this line throws a ReferenceError.', "{advice}"),
+    "console-method-missing": ("finding", "There is no console.{method}.", "{advice}"),
+    "console-method-unconfirmed": (
+        "reminder",
+        "console.{method} works here, but the platform is not known to have it, and a call may throw there.",
+        "Before the script goes to the platform, remove it or use console.log.",
+    ),
+    "async-function": (
+        "reminder",
+        "{function} is async, so it returns a Promise. Hooks cannot be async, and nothing waits for a Promise.",
+        "Remove async and await. Calls of integrator-api give their results at once.",
+    ),
+    "script-not-checked": ("reminder", "It is nested too deeply to check its names.", "Split its longest expression."),
     "no-connection": ("reminder", "The step has no connection.", "Give it a _connectionId before it is installed."),
     "no-integration": (
         "reminder",
@@ -116,10 +129,9 @@ CHECKS: dict[str, tuple[Level, str, str]] = {
 
 def item(code: str, place: Place, **details: str) -> Problem:
     level, message, fix = CHECKS[code]
-    return Problem(level, code, str(place), message.format(**details), fix)
+    return Problem(level, code, str(place), message.format(**details), details["advice"] if fix == "{advice}" else fix)
 
 
 def refusal(error: DocumentError, otherwise: Place) -> Problem:
-    """Without the error's excerpt: a line of a loaded script may hold a credential."""
     code = error.code or ("not-simulated" if isinstance(error, NotSimulatedError) else "")
-    return Problem("refusal", code, str(error.place or otherwise), error.reason, "")
+    return Problem("refusal", code, str(error.place or otherwise), error.reported, "")

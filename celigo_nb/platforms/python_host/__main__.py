@@ -54,7 +54,7 @@ def run(setup: dict[str, Any], documents: Input) -> None:
         execute, cleanup = getattr(hook, "execute", None), getattr(hook, "cleanup", lambda: None)
     except BaseException as error:
         if isinstance(error, SyntaxError) and error.filename == filename:
-            report("refused", error.lineno, syntax_message(error))
+            report("refused", error.lineno, [syntax_message(error), max(0, (error.offset or 1) - 1)])
         else:
             report("refused", line_of(error, filename), described(error))
         return

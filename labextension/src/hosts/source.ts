@@ -14,7 +14,7 @@ export function parsed(code: string, options: Partial<Options> = {}): Program | 
     return program
   } catch (error) {
     const { reason, loc } = parseProblem(error)
-    report('refused', loc?.line, reason)
+    report('refused', loc?.line, [reason, loc?.column ?? null])
   }
 }
 

@@ -5,7 +5,8 @@ import { templateProblem } from '../templates/syntax'
 import { changeableBuiltIns } from './built-ins'
 import { Problem, unwrapModule } from './module-syntax'
 import { parseProblem, ranOutOfStack, TOO_DEEP } from './parse-errors'
-import { keepsState, namesRead, stackHooks, topLevelFunctions } from './top-level'
+import { suspectsIn } from './suspects'
+import { asyncNames, keepsState, namesRead, stackHooks, topLevelFunctions } from './top-level'
 
 type Inspection =
   Omit<Script, 'name' | 'source' | 'isStack'> | { problem: string; line: number | null; column: number | null }
@@ -19,10 +20,14 @@ function parseScript(source: string): Program {
       allowImportExportEverywhere: true,
       allowHashBang: false,
       locations: true,
+      ranges: true,
     })
   } catch (error) {
     const { reason, loc } = parseProblem(error)
-    throw new Problem(reason, { loc: { start: loc ?? { line: 1, column: 0 } } } as Node)
+    // Outside an async function `await` is a plain name, so the parser stumbles over what follows it.
+    const awaits = /\bawait$/.test(source.slice(0, (error as { pos?: number }).pos ?? 0).trimEnd())
+    const advice = awaits ? '. Remove await: hooks cannot be async, and integrator-api gives its results at once.' : ''
+    throw new Problem(reason + advice, { loc: { start: loc ?? { line: 1, column: 0 } } } as Node)
   }
 }
 
@@ -38,6 +43,7 @@ function examine(source: string): Inspection {
       functions: Object.fromEntries([...functions.map(name => [name, name] as const), ...renamed]),
       builtIns: changeableBuiltIns(program),
       stackHooks: stackHooks(program),
+      asyncFunctions: asyncNames(program),
       keepsState: keepsState(program),
       reads: namesRead(program),
     }
@@ -45,6 +51,19 @@ function examine(source: string): Inspection {
     if (ranOutOfStack(error)) return { problem: TOO_DEEP, line: null, column: null }
     if (!(error instanceof Problem)) throw error
     return { problem: error.message, line: error.line, column: error.column }
+  }
+}
+
+function findSuspects(source: string) {
+  try {
+    const { code, imports } = unwrapModule(source, parseScript(source))
+    return suspectsIn(
+      parseScript(code),
+      imports.flatMap(each => each.local ?? []),
+    )
+  } catch (error) {
+    if (ranOutOfStack(error) || error instanceof Problem) return null
+    throw error
   }
 }
 
@@ -61,5 +80,6 @@ const overJson = (read: (source: string) => unknown) => (sourceJson: string) =>
   JSON.stringify(read(JSON.parse(sourceJson) as string))
 
 export const script = overJson(examine)
+export const suspects = overJson(findSuspects)
 export const template = overJson(templateProblem)
 export const pattern = overJson(patternProblem)

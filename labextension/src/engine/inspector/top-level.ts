@@ -28,6 +28,19 @@ export function topLevelFunctions(program: Program): string[] {
   return names
 }
 
+/** The top-level names that hold an async function. */
+export function asyncNames(program: Program): string[] {
+  const bindings = statements(program).flatMap((node): [AnyNode | null, AnyNode | null | undefined][] => {
+    if (node.type === 'FunctionDeclaration') return [[node.id, node]]
+    if (node.type === 'VariableDeclaration') return node.declarations.map(each => [each.id, each.init])
+    const assignment = node.type === 'ExpressionStatement' ? node.expression : undefined
+    return assignment?.type === 'AssignmentExpression' ? [[assignment.left, assignment.right]] : []
+  })
+  return bindings.flatMap(([id, value]) =>
+    id?.type === 'Identifier' && value && 'async' in value && value.async ? id.name : [],
+  )
+}
+
 /** Whether the script has variables that outlive a call, which a restart of the worker would reset. */
 export function keepsState(program: Program): boolean {
   const hasVariables = statements(program).some(

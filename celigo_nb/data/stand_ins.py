@@ -2,9 +2,11 @@
 
 import json
 import re
+import traceback
 from collections import Counter
 from collections.abc import Callable
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -17,6 +19,8 @@ from celigo_nb.errors import DataError
 
 _LABEL = "The stand-in's result"
 _LONG_NUMBER = re.compile("[0-9]{16}")
+_LIBRARY_FILE = re.compile(r"(site|dist)-packages|\.px[id]$|\.pyx$")
+_MAX_FRAMES = 10
 
 _Columns = dict[str, "pd.Series[Any]"]
 
@@ -32,7 +36,7 @@ class StandIn:
             page = _Page(page_text)
             returned = self._function(page.frame)
         except Exception as error:
-            return _failure("script_error", *describe_failure(error))
+            return _failure("script_error", *describe_failure(error), stack=_own_frames(error))
         try:
             origins, records = page.read(returned)
             if self._hook != "preSavePage":
@@ -51,9 +55,16 @@ class StandIn:
                 raise DataError(f"{_LABEL} has the index label {label} on {count} rows. {rule}")
 
 
-def _failure(code: str, message: str, location: str | None = None) -> bytes:
-    error = {"code": code, "message": message} | ({"location": location} if location else {})
-    return json.dumps({"error": error}).encode()
+def _failure(code: str, message: str, location: str | None = None, stack: str | None = None) -> bytes:
+    error = {"code": code, "message": message, "location": location, "stack": stack}
+    return json.dumps({"error": {name: text for name, text in error.items() if text}}).encode()
+
+
+def _own_frames(error: Exception) -> str:
+    """The user's functions and lines, innermost first as in JavaScript. Those inside pandas would bury them."""
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    own = [each for each in frames if not _LIBRARY_FILE.search(each.filename) and each.filename != __file__]
+    return "\n".join(f"at {each.name} ({Path(each.filename).name}:{each.lineno})" for each in own[:_MAX_FRAMES])
 
 
 def _parsed(text: str) -> Any:

@@ -167,6 +167,21 @@ def check_explorer(planted, run, keys):
                 ask("value", **place, row=row["row"], side="before", path=[], offset=0)
 
 
+@pytest.mark.parametrize("seed", SEEDS[:2])
+def test_nothing_of_a_careless_stand_in_shows_a_secret(ws, seed, tmp_path):
+    planted = Planted(seed)
+
+    def careless(page):
+        if 3 in page["id"].to_numpy():
+            raise ValueError(page.to_dict("records"))
+        return page.assign(copy=page["token"], access_token=planted.secret())
+
+    records = [{"id": number, "token": planted.secret()} for number in (1, 2, 3)]
+    run = define(ws, linear({"pageSize": 2})).run("f", records, hooks={"dst.preMap": careless})
+    check_run(planted, run, ws.run("f", records), [1, 3], tmp_path)
+    check_explorer(planted, run, [1, 3])
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_of_a_run_shows_a_secret(ws, seed, tmp_path):
     planted = Planted(seed)

@@ -36,3 +36,10 @@ def test_from_only_and_settings(shell, ws):
     value(shell, "given, keys = {'flow': {'n': 10}}, [1, 3]")
     for keys in ("1,3", "keys"):
         assert ids(value(shell, f"%celigo_run f orders --from dst --only {keys} --settings given").sent()) == [10, 30]
+
+
+def test_a_function_stands_in_for_a_hook(shell, ws):
+    define(ws, linear({"name": "web.shop 1"}))
+    value(shell, "rest = lambda page: page[1:]")
+    assert ids(value(shell, '%celigo_run f orders "web.shop 1.preSavePage"=rest dst.preMap=rest').sent()) == [3]
+    assert "Those are preSavePage" in str(shell.run_cell("%celigo_run f orders dst.premap=rest").error_in_exec)

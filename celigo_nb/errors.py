@@ -1,6 +1,7 @@
 """The errors meant for users. In a notebook they show as their message alone."""
 
 import re
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -78,6 +79,11 @@ class NotSimulatedError(DocumentError):
 
 class DataError(CeligoError):
     """Data or a binding that a run cannot take."""
+
+
+def warn(message: str) -> None:
+    """A warning with no file or line of source, which would be ours and mean nothing to the user."""
+    warnings.warn_explicit(redactor.text(message), UserWarning, "celigo-nb", 0)
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:

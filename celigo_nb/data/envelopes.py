@@ -31,9 +31,13 @@ def is_retry_data(data: Any) -> bool:
 
 
 def without_retry_envelope(data: Any) -> Any:
-    """The one record of retry data, given as a dict or as a JSON file. Any other data stays as it is."""
+    """The records of retry data, one or a list, given as it is or as a JSON file. Any other data stays as it is."""
     content = _object_in(Path(data)) if isinstance(data, str | os.PathLike) else data
-    return [content["data"]] if is_retry_data(content) else data
+    if is_retry_data(content):
+        return [content["data"]]
+    # In a list, a bare {"data": ...} is as likely an ordinary record.
+    is_list = isinstance(content, list) and content and all(is_retry_data(each) and len(each) > 1 for each in content)
+    return [each["data"] for each in content] if is_list else data
 
 
 def _object_in(path: Path) -> Any:
@@ -41,7 +45,9 @@ def _object_in(path: Path) -> Any:
     try:
         with path.expanduser().open("rb") as file:
             head = file.read(_HEAD_BYTES)
-            is_object = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+            start = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")
+            # Only a list that may be of retry data is worth reading whole.
+            is_object = start.startswith(b"{") or (start.startswith(b"[") and b'"data"' in head)
             return json.loads(head + file.read()) if is_object and path.suffix not in (".jsonl", ".ndjson") else None
     except (OSError, ValueError, RuntimeError):
         return None

@@ -1,6 +1,6 @@
 """DataFrames, Series and lists that hold exact values, and display them redacted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,8 @@ import pandas as pd
 
 from celigo_nb.redactor import redactor
 from celigo_nb.secret_names import label_of
+
+_PRIVATE_COLUMNS = "private_columns"
 
 
 class RedactedFrame(pd.DataFrame):
@@ -64,8 +66,14 @@ class RedactedSeries(pd.Series):
         return self._shown(whole=True).to_markdown(*arguments, **options)
 
     def _shown(self, *, whole: bool) -> "pd.Series[Any]":
-        shown = _redacted(self.to_frame(str(self.name)), whole=whole).iloc[:, 0]
+        shown = _redacted(withholding(self.to_frame(str(self.name)), ()), whole=whole).iloc[:, 0]
         return shown.rename(redactor.plain_value(self.name))
+
+
+def withholding(table: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
+    """Has a table, and those derived from it, display these columns as private. A column taken alone still shows."""
+    table.attrs[_PRIVATE_COLUMNS] = tuple(columns)
+    return table
 
 
 class RedactedList(list[Any]):
@@ -85,7 +93,9 @@ def _redacted(table: pd.DataFrame, *, whole: bool = False) -> pd.DataFrame:
     redactor.learn(records)
     for at, name in enumerate(names):
         cells = [(row[at], label_of(record, name)) for row, record in zip(rows, records, strict=True)]
-        if (column := _masked(shown.iloc[:, at], visible, cells)) is not None:
+        if name in table.attrs.get(_PRIVATE_COLUMNS, ()):
+            shown.isetitem(at, np.full(count, "(private)", object))
+        elif (column := _masked(shown.iloc[:, at], visible, cells)) is not None:
             shown.isetitem(at, column)
     shown.index = _redacted_index(table.index, visible)
     shown.columns = _redacted_index(table.columns, list(range(len(names))))

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
+from celigo_nb.data.redacted_tables import withholding
 from celigo_nb.display.blocks import Cell, Report, Row, Tone, View, clipped, counted
 from celigo_nb.display.records import FrameWithView
 from celigo_nb.trace.tables import as_frame
@@ -20,7 +21,7 @@ _TONES: dict[Result, Tone] = {"reproduced": "error", "mended": "good", "not retr
 _MAX_GROUPS = 20
 _MAX_IDS = 5
 _MAX_MESSAGE = 300
-_PRIVATE = "The records are private, so they are not shown, and their values are masked in messages."
+_PRIVATE = "The records are private, so a notebook saves none, and their values are masked in messages."
 
 
 class PulledRow(NamedTuple):
@@ -96,7 +97,7 @@ class Reproduction(NamedTuple):
     mask: Mask = str
 
     def frame(self) -> pd.DataFrame:
-        return FrameWithView.of(as_frame(ReproductionRow, self.rows), self.view, labels=len(ReproductionRow._fields))
+        return as_frame(ReproductionRow, self.rows)
 
     def view(self) -> View:
         view = View()
@@ -133,7 +134,7 @@ def without_pulled_records(errors: pd.DataFrame, pulls: set[int], mask: Mask) ->
         shown.note(f"Showing {len(rows)} of {counted(len(errors), 'error')}. {_PRIVATE} Ask for them by column.")
         return shown
 
-    return FrameWithView.of(errors, view, labels=1)
+    return withholding(FrameWithView.of(errors, view, labels=1), ["trace_key", "message", "retry_data"])
 
 
 def _largest(groups: dict[tuple[str, ...], list[Any]]) -> Iterable[tuple[tuple[str, ...], list[Any]]]:

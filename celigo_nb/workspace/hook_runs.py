@@ -1,11 +1,13 @@
 """Runs one function at one hook point: on records, or on the very options that the platform gave it."""
 
+import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from celigo_nb.data.encode import Encoder
 from celigo_nb.data.hook_options import checked_options, refuse_options_as_data
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.documents import hook_flow
@@ -132,6 +134,8 @@ def _prepare(point: HookPoint, options: dict[str, Any] | None, plan: Plan) -> No
     plan.show_calls = True
     if options is None:
         return
+    # As in records, a whole number that JavaScript would round becomes text.
+    options = dict(json.loads(Encoder().encode(options, "options")))
     step, call = next((step, call) for step, stage in plan.slots() if (call := script_of(stage)))
     call.options, call.unset = options, []
     # The stage follows these records through the hook by their identity, so it hands them over itself.

@@ -10,12 +10,13 @@ from weakref import WeakValueDictionary
 import pandas as pd
 
 from celigo_nb.data.keys import trace_key
+from celigo_nb.data.redacted_tables import withholding
 from celigo_nb.display.blocks import Report, View
 from celigo_nb.display.comparison import Comparison
 from celigo_nb.display.culprits import culprits_answer
 from celigo_nb.display.explorer.expressions import run_expression
 from celigo_nb.display.notebook import RunOutput, in_notebook, mime_bundle, with_stale_mark
-from celigo_nb.display.records import Records, StageRecords
+from celigo_nb.display.records import FrameWithView, Records, StageRecords
 from celigo_nb.display.run import findings_frame, run_view
 from celigo_nb.display.timeline import Why, path_frame
 from celigo_nb.errors import CeligoError, suggest
@@ -32,6 +33,9 @@ from celigo_nb.workspace.cases.pinning import pin
 from celigo_nb.workspace.rerunning import rerun
 from celigo_nb.workspace.retry_button import retry_answers
 from celigo_nb.workspace.run_state import RunState
+
+_NO_RECORD_DATA = {"step", "stage", "source", "location", "page", "level", "status", "call", "reason"}
+"""The columns that can be shown of private records."""
 
 
 class Run(Report):
@@ -63,7 +67,9 @@ class Run(Report):
     @property
     def reproduction(self) -> pd.DataFrame:
         """For a retry of pulled errors, what became of each and why, as in `run.reproduction["result"]`."""
-        return self._state.reproduction.frame()
+        frame, origin, view = self._state.reproduction.frame(), self._state.origin, self._state.reproduction.view
+        marked = FrameWithView.of(frame, lambda: with_stale_mark(view(), origin.changed()), labels=frame.shape[1])
+        return withholding(marked, ["trace_key", "account_message", "message"])
 
     @property
     def stale(self) -> list[str]:
@@ -83,17 +89,19 @@ class Run(Report):
     @property
     def errors(self) -> pd.DataFrame:
         """A row for each error, with its retry data, page, script line and stack, as in `run.errors["message"]`."""
-        return tables.without_unused_links(tables.as_frame(tables.ErrorRow, tables.error_rows(self._trace)))
+        return self._shown(
+            tables.without_unused_links(tables.as_frame(tables.ErrorRow, tables.error_rows(self._trace)))
+        )
 
     @property
     def ignored(self) -> pd.DataFrame:
         """The records that the platform counts as ignored, and why, as in `run.ignored[["trace_key", "reason"]]`."""
-        return tables.as_frame(tables.LossRow, tables.loss_rows(self._trace, "ignored"))
+        return self._shown(tables.as_frame(tables.LossRow, tables.loss_rows(self._trace, "ignored")))
 
     @property
     def dropped(self) -> pd.DataFrame:
         """The records lost without a count, or in flight at an interrupt, as in `run.dropped["reason"]`."""
-        return tables.as_frame(tables.LossRow, tables.loss_rows(self._trace, "dropped"))
+        return self._shown(tables.as_frame(tables.LossRow, tables.loss_rows(self._trace, "dropped")))
 
     @property
     def routes(self) -> pd.DataFrame:
@@ -103,13 +111,13 @@ class Run(Report):
     @property
     def logs(self) -> pd.DataFrame:
         """What scripts wrote to `console`, with the page, line and record, as in `run.logs["message"]`."""
-        return tables.as_frame(tables.LogRow, tables.log_rows(self._trace))
+        return self._shown(tables.as_frame(tables.LogRow, tables.log_rows(self._trace)))
 
     @property
     def api_calls(self) -> pd.DataFrame:
         """Each `integrator-api` call, with its result and the `Run` that it started, as in `run.api_calls["call"]`."""
         rows = api_call_rows(self._trace.plan, self._trace.api_calls)
-        return tables.as_frame(ApiCallRow, (row._replace(run=row.run and as_run(row.run)) for row in rows))
+        return self._shown(tables.as_frame(ApiCallRow, (row._replace(run=row.run and as_run(row.run)) for row in rows)))
 
     @property
     def findings(self) -> pd.DataFrame:
@@ -142,7 +150,7 @@ class Run(Report):
         Example:
             run.responses("erp")["status"].value_counts()
         """
-        return tables.as_frame(tables.ResponseRow, tables.response_rows(self._trace, self._import(step)))
+        return self._shown(tables.as_frame(tables.ResponseRow, tables.response_rows(self._trace, self._import(step))))
 
     def output(self, step: str | None = None) -> Records:
         """The records that left a step for the next.
@@ -233,7 +241,7 @@ class Run(Report):
 
     def culprits(self) -> pd.DataFrame:
         """The records that made a hook throw and so failed their page, as in `run.culprits()`. It calls no binding."""
-        return tables.as_frame(CulpritRow, culprit_rows(self._trace, self._state.prober))
+        return self._shown(tables.as_frame(CulpritRow, culprit_rows(self._trace, self._state.prober)))
 
     def diagnose(self) -> pd.DataFrame:
         """`findings`, and those that take running hooks again, as in `run.diagnose()`. It calls no binding."""
@@ -251,6 +259,11 @@ class Run(Report):
             run.pin("cases/orders.json")
         """
         return pin(self._state, path, allow_secrets=allow_secrets)
+
+    def _shown(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A notebook saves a table's display, so that leaves out what pulled records may hold."""
+        retry = self._trace.plan.retry
+        return withholding(table, set(table.columns) - _NO_RECORD_DATA) if retry and retry.pulled else table
 
     def _import(self, name: str | None) -> Step:
         return self._choose(name, [each for each in self._trace.plan.steps if each.kind == "import"], "imports")

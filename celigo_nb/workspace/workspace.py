@@ -1,7 +1,6 @@
 """`Workspace`, as users call it. Its data is a `WorkspaceState`, and the modules beside this one do the work."""
 
 import copy
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -25,7 +24,7 @@ from celigo_nb.display.reports import (
 from celigo_nb.display.run import FlowOutline
 from celigo_nb.display.verification import Verification
 from celigo_nb.engine.recovery import Limits
-from celigo_nb.errors import CeligoError
+from celigo_nb.errors import CeligoError, warn
 from celigo_nb.flows.cells.text import cell_for
 from celigo_nb.flows.documents.entries import step_ids
 from celigo_nb.flows.documents.instances import resolved
@@ -159,7 +158,7 @@ class Workspace:
         functions, broken, problems = defining.define_script(self._state, name, code, path, stack=stack)
         promises = [f"{each.place}: {each.message} {each.fix}" for each in problems if each.code == "async-function"]
         for message in broken + promises:
-            warnings.warn(redactor.text(message), stacklevel=2)
+            warn(message)
         return functions
 
     def define_flow(self, name: str, text: str) -> FlowOutline:
@@ -275,7 +274,7 @@ class Workspace:
         if report.restore_number:
             # The report shows only if it is the last value of a cell.
             names, advice = ", ".join(report.set_aside), how_to_restore(report.restore_number)
-            warnings.warn(f"Unsaved edits were set aside: {names}. {advice}", stacklevel=3)
+            warn(f"Unsaved edits were set aside: {names}. {advice}")
         return report
 
     def restore(self, number: int) -> RestoreReport:

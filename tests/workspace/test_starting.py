@@ -98,3 +98,9 @@ def test_it_is_compared_with_a_whole_run_from_its_start_on(ws):
     changed = whole.compare(ws.run("f", [{"id": 1}, {"id": 2, "n": 5}], start="erp"))
     assert changed.df[["trace_key", "step", "field"]].to_numpy().tolist() == [["2", "erp", "n"]]
     assert (changed.added_steps, changed.removed_steps) == ([], [])
+
+
+def test_a_file_with_a_list_of_retry_data_gives_each_record(ws, tmp_path):
+    path = tmp_path / "failed.json"
+    path.write_text(json.dumps([{"data": {"id": n}, "stage": "page_processor_import"} for n in (1, 2)]))
+    assert define(ws, linear()).run("f", path, start="dst").sent() == [{"id": 1}, {"id": 2}]

@@ -177,6 +177,6 @@ def _value(placeholder: str | None, word: str | list[str] | bool, variables: Map
     if text in variables:
         return variables[text]
     if not text.isidentifier():
-        raise CeligoError(f"Expected the name of a variable, not {text}. Assign it to one first.")
+        raise CeligoError(f"Expected the name of a variable, not {text}. Assign it to one first, or quote a path.")
     known = (name for name in variables if not name.startswith("_"))
     raise CeligoError(f'There is no variable "{text}". {suggest(text, known)}')

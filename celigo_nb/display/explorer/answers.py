@@ -112,7 +112,8 @@ class Answers:
             step = self._step_numbers[names_at(self._trace, group.slot)[0]]
             source_line = plan.source_line(group.location)
             groups.append(protocol.ErrorGroup(number, step, source_line=source_line, **group._asdict()))
-        retriable = plan.is_flow and not (plan.test or plan.trial or plan.show_calls)
+        is_pulled = bool(plan.retry and plan.retry.pulled)
+        retriable = plan.is_flow and not (plan.test or plan.trial or plan.show_calls or is_pulled)
         return protocol.ErrorGroups(groups, count, retriable, f"{run_expression(self._run)}.errors")
 
     def path(self, question: Followed) -> protocol.PathSummary | protocol.NearKeys:

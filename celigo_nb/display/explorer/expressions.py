@@ -17,7 +17,7 @@ class ShownRuns(dict[str, Any]):
     """The runs that this kernel's explorers show, by id."""
 
     def __missing__(self, run_id: str) -> Any:
-        raise CeligoError(f'This kernel has no run "{run_id}". Run the flow again, and copy the Python anew.')
+        raise CeligoError(f'This kernel has no run "{run_id}". Put your own variable for the run in its place.')
 
     def __repr__(self) -> str:
         return f"<{RUNS_NAME}: {', '.join(self)}>"

@@ -24,6 +24,7 @@ def rerun_cell(trace: Trace, run: str, key: str, record_id: int, slot: int, plac
     lines = ["# Runs the record again, with the current scripts. No responder is called, so nothing is sent."]
     if answered := [each.name for each in trace.plan.steps if each.kind == "import" and each.answer == "binding"]:
         lines.append(f"# To send it, add responses={{{literal(answered[0])}: your_function}}.")
+    lines.append("# To keep this cell for Run All, put your own variable for the run in place of celigo_runs[...].")
     return "\n".join([*lines, f"{run}.rerun({', '.join(arguments)})"])
 
 

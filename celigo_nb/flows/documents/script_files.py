@@ -1,9 +1,9 @@
 """Keeps the scripts that live in files as their files are."""
 
-import warnings
 from dataclasses import replace
 from pathlib import Path
 
+from celigo_nb.errors import warn
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import ScriptFile, Store, name_of
 from celigo_nb.redactor import redactor
@@ -54,8 +54,7 @@ def without_replaced(store: Store, before: Store) -> Store:
         elif earlier and script.get("content") != earlier.get("content") and not _holds(script, file.text):
             store = not_following(store, script_id)
             advice = "Define it from the file again to go back."
-            warnings.warn(
+            warn(
                 f'Script "{name_of(script)}" was replaced, and is no longer read from {file.path}. {advice}',
-                stacklevel=2,
             )
     return store

@@ -12,7 +12,6 @@ from celigo_nb.data.encode import Encoder
 from celigo_nb.data.keys import trace_keys
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.documents.store import Store
-from celigo_nb.redactor import redactor
 from celigo_nb.trace.storage.key_index import hashes_of
 from celigo_nb.workspace.retries.failures import Failure, OpenError
 from celigo_nb.workspace.retries.open_errors import FailurePack, Job, OpenErrors
@@ -103,7 +102,9 @@ def edit_data(chosen: list[ChosenFailure], errors: Errors, edit: Callable[[Any],
         table = dict(zip(errors["error_id"], errors["retry_data"], strict=True))
     encoder = Encoder()
     for number, (_, failure, asked) in enumerate(chosen if table or edit else [], 1):
-        label = f'The retry data for "{failure.key}"'
+        # By its error's id, as the key of a pulled record is private.
+        which = f"error_id {asked[0].id}"
+        label = f"The retry data of {which}"
         for child in dict.fromkeys(error.child for error in asked):
             own = [error for error in failure.errors if error.child == child]
             record = json.loads(own[0].data or "null")
@@ -115,8 +116,8 @@ def edit_data(chosen: list[ChosenFailure], errors: Errors, edit: Callable[[Any],
                 try:
                     record = edit(record) if edit else record
                 except Exception as raised:
-                    raised.add_note(redactor.text(f'edit failed on the record "{failure.key}". Nothing was retried.'))
-                    raise
+                    cause = f"{type(raised).__name__}: {raised}"
+                    raise CeligoError(f"edit failed for {which}, so nothing was retried. {cause}") from raised
                 text = encoder.encode_record(record, label, number).decode()
                 for error in own:
                     error.data = text

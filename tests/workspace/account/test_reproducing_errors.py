@@ -1,8 +1,9 @@
 import pandas as pd
 import pytest
 
-from celigo_nb import CeligoError, Lookup, Response
+from celigo_nb import CeligoError, Lookup, Response, samples
 from celigo_nb.commands.cli import main
+from celigo_nb.display.explorer.answers import Answers
 from tests.support.account import account_with, error
 from tests.support.flows import assert_balanced, branched, by_script, define, ids, into, linear, rows
 
@@ -185,3 +186,28 @@ def test_a_lost_worker_fails_only_its_own_page(ws):
     define(ws, HOOKED, "const preMap = o => o.data.map(data => { while (data.id === 1); return { data } })")
     pull(ws, a=[error(1, "Out of time"), error(2)])
     assert results(ws.retry("f")) == ["reproduced", "not reproduced"]
+
+
+def sample_retry(ws):
+    account = samples.account()
+    ws.pull("Shop", account=account)
+    ws.pull_errors("Order sync", account=account)
+    return ws.retry("Order sync", responses={"ERP": samples.erp})
+
+
+def test_no_table_of_a_retry_displays_a_pulled_record(ws):
+    run = sample_retry(ws)
+    tables = [run.errors, run.errors.head(), run.responses("ERP"), run.reproduction.head(), ws.open_errors().head()]
+    key, record = run.errors.loc[0, ["trace_key", "retry_data"]]
+    with pd.option_context("display.max_colwidth", None):
+        shown = "".join(repr(table) + table._repr_html_() + table.to_string() for table in tables)
+    assert "(private)" in shown and key not in shown and record["placedAt"] not in shown
+    assert key in repr(run.errors["trace_key"])
+
+
+def test_the_reproduction_goes_stale_with_its_run_and_the_explorer_offers_no_retry(ws):
+    run = sample_retry(ws)
+    assert "Stale" not in repr(run.reproduction)
+    assert not Answers(run, run._state.trace).errors({}).retriable
+    ws.define_script("orders", "function preMap() { throw new Error('broken') }")
+    assert "Stale" in repr(run.reproduction)

@@ -110,3 +110,9 @@ def test_options_given_as_data_are_told_from_records(ws, tmp_path):
     for record in ({"data": rows(1)}, {"record": {"id": 1}}, {"id": 1, "data": [], "settings": {}}):
         assert list(ws.run_hook("preMap", code, [record]).sent()) == [record]
         assert list(ws.run_hook("filter", "const f = o => true", [record]).sent()) == [record]
+
+
+def test_a_long_number_in_copied_options_keeps_its_digits(ws):
+    code = "const preMap = options => options.data.map(data => ({ data }))"
+    run = ws.run_hook("preMap", code, options='{"data": [{"id": 9007199254740993}]}')
+    assert run.sent() == [{"id": "9007199254740993"}] and "unsafe-integer" in run.findings["code"].tolist()

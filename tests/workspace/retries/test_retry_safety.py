@@ -256,6 +256,6 @@ def test_a_run_says_when_it_resolves_errors_without_their_responder(ws):
 
 def test_an_edit_that_raises_names_its_record_and_retries_nothing(ws):
     run = define(ws, linear()).run("f", rows(2), {"dst": refuse})
-    with pytest.raises(KeyError, match='on the record "1"'):
+    with pytest.raises(CeligoError, match=r"error_id 1, so nothing was retried\. KeyError: 'missing'"):
         ws.retry(run, edit=lambda record: record["missing"])
     assert len(still_open(ws)) == 2

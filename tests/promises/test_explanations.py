@@ -246,3 +246,23 @@ def test_an_offered_path_removes_its_finding_and_gives_the_value(ws, reader, see
     while not isinstance(mapped, str):
         (mapped,) = mapped.values() if isinstance(mapped, dict) else mapped
     assert (codes(fixed), mapped) == (set(), value), fix
+
+
+@seeds(10)
+def test_culprits_and_stacks_agree_with_the_errors_and_call_no_binding(ws, seed):
+    pick = random.Random(seed)
+    flow, sources, imports, lookups = random_flow(pick)
+    numbers = iter(range(1000, 9000))
+    data = {name: [each | {"id": next(numbers)} for each in random_records(pick)] for name in sources}
+    calls = []
+    data |= dict.fromkeys(lookups, lambda record: calls.append(record) or find_some(record))
+    run = define(ws, flow, SCRIPT).run("f", data, dict.fromkeys(imports, lambda record: calls.append(record) or {}))
+    made, errors = len(calls), run.errors
+    tripped = errors[errors["message"] == "Error: tripped"]
+    for error in tripped.itertuples():
+        assert error.stack.startswith(f"at trip ({error.location})\nat ") and error.page >= 0
+    failed = Counter(zip(errors["step"], errors["stage"], errors["page"], errors["trace_key"], strict=True))
+    for culprit in run.culprits().itertuples(index=False):
+        page = sum(count for place, count in failed.items() if place[:3] == culprit[:3])
+        assert culprit[:4] in failed and 0 < culprit.held_back < page and culprit.message == "Error: tripped"
+    assert str(run) and len(calls) == made

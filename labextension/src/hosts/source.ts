@@ -5,8 +5,8 @@ import { parseProblem } from '../engine/inspector/parse-errors'
 import { namedSource } from '../engine/pipeline/scripts/loading'
 import { report } from './journal'
 
-/** Parses a script, or reports its syntax error and gives undefined. */
-export function parsed(code: string, options: Partial<Options> = {}): Program | undefined {
+/** Parses a script, or reports its syntax error and gives undefined. `written` is `code` before any rewriting. */
+export function parsed(code: string, options: Partial<Options> = {}, written = code): Program | undefined {
   try {
     const program = parse(code, { ecmaVersion: 'latest', locations: true, allowHashBang: false, ...options })
     // A long chain of operators can parse, and yet be too deep to walk.
@@ -14,7 +14,8 @@ export function parsed(code: string, options: Partial<Options> = {}): Program | 
     return program
   } catch (error) {
     const { reason, loc } = parseProblem(error)
-    report('refused', loc?.line, [reason, loc?.column ?? null])
+    const isAsWritten = loc && code.split('\n')[loc.line - 1] === written.split('\n')[loc.line - 1]
+    report('refused', loc?.line, [reason, isAsWritten ? loc.column : null])
   }
 }
 

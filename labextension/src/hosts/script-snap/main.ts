@@ -74,6 +74,6 @@ function run(setup: SnapSetup, code: string): void {
 
 export const execute = asExecute((setup: SnapSetup) => {
   const code = withoutForEach(setup.code)
-  const program = parsed(code)
+  const program = parsed(code, {}, setup.code)
   if (program) new Sandbox(changeableBuiltIns(program)).run(() => run(setup, code))
 })

@@ -58,11 +58,6 @@ class DocumentError(CeligoError):
         self.masked_excerpt = ""
         """A script's line without its texts and comments, since one that was loaded may hold a credential."""
 
-    @property
-    def reported(self) -> str:
-        """The reason as lint and a load report give it."""
-        return "\n".join(filter(None, [self.reason, self.masked_excerpt]))
-
     def __str__(self) -> str:
         reason = f"{self.reason} ({self.code})" if self.code else self.reason
         message = redactor.text(f"{self.place}: {reason}" if self.place else reason)
@@ -113,6 +108,11 @@ def excerpt(text: str, line: int, column: int | None = None) -> str:
     start = max(0, (column or 0) - 80)
     shown = f"{line:>4} | {source[start : start + 120]}"
     return shown if column is None else f"{shown}\n     | {' ' * (column - start)}^"
+
+
+def reported(error: DocumentError) -> str:
+    """The reason as lint and a load report give it."""
+    return "\n".join(filter(None, [error.reason, error.masked_excerpt]))
 
 
 def script_refusal(name: str, source: str, reason: str, line: int | None, column: int | None = None) -> ScriptError:

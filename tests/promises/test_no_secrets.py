@@ -153,7 +153,7 @@ def asker(planted, widget):
 
 def check_explorer(planted, run, keys):
     ask = asker(planted, run._explorer)
-    ask("errors"), ask("retryPreview")
+    ask("errors"), ask("culprits"), ask("retryPreview")
     for key in map(str, keys):
         ask("path", key=key), ask("why", key=key)
     for stage in (stage for step in run._explorer.overview["steps"] for stage in step["stages"]):

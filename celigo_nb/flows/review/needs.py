@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from celigo_nb.errors import DocumentError
+from celigo_nb.errors import DocumentError, reported
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store
 from celigo_nb.flows.plan.build import build_plan
@@ -53,5 +53,5 @@ def script_problem(script: Document, store: Store, inspector: Inspector) -> str 
     try:
         inspected(script | {"name": name}, store, inspector)
     except DocumentError as error:
-        return error.reported
+        return reported(error)
     return None

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from celigo_nb.errors import DocumentError, NotSimulatedError, Place
+from celigo_nb.errors import DocumentError, NotSimulatedError, Place, reported
 
 Level = Literal["refusal", "finding", "reminder"]
 
@@ -134,4 +134,4 @@ def item(code: str, place: Place, **details: str) -> Problem:
 
 def refusal(error: DocumentError, otherwise: Place) -> Problem:
     code = error.code or ("not-simulated" if isinstance(error, NotSimulatedError) else "")
-    return Problem("refusal", code, str(error.place or otherwise), error.reported, "")
+    return Problem("refusal", code, str(error.place or otherwise), reported(error), "")

@@ -304,3 +304,10 @@ def test_a_changed_script_marks_the_run_stale(notebook, explorer):
     expect(mark).to_contain_text('Stale: script "tidy" changed')
     notebook.run(cells.ORDERS[1])
     expect(mark).to_be_empty()
+
+
+def test_an_error_group_names_the_record_that_failed_its_page(notebook):
+    hook = "const f = o => o.data.map(r => ({ data: r.to.city }))"
+    explorer = notebook.show(f"ws.run_hook('preMap', {hook!r}, [{{'id': 1, 'to': {{}}}}, {{'id': 2}}])")
+    expect(explorer.items("Errors by message")).to_contain_text('Record "2" throws, and failed 1 other record')
+    explorer.expect_nothing_spills()

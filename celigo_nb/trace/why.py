@@ -256,7 +256,8 @@ def _because(rules: Rules, decision: _Decision, held: bool | None, subject: str)
 def _script_saw(trace: Trace, visit: Visit) -> str:
     """The function, and the values that the stage's input has for the names that the function mentions."""
     if has_stand_in(visit.stage):
-        return " The function is a Python stand-in, which gets the whole page at once."
+        did = "gets the whole page at once" if visit.outcome == "failed" else "left its row out"
+        return f" The function is a Python stand-in, which {did}."
     if (call := script_of(visit.stage)) is None:
         return ""
     given = json.loads(visit.before or b"null")

@@ -84,6 +84,7 @@ def test_rows_are_matched_by_index(ws, hook, order):
     assert ids(run.sent()) == [each * 10 for each in order]
     assert [*run.ignored["trace_key"], *run.dropped["trace_key"]] == ["2"]
     assert "accepted" in str(run.why(3))
+    assert "left its row out" in str(run.why(2))
 
 
 def test_post_response_map_cannot_leave_a_record_out(ws):

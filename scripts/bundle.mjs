@@ -11,6 +11,7 @@ const { metafile } = await build({
   entryPoints: {
     pipeline: `${engine}/pipeline/main.ts`,
     inspector: `${engine}/inspector/main.ts`,
+    replay: `${engine}/replay/main.ts`,
     'js-mapper': 'labextension/src/hosts/js-mapper/main.ts',
     'script-snap': 'labextension/src/hosts/script-snap/main.ts',
     ...Object.fromEntries(modules.map(name => [name, `${engine}/modules/${name}.ts`])),

@@ -12,7 +12,12 @@ from msgspec import inspect
 
 MODULES = {
     "plan": ["celigo_nb.flows.plan.model", "celigo_nb.flows.plan.mapper_model"],
-    "protocol": ["celigo_nb.engine.protocol", "celigo_nb.engine.recovery", "celigo_nb.flows.reasons"],
+    "protocol": [
+        "celigo_nb.engine.protocol",
+        "celigo_nb.engine.recovery",
+        "celigo_nb.flows.reasons",
+        "celigo_nb.trace.hook_calls",
+    ],
     "explorer": ["celigo_nb.display.protocol"],
     "routing": ["celigo_nb.workspace.routing.protocol"],
     "debugger": ["celigo_nb.display.debugger.protocol"],

@@ -16,10 +16,11 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 Tone = Literal["plain", "quiet", "strong", "good", "warning", "error", "code"]
-BlockKind = Literal["line", "heading", "notice", "lane", "code", "diff", "timeline_row", "table"]
+BlockKind = Literal["line", "heading", "notice", "lane", "code", "diff", "timeline_row", "table", "listing"]
 
 _LABEL_WIDTH = 36
 _TEXT_WIDTH = 110
+_MAX_SOURCE_WIDTH = 60
 _REDACTED_PAST_CUT = 100
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -102,6 +103,12 @@ class View(Report):
     def table(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
         self._add("table", [Cell(name, "strong") for name in columns], *rows)
 
+    def listing(self, lines: Sequence[Row]) -> None:
+        """Source code. Each line is its number, its text, and any notes to stand beside it."""
+        sources = [str(line[1].value if isinstance(line[1], Cell) else line[1]) for line in lines if line[2:]]
+        width = max((len(text) for text in sources if len(text) <= _MAX_SOURCE_WIDTH), default=0)
+        self._add("listing", *lines, width=width)
+
     def html(self) -> str:
         return render("view.html", blocks=self.blocks)
 
@@ -168,6 +175,10 @@ def _text_lines(block: Block) -> Iterator[str]:
             label, *details = [line.replace("\n", " ") for line in lines]
             for left, right in zip_longest([lead + label], details or [""], fillvalue=lead):
                 yield f"{left:<{_LABEL_WIDTH}}  {right}".rstrip()
+        case "listing":
+            for number, source, *notes in rows:
+                beside = " ".join(notes).replace("\n", " ")
+                yield f"{number:>3}  {source:<{block.options['width']}}  {'│ ' * bool(notes)}{beside}".rstrip()
         case "table":
             rows = [[" ".join(text.splitlines()) for text in row] for row in rows]
             widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -14,6 +14,7 @@ from celigo_nb.data.redacted_tables import withholding
 from celigo_nb.display.blocks import Report, View
 from celigo_nb.display.comparison import Comparison
 from celigo_nb.display.culprits import culprits_answer
+from celigo_nb.display.debugger.reports import Coverage, Debug
 from celigo_nb.display.explorer.expressions import run_expression
 from celigo_nb.display.notebook import RunOutput, in_notebook, mime_bundle, with_stale_mark
 from celigo_nb.display.records import FrameWithView, Records, StageRecords
@@ -29,6 +30,7 @@ from celigo_nb.trace.findings import findings_of
 from celigo_nb.trace.records import Selection, sent_by
 from celigo_nb.trace.trace import Status
 from celigo_nb.trace.why import explain
+from celigo_nb.workspace import debugging
 from celigo_nb.workspace.cases.pinning import pin
 from celigo_nb.workspace.rerunning import rerun
 from celigo_nb.workspace.retry_button import retry_answers
@@ -203,6 +205,26 @@ class Run(Report):
             run.why(1003)
         """
         return Why(explain(self._trace, self._state.prober, trace_key(key)), self._trace.private_slots)
+
+    def debug(
+        self, key: object, step: str | None = None, stage: str | None = None, *, index: int | None = None
+    ) -> Debug:
+        """A hook's source, with the values that each line had for one record. It replays the call, and no binding.
+
+        Args:
+            key: the record's trace key.
+            step: the step's name, or a router's id. By default, where a hook failed the record, else its first hook.
+            stage: the stage, as `run.stages` names it, such as `preMap`.
+            index: which one, counted from 0, if the hook got several records, children or retries with that key.
+
+        Example:
+            run.debug(1003)
+        """
+        return debugging.debug(self._state, trace_key(key), step, stage, index)
+
+    def coverage(self) -> Coverage:
+        """The scripts, with the lines that no record reached marked, as in `run.coverage()`. It calls no binding."""
+        return debugging.coverage(self._state)
 
     def rerun(
         self,

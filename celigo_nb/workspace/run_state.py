@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from celigo_nb.display.account import Reproduction
+from celigo_nb.engine.replay import Replayer
 from celigo_nb.flows.documents.live_store import Origin
 from celigo_nb.trace.probes import PlanRunner
 from celigo_nb.trace.records import RecordSequence, Selection
@@ -28,6 +29,8 @@ class RunState:
     trace: Trace
     origin: Origin
     prober: PlanRunner
+    replayer: Replayer | None = None
+    """None for a run of another platform's script."""
     next: "list[RunState]" = field(default_factory=list)
     """The runs of the flows that it started."""
     retries: "list[RunState]" = field(default_factory=list)

@@ -11,6 +11,7 @@ from celigo_nb.data.sources import Source
 from celigo_nb.display.notebook import ProgressBar
 from celigo_nb.engine.driver import Driver
 from celigo_nb.engine.interrupts import attach_run, held
+from celigo_nb.engine.replay import Replayer
 from celigo_nb.errors import CeligoError, DocumentError
 from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.live_store import LiveStore, Origin
@@ -119,10 +120,10 @@ def run_once(
         api=api or own,
         stand_ins=bindings.stand_ins(plan),
     )
-    prober = own.prober(driver.api_calls)
+    prober, replayer = own.prober(driver.api_calls), Replayer(state.pool, state.limits)
 
     def finish() -> RunState:
-        state.last_run = run = RunState(driver.trace(), Origin(live_store, store, plan.used), prober)
+        state.last_run = run = RunState(driver.trace(), Origin(live_store, store, plan.used), prober, replayer)
         bar.close()
         if not scratch:
             read = {step.id for step in plan.steps if step.kind == "source"}

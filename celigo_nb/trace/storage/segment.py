@@ -22,7 +22,7 @@ EVENT = _ROW[["slot", "page", "id", "input", "output", "mark"]]
 
 Events = NDArray[Any]
 
-DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families", "judgements")
+DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families", "judgements", "pages")
 
 _TALLIES, _KEYS, _DETAILS, _EVENTS, _RECORDS = range(5)
 

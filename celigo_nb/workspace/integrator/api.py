@@ -13,6 +13,7 @@ from celigo_nb.engine.driver import Driver, probe
 from celigo_nb.engine.interrupts import attach_run
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.recovery import Limits
+from celigo_nb.engine.replay import Replayer
 from celigo_nb.errors import CeligoError, nearest
 from celigo_nb.flows.documents.entries import step_ids
 from celigo_nb.flows.documents.instances import resolved
@@ -188,7 +189,11 @@ class ScriptApi:
         driver = Driver(
             plan, *parts, self.pool, self.limits, lambda _: None, api=api, stand_ins=bindings.stand_ins(plan)
         )
-        about = Origin(self.live_store, store, plan.used), api.prober(driver.api_calls)
+        about = (
+            Origin(self.live_store, store, plan.used),
+            api.prober(driver.api_calls),
+            Replayer(self.pool, self.limits),
+        )
         try:
             driver.drive()
         except BaseException as error:

@@ -24,7 +24,7 @@ export interface LogLine {
   cells?: object[]
 }
 
-type Detail = 'verdicts' | 'logs' | 'calls' | 'answers' | 'files' | 'families' | 'judgements'
+type Detail = 'verdicts' | 'logs' | 'calls' | 'answers' | 'files' | 'families' | 'judgements' | 'pages'
 
 /** What a segment holds besides its events, each kind as a list. */
 const noDetails = (): Record<Detail, unknown[]> => ({
@@ -35,6 +35,7 @@ const noDetails = (): Record<Detail, unknown[]> => ({
   files: [],
   families: [],
   judgements: [],
+  pages: [],
 })
 
 export class Recorder {
@@ -52,7 +53,8 @@ export class Recorder {
 
   constructor(private readonly state: State) {}
 
-  private store(snapshot: Snapshot | null): number {
+  /** Gives the version's number in the segment. */
+  store(snapshot: Snapshot | null): number {
     if (snapshot === null) return NONE
     if (snapshot.segment !== this.segment) {
       snapshot.segment = this.segment
@@ -136,6 +138,11 @@ export class Recorder {
 
   call(slot: number, options: string, returned: string | undefined): void {
     this.details.calls.push({ slot, options, returned })
+  }
+
+  /** Notes what a stage is given, just before its events: see page-inputs.ts. */
+  pageInputs(page: object): void {
+    this.details.pages.push({ ...page, start: this.used / WIDTH })
   }
 
   file(number: number, slot: number, name: string): void {

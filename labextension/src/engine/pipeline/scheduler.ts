@@ -6,6 +6,7 @@ import { errorOf, type RecordError } from './fault'
 import { watchingFields } from './field-watch'
 import { ask, enterStage } from './host'
 import { stringify } from './json'
+import { notePageInputs } from './page-inputs'
 import type { StageKind, StagePlan } from './plan'
 import { type Reader, stageOf } from './reader'
 import type { Run } from './run'
@@ -15,7 +16,8 @@ import type { Work } from './state'
 import { SENT, type Stage, Visit } from './visit'
 
 /** `tsc` fails here while a kind of stage has no function. */
-const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Environment) => Stage } = stageFunctions
+export const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environment: Environment) => Stage } =
+  stageFunctions
 
 const SLICE_MS = 50
 const SLICE_CHARACTERS = 2_000_000
@@ -84,6 +86,7 @@ export class Scheduler {
     if (entries.length === 0 && !stage.runsEmpty) return false
     const [slot, firstId] = [plan.slot, entries[0]?.id ?? -1]
     const blame = this.blame.find(each => each.slot === slot && each.firstId === firstId)
+    notePageInputs(visit, blame !== undefined)
     if (blame) {
       this.blame = this.blame.filter(each => each !== blame)
       this.failPage(stage, visit, { code: 'script_error', message: blame.message })

@@ -1,0 +1,64 @@
+// Replays a run's calls of its scripts, in a context of its own: see celigo_nb/engine/replay.py.
+import './looking'
+import { removeTextDecoder } from './text-decoder'
+import type { ReplayBatch, ReplayPage, ReplaySetup, Seen } from '../../generated/protocol'
+import { ask, enterStage } from '../pipeline/host'
+import { parse } from '../pipeline/json'
+import { Run } from '../pipeline/run'
+import { initialState } from '../pipeline/state'
+import { setTimes } from '../pipeline/time'
+import { instrument, type Site } from './instrument'
+import { ReplayedStage } from './stages'
+import { LineCounter, RecordWatcher } from './watchers'
+
+export { memory } from '../pipeline/host'
+/** The worker expects one of every bundle that it executes. */
+export const journal = new SharedArrayBuffer(4)
+
+function* pages(): Generator<[ReplayPage, ReplayBatch['records']]> {
+  for (let batch; (batch = ask({ kind: 'pages' }) as ReplayBatch | null);) {
+    for (const page of batch.pages) {
+      enterStage(page.slot, -1)
+      yield [page, batch.records]
+    }
+  }
+}
+
+/** Replays the page with one record watched. */
+function watch(stage: ReplayedStage, page: ReplayPage, records: ReplayBatch['records'], sites: Site[]): Seen {
+  const { tracer, recorder } = stage
+  const watcher = new RecordWatcher(page.watched!, () => tracer.top)
+  tracer.begin(page, watcher)
+  recorder.onLog = line => watcher.logged(tracer.current, line)
+  const { verdicts } = stage.replay(page, records)[page.watched!]
+  const errors = verdicts.filter(verdict => verdict.slot === page.slot).flatMap(verdict => verdict.errors ?? [])
+  const thrown = errors.find(error => error.code === 'script_error')
+  return {
+    ...watcher.seen(thrown),
+    statements: sites.filter(site => site.isStatement).map(site => site.line),
+    errors: errors.filter(error => error !== thrown).map(error => error.message),
+    outputs: recorder.outputs,
+  }
+}
+
+export function execute(json: string): void {
+  const { plan, counted } = parse(json) as ReplaySetup
+  removeTextDecoder()
+  setTimes(new Run(plan, initialState(0)))
+  const scripts: ReturnType<typeof instrument>[] = []
+  const instrumented = (script: number) => (scripts[script] ??= instrument(plan.scripts[script].code))
+  const counters = new Map(counted.map(script => [script, new LineCounter(instrumented(script).sites)]))
+  const stages: ReplayedStage[] = []
+  for (const [page, records] of pages()) {
+    const stage = (stages[page.slot] ??= new ReplayedStage(plan, page.slot, instrumented))
+    if (page.watched !== null) {
+      return void ask({ kind: 'result', result: watch(stage, page, records, instrumented(page.script).sites) })
+    }
+    const counter = counters.get(page.script)
+    stage.tracer.begin(page, counter)
+    stage.replay(page, records)
+    counter?.endPage(page.slot, page.keys.slice(0, page.count))
+    if (counter) ask({ kind: 'outputs', outputs: stage.recorder.outputs })
+  }
+  ask({ kind: 'result', result: [...counters.values()].map(counter => counter.counts()) })
+}

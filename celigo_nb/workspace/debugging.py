@@ -13,7 +13,7 @@ from celigo_nb.display.debugger.protocol import HookChoice
 from celigo_nb.display.debugger.reports import Asks, Coverage, Debug
 from celigo_nb.engine.replay import Replayer
 from celigo_nb.errors import CeligoError, suggest
-from celigo_nb.flows.plan.model import PreParse
+from celigo_nb.flows.plan.model import PreParse, has_stand_in
 from celigo_nb.trace.hook_calls import LineCount, Output, ReplayBatch, ReplayPage, Seen, SegmentPages, script_slots
 from celigo_nb.trace.key_search import ids_led_to, ids_with_key
 from celigo_nb.trace.tables import names_at
@@ -89,6 +89,13 @@ def _choose(trace: Trace, calls: list[_Call], key: str, step: str | None, stage:
     name = None if step is None else trace.step(step).name
     hooks = [each for slot in script_slots(trace) if name in (None, (each := names_at(trace, slot))[0])]
     owner = "This run" if name is None else f'Step "{name}"'
+    for own_step, own in trace.slots:
+        is_asked = name in (None, own_step.name) and (stage == own.name or not (hooks or stage))
+        if has_stand_in(own) and is_asked and all(stage != each for _, each in hooks):
+            raise CeligoError(
+                f'{own.name} of "{own_step.name}" ran as a Python stand-in, which debug never calls again. '
+                "run.errors has the line and stack of an exception in it."
+            )
     if not hooks:
         raise CeligoError(f"{owner} calls no script, so there is nothing to debug.")
     if stage is not None and stage not in (stages := [each for _, each in hooks]):

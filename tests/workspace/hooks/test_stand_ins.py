@@ -277,3 +277,17 @@ def test_pin_says_why_it_refuses(ws, tmp_path):
 def test_a_wrong_stand_in_is_refused(ws, hooks, words):
     with pytest.raises(CeligoError, match=words):
         define(ws, linear()).run("f", rows(1), hooks=hooks)
+
+
+def test_debug_and_coverage_look_at_the_scripts_round_it(ws):
+    script = "function after(o) {\nconst first = o.postMapData[0].v\nreturn o.postMapData.map(data => ({ data }))\n}"
+    define(ws, linear(None, into("dst", hooks={"postMap": "s.after"})), script)
+    counted = Counted(lambda page: page.assign(v=7))
+    run = ws.run("f", rows(2), hooks={"dst.preMap": counted})
+    assert "first" in set(run.debug(1).values["name"])
+    assert set(run.coverage().df["script"]) == {"s"}
+    with pytest.raises(CeligoError, match="Python stand-in"):
+        run.debug(1, "dst", "preMap")
+    assert counted.pages == [[1, 2]]
+    with pytest.raises(CeligoError, match="Python stand-in"):
+        run_with(ws, same, rows(1)).debug(1)

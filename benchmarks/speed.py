@@ -159,6 +159,26 @@ def lines(ws: Workspace, _: Path) -> Iterator[Ratio]:
             yield Ratio(label, microseconds_a_line(count, length, items), base, 2, "µs")
 
 
+def debug(ws: Workspace, _: Path) -> Iterator[Ratio]:
+    """The last record that reaches preMap is the worst case: a script with state replays every page before it."""
+
+    def run_and_debug(orders: pd.DataFrame) -> tuple[float, float]:
+        seconds, run = timed(partial(ws.run, "hooks", orders))
+        key = run.sent("erp")[-1]["order"]
+        return timed(partial(run.debug, key, "erp", "preMap"))[0], seconds
+
+    def best(count: int) -> tuple[float, ...]:
+        orders = samples.orders(count)
+        return tuple(map(min, zip(*(run_and_debug(orders) for _ in range(3)), strict=True)))
+
+    few, some, many = best(1000), best(10_000), best(100_000)
+    yield Ratio("The first debug in a run of 1,000 orders", *few)
+    yield Ratio("The first debug in a run of 10,000 orders", *some, 1)
+    yield Ratio("The first debug in a run of 100,000 orders, against one of 1,000", many[0], few[0], 2)
+    ws.define_script("orders", f"{SCRIPT}\nlet state = 0")
+    yield Ratio("The first debug in a run of 100,000 orders, with state", *best(100_000), 1)
+
+
 MEASURES = {
     "bulk": partial(against_loop, "hooks", 5),
     "edit": edit,
@@ -168,6 +188,7 @@ MEASURES = {
     "responder": responder,
     "routing": routing,
     "lines": lines,
+    "debug": debug,
 }
 
 

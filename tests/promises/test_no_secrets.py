@@ -121,10 +121,11 @@ def check_run(planted, run, other, keys, folder):
     steps = [(step,) for step in dict.fromkeys(run.stages["step"])]
     arguments = dict.fromkeys(["sent", "responses", "output"], steps) | {
         "stage": run.stages[["step", "stage"]].to_numpy().tolist(),
-        **dict.fromkeys(["trace", "why", "rerun"], tuple((key,) for key in keys)),
+        **dict.fromkeys(["trace", "why", "rerun", "debug"], tuple((key,) for key in keys)),
         "compare": [(other,)],
         "diagnose": [()],
         "culprits": [()],
+        "coverage": [()],
         "pin": [(folder / "case.json",)],
     }
     for result in planted.every_member(run, arguments):
@@ -133,6 +134,8 @@ def check_run(planted, run, other, keys, folder):
         elif hasattr(result, "table") and planted.pick.random() < 0.3:
             tabs = [(tab,) for tab in ("output", "errors", "ignored", "dropped", "logs")]
             planted.every_member(result, {"table": tabs})
+        elif hasattr(result, "values") and hasattr(result, "error"):
+            planted.every_member(result, {})
         elif isinstance(result, Records):
             planted.every_member(result, {"page": [(0,)]}, exact=["df", "texts", "index", "count"])
 

@@ -1,6 +1,7 @@
 // What a script declares: its functions, the names that they read, and whether it keeps state.
 import type { AnyNode, Program } from 'acorn'
 import { full } from 'acorn-walk'
+import { isConstantTable } from './constants'
 
 const NEVER_CALLABLE = ['Literal', 'TemplateLiteral', 'ObjectExpression', 'ArrayExpression']
 const FUNCTIONS = ['FunctionExpression', 'ArrowFunctionExpression']
@@ -43,11 +44,17 @@ export function asyncNames(program: Program): string[] {
 
 /** Whether the script has variables that outlive a call, which a restart of the worker would reset. */
 export function keepsState(program: Program): boolean {
+  const isConstant = (id: AnyNode, value: AnyNode) =>
+    value.type === 'Literal'
+      ? !/[gy]/.test(value.regex?.flags ?? '')
+      : id.type === 'Identifier' && isConstantTable(program, id.name, value)
+  const functions = topLevelFunctions(program)
+  let writesToFunction = false
   const hasVariables = statements(program).some(
     node =>
       node.type === 'VariableDeclaration' &&
       node.declarations.some(
-        ({ init }) => !init || !(FUNCTIONS.includes(init.type) || (node.kind === 'const' && init.type === 'Literal')),
+        ({ id, init }) => !init || !(FUNCTIONS.includes(init.type) || (node.kind === 'const' && isConstant(id, init))),
       ),
   )
   const declared = new Set<string>()
@@ -56,9 +63,13 @@ export function keepsState(program: Program): boolean {
     if (node.type === 'VariableDeclarator' && node.id.type === 'Identifier') declared.add(node.id.name)
     if ('params' in node) for (const each of node.params) if (each.type === 'Identifier') declared.add(each.name)
     if (node.type === 'AssignmentExpression' && node.left.type === 'Identifier') assigned.add(node.left.name)
+    const target = node.type === 'AssignmentExpression' ? node.left : node.type === 'UpdateExpression' && node.argument
+    // As in `preMap.calls++`.
+    if (target && target.type === 'MemberExpression')
+      writesToFunction ||= functions.includes(pathOf(target).split('.')[0])
     if (node.type === 'Identifier' && node.name === 'globalThis') assigned.add(node.name)
   })
-  return hasVariables || [...assigned].some(name => !declared.has(name))
+  return hasVariables || writesToFunction || [...assigned].some(name => !declared.has(name))
 }
 
 /** For each top-level function, the property names that it reads and does not itself set. */

@@ -22,9 +22,9 @@ Proxy.revocable = (target, handler) => {
 }
 const noting = {
   __proto__: null,
-  construct: (target: never, given: never) => noted(construct(target, given) as object),
+  construct: (target: never, given: never) => noted(construct<[], object>(target, given)),
 }
-globalThis.Proxy = new Proxy(Proxy, noting as ProxyHandler<ProxyConstructor>)
+globalThis.Proxy = new Proxy(Proxy, noting)
 
 /** In place of a value that could not be had without running code. */
 export const HIDDEN = Symbol()
@@ -60,7 +60,9 @@ function scalar(value: unknown): Json {
   if (value === null || typeof value === 'boolean' || Number.isFinite(value)) return value as Json
   if (value === HIDDEN) return marked('getter')
   if (typeof value === 'function') return marked('function')
-  return marked(typeof value === 'bigint' ? `${value}n` : String(value as string))
+  return marked(
+    typeof value === 'bigint' ? `${value}n` : typeof value === 'symbol' ? value.toString() : `${value as number}`,
+  )
 }
 
 /** A copy of a value as it is now, as JSON of a bounded size. With `brief`, an object is only named. */

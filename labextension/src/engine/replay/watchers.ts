@@ -129,7 +129,8 @@ export class RecordWatcher implements Watcher {
   /** Finds the statement that threw, and in it the value that was undefined or null. */
   private threw({ message, location }: RecordError) {
     const line = lineOf(location)
-    const spans = ([site]: [Site, unknown]) => line !== null && site.line <= line && line <= site.lastLine
+    const spans = ([site, { frame }]: [Site, { frame: Frame }]) =>
+      line !== null && site.line <= line && line <= site.lastLine && !frame.call.returned
     const [site, { frame, read }] = [...this.latest].findLast(spans) ?? [undefined, { frame: this.top() }]
     const [, empty, key] = /properties of (undefined|null) \((?:reading|setting) '(.*)'\)/.exec(message) ?? []
     const culprits = (site?.paths ?? []).flatMap(({ names, code }, at) => {

@@ -15,8 +15,10 @@ const zones = [
   { target: `${front}/plugins`, from: [engine, `${front}/hosts`, widgets] },
   { target: `${engine}/pipeline`, from: [`${engine}/inspector`, `${engine}/templates`, `${engine}/modules`] },
   { target: `${engine}/templates`, from: `${engine}/inspector` },
-  { target: [`${widgets}/shared`, `${widgets}/explorer`], from: `${widgets}/routing` },
-  { target: [`${widgets}/shared`, `${widgets}/routing`], from: `${widgets}/explorer` },
+  ...['explorer', 'routing', 'debugger'].map((name, _, all) => ({
+    target: ['shared', ...all.filter(other => other !== name)].map(other => `${widgets}/${other}`),
+    from: `${widgets}/${name}`,
+  })),
 ]
 
 export default defineConfig(

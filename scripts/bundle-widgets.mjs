@@ -7,7 +7,7 @@ const MAX_BYTES = 130_000
 
 const source = 'labextension/src/widgets'
 const outdir = 'celigo_nb/display/static'
-const WIDGETS = ['explorer', 'routing']
+const WIDGETS = ['explorer', 'routing', 'debugger']
 
 const { metafile } = await build({
   entryPoints: [

@@ -6,10 +6,13 @@ from typing import Any
 
 from celigo_nb.course.outcomes import Outcome, dropped, ended_paging, outcomes, stage_input
 from celigo_nb.display.blocks import Cell, Report, Row, View, clipped, clipped_json, counted
+from celigo_nb.display.debugger.protocol import DebugQuestion
+from celigo_nb.display.notebook import in_notebook, mime_bundle
 from celigo_nb.display.run import add_findings
 from celigo_nb.flows.findings import Finding
 from celigo_nb.trace.changes import changes
-from celigo_nb.workspace.run import Run
+from celigo_nb.workspace.debugging import debugger_answers
+from celigo_nb.workspace.run import Run, run_state
 
 _MAX_ROWS = 6
 _MAX_TEXT = 600
@@ -122,6 +125,25 @@ class Marking(Report):
             for kind, field, ours, yours in sorted(found, key=lambda change: change.kind)[:_MAX_ROWS]
         ]
         view.table(["Field", "Expected", "Yours"], rows)
+
+    def _ipython_display_(self) -> None:
+        if not in_notebook():
+            # IPython then asks for the `_repr_*_` forms.
+            raise NotImplementedError
+        from IPython.display import display
+
+        display(self._view())
+        if self.differing and (key := self._key_to_show()) in self._inputs:
+            saved = View()
+            saved.note("Run this cell in a notebook to debug that record.")
+            display(mime_bundle(saved, lambda: self._debug_offer(key or "")), raw=True)
+
+    def _debug_offer(self, key: str) -> Any:
+        # Only a notebook pays for importing anywidget.
+        from celigo_nb.display.debugger.widget import debug_widget
+
+        record = DebugQuestion(key=key, step=None, stage=None, index=None)
+        return debug_widget(self.run, debugger_answers(run_state(self.run)), record, "offer")
 
     def __bool__(self) -> bool:
         return self.passed

@@ -33,6 +33,7 @@ class StageSummary(_Answer):
     logs: int
     notes: list[str]
     """What `added` is made of, such as "3 with no results"."""
+    has_script: bool
 
 
 class Edge(_Answer):

@@ -178,7 +178,10 @@ def _stage_summary(trace: Trace, stage: Stage) -> StageSummary:
     tally, logs = trace.tallies[stage.slot], trace.state.get("logged", {}).get(str(stage.slot), 0)
     counts = {name: tally[name] for name in ("input", "added", "output", "ignored", "dropped")}
     notes = _stage_notes(stage, tally)
-    return StageSummary(stage.slot, stage.name, **counts, errors=tally["failed"], logs=logs, notes=notes)
+    has_script = model.script_of(stage) is not None
+    return StageSummary(
+        stage.slot, stage.name, **counts, errors=tally["failed"], logs=logs, notes=notes, has_script=has_script
+    )
 
 
 def _stage_notes(stage: Stage, tally: Counter[str | int]) -> list[str]:

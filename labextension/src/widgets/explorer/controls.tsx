@@ -1,6 +1,4 @@
 // Small parts that appear all over the explorer.
-import { useRef } from 'preact/hooks'
-import { CopyButton } from '../shared/controls'
 import { Icon } from '../shared/icon'
 import { formatCount } from '../shared/wording'
 
@@ -24,17 +22,4 @@ export const toneOf = (outcome: string) => RECORD_TONES[outcome] ?? ''
 
 export function OutcomeBadge({ outcome }: { outcome: string }) {
   return <span class={`cx-badge ${toneOf(outcome)}`}>{outcome}</span>
-}
-
-/** Python for what is shown, ready to copy. */
-export function Expression({ python }: { python: string }) {
-  const code = useRef<HTMLElement>(null)
-  return (
-    <div class="cx-row cx-expression">
-      <code class="cx-quiet" ref={code}>
-        {python}
-      </code>
-      <CopyButton text={python} shownIn={code} title="Copy this Python" />
-    </div>
-  )
 }

@@ -1,9 +1,11 @@
 import type { ErrorGroup, StepSummary } from '../../generated/explorer'
 import { ShortList } from '../shared/controls'
+import { Expression } from '../shared/expression'
 import { counted, formatCount } from '../shared/wording'
 import { useAnswer } from './ask'
-import { Expression, Tally } from './controls'
+import { Tally } from './controls'
 import { Culprits } from './culprits'
+import { DebugButton } from './debug-button'
 import { describePlace, type Place } from './place'
 import { useRetry } from './retry'
 
@@ -19,7 +21,7 @@ export function ErrorGroups({ steps, onGo }: { steps: StepSummary[]; onGo: (plac
     const keys = group.keys.join(', ')
     const more = group.records > group.keys.length ? ', …' : ''
     return (
-      <li key={group.group}>
+      <li key={group.group} class="cx-row cx-error-row">
         <button
           class="cx-error-group"
           onClick={() => onGo({ step: group.step, slot: group.slot, tab: 'errors', group })}
@@ -37,6 +39,7 @@ export function ErrorGroups({ steps, onGo }: { steps: StepSummary[]; onGo: (plac
           )}
           {group.code === 'script_error' && <Culprits group={group.group} />}
         </button>
+        {group.records > 0 && <DebugButton slot={group.slot} opening={{ group: group.group, culprit: true }} />}
       </li>
     )
   }

@@ -2,11 +2,13 @@
 import type { Ref } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import type { Followed, VisitSummary, TimelineLine, PathSummary } from '../../generated/explorer'
+import { Expression } from '../shared/expression'
 import { Icon } from '../shared/icon'
 import { moveFocus, onEscape } from '../shared/keys'
 import { formatCount } from '../shared/wording'
 import { useAnswer } from './ask'
-import { Expression, OutcomeBadge, toneOf } from './controls'
+import { OutcomeBadge, toneOf } from './controls'
+import { DebugButton } from './debug-button'
 import { changeItem, RecordPanel } from './record-panel'
 
 interface FindRecordProps {
@@ -112,7 +114,7 @@ function Timeline({ lines }: { lines: TimelineLine[] }) {
   const visits = lines.flatMap(line => line.visit ?? [])
   const [current, setCurrent] = useState(visits[0])
   const [isOpen, setOpen] = useState(false)
-  const buttons = () => [...list.current!.querySelectorAll('button')]
+  const buttons = () => [...list.current!.querySelectorAll<HTMLElement>('.cx-visit > button')]
   const move = (event: KeyboardEvent) => moveFocus(event, 'vertical', visits.indexOf(current), buttons())
 
   function close() {
@@ -163,9 +165,15 @@ function Timeline({ lines }: { lines: TimelineLine[] }) {
 }
 
 /** What one stage did to the record. */
-function Effect({ visit: { branch, messages, value, changes, changeCount } }: { visit: VisitSummary }) {
+function Effect({ visit }: { visit: VisitSummary }) {
+  const { step, stage, slot, row, attempt, branch, messages, value, changes, changeCount } = visit
   return (
     <div class="cx-effect">
+      <DebugButton
+        slot={slot}
+        opening={{ row: { slot, tab: 'output', row, attempt } }}
+        label={`Debug ${step} › ${stage}`}
+      />
       {branch !== null && (
         <p>
           <span class="cx-quiet">took</span> <b>{branch}</b>

@@ -6,6 +6,7 @@ import { JsonTree, RecordFrame } from '../shared/record'
 import { formatCount } from '../shared/wording'
 import { useAnswer, useAsk } from './ask'
 import { OutcomeBadge } from './controls'
+import { DebugButton } from './debug-button'
 import { Rerun } from './rerun'
 
 interface Props {
@@ -29,6 +30,7 @@ export function RecordPanel({ question, onClose, onFollow }: Props) {
   }
 
   const badge = record && <OutcomeBadge outcome={record.outcome} />
+  const debug = key && answered && <DebugButton slot={answered.slot} opening={{ row: answered }} />
   const follow = onFollow && key && answered && (
     <button class="cx-link" title="Show this record's whole path" onClick={() => onFollow(answered)}>
       <Icon name="follow" /> Follow
@@ -36,7 +38,7 @@ export function RecordPanel({ question, onClose, onFollow }: Props) {
   )
 
   return (
-    <RecordFrame name={key} badge={badge} action={follow} busy={waiting} onClose={onClose}>
+    <RecordFrame name={key} badge={badge} action={[debug, follow]} busy={waiting} onClose={onClose}>
       {!record && <p class="cx-quiet">{error ?? 'Loading…'}</p>}
       {record?.messages.map(message => (
         <p class="cx-text">{message}</p>

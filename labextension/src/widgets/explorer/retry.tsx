@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks'
 import type { RetryPreview, RetryResult } from '../../generated/explorer'
 import { Notice } from '../shared/controls'
+import { Expression } from '../shared/expression'
 import { counted, listed } from '../shared/wording'
 import { useAsk } from './ask'
-import { Expression } from './controls'
 
 type RetryState = { preview?: RetryPreview; result?: RetryResult; error?: string; busy?: boolean }
 

@@ -1,7 +1,9 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import type { Followed, Overview, PathSummary } from '../../generated/explorer'
+import { useDebugPanel } from '../shared/debug/panel'
 import { onEscape } from '../shared/keys'
 import { KernelNotice } from '../shared/widget'
+import { DebugButton, DebugContext } from './debug-button'
 import { Diagram } from './diagram/diagram'
 import { ErrorGroups } from './error-groups'
 import { Findings } from './findings'
@@ -19,6 +21,9 @@ export function RunView({ overview }: { overview: Overview }) {
   const [followed, setFollowed] = useState<Followed | null>(null)
   const [path, setPath] = useState<PathSummary>()
   const finder = useRef<HTMLInputElement>(null)
+
+  const debug = useDebugPanel()
+  const slots = steps.flatMap(step => step.stages.filter(stage => stage.hasScript).map(stage => stage.slot))
 
   // The focus goes to the box, which brings the diagram and the timeline into sight of a row far below them.
   function follow(record: Followed | null) {
@@ -41,26 +46,31 @@ export function RunView({ overview }: { overview: Overview }) {
   }, [jumps])
 
   return (
-    <div onKeyDown={onEscape(followed !== null, () => follow(null))}>
-      <Findings overview={overview} onGo={go} />
-      {call && <HookCall call={call} />}
-      <Diagram
-        steps={steps}
-        hasRun
-        chosen={place?.step ?? null}
-        path={path}
-        onChoose={(step, byExit) => setPlace(placeInStep(steps, step, byExit))}
-      />
-      <FindRecord input={finder} followed={followed} shownKey={path?.key} onFollow={follow} />
-      {followed && <PathPanel key={JSON.stringify(followed)} followed={followed} onPath={setPath} onFollow={follow} />}
-      {steps.some(step => step.counts.errors || step.stages.some(stage => stage.errors)) && (
-        <ErrorGroups steps={steps} onGo={go} />
-      )}
-      <div ref={panel}>
-        <KernelNotice />
-        {place && <StepPanel step={steps[place.step]} place={place} onMove={setPlace} onGo={go} onFollow={follow} />}
+    <DebugContext value={{ slots, open: debug.open }}>
+      <div onKeyDown={onEscape(followed !== null, () => follow(null))}>
+        <Findings overview={overview} onGo={go} />
+        {call && <HookCall call={call} />}
+        <Diagram
+          steps={steps}
+          hasRun
+          chosen={place?.step ?? null}
+          path={path}
+          onChoose={(step, byExit) => setPlace(placeInStep(steps, step, byExit))}
+        />
+        <FindRecord input={finder} followed={followed} shownKey={path?.key} onFollow={follow} />
+        {followed && (
+          <PathPanel key={JSON.stringify(followed)} followed={followed} onPath={setPath} onFollow={follow} />
+        )}
+        {steps.some(step => step.counts.errors || step.stages.some(stage => stage.errors)) && (
+          <ErrorGroups steps={steps} onGo={go} />
+        )}
+        {debug.panel}
+        <div ref={panel}>
+          <KernelNotice />
+          {place && <StepPanel step={steps[place.step]} place={place} onMove={setPlace} onGo={go} onFollow={follow} />}
+        </div>
       </div>
-    </div>
+    </DebugContext>
   )
 }
 
@@ -68,7 +78,11 @@ export function RunView({ overview }: { overview: Overview }) {
 function HookCall({ call }: { call: NonNullable<Overview['call']> }) {
   const halves = [
     { title: 'options', note: 'of the first call', text: call.options },
-    { title: 'Returned', note: '', text: call.returned },
+    {
+      title: 'Returned',
+      note: <DebugButton slot={call.slot} opening={{ slot: call.slot, culprit: true }} />,
+      text: call.returned,
+    },
   ]
   return (
     <div class="cx-section cx-call">

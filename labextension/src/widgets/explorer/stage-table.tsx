@@ -1,10 +1,10 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
 import type { RowQuestion, Table, TableQuestion } from '../../generated/explorer'
+import { Expression } from '../shared/expression'
 import { Grid, Pager } from '../shared/grid'
 import { onEscape } from '../shared/keys'
 import { capitalized, counted, formatCount } from '../shared/wording'
 import { useAnswer } from './ask'
-import { Expression } from './controls'
 import { RecordPanel } from './record-panel'
 
 const PAGE_SIZES = [10, 25, 100]

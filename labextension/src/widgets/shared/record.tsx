@@ -38,7 +38,8 @@ const UNITS: Record<string, string | undefined> = { object: 'field', array: 'ite
 /** Gets the members, or the characters, of the value at `path`, from `offset` on. */
 type Fetch = (path: Path, offset: number) => Promise<Value>
 
-export function JsonTree({ value, fetch }: { value: Value; fetch: Fetch }) {
+/** With no `fetch`, what was cut from `value` is only counted. */
+export function JsonTree({ value, fetch }: { value: Value; fetch?: Fetch }) {
   return (
     <ul class="cx-json" aria-label="JSON">
       <Member start={value} path={[]} fetch={fetch} />
@@ -46,13 +47,13 @@ export function JsonTree({ value, fetch }: { value: Value; fetch: Fetch }) {
   )
 }
 
-function Member({ start, path, fetch }: { start: Value; path: Path; fetch: Fetch }) {
+function Member({ start, path, fetch }: { start: Value; path: Path; fetch?: Fetch }) {
   const { value, missing, error, fetchMore } = usePartialValue(start, path, fetch)
   const loaded = 'members' in value && value.members.length > 0
   const [open, setOpen] = useState(loaded && path.length < OPEN_LEVELS)
   const unit = UNITS[value.kind] ?? 'character'
   const name = path.length > 0 && <span>{path.at(-1)}: </span>
-  const more = missing > 0 && (
+  const rest = fetch ? (
     <button
       class="cx-link"
       onClick={event => {
@@ -63,7 +64,10 @@ function Member({ start, path, fetch }: { start: Value; path: Path; fetch: Fetch
     >
       {error ?? `Show more (${counted(missing, unit)} left)`}
     </button>
+  ) : (
+    <span class="cx-quiet">{`${counted(missing, unit)} not shown`}</span>
   )
+  const more = missing > 0 && rest
 
   if ('text' in value) {
     const quoted = value.kind === 'string'
@@ -109,7 +113,7 @@ function joined(start: Value, rest: Value): Value {
 }
 
 /** A value that may have come cut, and a way to fetch its next part. */
-function usePartialValue(start: Value, path: Path, fetch: Fetch) {
+function usePartialValue(start: Value, path: Path, fetch?: Fetch) {
   const [value, setValue] = useState(start)
   const [fetching, setFetching] = useState(false)
   const [error, setError] = useState<string | null>(null)
@@ -117,7 +121,7 @@ function usePartialValue(start: Value, path: Path, fetch: Fetch) {
   const length = 'members' in value ? value.members.length : [...value.text].length
 
   function fetchMore() {
-    if (fetching) return
+    if (fetching || !fetch) return
     setFetching(true)
     void fetch(path, length)
       .then(

@@ -167,6 +167,8 @@ def check_explorer(planted, run, keys):
                 if tab != "logs":
                     ask("path", **place, row=row["row"]), ask("why", **place, row=row["row"])
                     ask("rerun", **place, row=row["row"])
+                if tab == "input" and stage["hasScript"]:
+                    ask("opened", row={**place, "row": row["row"]}, culprit=True)
                 ask("value", **place, row=row["row"], side="before", path=[], offset=0)
 
 

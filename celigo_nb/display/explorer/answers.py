@@ -15,7 +15,6 @@ from celigo_nb.display.protocol import Followed, RowQuestion
 from celigo_nb.display.timeline import shown_change, timeline
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import Exit, HookStage, ResponseMapping, Transform
-from celigo_nb.trace.arrivals import visits_with_key
 from celigo_nb.trace.changes import changes, reshapes
 from celigo_nb.trace.error_groups import error_groups
 from celigo_nb.trace.key_search import ids_led_to, near_keys
@@ -172,15 +171,18 @@ class Answers:
         raise CeligoError("No record reached this hook.")
 
     def _call_index(self, key: str, row: RowQuestion) -> int | None:
-        """Which of the record's visits to the stage the row is: its children and copies have one each."""
+        """Which of the record's visits to the stage the row is: its children, copies and retries have one each."""
         part, position = map(int, row["row"].split(":"))
+        attempt = row.get("attempt", 0)
+        trace = [self._trace, *self._trace.retries][attempt]
         if row["tab"] in OUTCOMES:
-            record_id = self._trace.segments[part].details("verdicts")[position]["id"]
+            record_id = trace.segments[part].details("verdicts")[position]["id"]
         else:
-            record_id = visit_at(self._trace, part, position).record_id
-        visits = visits_with_key(self._trace, key)
-        ids = [each.record_id for each in visits if each.stage.slot == row["slot"]]
-        return ids.index(record_id) if record_id in ids else None
+            record_id = visit_at(trace, part, position).record_id
+        visits = record_path(self._trace, key, ids_led_to(self._trace, key)).all_visits()
+        here = {(each.attempt, each.number): each for each in visits if each.stage.slot == row["slot"]}
+        calls = [(each.attempt, each.record_id) for _, each in sorted(here.items())]
+        return calls.index((attempt, record_id)) if (attempt, record_id) in calls else None
 
     def _key(self, question: Followed) -> str:
         if "row" in question:

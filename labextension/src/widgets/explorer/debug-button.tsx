@@ -16,8 +16,7 @@ interface Props {
 /** Opens the debug view, if the stage has a script to look into. */
 export function DebugButton({ slot, opening, label }: Props) {
   const { slots, open } = useContext(DebugContext)
-  // An automatic retry is a run of its own, which `run.retries` gives.
-  if (!slots.includes(slot) || opening.row?.attempt) return null
+  if (!slots.includes(slot)) return null
   return (
     <button
       class="cx-link cx-small cx-debug-button"

@@ -33,14 +33,15 @@ class _Call(NamedTuple):
     errors: list[dict[str, Any]]
 
 
-def debug(run: RunState, key: str, step: str | None, stage: str | None, index: int | None) -> Debug:
+def debug(owner: object, run: RunState, key: str, step: str | None, stage: str | None, index: int | None) -> Debug:
+    """`owner` is the state's `Run`, which the live view names in the Python that it offers."""
     replayed = _replay(run, key, step, stage, index)
-    return Debug(debug_model(replayed), debugger_answers(run), replayed.seen)
+    return Debug(owner, debug_model(replayed), debugger_answers(run), replayed.seen)
 
 
-def coverage(run: RunState) -> Coverage:
+def coverage(owner: object, run: RunState) -> Coverage:
     answers = debugger_answers(run)
-    return Coverage(answers["coverage"]({}), answers)
+    return Coverage(owner, answers["coverage"]({}), answers)
 
 
 def debugger_answers(run: RunState) -> Asks:

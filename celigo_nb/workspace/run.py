@@ -220,11 +220,11 @@ class Run(Report):
         Example:
             run.debug(1003)
         """
-        return debugging.debug(self._state, trace_key(key), step, stage, index)
+        return debugging.debug(self, self._state, trace_key(key), step, stage, index)
 
     def coverage(self) -> Coverage:
         """The scripts, with the lines that no record reached marked, as in `run.coverage()`. It calls no binding."""
-        return debugging.coverage(self._state)
+        return debugging.coverage(self, self._state)
 
     def rerun(
         self,
@@ -326,7 +326,11 @@ class Run(Report):
         from celigo_nb.display.explorer.widget import RunExplorer
 
         retry = retry_answers(self._state, lambda retried: run_expression(as_run(retried)))
-        asks = {**retry, "culprits": lambda _: culprits_answer(self._trace, self._state.prober)}
+        asks = {
+            **retry,
+            **debugging.debugger_answers(self._state),
+            "culprits": lambda _: culprits_answer(self._trace, self._state.prober),
+        }
         return RunExplorer(self, self._trace, self._state.origin, asks, reruns=self._state.kept is not None)
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from celigo_nb.data.redacted_tables import withholding
 from celigo_nb.display.blocks import Cell, Report, Row, View, clipped, counted
-from celigo_nb.display.debugger.protocol import CoverageModel, DebugLine, DebugModel, LineRecords, Throw
+from celigo_nb.display.debugger.protocol import CoverageModel, DebugLine, DebugModel, DebugQuestion, LineRecords, Throw
+from celigo_nb.display.notebook import mime_bundle
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.trace.hook_calls import Seen
 from celigo_nb.trace.tables import as_frame
@@ -87,8 +88,8 @@ class Debug(Report):
         run.debug(1003).values
     """
 
-    def __init__(self, model: DebugModel, answers: Asks, seen: Seen) -> None:
-        self._model, self._answers, self._seen = model, answers, seen
+    def __init__(self, run: object, model: DebugModel, answers: Asks, seen: Seen) -> None:
+        self._run, self._model, self._answers, self._seen = run, model, answers, seen
 
     @property
     def values(self) -> pd.DataFrame:
@@ -131,6 +132,21 @@ class Debug(Report):
             view.note(f"It was also given to {clipped(', '.join(others), 300)}.")
         return view
 
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return mime_bundle(self._view(), self._widget)
+
+    def _widget(self) -> Any:
+        # Only a notebook pays for importing anywidget.
+        from celigo_nb.display.debugger.widget import debug_widget
+
+        key, hook = self._model.key, self._model.hook
+        record = DebugQuestion(key=key, step=hook.step, stage=hook.stage, index=hook.index)
+
+        def answer(question: DebugQuestion) -> Any:
+            return self._model if question == record else self._answers["debug"](question)
+
+        return debug_widget(self._run, {"debug": answer}, record)
+
 
 class Coverage(Report):
     """A run's scripts, with the lines that no record reached marked.
@@ -139,8 +155,8 @@ class Coverage(Report):
         run.coverage().df
     """
 
-    def __init__(self, model: CoverageModel, answers: Asks) -> None:
-        self._model, self._answers = model, answers
+    def __init__(self, run: object, model: CoverageModel, answers: Asks) -> None:
+        self._run, self._model, self._answers = run, model, answers
 
     @property
     def df(self) -> pd.DataFrame:
@@ -182,3 +198,11 @@ class Coverage(Report):
                 rows.append([line.number, Cell(line.text, "code"), *[note] * (line.hits is not None)])
             view.listing(rows)
         return view
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return mime_bundle(self._view(), self._widget)
+
+    def _widget(self) -> Any:
+        from celigo_nb.display.debugger.widget import coverage_widget
+
+        return coverage_widget(self._run, self._answers, self._model)

@@ -17,7 +17,7 @@ from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import Exit, HookStage, ResponseMapping, Transform
 from celigo_nb.trace.changes import changes, reshapes
 from celigo_nb.trace.error_groups import error_groups
-from celigo_nb.trace.key_search import ids_led_to, near_keys
+from celigo_nb.trace.key_search import ids_led_to, ids_with_key, near_keys
 from celigo_nb.trace.record_path import Visit, messages_of, record_path, visit_at
 from celigo_nb.trace.stage_table import OUTCOMES, Query, StageTable
 from celigo_nb.trace.tables import names_at, retry_data_of
@@ -173,16 +173,14 @@ class Answers:
     def _call_index(self, key: str, row: RowQuestion) -> int | None:
         """Which of the record's visits to the stage the row is: its children, copies and retries have one each."""
         part, position = map(int, row["row"].split(":"))
-        attempt = row.get("attempt", 0)
-        trace = [self._trace, *self._trace.retries][attempt]
+        visits = record_path(self._trace, key, ids_with_key(self._trace, key)).all_visits()
+        here = {(each.attempt, each.part, each.position): each for each in visits if each.stage.slot == row["slot"]}
+        places = sorted(here)
         if row["tab"] in OUTCOMES:
-            record_id = trace.segments[part].details("verdicts")[position]["id"]
-        else:
-            record_id = visit_at(trace, part, position).record_id
-        visits = record_path(self._trace, key, ids_led_to(self._trace, key)).all_visits()
-        here = {(each.attempt, each.number): each for each in visits if each.stage.slot == row["slot"]}
-        calls = [(each.attempt, each.record_id) for _, each in sorted(here.items())]
-        return calls.index((attempt, record_id)) if (attempt, record_id) in calls else None
+            verdict = self._trace.segments[part].details("verdicts")[position]
+            return next((index for index, place in enumerate(places) if here[place].verdict == verdict), None)
+        own = row.get("attempt", 0), part, position
+        return places.index(own) if own in places else None
 
     def _key(self, question: Followed) -> str:
         if "row" in question:

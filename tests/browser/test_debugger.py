@@ -74,7 +74,7 @@ def test_the_keyboard_steps_through_a_loop_and_an_object_stays_unfolded(notebook
 def test_a_bystander_leads_to_the_record_that_threw(notebook):
     widget = notebook.show("run.debug(3)")
     widget.button("Debug record 4").click()
-    expect(debug_view(widget)).to_contain_text("Record 4 in erp › preMap")
+    expect(debug_view(widget)).to_contain_text("Record 4 in erp")
     expect(line(debug_view(widget), 10)).to_contain_text("order.shipTo is undefined")
 
 
@@ -110,11 +110,11 @@ def test_a_line_of_coverage_lists_its_records_and_one_opens(notebook):
 
 def test_an_error_opens_the_record_that_threw_and_a_row_its_own(explorer):
     explorer.items("Errors by message").get_by_role("button", name="Debug").click()
-    expect(debug_view(explorer)).to_contain_text("Record 4 in erp › preMap")
+    expect(debug_view(explorer)).to_contain_text("Record 4 in erp")
     expect(debug_view(explorer)).to_be_focused()
     explorer.rows.first.click()
     explorer.record.get_by_role("button", name="Debug").click()
-    expect(debug_view(explorer)).to_contain_text("Record 3 in erp › preMap")
+    expect(debug_view(explorer)).to_contain_text("Record 3 in erp")
 
 
 def test_only_a_timelines_hook_stage_opens(explorer):

@@ -14,6 +14,7 @@ from celigo_nb.data.redacted_tables import withholding
 from celigo_nb.display.blocks import Report, View
 from celigo_nb.display.comparison import Comparison
 from celigo_nb.display.culprits import culprits_answer
+from celigo_nb.display.debugger.opening import opener
 from celigo_nb.display.debugger.reports import Coverage, Debug
 from celigo_nb.display.explorer.expressions import run_expression
 from celigo_nb.display.notebook import RunOutput, in_notebook, mime_bundle, with_stale_mark
@@ -328,7 +329,7 @@ class Run(Report):
         retry = retry_answers(self._state, lambda retried: run_expression(as_run(retried)))
         asks = {
             **retry,
-            **debugging.debugger_answers(self._state),
+            "opened": opener(self, self._trace, debugging.debugger_answers(self._state)["debug"]),
             "culprits": lambda _: culprits_answer(self._trace, self._state.prober),
         }
         return RunExplorer(self, self._trace, self._state.origin, asks, reruns=self._state.kept is not None)

@@ -1,4 +1,4 @@
-"""Answers the explorer's questions about one run. A method with the name of one of `Questions` answers it."""
+"""Answers the explorer's questions about one run. Each public method is one of the protocol's `Questions`."""
 
 import json
 from collections.abc import Iterator
@@ -6,18 +6,15 @@ from typing import Any, NamedTuple, cast
 
 from celigo_nb.data.keys import trace_key
 from celigo_nb.display import protocol
-from celigo_nb.display.debugger.protocol import DebugQuestion
-from celigo_nb.display.debugger.view_protocol import Opening
 from celigo_nb.display.explorer.expressions import key_expression, literal, run_expression, table_expression
 from celigo_nb.display.explorer.rerun_cell import rerun_cell
 from celigo_nb.display.explorer.values import table_page, tree
 from celigo_nb.display.protocol import Followed, RowQuestion
 from celigo_nb.display.timeline import shown_change, timeline
-from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import Exit, HookStage, ResponseMapping, Transform
 from celigo_nb.trace.changes import changes, reshapes
 from celigo_nb.trace.error_groups import error_groups
-from celigo_nb.trace.key_search import ids_led_to, ids_with_key, near_keys
+from celigo_nb.trace.key_search import ids_led_to, near_keys
 from celigo_nb.trace.record_path import Visit, messages_of, record_path, visit_at
 from celigo_nb.trace.stage_table import OUTCOMES, Query, StageTable
 from celigo_nb.trace.tables import names_at, retry_data_of
@@ -149,38 +146,6 @@ class Answers:
             return protocol.CellText(rerun_cell(trace, run, verdict["key"], verdict["id"], question["slot"], None))
         visit = visit_at(trace, part, position)
         return protocol.CellText(rerun_cell(trace, run, visit.key, visit.record_id, visit.stage.slot, (part, position)))
-
-    def clicked(self, opening: Opening) -> DebugQuestion:
-        """The record and the hook that a Debug button stands beside."""
-        index = None
-        if "group" in opening:
-            group = error_groups(self._trace)[0][opening["group"]]
-            slot, key = group.slot, group.keys[0]
-        elif "row" in opening:
-            slot, key = opening["row"]["slot"], self._row(opening["row"]).key or ""
-            index = self._call_index(key, opening["row"])
-        else:
-            slot, key = opening["slot"], self._first_key(opening["slot"])
-        step, stage = names_at(self._trace, slot)
-        return DebugQuestion(key=key, step=step, stage=stage, index=index)
-
-    def _first_key(self, slot: int) -> str:
-        for query in (Query(slot, "errors"), Query(slot, "input")):
-            for row in StageTable(self._trace, query).window(0, 1):
-                return row.key or ""
-        raise CeligoError("No record reached this hook.")
-
-    def _call_index(self, key: str, row: RowQuestion) -> int | None:
-        """Which of the record's visits to the stage the row is: its children, copies and retries have one each."""
-        part, position = map(int, row["row"].split(":"))
-        visits = record_path(self._trace, key, ids_with_key(self._trace, key)).all_visits()
-        here = {(each.attempt, each.part, each.position): each for each in visits if each.stage.slot == row["slot"]}
-        places = sorted(here)
-        if row["tab"] in OUTCOMES:
-            verdict = self._trace.segments[part].details("verdicts")[position]
-            return next((index for index, place in enumerate(places) if here[place].verdict == verdict), None)
-        own = row.get("attempt", 0), part, position
-        return places.index(own) if own in places else None
 
     def _key(self, question: Followed) -> str:
         if "row" in question:

@@ -5,8 +5,6 @@ from typing import Any
 import traitlets
 
 from celigo_nb.display.answering import Answering, Asks, sendable, static_file
-from celigo_nb.display.debugger.opening import opened
-from celigo_nb.display.debugger.view_protocol import Opened, Opening
 from celigo_nb.display.explorer.answers import Answers
 from celigo_nb.display.protocol import Overview, Questions
 from celigo_nb.display.summary import run_overview
@@ -28,11 +26,7 @@ class RunExplorer(Explorer):
     def __init__(self, run: Any, trace: Trace, origin: Origin, other_answers: Asks, *, reruns: bool) -> None:
         answers = Answers(run, trace)
         own = {name: getattr(answers, name) for name in Questions.__annotations__ if hasattr(answers, name)}
-
-        def open_record(opening: Opening) -> Opened:
-            return opened(run, other_answers["debug"], answers.clicked(opening), opening)
-
-        super().__init__(run_overview(trace), {**own, **other_answers, "opened": open_record})
+        super().__init__(run_overview(trace), {**own, **other_answers})
         self._origin, self.reruns = origin, reruns
         origin.live_store.watch(self._check_origin)
         self._check_origin()

@@ -43,6 +43,13 @@ def test_each_child_of_a_record_opens_its_own_call(ws):
     assert list(eval(opened[2]["expression"]).values.query("name == 'n'")["value"]) == [7]
 
 
+def test_each_failed_child_opens_its_own_call(ws):
+    run = run_on(ws, [{"id": 1, "lines": [{"n": 5}, {"n": None}]}], oneToMany=True, pathToMany="lines")
+    place = {"slot": hook_slot(run), "tab": "errors"}
+    found = ask(run, "table", **place, offset=0, limit=9)["rows"]
+    assert [n_of(ask(run, "opened", row={**place, "row": row["row"]})) for row in found] == [["5"], ["null"]]
+
+
 def test_an_automatic_retry_opens_its_own_call(ws):
     run = run_on(ws, [{"id": 1, "n": 5}], {"dst": lambda _: Response(503)})
     visits = [line["visit"] for line in ask(run, "path", key="1")["lines"] if line["visit"]]

@@ -98,7 +98,7 @@ def _choose(trace: Trace, calls: list[_Call], key: str, step: str | None, stage:
                 "run.errors has the line and stack of an exception in it."
             )
     if not hooks:
-        raise CeligoError(f"{owner} calls no script, so there is nothing to debug.")
+        raise CeligoError(f"{owner} calls no script, so there is nothing to debug. A Python stand-in is not replayed.")
     if stage is not None and stage not in (stages := [each for _, each in hooks]):
         raise CeligoError(f'{owner} calls no script at the stage "{stage}". {suggest(str(stage), stages)}')
     chosen = [call for call in calls if name in (None, call.choice.step) and stage in (None, call.choice.stage)]

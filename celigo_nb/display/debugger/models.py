@@ -100,7 +100,7 @@ def debug_model(replayed: Replayed) -> protocol.DebugModel:
         redactor.learn(log.cells)
     if thrown := seen.thrown:
         in_hand = None if thrown.record is None else page.keys[thrown.record]
-        model.error = protocol.Throw(thrown.line, redactor.text(thrown.message), thrown.cause, in_hand, thrown.within)
+        model.error = protocol.Throw(thrown.line, thrown.message, thrown.cause, in_hand, thrown.within)
     model.lines, model.remarks = _debug_lines(script.source, seen), _remarks(replayed, model.error)
     model.loops = [protocol.Loop(each.line, each.last_line, each.within, each.turns, each.kept) for each in seen.loops]
     return model

@@ -5,6 +5,7 @@ from typing import TypedDict
 from msgspec import Struct
 
 from celigo_nb.display.protocol import Question, Value
+from celigo_nb.redactor import redactor
 
 Turn = tuple[int, int]
 """A loop's position in `DebugModel.loops`, and one of its turns, counted from 0."""
@@ -67,6 +68,10 @@ class Throw(_Model):
     key: str | None
     """The record that was in hand, which in a page hook can be another."""
     within: Turn | None
+
+    def __repr__(self) -> str:
+        message, cause, key = map(redactor.plain_value, (self.message, self.cause, self.key))
+        return f"Throw(line={self.line}, {message=}, {cause=}, {key=})"
 
 
 class HookChoice(_Model):

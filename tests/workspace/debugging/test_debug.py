@@ -1,6 +1,7 @@
 import pytest
 
 from celigo_nb import CeligoError, Response, Workspace
+from celigo_nb.workspace.run import run_state
 from tests.support.flows import define, into, linear, rows
 
 ORDERS = [{"id": n, "name": name, "lines": [{"qty": n}, {"qty": 10 * n}]} for n, name in enumerate("abc", 1)]
@@ -202,3 +203,50 @@ def test_coverage_counts_lines_and_lists_their_records(ws):
     assert list(coverage.records(4)["trace_key"]) == ["2", "3"] and "6 of 7 lines reached" in text(coverage)
     with pytest.raises(CeligoError, match="line 99"):
         coverage.records(99)
+
+
+@pytest.mark.parametrize(
+    ("top", "use", "keeps_state"),
+    [
+        ("const T = { a: 1 }", "T[o.id] ?? T.a", False),
+        ("const T = new Set(['a'])", "T.has(o.id)", False),
+        ("const T = new Set(['a'])", "T.add(o.id)", True),
+        ("const T = { a: 1 }", "[T.a] = [2]", True),
+        ("const T = { a: 1 }", "({ x: T.a } = o)", True),
+        ("const T = { a: {} }", "T.a", True),
+        ("const T = /a/g", "T.test(o.id)", True),
+        ("class T { static n = 0 }", "T.n++", True),
+    ],
+)
+def test_a_table_that_is_only_read_is_no_state(ws, top, use, keeps_state):
+    run = ws.run_hook("transform", f"{top}\nfunction transform(o) {{ {use}; return o.record }}", rows(1))
+    assert run_state(run).trace.plan.scripts[0].keeps_state is keeps_state
+
+
+def test_pre_save_page_gets_the_errors_that_it_got(ws):
+    code = """const transform = o => (o.record.id === 1 ? o.no.field : o.record)
+    function preSavePage(o) { const failed = o.retryData[o.errors[0].retryDataKey].traceKey; return o }"""
+    source = {"transform": "s.transform", "hooks": {"preSavePage": "s.preSavePage"}}
+    debug = define(ws, linear(source), code).run("f", rows(3)).debug(2, stage="preSavePage")
+    assert list(debug.values.query("name == 'failed'")["value"]) == ["1"] and "differs" not in text(debug)
+
+
+def test_a_stack_and_a_changed_built_in_are_replayed(ws):
+    code = """Array.prototype.push = () => { throw new Error('no') }
+    module.hooks.preMap = (o, done) => done(null, o.data.map(r => { const n = r.id + 1; return { data: { n } } }))"""
+    ws.define_script("box", code, stack=True)
+    debug = define(ws, linear(None, into("dst", hooks={"preMap": "box.preMap"}))).run("f", rows(2)).debug(2)
+    assert own(debug, "n") == [3] and "differs" not in text(debug)
+
+
+def test_a_saved_mocks_values_are_not_displayed(ws):
+    hook = {"transform": {"type": "script", "script": {"_scriptId": "s", "function": "transform"}}}
+    mock = {"mockOutput": {"page_of_records": [{"record": {"id": 1, "note": "walrus"}}]}}
+    code = "const transform = o => (console.log(o.record), o.record.no[o.record.note])"
+    script = {"_id": "s", "name": "s", "content": code}
+    step = {"type": "import", "_importId": "dst"}
+    ws.add({"imports": [{"_id": "dst", "name": "dst"}]})
+    flow = {"_id": "f", "name": "f", "pageGenerators": [{"_exportId": "src"}], "pageProcessors": [step]}
+    ws.add({"scripts": [script], "exports": [{"_id": "src", "name": "src", **hook, **mock}], "flows": [flow]})
+    debug = ws.run("f").debug(1)
+    assert "walrus" not in "".join(map(repr, [debug, debug.values, debug.logs, debug.error]))

@@ -49,7 +49,7 @@ export function keepsState(program: Program): boolean {
       ? !/[gy]/.test(value.regex?.flags ?? '')
       : id.type === 'Identifier' && isConstantTable(program, id.name, value)
   const functions = topLevelFunctions(program)
-  let writesToFunction = false
+  let hasOtherState = false
   const hasVariables = statements(program).some(
     node =>
       node.type === 'VariableDeclaration' &&
@@ -64,12 +64,12 @@ export function keepsState(program: Program): boolean {
     if ('params' in node) for (const each of node.params) if (each.type === 'Identifier') declared.add(each.name)
     if (node.type === 'AssignmentExpression' && node.left.type === 'Identifier') assigned.add(node.left.name)
     const target = node.type === 'AssignmentExpression' ? node.left : node.type === 'UpdateExpression' && node.argument
+    if (node.type === 'PropertyDefinition' && node.static) hasOtherState = true
     // As in `preMap.calls++`.
-    if (target && target.type === 'MemberExpression')
-      writesToFunction ||= functions.includes(pathOf(target).split('.')[0])
+    if (target && target.type === 'MemberExpression') hasOtherState ||= functions.includes(pathOf(target).split('.')[0])
     if (node.type === 'Identifier' && node.name === 'globalThis') assigned.add(node.name)
   })
-  return hasVariables || writesToFunction || [...assigned].some(name => !declared.has(name))
+  return hasVariables || hasOtherState || [...assigned].some(name => !declared.has(name))
 }
 
 /** For each top-level function, the property names that it reads and does not itself set. */

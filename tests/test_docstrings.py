@@ -101,6 +101,9 @@ def test_each_example_runs(name, current_ws, tmp_path, monkeypatch):
     assert example, "It has no example."
     ws.add(DOCUMENTS)
     ws.define_flow("order_sync", FLOW)
+    if ".debug(" in example or ".coverage(" in example:
+        ws.define_script("tidy", "function transform({ record }) {\n  return record\n}")
+        ws.define_flow("order_sync", FLOW.replace("name: shop", "name: shop, transform: tidy.transform"))
     ws.fill_cache("prices", {"TEA": 4})
     (tmp_path / "capture").mkdir()
     (tmp_path / "capture/erp.json").write_text('{"stages": []}')

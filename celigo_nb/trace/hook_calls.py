@@ -31,8 +31,8 @@ class ReplayPage(_Message):
     """The position of its first event in the segment."""
     count: int
     """How many records the hook is called for. After those come earlier failures, or a lookup's results."""
-    ids: list[int]
-    current: list[int]
+    ids: list[int] = field(default_factory=list)
+    current: list[int] = field(default_factory=list)
     source: list[int] = field(default_factory=list)
     response: list[int] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
@@ -131,7 +131,7 @@ class SegmentPages:
     def __init__(self, trace: Trace, part: int, slots: Collection[int]) -> None:
         self._trace, self._segment, self._events = trace, trace.segments[part], trace.segments[part].events()
         has_notes = part in trace.segment_index.parts_with("pages")
-        noted = convert(self._segment.details("pages"), list[ReplayPage]) if has_notes else []
+        noted = [convert(json.loads(each), ReplayPage) for each in self._segment.details("pages")] if has_notes else []
         self._starts = {page.start for page in noted}
         pages = (page for slot in slots for page in self._pages_at(slot, [x for x in noted if x.slot == slot]))
         self.pages = sorted(pages, key=lambda page: page.start)
@@ -146,7 +146,20 @@ class SegmentPages:
         assert call
         for page in noted if kind in (*_WHOLE_PAGE, "preSaveResults") else self._from_events(slot, noted):
             page.script, page.per_record = call.script, kind not in _WHOLE_PAGE
+            if not page.ids:
+                self._add_inputs(page)
             yield page
+
+    def _add_inputs(self, page: ReplayPage) -> None:
+        """Fills in what the engine left to the events. Their inputs are the records or, for postSubmit, responses."""
+        # A record that is both sent and failed has a second event, with no input.
+        events = self._events[page.start : page.start + 2 * page.count]
+        given = events[events["input"] >= 0][: page.count]
+        page.ids = given["id"].tolist()
+        if page.current:
+            page.response = given["input"].tolist()
+        else:
+            page.current = given["input"].tolist()
 
     def _from_events(self, slot: int, lost: list[ReplayPage]) -> Iterator[ReplayPage]:
         """A hook that is called for each record gets nothing but the input of that record's event."""

@@ -141,8 +141,10 @@ export class Recorder {
   }
 
   /** Notes what a stage is given, just before its events: see page-inputs.ts. */
-  pageInputs(page: object): void {
-    this.details.pages.push({ ...page, start: this.used / WIDTH })
+  pageInputs(page: { start?: number }): void {
+    page.start = this.used / WIDTH
+    // As text, which Python passes over quickly when it reads the other details.
+    this.details.pages.push(stringify(page))
   }
 
   file(number: number, slot: number, name: string): void {

@@ -129,7 +129,8 @@ def _replay(run: RunState, key: str, step: Any, stage: Any, index: Any) -> Repla
     differs = call.segment.differs(page, seen.outputs, page.ids[call.position] if page.per_record else None)
     differs = differs or bool(seen.thrown and thrown and seen.thrown.message not in thrown)
     lost = thrown[0] if page.lost and thrown else None
-    return Replayed(key, call.trace, call.choice, [each.choice for each in calls], page, seen, differs, lost)
+    hooks = [each.choice for each in calls]
+    return Replayed(key, call.trace, call.choice, hooks, page, seen, differs, lost, run.origin.changed())
 
 
 def _is_kept(trace: Trace, page: ReplayPage) -> bool:

@@ -33,6 +33,8 @@ class Replayed(NamedTuple):
     differs: bool
     lost: str | None
     """The run's error, for a call that ran out of time or memory."""
+    stale: list[str]
+    """What has changed since the run."""
 
 
 def _source_lines(source: str) -> list[tuple[int, str]]:
@@ -66,6 +68,8 @@ def _debug_lines(source: str, seen: Seen) -> list[protocol.DebugLine]:
 
 def _remarks(replayed: Replayed, error: protocol.Throw | None) -> list[str]:
     seen, remarks = replayed.seen, []
+    if replayed.stale:
+        remarks.append(f"Changed after this run: {', '.join(replayed.stale)}. This is the script as it ran.")
     if replayed.lost:
         remarks.append(f"The run had to stop this call: {replayed.lost}")
     elif replayed.differs:
@@ -73,8 +77,10 @@ def _remarks(replayed: Replayed, error: protocol.Throw | None) -> list[str]:
     if error and error.key not in (None, replayed.page.keys[replayed.page.watched or 0]):
         remarks.append(f'The record "{error.key}" was in hand at the throw, which failed its whole page.')
     if seen.in_hand != "own" and not replayed.page.per_record and replayed.page.count > 1:
-        seen_to = "did not get to this record" if seen.in_hand == "others" else "took no single record in hand"
-        remarks.append(f"The script {seen_to}, so the values are those of the whole page.")
+        if seen.in_hand == "others":
+            remarks.append("The script did not get to this record, so only what it did for the whole page shows.")
+        else:
+            remarks.append("The script took no single record in hand, so the values are those of the whole page.")
     remarks += [f"The hook failed this record: {message}" for message in seen.errors]
     if seen.cut:
         remarks.append("There were too many values to keep, so later turns have none.")
@@ -100,7 +106,11 @@ def debug_model(replayed: Replayed) -> protocol.DebugModel:
         redactor.learn(log.cells)
     if thrown := seen.thrown:
         in_hand = None if thrown.record is None else page.keys[thrown.record]
-        model.error = protocol.Throw(thrown.line, thrown.message, thrown.cause, in_hand, thrown.within)
+        cause = thrown.cause
+        if thrown.record not in (None, page.watched):
+            # It stands beside this record's values, which are not at fault.
+            cause = f'{cause or "It threw"} for record "{in_hand}"'
+        model.error = protocol.Throw(thrown.line, thrown.message, cause, in_hand, thrown.within)
     model.lines, model.remarks = _debug_lines(script.source, seen), _remarks(replayed, model.error)
     model.loops = [protocol.Loop(each.line, each.last_line, each.within, each.turns, each.kept) for each in seen.loops]
     return model

@@ -101,7 +101,8 @@ def test_a_throw_names_what_was_undefined_and_the_record_in_hand(ws, expression,
     run = ws.run_hook("preMap", code, ORDERS)
     for key in (1, 2, 3):
         error = run.debug(key).error
-        assert (error.line, error.cause, error.key, error.message) == (2, cause, "2", run.errors["message"][0])
+    assert (error.line, error.key, error.message) == (2, "2", run.errors["message"][0])
+    assert error.cause == f'{cause} for record "2"' and run.debug(2).error.cause == cause
 
 
 def test_branches_and_lines_not_reached_are_the_records_own(ws):
@@ -250,3 +251,28 @@ def test_a_saved_mocks_values_are_not_displayed(ws):
     ws.add({"scripts": [script], "exports": [{"_id": "src", "name": "src", **hook, **mock}], "flows": [flow]})
     debug = ws.run("f").debug(1)
     assert "walrus" not in "".join(map(repr, [debug, debug.values, debug.logs, debug.error]))
+
+
+def test_a_line_belongs_to_the_record_that_its_turn_takes_in_hand_later(ws):
+    code = """function preSavePage({ data, errors }) {
+      const paid = data.filter(order => order.id !== 2).reverse()
+      const ids = paid.map(order => order.id), out = []
+      for (let i = 0; i < ids.length; i++) {
+        if (ids[i] === 3)
+          console.log('three')
+        out.push({ ...paid[i] })
+      }
+      return { data: out, errors }
+    }"""
+    run = ws.run_hook("preSavePage", code, [{"id": n} for n in (1, 2, 3)])
+    assert run.coverage().records(6)["trace_key"].tolist() == ["3"]
+
+
+def test_a_bystander_is_told_whose_value_threw_and_that_the_script_has_changed(ws):
+    code = "const preMap = o => o.data.map(r => ({ data: { email: r.email.trim() } }))"
+    flow = linear(None, {"import": {"name": "dst", "hooks": {"preMap": "s.preMap"}}})
+    run = define(ws, flow, code).run("f", [{"id": 1, "email": "a"}, {"id": 2, "email": None}])
+    assert (run.debug(1).error.cause, run.debug(2).error.cause) == ('r.email is null for record "2"', "r.email is null")
+    assert "Changed after" not in repr(run.debug(1))
+    ws.define_script("s", code.replace(".trim", "?.trim"))
+    assert 'Changed after this run: script "s"' in repr(run.debug(1))

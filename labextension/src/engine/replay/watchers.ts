@@ -32,9 +32,34 @@ class Turns {
 
 const lineOf = (location?: string) => Number(/:(\d+)$/.exec(location ?? '')?.[1]) || null
 
+const MAX_UNDECIDED = 10_000
+
+/** The records that reached each line. Undefined among them stands for all. */
+class LinesReached {
+  private readonly byLine = new Map<number, Set<number | undefined>>()
+  /** A turn can take its record in hand after some of its lines have run. */
+  private readonly undecided: [line: number, frame: Frame][] = []
+
+  add(line: number, frame: Frame): void {
+    if (frame.record === undefined && this.undecided.length < MAX_UNDECIDED) this.undecided.push([line, frame])
+    else this.settle(line, frame)
+  }
+
+  private settle(line: number, frame: Frame): void {
+    while (frame.record === undefined && frame.parent) frame = frame.parent
+    this.byLine.set(line, (this.byLine.get(line) ?? new Set<number | undefined>()).add(frame.record))
+  }
+
+  /** For when the page is over. */
+  settled(): Map<number, Set<number | undefined>> {
+    for (const [line, frame] of this.undecided.splice(0)) this.settle(line, frame)
+    return this.byLine
+  }
+}
+
 export class RecordWatcher implements Watcher {
   private readonly frames = new WeakMap<Frame, Kept>()
-  private readonly lines = new Set<number>()
+  private readonly lines = new LinesReached()
   /** The last time that each statement ran, the latest last. */
   private readonly latest = new Map<Site, { frame: Frame; read?: Reader }>()
   private readonly logs: [Frame, LogLine][] = []
@@ -85,7 +110,7 @@ export class RecordWatcher implements Watcher {
     this.latest.delete(site)
     this.latest.set(site, { frame, read })
     this.hadAny ||= frame.record !== undefined
-    if (!this.isOthers(frame)) this.lines.add(site.line)
+    this.lines.add(site.line, frame)
     if (frame.record !== this.position) return
     this.hadRecord = true
     let first = frame
@@ -174,7 +199,9 @@ export class RecordWatcher implements Watcher {
       happenings,
       loops,
       cut,
-      reached: [...this.lines],
+      reached: [...this.lines.settled()]
+        .filter(([, by]) => by.has(undefined) || by.has(this.position))
+        .map(([line]) => line),
       inHand: this.hadRecord ? 'own' : this.hadAny ? 'others' : 'none',
       logs: logs.map(([frame, { level, message, location, cells }]) => {
         return { level, message, location, own: frame.record === this.position, cells: (cells ?? []) as Json[] }
@@ -195,8 +222,7 @@ export class RecordWatcher implements Watcher {
 /** Counts one script's lines, through all the hooks that use it. */
 export class LineCounter implements Watcher {
   private readonly hits = new Map<Site, number>()
-  /** By line: the records of the page that have reached it. Undefined among them stands for all. */
-  private readonly onPage = new Map<number, Set<number | undefined>>()
+  private onPage = new LinesReached()
   private readonly lines = new Map<number, LineCount>()
 
   constructor(sites: Site[]) {
@@ -207,18 +233,17 @@ export class LineCounter implements Watcher {
 
   reached(frame: Frame, site: Site): void {
     this.hits.set(site, (this.hits.get(site) ?? 0) + 1)
-    if (!this.onPage.has(site.line)) this.onPage.set(site.line, new Set())
-    this.onPage.get(site.line)!.add(frame.record)
+    this.onPage.add(site.line, frame)
   }
 
   endPage(slot: number, keys: string[]): void {
-    for (const [line, positions] of this.onPage) {
+    for (const [line, positions] of this.onPage.settled()) {
       const count = this.lines.get(line)!
       const reached = keys.filter((_, at) => positions.has(undefined) || positions.has(at))
       count.records += reached.length
       for (const key of reached.slice(0, MAX_KEYS - count.first.length)) count.first.push([slot, key])
     }
-    this.onPage.clear()
+    this.onPage = new LinesReached()
   }
 
   /** A line with several statements ran as often as the busiest of them. */

@@ -121,8 +121,9 @@ def test_tables_display_masked_and_hold_exact_values(ws):
     errors = run.errors
     derived = [errors.iloc[90:95], errors.T, errors.message, errors.message.value_counts(), errors.iloc[7]]
     derived += [errors.set_index(["step", "trace_key"]), errors.groupby("trace_key").size(), errors.message.to_frame()]
-    for table in (errors, pickle.loads(pickle.dumps(errors)), *derived):
-        assert SECRET not in repr(table) and "******" in repr(table)
+    with pd.option_context("display.max_columns", 20):
+        for table in (errors, pickle.loads(pickle.dumps(errors)), *derived):
+            assert SECRET not in repr(table) and "******" in repr(table)
     assert SECRET not in errors._repr_html_() and "200 rows" in errors._repr_html_()
     assert list(errors.retry_data) == records and errors.message[0] == f"Wrong: {SECRET}-0"
     assert type(run.sent().df) is type(run.compare(run).df) is pd.DataFrame

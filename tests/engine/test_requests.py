@@ -151,7 +151,7 @@ def test_a_request_that_cannot_be_rendered_is_not_sent_and_postsubmit_hears_of_i
     assert (seen, list(run.errors["stage"]), run.logs["message"][0]) == (
         [{"id": 2}],
         ["request"],
-        "[[422,null],[200,2]]",
+        "[[422,undefined],[200,2]]",
     )
 
 

@@ -15,4 +15,5 @@ def every_block():
     view.timeline_row(0, ["Child"])
     view.timeline_row(1, ["stage"], ["outcome"], ["first detail"], ["second detail"])
     view.table(["Name", "Count"], [["row", 1200]])
+    view.listing([[1, Cell("let total = 0", "code"), "total = 0"]])
     return view

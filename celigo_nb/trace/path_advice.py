@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from celigo_nb.data.path_texts import extract_text
 from celigo_nb.flows.cells.condition_text import literal_text, path_text
 from celigo_nb.flows.plan.model import FieldRead
 from celigo_nb.flows.plan.paths import EVERY, FieldPath
@@ -103,7 +104,7 @@ def _entry_without_wildcard(read: FieldRead, known: KnownPaths) -> str | None:
         return None
     array = _names(keys[read.envelope :])
     enters = _names(path_in_record(read) or ()).startswith(f"{array}.")
-    return _json_path([*keys, EVERY]) if enters and array in known.arrays else None
+    return extract_text([*keys, EVERY]) if enters and array in known.arrays else None
 
 
 def _best_match(read: FieldRead, known: KnownPaths, cutoff: float, *, spelling: bool) -> ListedPath | None:
@@ -176,26 +177,14 @@ def _written(read: FieldRead, match: ListedPath, known: KnownPaths) -> str:
     if read.syntax == "template":
         return ".".join(key if isinstance(key, str) and _is_bare(key) else f"[{key}]" for key in keys)
     if read.syntax == "jsonPath":
-        return _json_path(keys[not read.envelope :])
+        return extract_text(keys[not read.envelope :])
     if match[0] != "settings":
         # These readers take a grouped record's first row unasked.
         keys = keys[1 + (keys[1] == 0) :]
     if read.syntax in ("rule", "setting"):
         return path_text([str(key) for key in keys])
-    return _json_path(keys).removeprefix("$").removeprefix(".")
+    return extract_text(keys).removeprefix("$").removeprefix(".")
 
 
 def _is_bare(key: str) -> bool:
     return bool(re.fullmatch(TEMPLATE_NAME, key)) and not key.isdecimal()
-
-
-def _json_path(keys: _Keys) -> str:
-    text = "$"
-    for key in keys:
-        if not isinstance(key, str):
-            text += "[*]" if key is EVERY else f"[{key}]"
-        elif re.fullmatch(r"[^.\[\]*]+", key):
-            text += f".{key}"
-        else:
-            text += f'["{key}"]' if "'" in key else f"['{key}']"
-    return text

@@ -3,7 +3,7 @@ import { build } from 'esbuild'
 import { writeLicences } from './licences.mjs'
 
 // A widget's script and styles are saved with its state in a notebook.
-const MAX_BYTES = 130_000
+const MAX_BYTES = 160_000
 
 const source = 'labextension/src/widgets'
 const outdir = 'celigo_nb/display/static'

@@ -3,6 +3,7 @@
 import io
 import os
 import time
+from array import array
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence, Sized
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,8 +43,9 @@ class ExportFilter:
         """`live` is for a function, which stands for the application. Other data is never changed."""
         self.window = step.window if step else None
         self.live = live
-        self.passed_over = 0
-        """Records that a once export found marked already."""
+        self.marked = array("q")
+        """The positions of the records that a once export found marked already."""
+        self._seen = 0
         self._flag = step.once_field if step else None
         self._rows_left = step.max_rows if step else None
         self._taken: list[Any] = []
@@ -61,8 +63,9 @@ class ExportFilter:
 
     def _selected(self, records: Iterator[Any]) -> Iterator[Any]:
         for record in records:
+            self._seen += 1
             if self._flag and isinstance(record, Mapping) and _is_set(record.get(self._flag)):
-                self.passed_over += 1
+                self.marked.append(self._seen - 1)
                 continue
             if self.marks:
                 self._taken.append(record)
@@ -77,6 +80,15 @@ class ExportFilter:
         for record in self._taken[:count]:
             if isinstance(record, MutableMapping):
                 record[self._flag] = True
+
+
+class BoundRows(NamedTuple):
+    """What it takes to put a run's results back on the rows that a source was given."""
+
+    labels: "pd.Index[Any] | None"
+    """The index of its DataFrames, as it was at the time of the run. None for other data."""
+    marked: Sequence[int]
+    """The positions of the rows that a once export passed over."""
 
 
 class RowBatch(NamedTuple):
@@ -126,6 +138,8 @@ class Source:
         self.notice = notice
         self.selection = selection or ExportFilter()
         self.encoder = Encoder()
+        self._indexes: list[pd.Index[Any]] = []
+        self._has_other_rows = False
         if isinstance(data, Lookup):
             raise DataError(f'"{step_name}" is a source, so it takes a DataFrame or records, not a Lookup.')
         if isinstance(data, str | os.PathLike):
@@ -161,7 +175,15 @@ class Source:
             return list(dict.fromkeys(str(name) for item in data for name in item))
         return None
 
+    @property
+    def bound_rows(self) -> BoundRows:
+        if self._has_other_rows or not self._indexes:
+            return BoundRows(None, self.selection.marked)
+        first, *rest = self._indexes
+        return BoundRows(first.append(rest) if rest else first, self.selection.marked)
+
     def batches(self) -> Iterator[RowBatch]:
+        self._indexes = []
         # A function gets the delta window, which is None for any other export.
         data = self._data(self.selection.window) if callable(self._data) else self._data
         if isinstance(data, str | os.PathLike):
@@ -197,6 +219,7 @@ class Source:
 
     def _frame_records(self, frame: pd.DataFrame) -> Iterator[Any]:
         records = frame_records(frame, self._label)
+        self._indexes.append(frame.index.copy(deep=True))
         self._notice_copies()
         if self._settings.type in _TEXT_FORMATS:
             self._notice_typed(typed_fields(frame, self._label))
@@ -219,6 +242,7 @@ class Source:
         if isinstance(data, pd.DataFrame):
             return self._frame_records(data)
         if is_arrow(data):
+            self._has_other_rows = True
             self._notice_copies()
             return arrow_records(data, self._label, self._notice_typed)
         if is_page(data):
@@ -235,6 +259,7 @@ class Source:
             if type(item) is not dict and (isinstance(item, pd.DataFrame) or is_arrow(item)):
                 yield from self._records(item)
             else:
+                self._has_other_rows = True
                 yield item
 
 

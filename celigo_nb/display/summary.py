@@ -110,7 +110,7 @@ def _reading_remarks(trace: Trace) -> Iterator[str]:
         if step.delta:
             whole = "" if number in trace.live_sources else " Only a function gets it, so this data was not windowed."
             yield f'The window of "{step.name}" was {step.delta.start} to {step.delta.end}.{whole}'
-        if marked := trace.passed_over.get(number):
+        if number in trace.bound_rows and (marked := len(trace.bound_rows[number].marked)):
             yield f'"{step.name}" did not read {counted(marked, "record")} with {step.once_field} set.'
         if step.max_rows and not plan.test:
             yield f'"{step.name}" is a test export, which reads {counted(step.max_rows, "record")} at most.'

@@ -112,7 +112,7 @@ class Driver:
             source_failure=self._feeder.failure,
             unsafe_integers=[(number, each.unsafe_records, each.unsafe_example) for number, each in encoders],
             live_sources=frozenset(number for number, each in self._sources.items() if each.selection.live),
-            passed_over={number: each.selection.passed_over for number, each in self._sources.items()},
+            bound_rows={number: each.bound_rows for number, each in self._sources.items()},
             rows_given={number: source.total for number, source in self._sources.items()},
         )
 

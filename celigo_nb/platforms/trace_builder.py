@@ -195,6 +195,7 @@ class TraceBuilder:
                 "findings": {code: {slot: records} for code, records in (+self.findings).items()},
             },
             unsafe_integers=[(n, each.encoder.unsafe_records, each.encoder.unsafe_example) for n, each in sources],
+            bound_rows={number: source.bound_rows for number, source in islice(sources, 1)},
             rows_given={number: source.total for number, source in sources},
         )
 

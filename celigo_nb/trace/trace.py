@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from celigo_nb.data.sources import BoundRows
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.findings import Finding, finding
 from celigo_nb.flows.plan.model import Plan, Stage, Step, Submit
@@ -60,8 +61,8 @@ class Trace:
     rows_given: dict[int, int | None] = field(default_factory=dict)
     live_sources: frozenset[int] = frozenset()
     """Those that a function answered."""
-    passed_over: dict[int, int] = field(default_factory=dict)
-    """By source: the records that a once export found marked already."""
+    bound_rows: dict[int, BoundRows] = field(default_factory=dict)
+    """By source."""
     started: list[tuple[str, Status]] = field(default_factory=list)
     """The flows that ran next, and how each ended."""
     files_read: list[FileRead] = field(default_factory=list)

@@ -28,6 +28,7 @@ from celigo_nb.trace.calls import ApiCallRow, api_call_rows
 from celigo_nb.trace.culprits import CulpritRow, culprit_findings, culprit_rows
 from celigo_nb.trace.files import Files
 from celigo_nb.trace.findings import findings_of
+from celigo_nb.trace.outcome_table import outcome_table
 from celigo_nb.trace.records import Selection, sent_by
 from celigo_nb.trace.trace import Status
 from celigo_nb.trace.why import explain
@@ -105,6 +106,12 @@ class Run(Report):
     def dropped(self) -> pd.DataFrame:
         """The records lost without a count, or in flight at an interrupt, as in `run.dropped["reason"]`."""
         return self._shown(tables.as_frame(tables.LossRow, tables.loss_rows(self._trace, "dropped")))
+
+    @property
+    def outcomes(self) -> pd.DataFrame:
+        """What became of each source record, on the index of its DataFrame, as in `orders.assign(**run.outcomes)`."""
+        table = outcome_table(self._trace)
+        return withholding(table, ["trace_key", "reason"]) if self._is_pulled else table
 
     @property
     def routes(self) -> pd.DataFrame:
@@ -283,10 +290,13 @@ class Run(Report):
         """
         return pin(self._state, path, allow_secrets=allow_secrets)
 
+    @property
+    def _is_pulled(self) -> bool:
+        return bool(self._trace.plan.retry and self._trace.plan.retry.pulled)
+
     def _shown(self, table: pd.DataFrame) -> pd.DataFrame:
         """A notebook saves a table's display, so that leaves out what pulled records may hold."""
-        retry = self._trace.plan.retry
-        return withholding(table, set(table.columns) - _NO_RECORD_DATA) if retry and retry.pulled else table
+        return withholding(table, set(table.columns) - _NO_RECORD_DATA) if self._is_pulled else table
 
     def _import(self, name: str | None) -> Step:
         return self._choose(name, [each for each in self._trace.plan.steps if each.kind == "import"], "imports")

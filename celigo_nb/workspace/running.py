@@ -17,7 +17,7 @@ from celigo_nb.flows.documents.instances import resolved
 from celigo_nb.flows.documents.live_store import LiveStore, Origin
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import place_of
-from celigo_nb.flows.plan.build import build_plan
+from celigo_nb.flows.plan.build import build_plan, missing_parts
 from celigo_nb.flows.plan.model import Plan, Retry
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions
 from celigo_nb.trace.calls import Answerer, Api
@@ -42,6 +42,8 @@ def run_flow(
     """Runs a flow, and then the flows that it starts next."""
 
     def start(follower: Document, exports: list[str] | None) -> RunState:
+        for error in missing_parts(resolved(follower, state.store)[0]):
+            raise error
         named, before = named_data(*resolved(flow, state.store), data), state.last_run
         later = RunOptions(now=options.now, sources=exports, trial=options.trial)
         try:

@@ -19,6 +19,7 @@ from celigo_nb.flows.plan.scope import FlowScope, Inspector
 from celigo_nb.flows.plan.starts import add_stand_ins, connect_stand_ins
 
 ABSTRACT_NEXT = "An abstract flow cannot be run next."
+_SOURCE_ALONE = "The flow is unfinished: a source alone runs here, but the platform needs pageProcessors or routers."
 
 _Outlet = Exit | Branch
 """A step's exit or a router's branch, whose `next` is set once the step that follows has been added."""
@@ -40,8 +41,8 @@ def build_plan(
     flow.integration_id = store.integration_of(document)
     scope = FlowScope(flow, store, inspector, bound, run_options)
     _check_references(scope, place)
-    for error in missing_parts(document):
-        raise error
+    if not sources_of(document):
+        raise next(missing_parts(document))
     scope.note_fields(document, "flow")
     for entry in sources_of(document):
         scope.steps.append(_plan_step(scope, document, entry))
@@ -73,12 +74,12 @@ def _check_references(scope: FlowScope, place: Place) -> None:
 
 
 def missing_parts(flow: model.Document) -> Iterator[DocumentError]:
-    """A refusal for a flow without a source, and one for a flow without steps."""
+    """A refusal for a flow without a source, and one for a flow without steps, which runs only here."""
     place = place_of("flows", flow)
     if not sources_of(flow):
         yield DocumentError("The flow is unfinished: it needs a source under pageGenerators.", place)
     if not steps_in(flow) and not flow.get("routers"):
-        yield DocumentError("The flow is unfinished: it needs pageProcessors or routers.", place)
+        yield DocumentError(_SOURCE_ALONE, place)
 
 
 def step_document(scope: FlowScope, flow: model.Document, entry: Entry) -> model.Document:

@@ -3,6 +3,7 @@
 import json
 from array import array
 from bisect import bisect_left
+from itertools import pairwise
 from typing import Any
 
 from celigo_nb.trace.storage.memory import StoredBytes
@@ -26,6 +27,10 @@ class RequestLog:
         if len(self._recent) > _BYTES_IN_A_PACK:
             self._packs.append(StoredBytes.compressed(bytes(self._recent)))
             self._recent.clear()
+
+    def record_counts(self) -> list[int]:
+        """How many records each request held."""
+        return [end - start for start, end in pairwise(self._starts)]
 
     def bodies(self, records: int) -> list[Any]:
         """Those that the first `records` came from. A run that ends early has been given more than it read."""

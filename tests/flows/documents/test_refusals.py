@@ -132,7 +132,6 @@ def test_a_refusal_adds_nothing(ws):
 @pytest.mark.parametrize(
     "flow",
     [
-        {},
         {"pageGenerators": [], **LINEAR},
         {"pageGenerators": [{"setupInProgress": True}], **LINEAR},
         {"pageProcessors": [{"setupInProgress": True}]},

@@ -1,10 +1,11 @@
-"""Python's one way to read a record's field, to write a value as text, and to sort values.
+"""Python's one way to read a record's field, to turn a value into text or a number, and to sort values.
 
-The first two are the engine's rules, for work that Python does on each record. tests/data/test_values.py holds them
+All but the sorting are the engine's rules, for work that Python does on each record. The tests hold them
 equal to the engine's.
 """
 
 import json
+import math
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -14,6 +15,9 @@ Item = TypeVar("Item")
 
 _POSITION = re.compile("0|[1-9][0-9]{0,9}")
 _NAMES_A_ROW = re.compile("[0-9]+|length")
+_DECIMAL = re.compile(r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|Infinity)")
+_IN_OTHER_BASE = re.compile("0(?:[xX][0-9a-fA-F]+|[oO][0-7]+|[bB][01]+)")
+_SPACES = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
 def field_value(record: Any, keys: Sequence[str], default: Any = None) -> Any:
@@ -45,6 +49,16 @@ def key_value(record: Any, name: str, keys: Sequence[str]) -> Any:
 def as_text(value: Any) -> str:
     """A JSON value as the engine's `asText` writes it: text as it is, and "1001" for the float 1001.0."""
     return value if isinstance(value, str) else _stringify(value)
+
+
+def as_number(value: Any) -> float:
+    """A value that is not null as a filter's `number` reads it: commas do not count, and the rest may be NaN."""
+    if type(value) is not str:
+        return float(value) if type(value) in (int, float) else math.nan
+    text = value.replace(",", "").strip(_SPACES) or "0"
+    if _IN_OTHER_BASE.fullmatch(text):
+        return float(Decimal(int(text, 0)))
+    return float(text) if _DECIMAL.fullmatch(text) else math.nan
 
 
 def _stringify(value: Any) -> str:

@@ -8,6 +8,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 from msgspec import Struct
 
+from celigo_nb.data.summaries import ColumnSummary
 from celigo_nb.trace.stage_table import Tab
 from celigo_nb.trace.trace import Status
 
@@ -138,6 +139,10 @@ class Table(_Answer):
     pages: tuple[int, int] | None
     """The first and last of the platform's pages that reached the stage."""
     expression: str
+
+
+class Summarized(_Answer):
+    summary: ColumnSummary
 
 
 class RowQuestion(TypedDict):

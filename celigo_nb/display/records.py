@@ -10,7 +10,8 @@ from celigo_nb.data.frames import as_fields
 from celigo_nb.data.redacted_tables import RedactedFrame
 from celigo_nb.display.blocks import Cell, Report, View, clipped, clipped_json, counted
 from celigo_nb.redactor import redactor
-from celigo_nb.trace.records import RecordSequence, Selection
+from celigo_nb.trace.matching import Matcher, RuleEngine
+from celigo_nb.trace.records import RecordSequence, Selection, fields_of
 from celigo_nb.trace.stage_table import Query, StageTable, Tab
 from celigo_nb.trace.tables import names_at
 from celigo_nb.trace.trace import Trace
@@ -30,9 +31,31 @@ class Records(RecordSequence, Report):
         records[0], len(records), records.df
     """
 
+    def __init__(self, trace: Trace, selection: Selection, title: str, engine: RuleEngine) -> None:
+        super().__init__(trace, selection, title)
+        self._engine = engine
+        self._remark: str | None = None
+
+    def where(self, condition: str | list[Any]) -> Self:
+        """The records that the platform's filter would keep. Their display says if it would fail any.
+
+        Args:
+            condition: as a filter is written in a flow cell, or the platform's rules as a list.
+
+        Example:
+            run.output("shop").where("total > 100").df
+        """
+        trace, selection = self._trace, self._selection
+        found = Matcher(self._engine, trace, selection.slot, fields_of(trace, selection)).match(condition)
+        narrowed = self._narrowed(selection.keeping(trace, found.kept), f"where {condition}")
+        narrowed._remark = found.remark or self._remark  # noqa: SLF001
+        return narrowed
+
     def _view(self) -> View:
         view = View()
         view.line(Cell(counted(len(self), "record"), "strong"), self.title)
+        if self._remark:
+            view.notice([self._remark])
         add_records(view, self, _MAX_ROWS)
         return view
 
@@ -68,16 +91,17 @@ class StageRecords:
 
     _trace: Trace
     _slot: int
+    _engine: RuleEngine
 
     @property
     def input(self) -> Records:
         """The records that went into the stage, as in `run.stage("erp", "mapping").input.df`."""
-        return Records(self._trace, Selection(self._slot, "input"), f"into {self._title}")
+        return Records(self._trace, Selection(self._slot, "input"), f"into {self._title}", self._engine)
 
     @property
     def output(self) -> Records:
         """The records that came out of the stage, as in `run.stage("erp", "mapping").output.df`."""
-        return Records(self._trace, Selection(self._slot, "output"), f"out of {self._title}")
+        return Records(self._trace, Selection(self._slot, "output"), f"out of {self._title}", self._engine)
 
     def table(
         self,

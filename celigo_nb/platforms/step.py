@@ -14,9 +14,11 @@ from celigo_nb.flows.plan.model import Script
 from celigo_nb.platforms.hosts import Host
 from celigo_nb.platforms.journal import Journal
 from celigo_nb.platforms.trace_builder import TraceBuilder
-from celigo_nb.trace.trace import Status, Trace
+from celigo_nb.trace.calls import ApiCalls
+from celigo_nb.trace.trace import Status
 from celigo_nb.workspace.run import Run, as_run
 from celigo_nb.workspace.run_state import RunState
+from celigo_nb.workspace.running import script_api
 from celigo_nb.workspace.state import WorkspaceState
 from celigo_nb.workspace.workspace import Workspace, current, workspace_state
 
@@ -81,16 +83,13 @@ class ScriptStep:
 
     def _finish(self, builder: TraceBuilder, status: Status) -> Run:
         origin = Origin(self._defaults.live_store, self._defaults.store, used=[])
-        state = RunState(builder.build(status), origin, _no_probe)
+        prober = script_api(self._defaults, {}).prober(ApiCalls())
+        state = RunState(builder.build(status), origin, prober, self._defaults.pool.problem_in)
         self._last_run = as_run(state)
         if self._workspace:
             self._workspace.last_run = state
         state.trace.index()
         return self._last_run
-
-
-def _no_probe(*_: Any, **__: Any) -> Trace:
-    raise CeligoError("This run has no rules or hooks to try again.")
 
 
 def checked_choice(setting: str, given: Any, choices: Sequence[str]) -> str:

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import (
     CallHook,
     Evaluate,
@@ -14,9 +15,11 @@ from celigo_nb.flows.plan.model import (
     Plan,
     Read,
     Route,
+    Rules,
     ScriptCall,
     Stage,
     Step,
+    TryFilter,
 )
 from celigo_nb.flows.plan.reads import reads_of
 from celigo_nb.trace.missing_fields import first_unknown_path
@@ -57,6 +60,18 @@ def evaluate(
     stage = Evaluate(name="filter", error_source="filter", expressions=expressions)
     answers = dict(_probe(run_plan, plan, step, stage, rows).details("answers"))
     return [[RuleValue(*each) for each in answers.get(number, [])] for number in range(len(rows))]
+
+
+def try_filter(
+    run_plan: PlanRunner, plan: Plan, step: Step, rules: list[Any], rows: Sequence[bytes]
+) -> tuple[str, str | None]:
+    """For the `records` in all the rows: a letter each (y kept, n ignored, ! failed), and why the first one failed."""
+    stage = TryFilter(name="filter", error_source="filter", rules=Rules(rules=rules))
+    answers = dict(_probe(run_plan, plan, step, stage, rows).details("answers")) if rows else {}
+    if len(answers) < len(rows):
+        raise CeligoError("The engine ran out of time or memory on this condition.")
+    found = [answers[number] for number in range(len(rows))]
+    return "".join(letters for letters, _ in found), next((error for _, error in found if error), None)
 
 
 class BranchTrial(NamedTuple):

@@ -4,6 +4,7 @@ import json
 import operator
 import weakref
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal, Self, overload
@@ -12,6 +13,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from celigo_nb.data.encode import parse_json
+from celigo_nb.data.field_values import RecordFields
 from celigo_nb.data.frames import records_frame
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import Step, Submit
@@ -22,6 +25,13 @@ from celigo_nb.trace.trace import SENT, Trace
 Side = Literal["input", "output"]
 
 
+@dataclass(frozen=True, eq=False)
+class Subset:
+    """Some events of a trace: their positions, by the `id` of their segment, which this must not keep alive."""
+
+    positions: dict[int, NDArray[np.intp]]
+
+
 @dataclass(frozen=True)
 class Selection:
     """Which events' records are meant: a stage's input or output, perhaps only those of one mark or page."""
@@ -30,10 +40,28 @@ class Selection:
     side: Side
     mark: int | None = None
     page: int | None = None
+    subset: Subset | None = None
+    """Those that a condition has kept."""
 
     def events(self, segment: Segment) -> Events:
         events = segment.events()
-        return events[self.positions(events)]
+        return events[self.positions_in(segment, events)]
+
+    def positions_in(self, segment: Segment, events: Events) -> NDArray[np.intp]:
+        if self.subset is None:
+            return self.positions(events)
+        kept = self.subset.positions.get(id(segment), np.empty(0, np.intp))
+        return kept[self.positions(events[kept])]
+
+    def keeping(self, trace: Trace, kept: NDArray[np.bool_]) -> "Selection":
+        """The selection of those of its records that are marked in `kept`."""
+        positions, done = {}, 0
+        for part in self.row_index(trace).parts.tolist():
+            segment = trace.segments[part]
+            here = self.positions_in(segment, segment.events())
+            positions[id(segment)] = here[kept[done : done + len(here)]]
+            done += len(here)
+        return replace(self, subset=Subset(positions))
 
     def positions(self, events: Events) -> NDArray[np.intp]:
         chosen: NDArray[np.bool_] = events["slot"] == self.slot
@@ -45,6 +73,9 @@ class Selection:
         return np.flatnonzero(chosen)
 
     def row_index(self, trace: Trace) -> RowIndex:
+        if self.subset is not None and self.page is None:
+            counts = [len(self.subset.positions.get(id(segment), ())) for segment in trace.segments]
+            return RowIndex.of(list(range(len(counts))), counts)
         if self.page is not None:
             parts = parts_of_page(trace.segment_index.tallies[self.slot], self.page)
             return RowIndex.of(parts, [len(self.events(trace.segments[part])) for part in parts])
@@ -94,7 +125,12 @@ class RecordSequence(Sequence[Any]):
         """The records of one page, whose `number` counts from 0 as `pageIndex` does, as in `run.sent().page(0)`."""
         if operator.index(number) < 0:
             raise CeligoError(f"Pages are numbered from 0, so there is no page {number}.")
-        return type(self)(self._trace, replace(self._selection, page=number), f"{self.title}, page {number}")
+        return self._narrowed(replace(self._selection, page=number), f"page {number}")
+
+    def _narrowed(self, selection: Selection, how: str) -> Self:
+        narrowed = copy(self)
+        RecordSequence.__init__(narrowed, self._trace, selection, f"{self.title}, {how}")
+        return narrowed
 
     def texts(self) -> Iterator[bytes]:
         """Each record as JSON text in UTF-8, as in `next(run.sent().texts())`."""
@@ -125,6 +161,15 @@ class RecordSequence(Sequence[Any]):
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, RecordSequence | list) and len(self) == len(other) and list(self) == list(other)
+
+
+def fields_of(trace: Trace, selection: Selection) -> RecordFields:
+    """The selected records, ready for a `Matcher` or for summaries."""
+    index = selection.row_index(trace)
+    segments = [trace.segments[part] for part in index.parts.tolist()]
+    return RecordFields(
+        lambda: (parse_json(b"[" + b",".join(selection.texts(each)) + b"]") for each in segments), index.total
+    )
 
 
 def sent_by(step: Step) -> Selection:

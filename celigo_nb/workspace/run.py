@@ -149,7 +149,7 @@ class Run(Report):
             run.sent("erp").df
         """
         chosen = self._import(step)
-        return Records(self._trace, sent_by(chosen), f"sent by {chosen.name}")
+        return Records(self._trace, sent_by(chosen), f"sent by {chosen.name}", self._state.rule_engine)
 
     def responses(self, step: str | None = None) -> pd.DataFrame:
         """What an import's responder answered to each record, before any rule or hook saw it.
@@ -174,7 +174,7 @@ class Run(Report):
         ends = [each for each in self._trace.plan.steps if each.kind != "router" and not each.successors]
         chosen = self._choose(step, ends, "last steps")
         last = chosen.stages[0] if chosen.kind == "router" else chosen.exit
-        return Records(self._trace, Selection(last.slot, "output"), f"out of {chosen.name}")
+        return Records(self._trace, Selection(last.slot, "output"), f"out of {chosen.name}", self._state.rule_engine)
 
     def stage(self, step: str, name: str) -> StageRecords:
         """The records into and out of one stage, as its `.input` and `.output`.
@@ -190,7 +190,7 @@ class Run(Report):
         slots = {stage.name: stage.slot for stage in self._trace.shown_stages(chosen)}
         if name not in slots:
             raise CeligoError(f'Step "{chosen.name}" has no stage "{name}". {suggest(name, slots)}')
-        return StageRecords(self._trace, slots[name])
+        return StageRecords(self._trace, slots[name], self._state.rule_engine)
 
     def trace(self, key: object) -> pd.DataFrame:
         """One record's timeline: each stage that it reached, its outcome there, and what came out.

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from celigo_nb.display.account import Reproduction
 from celigo_nb.engine.replay import Replayer
 from celigo_nb.flows.documents.live_store import Origin
+from celigo_nb.flows.plan.filters import ProblemIn
+from celigo_nb.trace.matching import RuleEngine
 from celigo_nb.trace.probes import PlanRunner
 from celigo_nb.trace.records import RecordSequence, Selection
 from celigo_nb.trace.storage.memory import StoredBytes
@@ -29,6 +31,7 @@ class RunState:
     trace: Trace
     origin: Origin
     prober: PlanRunner
+    problem_in: ProblemIn
     replayer: Replayer | None = None
     """None for a run of another platform's script."""
     next: "list[RunState]" = field(default_factory=list)
@@ -45,6 +48,10 @@ class RunState:
     @property
     def status(self) -> Status:
         return self.trace.status
+
+    @property
+    def rule_engine(self) -> RuleEngine:
+        return RuleEngine(self.prober, self.problem_in)
 
     def output(self) -> RecordSequence:
         """What left its last step."""

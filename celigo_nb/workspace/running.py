@@ -125,7 +125,8 @@ def run_once(
     prober, replayer = own.prober(driver.api_calls), Replayer(state.pool, state.limits)
 
     def finish() -> RunState:
-        state.last_run = run = RunState(driver.trace(), Origin(live_store, store, plan.used), prober, replayer)
+        origin = Origin(live_store, store, plan.used)
+        state.last_run = run = RunState(driver.trace(), origin, prober, state.pool.problem_in, replayer)
         bar.close()
         if not scratch:
             read = {step.id for step in plan.steps if step.kind == "source"}

@@ -294,6 +294,12 @@ class Evaluate(Stage):
     expressions: list[Any]
 
 
+class TryFilter(Stage):
+    """After a run: asks which of the `records` in each row a filter keeps."""
+
+    rules: Rules
+
+
 class CallHook(HookStage):
     """After a run: calls a hook with each row as its options, to see whether it throws."""
 

@@ -192,6 +192,7 @@ class ScriptApi:
         about = (
             Origin(self.live_store, store, plan.used),
             api.prober(driver.api_calls),
+            self.pool.problem_in,
             Replayer(self.pool, self.limits),
         )
         try:

@@ -2,6 +2,8 @@
 import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import { errorOf } from '../fault'
+import { heartbeat } from '../host'
+import type { Json } from '../json'
 import type { StagePlan } from '../plan'
 import { compile, compileFilter } from '../rules/filter'
 import { NO_MATCH } from '../rules/operators'
@@ -57,6 +59,24 @@ export function evaluate(plan: StagePlan<'evaluate'>, environment: Environment):
       }
     }),
   )
+}
+
+/** For the `records` of each row: a letter each (y kept, n ignored, ! failed), and the first failure's message. */
+export function tryFilter(plan: StagePlan<'tryFilter'>, environment: Environment): Stage {
+  const keeps = compileFilter(plan.rules, environment)
+  return probe(entry => {
+    let error: string | null = null
+    const letters = (entry.current.read() as { records: Json[] }).records.map(record => {
+      heartbeat()
+      try {
+        return keeps(record, entry) ? 'y' : 'n'
+      } catch (thrown) {
+        error ??= errorOf(thrown).message
+        return '!'
+      }
+    })
+    return [letters.join(''), error]
+  })
 }
 
 /** Calls a hook with each row as its own options, to see whether it throws. */

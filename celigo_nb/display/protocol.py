@@ -115,6 +115,8 @@ class TableQuestion(TypedDict):
     tab: Tab
     page: int | None
     group: int | None
+    clause: NotRequired[int]
+    """A position in `Clauses`."""
     search: str
     sort: Sort | None
     offset: int
@@ -226,6 +228,39 @@ class Culprits(_Answer):
     groups: list[GroupCulprits]
 
 
+class StageQuestion(TypedDict):
+    slot: int
+
+
+class Clause(_Answer):
+    text: str
+    records: int
+
+
+class Clauses(_Answer):
+    """The clauses that had a stage's records ignored."""
+
+    clauses: list[Clause]
+
+
+class ChangedField(_Answer):
+    field: str
+    change: Literal["added", "removed", "retyped", "changed"]
+    records: int
+    types: str
+    key: str | None
+    row: str
+    """Names the first such record in a `RowQuestion` about the output."""
+
+
+class ChangedFields(_Answer):
+    summary: str
+    fields: list[ChangedField]
+    """The first of `field_count`."""
+    field_count: int
+    expression: str
+
+
 class Followed(TypedDict, total=False):
     """The record to follow. A key that the view shows may be masked, so `key` is only ever one that the user typed:
     other records are named as in a `RowQuestion`, or by their position among the keys offered as `near` it."""
@@ -318,6 +353,8 @@ class Questions(TypedDict):
     record: tuple[RowQuestion, RecordDetail]
     value: tuple[ValueQuestion, Value]
     errors: tuple[Question, ErrorGroups]
+    clauses: tuple[StageQuestion, Clauses]
+    changes: tuple[StageQuestion, ChangedFields]
     culprits: tuple[Question, Culprits]
     path: tuple[Followed, PathSummary | NearKeys]
     why: tuple[Followed, WhyText]

@@ -7,13 +7,17 @@ from typing import Any, Self
 import pandas as pd
 
 from celigo_nb.data.frames import as_fields
-from celigo_nb.data.redacted_tables import RedactedFrame
+from celigo_nb.data.redacted_tables import RedactedFrame, withholding
 from celigo_nb.display.blocks import Cell, Report, View, clipped, clipped_json, counted
+from celigo_nb.display.stage_changes import changes_view
+from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.redactor import redactor
+from celigo_nb.trace.clauses import ClauseGroup, clause_groups
 from celigo_nb.trace.matching import Matcher, RuleEngine
 from celigo_nb.trace.records import RecordSequence, Selection, fields_of
+from celigo_nb.trace.stage_changes import FieldChange, StageChanges
 from celigo_nb.trace.stage_table import Query, StageTable, Tab
-from celigo_nb.trace.tables import names_at
+from celigo_nb.trace.tables import as_frame, names_at
 from celigo_nb.trace.trace import Trace
 
 WITHHELD = "Not shown, because a saved mock or a pulled record may hold secrets."
@@ -103,6 +107,15 @@ class StageRecords:
         """The records that came out of the stage, as in `run.stage("erp", "mapping").output.df`."""
         return Records(self._trace, Selection(self._slot, "output"), f"out of {self._title}", self._engine)
 
+    @property
+    def changes(self) -> pd.DataFrame:
+        """The fields that the stage added, removed, retyped or changed, as in `run.stage("erp", "mapping").changes`."""
+        found = StageChanges(self._trace, self._slot)
+        table, is_private = as_frame(FieldChange, (row for row, _ in found.rows())), self.output.from_private_mock
+        view = changes_view(found, self._title, WITHHELD if is_private else None)
+        shown = FrameWithView.of(table, lambda: view, labels=table.shape[1])
+        return withholding(shown, ["field", "trace_key"] * is_private)
+
     def table(
         self,
         name: Tab,
@@ -113,6 +126,7 @@ class StageRecords:
         descending: bool = False,
         message: str | None = None,
         group: int | None = None,
+        clause: str | None = None,
     ) -> pd.DataFrame:
         """One of the stage's tables, as the explorer shows it.
 
@@ -124,12 +138,22 @@ class StageRecords:
             descending: sort from the largest down.
             message: keep the errors with exactly this message.
             group: keep the errors of this line in the explorer's list, counted from 0.
+            clause: keep the ignored records that this clause stopped, as `run.ignored` has it.
 
         Example:
             run.stage("shop", "read").table("output", sort="id", descending=True)
         """
-        query = Query(self._slot, name, page, search, sort, descending, message, group)
+        stopped = None if clause is None else self._stopped_by(clause, name)
+        query = Query(self._slot, name, page, search, sort, descending, message, group, clause=stopped)
         return RedactedFrame(StageTable(self._trace, query).frame())
+
+    def _stopped_by(self, clause: str, table: Tab) -> ClauseGroup:
+        if table != "ignored":
+            raise CeligoError(f'clause narrows the table "ignored", not "{table}".')
+        groups = {each.text: each for each in clause_groups(self._trace, self._engine.run_plan, self._slot)}
+        if clause not in groups:
+            raise CeligoError(f"No record was ignored here by the clause {clause}. {suggest(str(clause), groups)}")
+        return groups[clause]
 
     @property
     def _title(self) -> str:

@@ -17,8 +17,10 @@ from celigo_nb.display.records import WITHHELD, FrameWithView, add_records
 from celigo_nb.display.summary import flow_overview, run_overview
 from celigo_nb.flows.findings import Finding
 from celigo_nb.flows.plan.model import Plan
+from celigo_nb.flows.reasons import reason_text
 from celigo_nb.redactor import redactor
 from celigo_nb.trace import tables
+from celigo_nb.trace.clauses import clauses_of
 from celigo_nb.trace.error_groups import error_groups
 from celigo_nb.trace.findings import findings_of
 from celigo_nb.trace.probes import PlanRunner
@@ -58,7 +60,7 @@ def run_view(trace: Trace, run_plan: PlanRunner | None = None) -> View:
     if run_plan:
         add_culprits(view, trace, run_plan)
     for outcome in ("dropped", "ignored"):
-        _add_losses(view, trace, outcome, private)
+        _add_losses(view, trace, outcome, run_plan)
     _add_logs(view, trace, private)
     _add_previews(view, trace)
     return view
@@ -164,7 +166,7 @@ def _add_errors(view: View, trace: Trace) -> None:
         _add_groups(view, ["Step", "Stage", "Code", "Message", "Line"], groups, unlisted=count - len(groups))
 
 
-def _add_losses(view: View, trace: Trace, outcome: str, private: set[tuple[str, str]]) -> None:
+def _add_losses(view: View, trace: Trace, outcome: str, run_plan: PlanRunner | None) -> None:
     if not (total := trace.total(outcome)):
         return
     view.heading(outcome.capitalize(), f"run.{outcome}")
@@ -173,10 +175,14 @@ def _add_losses(view: View, trace: Trace, outcome: str, private: set[tuple[str, 
     # Reasons that differ only in a secret are one reason.
     masked = cache(redacted)
     groups: list[_Group] = []
-    for step, stage, reason, key, _ in islice(tables.loss_rows(trace, outcome, lambda _: None), most):
-        shown, keys = (WITHHELD, []) if (step, stage) in private else (masked(reason), [key])
-        groups.append(((step, stage, shown), 1, keys))
-    _add_groups(view, ["Step", "Stage", "Reason"], groups)
+    verdicts = list(islice(trace.verdicts(outcome), most))
+    clauses = clauses_of(trace, run_plan, verdicts)
+    columns = ["Step", "Stage", "Reason", *["Clause"] * any(clauses)]
+    for verdict, clause in zip(verdicts, clauses, strict=True):
+        is_private = verdict["slot"] in trace.private_slots
+        shown, keys = ((WITHHELD, ""), []) if is_private else ((reason_text(verdict), clause or ""), [verdict["key"]])
+        groups.append(((*tables.names_at(trace, verdict["slot"]), *map(masked, shown))[: len(columns)], 1, keys))
+    _add_groups(view, columns, groups)
     if most < total:
         view.note(f"Grouped from the first {most:,}.")
 

@@ -45,8 +45,10 @@ def _on_bound_rows(trace: Trace, source: int, rows: BoundRows, records: pd.DataF
     if source in trace.requests:
         # A row is a request, and each of its records has its label.
         sizes = trace.requests[source].record_counts()
-        requests = np.repeat(np.arange(len(sizes)), sizes)[: len(records)]
-        index = pd.RangeIndex(len(records)) if rows.labels is None else rows.labels.take(requests)
+        if rows.labels is None:
+            index: pd.Index[Any] = pd.RangeIndex(sum(sizes))
+        else:
+            index = rows.labels.repeat(np.array(sizes + [1] * (len(rows.labels) - len(sizes)), np.intp))
     elif rows.labels is not None:
         index = rows.labels.copy(deep=True)
     else:

@@ -15,6 +15,7 @@ from celigo_nb.data.frames import as_fields, records_frame
 from celigo_nb.data.values import sorted_by_value
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.reasons import reason_text
+from celigo_nb.trace.clauses import ClauseGroup
 from celigo_nb.trace.error_groups import group_rows
 from celigo_nb.trace.records import Selection, parts_of_page
 from celigo_nb.trace.storage.memory import StoredBytes
@@ -61,6 +62,8 @@ class Query:
     """Only errors that say this."""
     group: int | None = None
     """Only the errors of the group at this position in `error_groups`."""
+    clause: ClauseGroup | None = None
+    """Only the ignored records that this clause stopped."""
 
     def __post_init__(self) -> None:
         if self.tab not in get_args(Tab):
@@ -121,6 +124,8 @@ class StageTable:
         tallies = index.tallies[query.slot]
         if query.page is not None:
             parts = self._parts_with_verdicts_of(query.page)
+        elif query.clause:
+            return RowIndex.of(list(query.clause.places), list(map(len, query.clause.places.values())))
         elif query.message is not None:
             parts = index.parts_at([query.slot], OUTCOMES[query.tab])
         elif query.group is None:
@@ -180,6 +185,7 @@ class StageTable:
             if (verdict["slot"], verdict["outcome"]) == (query.slot, OUTCOMES[query.tab])
             if query.page in (None, verdict["page"])
             if self._has_wanted_error(verdict)
+            if not query.clause or position in query.clause.places.get(part, ())
         ]
 
     def _has_wanted_error(self, verdict: dict[str, Any]) -> bool:

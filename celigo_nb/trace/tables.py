@@ -13,6 +13,8 @@ from celigo_nb.flows.plan.model import Route, Step, script_of
 from celigo_nb.flows.reasons import reason_text
 from celigo_nb.redactor import redactor
 from celigo_nb.trace.calls import unpacked
+from celigo_nb.trace.clauses import clauses_of
+from celigo_nb.trace.probes import PlanRunner
 from celigo_nb.trace.trace import Trace
 
 MAX_LOG_LINES = 1000
@@ -42,6 +44,15 @@ class LossRow(NamedTuple):
     reason: str
     trace_key: str
     record: Any
+
+
+class IgnoredRow(NamedTuple):
+    step: str
+    stage: str
+    reason: str
+    trace_key: str
+    record: Any
+    clause: str | None
 
 
 class ResponseRow(NamedTuple):
@@ -134,9 +145,15 @@ def error_rows(trace: Trace, read: Callable[[dict[str, Any]], Any] | None = None
         yield ErrorRow(step, "read", "application", "source_failed", failure.message, None, None, failure.location)
 
 
-def loss_rows(trace: Trace, outcome: str, read: Callable[[dict[str, Any]], Any] = record_of) -> Iterator[LossRow]:
+def loss_rows(trace: Trace, outcome: str) -> Iterator[LossRow]:
     for verdict in trace.verdicts(outcome):
-        yield LossRow(*names_at(trace, verdict["slot"]), reason_text(verdict), verdict["key"], read(verdict))
+        yield LossRow(*names_at(trace, verdict["slot"]), reason_text(verdict), verdict["key"], record_of(verdict))
+
+
+def ignored_rows(trace: Trace, run_plan: PlanRunner) -> Iterator[IgnoredRow]:
+    verdicts = list(trace.verdicts("ignored"))
+    for each, clause in zip(verdicts, clauses_of(trace, run_plan, verdicts), strict=True):
+        yield IgnoredRow(*names_at(trace, each["slot"]), reason_text(each), each["key"], record_of(each), clause)
 
 
 def response_rows(trace: Trace, step: Step) -> Iterator[ResponseRow]:

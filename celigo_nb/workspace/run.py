@@ -16,6 +16,7 @@ from celigo_nb.display.comparison import Comparison
 from celigo_nb.display.culprits import culprits_answer
 from celigo_nb.display.debugger.opening import opener
 from celigo_nb.display.debugger.reports import Coverage, Debug
+from celigo_nb.display.explorer.answers import Answers
 from celigo_nb.display.explorer.expressions import run_expression
 from celigo_nb.display.notebook import RunOutput, in_notebook, mime_bundle, with_stale_mark
 from celigo_nb.display.records import FrameWithView, Records, StageRecords
@@ -38,7 +39,7 @@ from celigo_nb.workspace.rerunning import rerun
 from celigo_nb.workspace.retry_button import retry_answers
 from celigo_nb.workspace.run_state import RunState
 
-_NO_RECORD_DATA = {"step", "stage", "source", "location", "page", "level", "status", "call", "reason"}
+_NO_RECORD_DATA = {"step", "stage", "source", "location", "page", "level", "status", "call", "reason", "clause"}
 """The columns that can be shown of private records."""
 
 
@@ -99,8 +100,8 @@ class Run(Report):
 
     @property
     def ignored(self) -> pd.DataFrame:
-        """The records that the platform counts as ignored, and why, as in `run.ignored[["trace_key", "reason"]]`."""
-        return self._shown(tables.as_frame(tables.LossRow, tables.loss_rows(self._trace, "ignored")))
+        """The records that the platform counts as ignored, and why, as in `run.ignored["clause"].value_counts()`."""
+        return self._shown(tables.as_frame(tables.IgnoredRow, tables.ignored_rows(self._trace, self._state.prober)))
 
     @property
     def dropped(self) -> pd.DataFrame:
@@ -342,7 +343,13 @@ class Run(Report):
             "opened": opener(self, self._trace, debugging.debugger_answers(self._state)["debug"]),
             "culprits": lambda _: culprits_answer(self._trace, self._state.prober),
         }
-        return RunExplorer(self, self._trace, self._state.origin, asks, reruns=self._state.kept is not None)
+        return RunExplorer(
+            Answers(self, self._trace, self._state.prober),
+            self._trace,
+            self._state.origin,
+            asks,
+            reruns=self._state.kept is not None,
+        )
 
 
 _runs: WeakValueDictionary[int, Run] = WeakValueDictionary()

@@ -161,6 +161,7 @@ def check_explorer(planted, run, keys):
     for key in map(str, keys):
         ask("path", key=key), ask("why", key=key)
     for stage in (stage for step in run._explorer.overview["steps"] for stage in step["stages"]):
+        ask("clauses", slot=stage["slot"]), ask("changes", slot=stage["slot"])
         for tab in ("input", "output", "errors", "ignored", "logs"):
             place = {"slot": stage["slot"], "tab": tab}
             for row in ask("table", **place, offset=0, limit=3)["rows"][:1]:

@@ -43,7 +43,9 @@ def test_an_outcome_is_in_the_records_timeline(ws, seed):
 
     run = ws.run("f", data, dict.fromkeys(imports, respond))
     found = own_rows(run, sources)
-    assert list(found.index) == [3, 1] * 7 and set(found["outcome"]) <= set(OUTCOMES)
+    assert list(found.index) == [3, 1] * 7 and set(found["outcome"]) <= {*OUTCOMES, "unread"}
+    found = found[found["outcome"] != "unread"]
+    assert len(found) == len(run.stage(sources[0], "read").input)
     for row in found.drop_duplicates("trace_key", keep=False).itertuples():
         way = run.trace(row.trace_key)
         seen = set(way[(way["step"] == row.step) & (way["stage"] == row.stage)]["outcome"])

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, cast
 
 from celigo_nb.data.keys import trace_key
@@ -10,12 +11,16 @@ from celigo_nb.display.explorer.expressions import key_expression, literal, run_
 from celigo_nb.display.explorer.rerun_cell import rerun_cell
 from celigo_nb.display.explorer.values import table_page, tree
 from celigo_nb.display.protocol import Followed, RowQuestion
+from celigo_nb.display.stage_changes import MAX_FIELDS, changes_sentence, types_text
 from celigo_nb.display.timeline import shown_change, timeline
 from celigo_nb.flows.plan.model import Exit, HookStage, ResponseMapping, Transform
 from celigo_nb.trace.changes import changes, reshapes
+from celigo_nb.trace.clauses import clause_groups
 from celigo_nb.trace.error_groups import error_groups
 from celigo_nb.trace.key_search import ids_led_to, near_keys
+from celigo_nb.trace.probes import PlanRunner
 from celigo_nb.trace.record_path import Visit, messages_of, record_path, visit_at
+from celigo_nb.trace.stage_changes import StageChanges
 from celigo_nb.trace.stage_table import OUTCOMES, Query, StageTable
 from celigo_nb.trace.tables import names_at, retry_data_of
 from celigo_nb.trace.trace import Trace
@@ -36,8 +41,9 @@ class _Row(NamedTuple):
 
 
 class Answers:
-    def __init__(self, run: Any, trace: Trace) -> None:
+    def __init__(self, run: Any, trace: Trace, prober: PlanRunner | None = None) -> None:
         self._run, self._trace = run, trace
+        self._clause_groups = lru_cache(maxsize=1)(partial(clause_groups, trace, prober))
         self._step_numbers = {step.name: number for number, step in enumerate(trace.plan.steps)}
         self._last_table: StageTable | None = None
         self._fields_by_slot: dict[int, set[str]] = {}
@@ -52,6 +58,7 @@ class Answers:
             sort=sort["column"] if sort else None,
             descending=bool(sort and sort.get("descending")),
             group=question.get("group") if tab == "errors" else None,
+            clause=self._clause_groups(slot)[question["clause"]] if "clause" in question else None,
         )
         # Kept, so that turning the pages of a search or a sort does not repeat it.
         table = self._last_table
@@ -115,6 +122,20 @@ class Answers:
         is_pulled = bool(plan.retry and plan.retry.pulled)
         retriable = plan.is_flow and not (plan.test or plan.trial or plan.show_calls or is_pulled)
         return protocol.ErrorGroups(groups, count, retriable, f"{run_expression(self._run)}.errors")
+
+    def clauses(self, question: protocol.StageQuestion) -> protocol.Clauses:
+        groups = self._clause_groups(question["slot"])
+        return protocol.Clauses([protocol.Clause(each.text, each.records) for each in groups])
+
+    def changes(self, question: protocol.StageQuestion) -> protocol.ChangedFields:
+        found = StageChanges(self._trace, question["slot"])
+        rows, stage = found.rows(), ", ".join(map(literal, names_at(self._trace, question["slot"])))
+        fields = [
+            protocol.ChangedField(name, change, records, types_text(before, after), key, f"{part}:{position}")
+            for (name, change, records, before, after, key), (part, position) in rows[:MAX_FIELDS]
+        ]
+        expression = f"{run_expression(self._run)}.stage({stage}).changes"
+        return protocol.ChangedFields(changes_sentence(found), fields, len(rows), expression)
 
     def path(self, question: Followed) -> protocol.PathSummary | protocol.NearKeys:
         key = self._key(question)

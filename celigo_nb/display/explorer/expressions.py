@@ -58,6 +58,7 @@ def table_expression(run: str, step: str, stage: str, query: Query) -> str:
     options = {
         "page": query.page,
         "group": query.group,
+        "clause": query.clause and query.clause.text,
         "search": query.search or None,
         "sort": query.sort,
         "descending": query.descending or None,

@@ -1,7 +1,5 @@
 """The explorer as an anywidget."""
 
-from typing import Any
-
 import traitlets
 
 from celigo_nb.display.answering import Answering, Asks, sendable, static_file
@@ -23,8 +21,7 @@ class Explorer(Answering):
 
 
 class RunExplorer(Explorer):
-    def __init__(self, run: Any, trace: Trace, origin: Origin, other_answers: Asks, *, reruns: bool) -> None:
-        answers = Answers(run, trace)
+    def __init__(self, answers: Answers, trace: Trace, origin: Origin, other_answers: Asks, *, reruns: bool) -> None:
         own = {name: getattr(answers, name) for name in Questions.__annotations__ if hasattr(answers, name)}
         super().__init__(run_overview(trace), {**own, **other_answers})
         self._origin, self.reruns = origin, reruns

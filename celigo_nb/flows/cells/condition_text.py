@@ -23,6 +23,13 @@ def condition_text(rules: Any) -> str | None:
     return None
 
 
+def is_one_clause(rules: Any) -> bool:
+    """Whether a condition says these rules with no `and` or `or` outermost."""
+    with suppress(ConditionError, RecursionError):
+        return _test(rules)[1] is None
+    return False
+
+
 def path_text(keys: Sequence[str]) -> str:
     """How a condition names a field."""
     text = ""

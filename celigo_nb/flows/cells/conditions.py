@@ -239,7 +239,7 @@ class _Translator:
                 raise ConditionError(f"It calls {function}(). {advice.removesuffix('.')}")
         keys = self._path(node)
         is_setting = len(keys) > 2 and keys[0] == "settings" and keys[1] in SETTINGS_SCOPES
-        path = ".".join(map(_path_key, keys[is_setting:]))
+        path = stored_path(keys[is_setting:])
         return _Operand(["settings" if is_setting else "extract", path], None)
 
     def _path(self, node: ast.expr) -> list[str]:
@@ -257,6 +257,11 @@ def _refuse_accessor(subject: ast.expr, method: str) -> None:
     """Refuses pandas' `.str`, which would read as a field that no record has."""
     if isinstance(subject, ast.Attribute) and subject.attr == "str":
         raise ConditionError(f"Leave out .str, as in name.{method}(...)")
+
+
+def stored_path(keys: list[str]) -> str:
+    """How a rule's `extract` names the field with these keys."""
+    return ".".join(map(_path_key, keys))
 
 
 def _path_key(key: str) -> str:

@@ -7,6 +7,10 @@ export interface Place {
   tab: Tab
   /** Narrows the errors to one group. */
   group?: ErrorGroup
+  /** Narrows the ignored records to those that one clause stopped. */
+  clause?: number
+  /** Shows what the stage changed, in place of the table. */
+  changes?: boolean
 }
 
 export function bestTab(stage: StageSummary): Tab {

@@ -13,7 +13,7 @@ const MAX_LISTED_PAGES = 200
 // A search reads every row, so it waits for a pause in the typing.
 const PAUSE_MS = 250
 
-type Subject = Pick<TableQuestion, 'slot' | 'tab' | 'group'>
+type Subject = Pick<TableQuestion, 'slot' | 'tab' | 'group' | 'clause'>
 type Query = Omit<TableQuestion, keyof Subject>
 
 const UNFILTERED: Query = { page: null, search: '', sort: null, offset: 0, limit: PAGE_SIZES[0], columnOffset: 0 }
@@ -25,11 +25,11 @@ interface Props extends Subject {
 }
 
 /** One of a stage's tables, with its controls and the chosen row. */
-export function StageTable({ slot, tab, group, expected, onFollow }: Props) {
+export function StageTable({ slot, tab, group, clause, expected, onFollow }: Props) {
   const root = useRef<HTMLDivElement>(null)
   const [query, setQuery] = useState(UNFILTERED)
   const [row, setRow] = useState<string | null>(null)
-  const { answer: table, error, waiting } = useAnswer('table', { slot, tab, group, ...query })
+  const { answer: table, error, waiting } = useAnswer('table', { slot, tab, group, clause, ...query })
   const change = (changes: Partial<Query>) => setQuery(old => ({ ...old, ...changes }))
   const sortBy = (sort: Query['sort']) => change({ sort, offset: 0 })
   const narrow = (changes: Partial<Query>) => {

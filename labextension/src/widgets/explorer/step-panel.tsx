@@ -1,6 +1,8 @@
 import type { RowQuestion, StageSummary, StepSummary, Tab } from '../../generated/explorer'
 import { Tabs } from '../shared/controls'
 import { capitalized, formatCount } from '../shared/wording'
+import { Changes } from './changes'
+import { Clauses } from './clauses'
 import { Tally } from './controls'
 import { captionOf } from './diagram/graph'
 import { bestTab, type Place } from './place'
@@ -9,6 +11,7 @@ import { StageTable } from './stage-table'
 const SIDE_TABS = ['ignored', 'errors', 'dropped', 'logs'] as const
 const TABS: Tab[] = ['input', 'output', ...SIDE_TABS]
 const TONES: Partial<Record<Tab, string>> = { errors: 'cx-error', dropped: 'cx-warning' }
+const CHANGES = { value: 'changes', content: 'What changed' } as const
 
 interface Props {
   step: StepSummary
@@ -21,12 +24,13 @@ interface Props {
 
 /** The chosen step: its stages, and the chosen stage's tables. */
 export function StepPanel({ step, place, onMove, onGo, onFollow }: Props) {
-  const { slot, tab, group } = place
+  const { slot, tab, group, clause, changes } = place
   const stage = step.stages.find(each => each.slot === slot)
   if (!stage) return null
 
-  const chooseTab = (next: Tab) => onMove({ step: place.step, slot, tab: next })
-  const chooseStage = (next: StageSummary) => onMove({ step: place.step, slot: next.slot, tab: bestTab(next) })
+  const chooseTab = (next: Tab | 'changes') =>
+    onMove(next === 'changes' ? { ...place, changes: true } : { step: place.step, slot, tab: next })
+  const chooseStage = (next: StageSummary) => onMove({ step: place.step, slot: next.slot, tab: bestTab(next), changes })
   const stageTabs = step.stages.map(each => ({ value: each, content: stageTab(each) }))
   const tabs = TABS.map(each => ({
     value: each,
@@ -50,28 +54,44 @@ export function StepPanel({ step, place, onMove, onGo, onFollow }: Props) {
         <Tabs label="Stages" look="chain" tabs={stageTabs} chosen={stage} onChoose={chooseStage} />
       </div>
       <div role="tabpanel" aria-label={stage.name}>
-        <Tabs label="Tables" look="underlined" tabs={tabs} chosen={tab} onChoose={chooseTab} />
-        <div role="tabpanel" aria-label={capitalized(tab)}>
-          {group && (
-            <p class="cx-row cx-narrowed">
-              <span class="cx-cut">
-                Only: <code>{group.code}</code> {group.message}
-                {group.location && <span class="cx-quiet"> at {group.location}</span>}
-              </span>
-              <button class="cx-link" onClick={() => onGo({ ...place, group: undefined })}>
-                Show all errors
-              </button>
-            </p>
-          )}
-          <StageTable
-            key={`${slot} ${tab} ${group?.group}`}
-            slot={slot}
-            tab={tab}
-            group={group?.group ?? null}
-            onFollow={onFollow}
-            expected={group?.records ?? stage[tab]}
-          />
-        </div>
+        <Tabs
+          label="Tables"
+          look="underlined"
+          tabs={[...tabs, CHANGES]}
+          chosen={changes ? 'changes' : tab}
+          onChoose={chooseTab}
+        />
+        {changes ? (
+          <div role="tabpanel" aria-label={CHANGES.content}>
+            <Changes key={slot} slot={slot} onFollow={onFollow} />
+          </div>
+        ) : (
+          <div role="tabpanel" aria-label={capitalized(tab)}>
+            {group && (
+              <p class="cx-row cx-narrowed">
+                <span class="cx-cut">
+                  Only: <code>{group.code}</code> {group.message}
+                  {group.location && <span class="cx-quiet"> at {group.location}</span>}
+                </span>
+                <button class="cx-link" onClick={() => onGo({ ...place, group: undefined })}>
+                  Show all errors
+                </button>
+              </p>
+            )}
+            {tab === 'ignored' && (
+              <Clauses key={slot} slot={slot} chosen={clause} onChoose={next => onMove({ ...place, clause: next })} />
+            )}
+            <StageTable
+              key={`${slot} ${tab} ${group?.group} ${clause}`}
+              slot={slot}
+              tab={tab}
+              group={group?.group ?? null}
+              clause={clause}
+              onFollow={onFollow}
+              expected={group?.records ?? stage[tab]}
+            />
+          </div>
+        )}
       </div>
     </section>
   )

@@ -1,0 +1,1 @@
+"""Finds short conditions that describe some records and not the others. `search.py` is the way in."""

@@ -9,6 +9,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 from msgspec import Struct
 
 from celigo_nb.data.summaries import ColumnSummary
+from celigo_nb.trace.records import Side
 from celigo_nb.trace.stage_table import Tab
 from celigo_nb.trace.trace import Status
 
@@ -261,6 +262,32 @@ class ChangedFields(_Answer):
     expression: str
 
 
+class PatternsQuestion(TypedDict):
+    slot: int
+    tab: Tab
+    group: int | None
+
+
+class PatternRow(_Answer):
+    condition: str
+    tally: str
+    """Such as "98 of 98 failures, and no others"."""
+
+
+class RecordsPlace(_Answer):
+    step: int
+    slot: int
+    tab: Side
+
+
+class PatternsAnswer(_Answer):
+    rows: list[PatternRow]
+    notes: list[str]
+    places: list[RecordsPlace]
+    """The tables of the records that the conditions are about: one for each source."""
+    expression: str
+
+
 class Followed(TypedDict, total=False):
     """The record to follow. A key that the view shows may be masked, so `key` is only ever one that the user typed:
     other records are named as in a `RowQuestion`, or by their position among the keys offered as `near` it."""
@@ -356,6 +383,7 @@ class Questions(TypedDict):
     clauses: tuple[StageQuestion, Clauses]
     changes: tuple[StageQuestion, ChangedFields]
     culprits: tuple[Question, Culprits]
+    patterns: tuple[PatternsQuestion, PatternsAnswer]
     path: tuple[Followed, PathSummary | NearKeys]
     why: tuple[Followed, WhyText]
     rerun: tuple[RowQuestion, CellText]

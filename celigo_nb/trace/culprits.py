@@ -17,6 +17,7 @@ _MAX_GROUPS_UNASKED = 8
 _MAX_RECORDS_UNASKED = 100
 _MAX_PAGE_UNASKED = 2000
 _SECONDS_UNASKED = 1.0
+_MAX_TRIED_FOR_PATTERNS = 10_000
 
 _Page = list[dict[str, Any]]
 """The verdicts of the records that one throw failed."""
@@ -54,6 +55,23 @@ def culprit_findings(trace: Trace, run_plan: PlanRunner) -> Iterator[StageFindin
     for slot, rows in _by_stage(trace, run_plan):
         if rows:
             yield finding_at(trace, slot, "page-failed-by-one-record", held_back(rows), keys=quoted_keys(rows))
+
+
+def throw_alone(
+    trace: Trace, run_plan: PlanRunner, failures: list[dict[str, Any]]
+) -> list[tuple[dict[str, Any], bool | None]]:
+    """Each failure, and whether it is the record's own doing and not its page's. None if it was not tried."""
+    found: list[tuple[dict[str, Any], bool | None]] = [(each, True) for each in failures if "alone" not in each]
+    by_slot: dict[int, _Page] = defaultdict(list)
+    for each in failures:
+        if "alone" in each:
+            by_slot[each["slot"]].append(each)
+    for slot, verdicts in by_slot.items():
+        tried, rest = verdicts[:_MAX_TRIED_FOR_PATTERNS], verdicts[_MAX_TRIED_FOR_PATTERNS:]
+        errors = (each.error for each in call_alone(trace, run_plan, slot, tried, _SECONDS_UNASKED))
+        found += zip(tried, (None if error == NOT_TRIED else error is not None for error in errors), strict=True)
+        found += [(each, None) for each in rest]
+    return found
 
 
 def held_back(rows: list[CulpritRow]) -> int:

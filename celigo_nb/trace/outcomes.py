@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from celigo_nb.flows.plan.model import Group, PostSubmit, PreSavePage, Read, ResponseTransform, Route, Submit
 from celigo_nb.flows.reasons import IN_FLIGHT
 from celigo_nb.trace.record_path import ABSORBED, INTERMITTENT, classification, messages_of
+from celigo_nb.trace.records import Selection
 from celigo_nb.trace.storage.segment import EVENT
 from celigo_nb.trace.trace import SENT, Trace
 
@@ -49,13 +50,8 @@ class RunOutcomes:
         """
         firsts = self._first_events()
         ids = self._id[firsts]
-        groups = np.flatnonzero(self._at(Group, in_source=True) & ~self._has_input)
-        rows = np.flatnonzero(self._at(Group, in_source=True) & (self._mark == ABSORBED))
-        went_on_as = np.arange(self._id.max(initial=0) + 1)
-        # A group's event comes straight after those of its rows.
-        went_on_as[self._id[rows]] = self._id[groups[groups.searchsorted(rows)]]
         deciding = self.endings.sort_values("outcome", kind="stable").drop_duplicates("record").set_index("record")
-        table = deciding.reindex(went_on_as[ids]).reset_index(names="record")
+        table = deciding.reindex(self._went_on_as[ids]).reset_index(names="record")
         steps = np.array([number for number, step in enumerate(self._trace.plan.steps) for _ in step.stages])
         keys: dict[int, str] = {}
         for segment in self._trace.segments:
@@ -79,6 +75,34 @@ class RunOutcomes:
         own = [self._of_verdicts(stopped), self._of_events(self._deliveries(verdicts), "delivered")]
         table = pd.concat([*own, *later, self._of_events(last, "passed")], ignore_index=True)
         return table[table["record"] >= 0]
+
+    def records_at(self, selection: Selection) -> _Numbers:
+        """Which record each one of a stage's whole input or output is, or went on as."""
+        has_side = self._has_input if selection.side == "input" else self._has_output
+        return np.asarray(self._went_on_as[self._record[(self._slot == selection.slot) & has_side]])
+
+    def records_reaching(self, slots: list[int]) -> _Numbers:
+        return np.asarray(self._went_on_as[self._record[np.isin(self._slot, slots) & (self._record >= 0)]])
+
+    def records_of(self, verdicts: list[_Verdict]) -> _Numbers:
+        events = self._events_of(verdicts) if verdicts else np.empty(0, np.intp)
+        return np.asarray(self._record[events[events >= 0]])
+
+    def arrivals(self) -> list[tuple[int, NDArray[np.bool_]]]:
+        """Each stage at which the run was given records, and which ones of its input those are."""
+        given = np.zeros(len(self._id), bool)
+        given[self._first_events()] = True
+        return [(slot, given[(self._slot == slot) & self._has_input]) for slot in np.unique(self._slot[given]).tolist()]
+
+    @cached_property
+    def _went_on_as(self) -> _Numbers:
+        """By id: the record itself or, for a row of a group, the group."""
+        groups = np.flatnonzero(self._at(Group, in_source=True) & ~self._has_input)
+        rows = np.flatnonzero(self._at(Group, in_source=True) & (self._mark == ABSORBED))
+        went_on_as = np.arange(self._id.max(initial=0) + 1)
+        # A group's event comes straight after those of its rows.
+        went_on_as[self._id[rows]] = self._id[groups[groups.searchsorted(rows)]]
+        return went_on_as
 
     def _at(self, kind: Any, *, in_source: bool = False) -> NDArray[np.bool_]:
         """Which events are at a stage of this kind."""

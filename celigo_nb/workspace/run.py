@@ -19,6 +19,7 @@ from celigo_nb.display.debugger.reports import Coverage, Debug
 from celigo_nb.display.explorer.answers import Answers
 from celigo_nb.display.explorer.expressions import run_expression
 from celigo_nb.display.notebook import RunOutput, in_notebook, mime_bundle, with_stale_mark
+from celigo_nb.display.patterns import patterns_answer, patterns_frame
 from celigo_nb.display.records import FrameWithView, Records, StageRecords
 from celigo_nb.display.run import findings_frame, run_view
 from celigo_nb.display.timeline import Why, path_frame
@@ -30,6 +31,7 @@ from celigo_nb.trace.culprits import CulpritRow, culprit_findings, culprit_rows
 from celigo_nb.trace.files import Files
 from celigo_nb.trace.findings import findings_of
 from celigo_nb.trace.outcome_table import outcome_table
+from celigo_nb.trace.patterns import Subject, find_patterns
 from celigo_nb.trace.records import Selection, sent_by
 from celigo_nb.trace.trace import Status
 from celigo_nb.trace.why import explain
@@ -274,6 +276,23 @@ class Run(Report):
         """The records that made a hook throw and so failed their page, as in `run.culprits()`. It calls no binding."""
         return self._shown(tables.as_frame(CulpritRow, culprit_rows(self._trace, self._state.prober)))
 
+    def patterns(
+        self, outcome: str, step: str | None = None, *, stage: str | None = None, group: int | None = None
+    ) -> pd.DataFrame:
+        """Conditions that set the records with an outcome apart, best first. Empty where chance explains them.
+
+        Args:
+            outcome: `failed`, `ignored`, `dropped`, `delivered` or `passed`.
+            step: only the records with that outcome there, against the others that reached it.
+            stage: the same, for one stage of the step.
+            group: only the errors of this line in the explorer's list, counted from 0.
+
+        Example:
+            run.patterns("failed")
+        """
+        found = find_patterns(self._trace, self._state.rule_engine, Subject(outcome, step, stage, group))
+        return patterns_frame(self._trace, found)
+
     def diagnose(self) -> pd.DataFrame:
         """`findings`, and those that take running hooks again, as in `run.diagnose()`. It calls no binding."""
         culprits = [each for _, each in culprit_findings(self._trace, self._state.prober)]
@@ -342,6 +361,9 @@ class Run(Report):
             **retry,
             "opened": opener(self, self._trace, debugging.debugger_answers(self._state)["debug"]),
             "culprits": lambda _: culprits_answer(self._trace, self._state.prober),
+            "patterns": lambda asked: patterns_answer(
+                self._trace, self._state.rule_engine, run_expression(self), asked
+            ),
         }
         return RunExplorer(
             Answers(self, self._trace, self._state.prober),

@@ -125,6 +125,7 @@ def check_run(planted, run, other, keys, folder):
         "compare": [(other,)],
         "diagnose": [()],
         "culprits": [()],
+        "patterns": [("failed",), ("ignored",)],
         "coverage": [()],
         "pin": [(folder / "case.json",)],
     }
@@ -164,6 +165,8 @@ def check_explorer(planted, run, keys):
         ask("clauses", slot=stage["slot"]), ask("changes", slot=stage["slot"])
         for tab in ("input", "output", "errors", "ignored", "logs"):
             place = {"slot": stage["slot"], "tab": tab}
+            if tab == "errors" and stage["errors"]:
+                ask("patterns", **place)
             for row in ask("table", **place, offset=0, limit=3)["rows"][:1]:
                 ask("record", **place, row=row["row"])
                 if tab != "logs":

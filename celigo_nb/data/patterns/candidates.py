@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from celigo_nb.data.columns import Column, Container, Numbers, columns_of, walk_columns
+from celigo_nb.data.columns import Column, Container, Numbers, walk_columns
 from celigo_nb.data.patterns.clauses import Family, Tests, Thresholds, Values
 from celigo_nb.data.patterns.readings import as_number, as_text, as_time, number_cut, plain_number, time_cut
 from celigo_nb.flows.cells.condition_text import literal_text, path_text
@@ -47,11 +47,14 @@ def families_of(
     if any(type(each) is list for each in records):
         records = [_as_a_rule_reads(each) for each in records]
 
+    leading = None if only is None else {path[:end] for path in only for end in range(len(path) + 1)}
+
     def wanted(path: FieldPath) -> bool:
+        if leading is not None and path not in leading:
+            return False
         return len(path) <= MAX_DEPTH and path not in without and not redactor.is_secret(path[-1] or "")
 
-    columns = walk_columns(records, wanted, partial(_is_keyed, len(records)))
-    found = [each for each in (columns if only is None else columns_of(records, only=only).values()) if each.path]
+    found = [each for each in walk_columns(records, wanted, partial(_is_keyed, len(records))) if each.path]
     families: list[Family] = []
     for column in sorted(found, key=len, reverse=True)[:MAX_FIELDS]:
         weighted = list(_families_on(column, len(records)))
@@ -92,7 +95,10 @@ def _families_on(column: Column, count: int) -> _Weighted:
     yield from _on_field(name, keys[-1], codes, values)
     sizes = [each.size if type(each) is Container and each.type == "array" else None for each in values]
     if any(each is not None for each in sizes):
-        yield from _on_field(f"{name}.length", "length", codes, sizes)
+        length = f"{name}.length"
+        yield _PLAIN, _thresholds(codes, np.array([each or 0 for each in sizes], float), partial(number_cut, length))
+        no_array = {(f"{length} is None", f"{length} is not None"): [each is None for each in sizes]}
+        yield from _tests(_UNUSUAL, codes, no_array)
 
 
 def _can_be_named(name: str) -> bool:

@@ -39,7 +39,7 @@ class Part:
         return np.array([np.bincount(groups[at] + 1, minlength=size + 1)[1:] for at in (self.wanted_rows, self.rows)])
 
     def opposite(self, counts: NDArray[np.intp]) -> NDArray[np.intp]:
-        return np.array([[len(self.wanted_rows)], [len(self.rows)]]) - counts
+        return np.asarray([[len(self.wanted_rows)], [len(self.rows)]] - counts)
 
     def surprise(self, counts: Any) -> NDArray[np.float64]:
         return surprise(counts[0], counts[1], len(self.wanted_rows), len(self.rows))
@@ -145,7 +145,7 @@ class Tests(Family):
         size = int(self.tests.max()) + 1
         passes = (self.tests[each[self.records]] for each in (part.wanted, part.inside))
         counts = np.array([np.bincount(each, minlength=size) for each in passes])
-        tried = max(np.count_nonzero(counts[1]), 1)
+        tried = int(np.count_nonzero(counts[1])) or 1
         if not (found := self._pick(part, np.stack([counts, part.opposite(counts)], axis=1), log(tried))):
             return None
         negated, test = found[0]

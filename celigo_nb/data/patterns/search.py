@@ -157,7 +157,7 @@ class _Search:
         seen: set[bytes] = set()
         for _ in range(MAX_CLAUSES):
             yield from level
-            beam = []
+            beam: list[Condition] = []
             for condition in sorted(level, key=lambda each: -each.merit(part)):
                 if len(beam) < _BEAM and condition.counts(part)[1] and (key := condition.keeps.tobytes()) not in seen:
                     seen.add(key)

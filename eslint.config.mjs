@@ -15,7 +15,7 @@ const zones = [
   { target: `${front}/plugins`, from: [engine, `${front}/hosts`, widgets] },
   { target: `${engine}/pipeline`, from: [`${engine}/inspector`, `${engine}/templates`, `${engine}/modules`] },
   { target: `${engine}/templates`, from: `${engine}/inspector` },
-  ...['explorer', 'routing', 'debugger'].map((name, _, all) => ({
+  ...['explorer', 'routing', 'debugger', 'profile'].map((name, _, all) => ({
     target: ['shared', ...all.filter(other => other !== name)].map(other => `${widgets}/${other}`),
     from: `${widgets}/${name}`,
   })),

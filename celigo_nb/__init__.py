@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from celigo_nb.course.exercise import Exercise
     from celigo_nb.data.lookups import Lookup
     from celigo_nb.data.responders import Response
+    from celigo_nb.display.profile.report import profile
     from celigo_nb.display.records import Records
     from celigo_nb.platforms.js_mapper import JsMapper
     from celigo_nb.platforms.script_snap import ScriptSnap
@@ -38,6 +39,7 @@ __all__ = [
     "Workspace",
     "current",
     "not_secret",
+    "profile",
     "trace_memory",
 ]
 
@@ -54,6 +56,7 @@ _HOMES = {
     "ScriptSnap": "platforms.script_snap",
     "Workspace": "workspace.workspace",
     "current": "workspace.workspace",
+    "profile": "display.profile.report",
     "trace_memory": "trace.storage.memory",
 }
 

@@ -45,6 +45,9 @@ _IN_TEXT = [
 ]
 _CODE_PATTERNS, _TEXT_PATTERNS = ([re.compile(each, re.IGNORECASE) for each in kind] for kind in (_IN_CODE, _IN_TEXT))
 
+LABELED_FIELDS = ("value", "hardCodedValue")
+LABEL_FIELDS = ("name", "key", "generate")
+
 NameTest = Callable[[str], bool]
 
 
@@ -61,9 +64,9 @@ def is_surely_secret(name: str) -> bool:
 
 def label_of(holder: dict[str, Any], key: str) -> str:
     """The name that a field's value goes by. Headers, cache entries and mappings hold it in another field."""
-    if key not in ("value", "hardCodedValue"):
+    if key not in LABELED_FIELDS:
         return key
-    return next((label for each in ("name", "key", "generate") if isinstance(label := holder.get(each), str)), key)
+    return next((label for each in LABEL_FIELDS if isinstance(label := holder.get(each), str)), key)
 
 
 def named_in_text(text: str, *, code: bool = False) -> Iterator[tuple[str, int, int]]:

@@ -7,7 +7,7 @@ const MAX_BYTES = 160_000
 
 const source = 'labextension/src/widgets'
 const outdir = 'celigo_nb/display/static'
-const WIDGETS = ['explorer', 'routing', 'debugger']
+const WIDGETS = ['explorer', 'routing', 'debugger', 'profile']
 
 const { metafile } = await build({
   entryPoints: [

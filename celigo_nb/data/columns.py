@@ -5,22 +5,29 @@ The work is done a column at a time, in loops that run in C: a call for each val
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import chain, count
+from math import isfinite
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from celigo_nb.flows.plan.paths import EVERY, FieldPath
 
 Numbers = NDArray[np.intp]
-Keyed = Callable[[FieldPath, Collection[str], int], bool]
-"""Given a path, the keys of the objects there and how many members they have in all: are the keys data, such as ids?"""
+Keyed = Callable[[FieldPath, Collection[str], float], bool]
+"""Given a path, the keys of the objects there and the share of those that one has: are the keys data, such as ids?"""
 
 # Where fewer than one object in this many has a key, a pass for each key costs more than one over all members.
 _SPARSE = 4
+
+
+class NotJsonError(ValueError):
+    """The records hold something that parsed JSON cannot, such as a date, NaN or a key that is no text."""
 
 
 class Container(NamedTuple):
@@ -53,6 +60,8 @@ class Column:
     """For each entry, the position of its record."""
     parents: Numbers
     """For each entry, the entry of the column at `path[:-1]` that holds it."""
+    types: set[type] = field(default_factory=set)
+    """The Python types of the values, as they were parsed."""
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -97,7 +106,12 @@ def walk_columns(
     while pending:
         path, values, owners, parents = pending.pop()
         types = set(map(type, values))
-        yield Column(path, *_encoded(values, types), owners, parents)
+        if not types <= _TYPES.keys():
+            raise NotJsonError
+        distinct, codes = _encoded(values, types)
+        if float in types and not all(isfinite(each) for each in distinct if type(each) is float):
+            raise NotJsonError
+        yield Column(path, distinct, codes, owners, parents, types)
         members = list(_members(path, values, types, wanted, keyed))
         pending += [((*path, key), inner, owners[holders], holders) for key, inner, holders in reversed(members)]
 
@@ -124,13 +138,18 @@ def _joined_column(path: FieldPath, parts: list[tuple[Column, int, int]]) -> Col
         np.concatenate([recoded[column.codes + start] for (column, _, _), start in zip(parts, starts, strict=False)]),
         np.concatenate([column.records + earlier for column, earlier, _ in parts]),
         np.concatenate([column.parents + earlier for column, _, earlier in parts]),
+        {kind for column, _, _ in parts for kind in column.types},
     )
 
 
 def _encoded(values: Sequence[Any], types: set[type]) -> tuple[list[Any], Numbers]:
     if types in ({dict}, {list}):
-        sizes, codes = np.unique(_sizes(values), return_inverse=True)
+        codes, sizes = pd.factorize(_sizes(values))
         return [Container(json_type(values[0]), size) for size in sizes.tolist()], codes
+    if types == {int}:
+        with suppress(OverflowError):
+            codes, numbers = pd.factorize(np.fromiter(values, np.int64, len(values)))
+            return numbers.tolist(), codes
     if dict in types or list in types:
         values = [Container(_TYPES[type(each)], len(each)) if type(each) in (dict, list) else each for each in values]
     # Python holds True equal to 1. pandas' factorize does too, and ends a text at its first NUL.
@@ -161,8 +180,8 @@ def _members(
     listed: set[type] = types & {list}
     if dict in types:
         objects, positions = _of_types(values, types, {dict})
-        keys, members = dict.fromkeys(chain.from_iterable(objects)), sum(map(len, objects))
-        if keyed and keyed(path, keys, members):
+        keys, members = _keys(objects), sum(map(len, objects))
+        if keys and keyed and keyed(path, keys, members / len(keys) / len(objects)):
             listed.add(dict)
         else:
             fields = _fields(objects, [key for key in keys if wanted((*path, key))], members)
@@ -173,6 +192,14 @@ def _members(
             arrays = [each.values() if type(each) is dict else each for each in arrays]
         if elements := list(chain.from_iterable(arrays)):
             yield EVERY, elements, np.repeat(positions, _sizes(arrays))
+
+
+def _keys(objects: Sequence[Any]) -> Collection[str]:
+    """In the order in which they first come. A set is quicker to make, and mostly the first object has them all."""
+    keys = set().union(*objects)
+    if not set(map(type, keys)) <= {str}:
+        raise NotJsonError
+    return list(objects[0] if len(objects[0]) == len(keys) else dict.fromkeys(chain.from_iterable(objects)))
 
 
 def _fields(objects: Sequence[Any], keys: list[str], members: int) -> Iterator[tuple[str, list[Any], Any]]:

@@ -90,6 +90,14 @@ def _as_bytes(value: Any) -> bytes:
     return _dumps(value).encode("utf-8", "backslashreplace")
 
 
+def quick_lines(records: list[Any]) -> bytes | None:
+    """JSON lines, which are right only if the records hold just JSON values. None where a number may be too long."""
+    with suppress(TypeError, ValueError, OverflowError, RecursionError, msgspec.MsgspecError):
+        text = msgspec.json.Encoder().encode_lines(records)
+        return None if _LONG_NUMBER in text.translate(_DIGITS_AND_LEADS) else text
+    return None
+
+
 class Encoder:
     """Encodes one value at a time, counting those that held a whole number too long for JavaScript."""
 

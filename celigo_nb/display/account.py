@@ -8,7 +8,7 @@ import pandas as pd
 
 from celigo_nb.data.redacted_tables import withholding
 from celigo_nb.display.blocks import Cell, Report, Row, Tone, View, clipped, counted
-from celigo_nb.display.records import FrameWithView
+from celigo_nb.display.frame_with_view import FrameWithView
 from celigo_nb.trace.tables import as_frame
 
 Result = Literal[

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 Tone = Literal["plain", "quiet", "strong", "good", "warning", "error", "code"]
 BlockKind = Literal["line", "heading", "notice", "lane", "code", "diff", "timeline_row", "table", "listing"]
 
+WITHHELD = "Not shown, because a saved mock or a pulled record may hold secrets."
+
 _LABEL_WIDTH = 36
 _TEXT_WIDTH = 110
 _MAX_SOURCE_WIDTH = 60

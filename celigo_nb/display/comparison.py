@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from celigo_nb.display.blocks import Cell, Report, View, clipped, clipped_json, counted
-from celigo_nb.display.records import WITHHELD
+from celigo_nb.display.blocks import WITHHELD, Cell, Report, View, clipped, clipped_json, counted
 from celigo_nb.display.summary import HOW_TO_KEEP_KEYS
 from celigo_nb.flows.plan.model import Submit
 from celigo_nb.trace.comparison import Difference, Identity, RunOutcomes, differences

@@ -4,9 +4,9 @@ import pandas as pd
 
 from celigo_nb.data.redacted_tables import withholding
 from celigo_nb.display import protocol
-from celigo_nb.display.blocks import Cell, View, counted
+from celigo_nb.display.blocks import WITHHELD, Cell, View, counted
 from celigo_nb.display.explorer.expressions import literal
-from celigo_nb.display.records import WITHHELD, FrameWithView
+from celigo_nb.display.frame_with_view import FrameWithView
 from celigo_nb.trace.matching import RuleEngine
 from celigo_nb.trace.patterns import Pattern, Patterns, Subject, find_patterns
 from celigo_nb.trace.records import Selection, Side

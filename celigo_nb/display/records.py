@@ -1,6 +1,5 @@
-"""A run's records as users get them: `Records`, those of one stage, and tables with a display of their own."""
+"""A run's records as users get them: `Records`, and those of one stage."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,7 +7,9 @@ import pandas as pd
 
 from celigo_nb.data.frames import as_fields
 from celigo_nb.data.redacted_tables import RedactedFrame, withholding
-from celigo_nb.display.blocks import Cell, Report, View, clipped, clipped_json, counted
+from celigo_nb.display.blocks import WITHHELD, Cell, Report, View, clipped, clipped_json, counted
+from celigo_nb.display.frame_with_view import FrameWithView
+from celigo_nb.display.profile.report import Profile, profile
 from celigo_nb.display.stage_changes import changes_view
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.redactor import redactor
@@ -19,8 +20,6 @@ from celigo_nb.trace.stage_changes import FieldChange, StageChanges
 from celigo_nb.trace.stage_table import Query, StageTable, Tab
 from celigo_nb.trace.tables import as_frame, names_at
 from celigo_nb.trace.trace import Trace
-
-WITHHELD = "Not shown, because a saved mock or a pulled record may hold secrets."
 
 _MAX_ROWS = 10
 _MAX_COLUMNS = 20
@@ -54,6 +53,14 @@ class Records(RecordSequence, Report):
         narrowed = self._narrowed(selection.keeping(trace, found.kept), f"where {condition}")
         narrowed._remark = found.remark or self._remark  # noqa: SLF001
         return narrowed
+
+    def profile(self, *, key: str | None = None) -> Profile:
+        """What they hold at each path, and what would trip a flow, as in `run.sent().profile()`.
+
+        Args:
+            key: the field that should differ in every record, if it is not the platform's default, such as `id`.
+        """
+        return profile(self, key=key)
 
     def _view(self) -> View:
         view = View()
@@ -162,26 +169,3 @@ class StageRecords:
 
     def __repr__(self) -> str:
         return f"<{self._title}: {len(self.input):,} records in .input and {len(self.output):,} in .output>"
-
-
-class FrameWithView(RedactedFrame):
-    """A DataFrame that displays as a static view. Once changed, it displays as a table, as all derived from it do."""
-
-    _own_view: Callable[[], View | None] = staticmethod(lambda: None)
-
-    @classmethod
-    def of(cls, table: pd.DataFrame, view: Callable[[], View], labels: int) -> Self:
-        """The column names and the first `labels` columns tell whether it is still the table that `view` shows."""
-
-        def outline(frame: pd.DataFrame) -> object:
-            return list(frame.columns), frame.iloc[:, :labels].to_numpy().tolist()
-
-        frame, original = cls(table), outline(table)
-        frame._own_view = lambda: view() if outline(frame) == original else None
-        return frame
-
-    def __repr__(self) -> str:
-        return view.text() if (view := self._own_view()) else super().__repr__()
-
-    def _repr_html_(self) -> str | None:
-        return view.html() if (view := self._own_view()) else super()._repr_html_()

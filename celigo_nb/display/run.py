@@ -9,11 +9,12 @@ from typing import Any
 
 import pandas as pd
 
-from celigo_nb.display.blocks import Cell, Report, Row, Tone, View, clipped, counted, redacted, render
+from celigo_nb.display.blocks import WITHHELD, Cell, Report, Row, Tone, View, clipped, counted, redacted, render
 from celigo_nb.display.culprits import add_culprits
+from celigo_nb.display.frame_with_view import FrameWithView
 from celigo_nb.display.notebook import mime_bundle
 from celigo_nb.display.protocol import Edge, Overview
-from celigo_nb.display.records import WITHHELD, FrameWithView, add_records
+from celigo_nb.display.records import add_records
 from celigo_nb.display.summary import flow_overview, run_overview
 from celigo_nb.flows.findings import Finding
 from celigo_nb.flows.plan.model import Plan

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from celigo_nb.display.blocks import Cell, Report, Row, Tone, View, clipped, clipped_json, redacted
+from celigo_nb.display.blocks import WITHHELD, Cell, Report, Row, Tone, View, clipped, clipped_json, redacted
+from celigo_nb.display.frame_with_view import FrameWithView
 from celigo_nb.display.protocol import Change, TimelineLine, VisitSummary
-from celigo_nb.display.records import WITHHELD, FrameWithView
 from celigo_nb.flows.plan.model import FanOut, Read, Route, Submit, TraceKey
 from celigo_nb.trace import changes
 from celigo_nb.trace.key_search import ids_with_key

@@ -18,9 +18,10 @@ from celigo_nb.display.debugger.opening import opener
 from celigo_nb.display.debugger.reports import Coverage, Debug
 from celigo_nb.display.explorer.answers import Answers
 from celigo_nb.display.explorer.expressions import run_expression
+from celigo_nb.display.frame_with_view import FrameWithView
 from celigo_nb.display.notebook import RunOutput, in_notebook, mime_bundle, with_stale_mark
 from celigo_nb.display.patterns import patterns_answer, patterns_frame
-from celigo_nb.display.records import FrameWithView, Records, StageRecords
+from celigo_nb.display.records import Records, StageRecords
 from celigo_nb.display.run import findings_frame, run_view
 from celigo_nb.display.timeline import Why, path_frame
 from celigo_nb.errors import CeligoError, suggest

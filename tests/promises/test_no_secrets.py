@@ -138,7 +138,11 @@ def check_run(planted, run, other, keys, folder):
         elif hasattr(result, "values") and hasattr(result, "error"):
             planted.every_member(result, {})
         elif isinstance(result, Records):
-            calls = {"page": [(0,)], "where": [("epochtime(token) > 5",), (f"token != {json.dumps(keys[-1])}",)]}
+            calls = {
+                "profile": [()],
+                "page": [(0,)],
+                "where": [("epochtime(token) > 5",), (f"token != {json.dumps(keys[-1])}",)],
+            }
             planted.every_member(result, calls, exact=["df", "texts", "index", "count"])
 
 

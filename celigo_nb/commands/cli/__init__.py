@@ -7,6 +7,7 @@ from pathlib import Path
 
 from celigo_nb.commands.cli.flows import describe_flows, lint_flows, run_flow, verify_flow
 from celigo_nb.commands.cli.lab import open_lab
+from celigo_nb.commands.cli.profiling import profile_file
 from celigo_nb.commands.cli.replay import replay_cases
 from celigo_nb.commands.cli.terminal import BAD_INPUT, complain
 from celigo_nb.errors import CeligoError
@@ -62,6 +63,15 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     verify.add_argument("capture", metavar="CAPTURE", type=Path, help="a folder of step results, each STEP.json")
     verify.add_argument("--values", action="store_true", help="also print the values that differ, secrets masked")
     verify.set_defaults(function=verify_flow)
+
+    profile = commands.add_parser(
+        "profile",
+        help="say what a data file holds, and what in it would trip a flow",
+        epilog="Exits with 0 when there is no trap, 1 for a trap, and 2 for bad input.",
+    )
+    profile.add_argument("file", metavar="FILE", type=Path, help="a file that a source can read")
+    profile.add_argument("--key", metavar="FIELD", help="the field that should differ in every record")
+    profile.set_defaults(function=profile_file)
 
     describe = commands.add_parser("describe", help="say in plain words what a flow does")
     lint = commands.add_parser(

@@ -5,10 +5,9 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
-from celigo_nb.display.blocks import clipped, counted
+from celigo_nb.display.blocks import WITHHELD, clipped, counted
 from celigo_nb.display.debugger import protocol
 from celigo_nb.display.explorer.values import tree
-from celigo_nb.display.records import WITHHELD
 from celigo_nb.flows.plan.model import script_of
 from celigo_nb.redactor import redactor
 from celigo_nb.trace.hook_calls import Happening, LineCount, ReplayPage, Seen

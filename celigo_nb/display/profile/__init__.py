@@ -1,0 +1,1 @@
+"""`profile(data)`: its tables, its static view and its widget."""

@@ -1,0 +1,4 @@
+import type { ProfileQuestions } from '../../generated/profile'
+import { hooksFor } from '../shared/kernel'
+
+export const { useAnswer } = hooksFor<ProfileQuestions>()

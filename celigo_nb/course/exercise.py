@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from celigo_nb.course.marking import Marking
+from celigo_nb.data.arrow import arrow_length, arrow_records, is_arrow
 from celigo_nb.display.blocks import Cell, Report, View
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.hook_points import HOOK_POINTS, hook_point, stub
@@ -50,6 +51,9 @@ class Exercise:
         self.name, self.hook, self.task, self.hint = name, hook, task.strip(), hint.strip()
         self.solution, self.start = solution.strip(), start.strip() or stub(hook)
         # Both functions must get the same records, at every check.
+        if is_arrow(data) and arrow_length(data) is None:
+            # A stream can be read only once, and each check reads the data twice.
+            data = arrow_records(data, f'The data of "{name}"')
         self._data = list(data) if isinstance(data, Iterator) else data
         self._options = options
 

@@ -5,9 +5,12 @@ Each function imports pyarrow for itself, so that only such a table pays for tha
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from decimal import Decimal
+from tempfile import TemporaryFile
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from celigo_nb.errors import DataError
@@ -40,15 +43,37 @@ def arrow_records(
     """Reads nothing until asked. `on_typed` is then told which columns hold numbers or booleans."""
     import pyarrow as pa
 
-    reader, kinds = _reader(table, label), (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
-    on_typed([field.name for field in reader.schema if any(is_kind(field.type) for is_kind in kinds)])
-    yield from _records(reader, label)
+    kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
+    with _opened(table, label) as reader:
+        on_typed([field.name for field in reader.schema if any(is_kind(field.type) for is_kind in kinds)])
+        yield from _records(reader, label)
 
 
 def arrow_frame(table: Any, label: str) -> pd.DataFrame:
     """The whole table, in columns of objects, which change no value."""
-    reader = _reader(table, label)
-    return pd.DataFrame(list(_records(reader, label)), columns=reader.schema.names, dtype=object)
+    with _opened(table, label) as reader:
+        return pd.DataFrame(list(_records(reader, label)), columns=reader.schema.names, dtype=object)
+
+
+def lazy_advice(data: Any) -> str:
+    """What to add to a refusal of something that is not yet a table, such as a polars LazyFrame."""
+    return ": give its collect()" * hasattr(type(data), "collect")
+
+
+@contextmanager
+def _opened(table: Any, label: str) -> Iterator[Any]:
+    """A DuckDB result goes through a file: while it is open, its connection can answer no lookup or responder."""
+    import pyarrow as pa
+
+    if "duckdb" not in type(table).__module__:
+        yield _reader(table, label)
+        return
+    with TemporaryFile(prefix="celigo-nb-") as file:
+        with _reader(table, label) as result, pa.ipc.new_stream(file, result.schema) as writer:
+            for batch in result:
+                writer.write_batch(batch)
+        file.seek(0)
+        yield pa.ipc.open_stream(file)
 
 
 def _reader(table: Any, label: str) -> Any:
@@ -57,6 +82,8 @@ def _reader(table: Any, label: str) -> Any:
     try:
         reader = pa.RecordBatchReader.from_stream(table)
     except pa.ArrowException as error:
+        if "format string" in str(error):
+            raise DataError(f"{label} has a column of a type that Arrow lacks, as Int128 is. Cast it.") from None
         raise DataError(f"{label} is a {type(table).__name__}, which is no table of named columns: {error}") from None
     for name, count in Counter(reader.schema.names).items():
         if count > 1:
@@ -83,11 +110,31 @@ def _values(column: Any, label: str) -> list[Any]:
         values: list[Any] = column.to_pylist(maps_as_pydicts="strict")
     except (pa.ArrowException, ValueError, KeyError, OverflowError) as error:
         raise DataError(f"{label}: {error}. Convert it first.") from None
-    return [each and _duration(*each) for each in values] if pa.types.is_interval(column.type) else values
+    needs_mending = any(name in str(column.type) for name in ("month_day_nano_interval", "halffloat"))
+    return [_mended(each, column.type) for each in values] if needs_mending else values
 
 
-def _duration(months: int, days: int, nanoseconds: int) -> str:
-    """An interval, such as DuckDB's, in ISO form."""
+def _mended(value: Any, kind: Any) -> Any:
+    """The value with its intervals and half floats, however deep, as a DataFrame would give them."""
+    import pyarrow as pa
+
+    if value is None:
+        return None
+    if pa.types.is_interval(kind):
+        return _duration(*value)
+    if pa.types.is_float16(kind):
+        return np.float16(value)
+    if pa.types.is_struct(kind):
+        return {field.name: _mended(value[field.name], field.type) for field in kind}
+    if pa.types.is_map(kind):
+        return {key: _mended(each, kind.item_type) for key, each in value.items()}
+    return [_mended(each, kind.value_type) for each in value] if isinstance(value, list) else value
+
+
+def _duration(months: int, days: int, nanoseconds: int) -> pd.Timedelta | str:
+    """An interval, such as DuckDB's. Months have no fixed length, so one that has them is put in ISO form here."""
+    if not months:
+        return pd.Timedelta(days=days) + pd.Timedelta(nanoseconds)
     return f"P{months}M{days}DT{Decimal(nanoseconds).scaleb(-9).normalize():f}S"
 
 

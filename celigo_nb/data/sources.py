@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from celigo_nb.data.arrow import arrow_fields, arrow_length, arrow_records, is_arrow
+from celigo_nb.data.arrow import arrow_fields, arrow_length, arrow_records, is_arrow, lazy_advice
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.envelopes import is_page, page_records
 from celigo_nb.data.frames import frame_records, typed_fields
@@ -250,7 +250,7 @@ class Source:
         if isinstance(data, Mapping):
             raise DataError(f"{self._label} is one dict. For a single record, put it in a list.")
         if isinstance(data, bytes) or not isinstance(data, Iterable):
-            kind = type(data).__name__ + ": give its output()" * hasattr(data, "output")
+            kind = type(data).__name__ + ": give its output()" * hasattr(data, "output") + lazy_advice(data)
             raise DataError(f"{self._label} must be a DataFrame, records or a file's path, not {kind}.")
         return self._flattened(data)
 

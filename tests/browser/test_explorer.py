@@ -74,7 +74,7 @@ def test_errors_are_grouped_and_lead_to_their_records(explorer):
 def test_a_step_shows_its_stages_and_each_stage_its_tables(explorer):
     expect(explorer.tabs("Stages")).to_have_text([re.compile(p) for p in ["read", "transform64 → 61", "filter61 → 57"]])
     expect(explorer.tabs("Tables")).to_have_text(
-        ["Input 64", "Output 61", "Ignored 0", "Errors 3", "Dropped 0", "Logs 61"]
+        ["Input 64", "Output 61", "Ignored 0", "Errors 3", "Dropped 0", "Logs 61", "What changed"]
     )
     explorer.tab("Logs").click()
     expect(explorer.rows.first).to_contain_text("tidied 1")

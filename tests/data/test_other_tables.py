@@ -4,6 +4,8 @@ import datetime as dt
 import json
 from decimal import Decimal
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -106,3 +108,25 @@ def test_a_page_of_records_is_unwrapped(ws, tmp_path):
         for start in (None, "dst"):
             assert ws.run("f", data, start=start).sent() == [{"id": 1}, [{"id": 2}, {"id": 3}]]
     assert len(ws.run_hook("filter", "const filter = () => true", PAGE).output()) == 2
+
+
+def test_nested_intervals_and_half_floats_cross_as_in_a_dataframe(ws):
+    wait, half = pa.MonthDayNano([0, 3, 10**9]), np.array([0.1], "f2")
+    table = pa.table({"waits": pa.array([[wait]], pa.list_(pa.month_day_nano_interval())), "half": half})
+    frame = pd.DataFrame({"waits": [[pd.Timedelta(days=3, seconds=1)]], "half": half})
+    define(ws, linear())
+    assert list(ws.run("f", table).sent().texts()) == list(ws.run("f", frame).sent().texts())
+
+
+def test_a_duckdb_result_is_read_to_its_end_before_a_responder_needs_the_connection(ws):
+    given = []
+
+    class Relation:
+        __module__ = "duckdb"
+
+        def __arrow_c_stream__(self, requested_schema=None):
+            batches = (given.append(n) or pa.record_batch({"id": range(n, n + 1000)}) for n in range(0, 6000, 1000))
+            return pa.RecordBatchReader.from_batches(pa.schema({"id": pa.int64()}), batches).__arrow_c_stream__()
+
+    run = define(ws, linear()).run("f", Relation(), {"dst": lambda _: {"id": len(given)}})
+    assert list(run.responses()["id"].astype(int)) == [6] * 6000

@@ -3,7 +3,8 @@
 import pandas as pd
 import pytest
 
-from celigo_nb import Response
+from celigo_nb import JsMapper, Response
+from celigo_nb.commands.cli import main
 from tests.support.flows import branched, define, into, linear, rows
 
 
@@ -118,3 +119,23 @@ def test_a_source_alone_passes_its_records_and_lint_wants_more(ws):
     assert run.outcomes[["outcome", "stage"]].values.tolist() == [["ignored", "filter"], ["passed", "filter"]]
     assert list(run.output()) == [{"id": 2}] and "src" in repr(run) + repr(ws.describe("f"))
     assert "the platform needs pageProcessors" in " ".join(repr(ws.lint()).split())
+
+
+def test_a_source_alone_is_pinned_and_replayed(ws, tmp_path):
+    ws.define_flow("f", "pageGenerators: [export: {name: src, filter: id > 1}]")
+    ws.run("f", rows(2)).pin(tmp_path / "case.json")
+    ws.save(tmp_path / "flows")
+    assert main(["test", str(tmp_path / "flows"), str(tmp_path / "case.json")]) == 0
+
+
+def test_a_webhooks_records_have_the_label_of_their_request(ws):
+    frame = pd.DataFrame({"items": [rows(2), [{"id": 3}]]}, index=["a", "b"])
+    define(ws, linear({"type": "webhook", "webhook": {"path": "items"}}))
+    found = ws.run("f", frame, {"dst": refusing(2)}).outcomes["outcome"]
+    assert list(found.items()) == [("a", "delivered"), ("a", "failed"), ("b", "delivered")]
+
+
+def test_another_platforms_script_has_outcomes_too():
+    script = "if (inputData[0].id === 2) throw new Error('no'); return inputData"
+    found = JsMapper(script).run(pd.DataFrame(rows(3), index=list("abc"))).outcomes
+    assert found["outcome"].to_dict() == {"a": "passed", "b": "failed", "c": "dropped"}

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from celigo_nb.errors import CeligoError
+from celigo_nb.flows.documents.entries import steps_in
 from celigo_nb.flows.documents.model import Document, branch_name
 from celigo_nb.flows.documents.store import Store
 from celigo_nb.trace.trace import Trace, step_named
 
 _NEW_ROUTER, _CATCH_ALL = "router", "Everything else"
+_END = "the end of the flow"
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,24 @@ def _existing_router(trace: Trace, then: Document, flow: Document, name: str | N
     return LabRouter(flow, position, step.name, slot, None, taken, lost, tally["failed"])
 
 
+def _router_after_source(trace: Trace, flow: Document, name: str | None) -> LabRouter | None:
+    """In a flow that is a source alone, a new router gets what left the source."""
+    source, *others = (step for step in trace.plan.steps if not step.idle)
+    if name not in (None, source.name, source.id):
+        raise CeligoError(f'The flow has no router and no step "{name}". Leave out the name to add its first router.')
+    if others:
+        raise CeligoError("The flow has several sources and no step at which they meet. Add an import to route before.")
+    if flow.get("routers") or steps_in(flow):
+        return None
+    router = {"id": _NEW_ROUTER, "branches": [{"name": _CATCH_ALL, "pageProcessors": []}]}
+    rest, slot = {key: value for key, value in flow.items() if key != "pageProcessors"}, source.exit.slot
+    return LabRouter(rest | {"routers": [router]}, 0, _NEW_ROUTER, slot, _END, {0: trace.tallies[slot]["input"]})
+
+
 def _new_router(trace: Trace, flow: Document, name: str | None) -> LabRouter | None:
     steps = [step for step in trace.plan.steps if step.kind != "source"]
+    if not steps:
+        return _router_after_source(trace, flow, name)
     first = next(step for step in steps if not step.idle)
     step = first if name is None else step_named(steps, name, "router, and no import or lookup")
     legacy = [{"type": "import", "_importId": flow["_importId"]}] if flow.get("_importId") else []

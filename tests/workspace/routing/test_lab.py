@@ -201,3 +201,12 @@ def test_samples_lead_with_the_values_that_the_conditions_read(ws):
     sample = Answers(lab._state).sample({"group": [0], "offset": 0})
     assert sample.columns == ["lines.length", "lines[1].sku", "id", "lines"]
     assert [cell[0] for cell in sample.rows[0].cells[:2]] == ["2", "B"]
+
+
+def test_a_source_alone_gets_its_first_router(ws):
+    ws.define_flow("f", "pageGenerators: [export: {name: shop, filter: id > 1}]")
+    lab = ws.route(ws.run("f", ORDERS[:4]))
+    lab.set_branches({"Big": "total >= 40", "Everything else": ""})
+    assert list(lab.counts["records"])[:2] == [1, 2] and "router" in repr(lab)
+    lab.apply()
+    assert ids(ws.run("f", ORDERS[:4]).sent("Big")) == [4]

@@ -21,7 +21,7 @@ export function Clauses({ slot, chosen, onChoose }: Props) {
           aria-pressed={at === chosen}
           onClick={() => onChoose(at === chosen ? undefined : at)}
         >
-          <code class="cx-cut">{text}</code> <b>{formatCount(records)}</b>
+          <code class="cx-cut">{text}</code> <span class="cx-badge">{formatCount(records)}</span>
         </button>
       ))}
     </div>

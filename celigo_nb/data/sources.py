@@ -85,10 +85,16 @@ class ExportFilter:
 class BoundRows(NamedTuple):
     """What it takes to put a run's results back on the rows that a source was given."""
 
-    labels: "pd.Index[Any] | None"
-    """The index of its DataFrames, as it was at the time of the run. None for other data."""
+    indexes: "list[pd.Index[Any]]"
+    """That of each of its DataFrames, as it was at the time of the run. Empty if it had other data."""
     marked: Sequence[int]
     """The positions of the rows that a once export passed over."""
+
+    def labels(self) -> "pd.Index[Any] | None":
+        """A new index of all the rows, if they came from DataFrames."""
+        if len(self.indexes) > 1:
+            return self.indexes[0].append(self.indexes[1:])
+        return self.indexes[0].copy(deep=True) if self.indexes else None
 
 
 class RowBatch(NamedTuple):
@@ -177,10 +183,7 @@ class Source:
 
     @property
     def bound_rows(self) -> BoundRows:
-        if self._has_other_rows or not self._indexes:
-            return BoundRows(None, self.selection.marked)
-        first, *rest = self._indexes
-        return BoundRows(first.append(rest) if rest else first, self.selection.marked)
+        return BoundRows([] if self._has_other_rows else self._indexes, self.selection.marked)
 
     def batches(self) -> Iterator[RowBatch]:
         self._indexes = []

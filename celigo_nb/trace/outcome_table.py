@@ -41,16 +41,16 @@ def _table(columns: dict[str, Any], index: "pd.Index[Any]") -> pd.DataFrame:
 
 def _on_bound_rows(trace: Trace, source: int, rows: BoundRows, records: pd.DataFrame) -> pd.DataFrame:
     """One source's table. It has the rows that were never read too, so that its index is the DataFrame's own."""
-    step, marked = trace.plan.steps[source], np.array(rows.marked, np.int64)
+    step, labels, marked = trace.plan.steps[source], rows.labels(), np.array(rows.marked, np.int64)
     if source in trace.requests:
         # A row is a request, and each of its records has its label.
         sizes = trace.requests[source].record_counts()
-        if rows.labels is None:
+        if labels is None:
             index: pd.Index[Any] = pd.RangeIndex(sum(sizes))
         else:
-            index = rows.labels.repeat(np.array(sizes + [1] * (len(rows.labels) - len(sizes)), np.intp))
-    elif rows.labels is not None:
-        index = rows.labels.copy(deep=True)
+            index = labels.repeat(np.array(sizes + [1] * (len(labels) - len(sizes)), np.intp))
+    elif labels is not None:
+        index = labels
     else:
         index = pd.RangeIndex(max(trace.rows_given.get(source) or 0, len(records) + len(marked)))
     unread = {"outcome": "unread", "step": step.name, "stage": "read", "reason": _why_unread(trace, source)}

@@ -130,7 +130,7 @@ def test_a_source_alone_is_pinned_and_replayed(ws, tmp_path):
 
 def test_a_webhooks_records_have_the_label_of_their_request(ws):
     frame = pd.DataFrame({"items": [rows(2), [{"id": 3}]]}, index=["a", "b"])
-    define(ws, linear({"type": "webhook", "webhook": {"path": "items"}}))
+    define(ws, linear({"type": "webhook", "webhook": {"pathToRecords": "items"}}))
     found = ws.run("f", frame, {"dst": refusing(2)}).outcomes["outcome"]
     assert list(found.items()) == [("a", "delivered"), ("a", "failed"), ("b", "delivered")]
 

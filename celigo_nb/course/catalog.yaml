@@ -301,3 +301,19 @@ forgive-duplicates:
       )
     }
   hint: "Errors count before ignored does, so empty them too: errors: [], ignored: true. Do it only for DUPLICATE."
+
+always-an-array:
+  hook: transform
+  task: |
+    Make each order's lines an array.
+    An order with one line can have just that line's object there. One with none can have null.
+  start: |
+    function transform(options) {
+      return { ...options.record, lines: [options.record.lines] }
+    }
+  solution: |
+    function transform(options) {
+      return { ...options.record, lines: [options.record.lines ?? []].flat() }
+    }
+  hint: Leave an array as it is, wrap an object, and turn null into []. Array.isArray tells the first two apart.
+  overrides: [{lines: {sku: KETTLE, quantity: 1, price: "79.00"}}, {lines: null}]

@@ -147,3 +147,12 @@ forgive-duplicates:
     - "return o.responseData.map(s => s.errors[0]?.code === 'DUPLICATE' ? { ignored: true } : { statusCode: s.statusCode, errors: s.errors })"
     - "return o.responseData.map(s => s.errors[0]?.code === 'DUPLICATE' ? { ignored: true } : { ...s, errors: s.errors.map(({ code }) => ({ code })) })"
     - "return o.responseData.map(s => s.errors[0]?.code === 'DUPLICATE' ? { ignored: true } : { ...s, statusCode: 200 })"
+
+always-an-array:
+  right:
+    - "return { ...r, lines: Array.isArray(r.lines) ? r.lines : r.lines ? [r.lines] : [] }"
+    - "r.lines = [].concat(r.lines || []); return r"
+  wrong:
+    - "return { ...r, lines: [].concat(r.lines) }"
+    - "return { ...r, lines: Array.isArray(r.lines) ? r.lines : [] }"
+    - "return { ...r, lines: Object.values(r.lines ?? {}) }"

@@ -97,6 +97,12 @@ def columns_of(
     return {column.path: column for column in walk_columns(records, wanted)}
 
 
+def column_of(values: Sequence[Any]) -> Column:
+    """The column of some values, without their members. A marker, such as one for an absent value, is a value too."""
+    positions, types = np.arange(len(values)), set(map(type, values))
+    return Column((), *_encoded(values, types), positions, positions, types)
+
+
 def walk_columns(
     records: Sequence[Any], wanted: Callable[[FieldPath], bool], keyed: Keyed | None = None
 ) -> Iterator[Column]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from celigo_nb.data.columns import Column, Numbers, walk_columns
+from celigo_nb.data.columns import Column, Numbers, column_of
 from celigo_nb.data.frames import as_fields
 from celigo_nb.data.summaries import ABSENT
 from celigo_nb.data.values import field_value
@@ -93,7 +93,7 @@ def _values_at(records: list[Any], keys: Keys) -> list[Any]:
 
 
 def _encoded(values: list[Any]) -> Column:
-    return next(walk_columns(values, lambda _: False))
+    return column_of(values)
 
 
 def _joined(parts: list[FieldValues]) -> FieldValues:

@@ -183,6 +183,9 @@ class _Finder:
 
     def _confirmed(self, conditions: list[Condition]) -> list[tuple[str, Mask]]:
         """What each keeps, by the engine. One goes if a filter would fail a record on it, or if chance explains it."""
+        for matcher in self._matchers if conditions[1:] else ():
+            # One pass over the records then reads the fields of them all.
+            matcher.match(" and ".join(each.text for each in conditions))
         matched = [(each, [matcher.match(each.text) for matcher in self._matchers]) for each in conditions]
         kept = [
             (condition, np.concatenate([each.kept for each in matches]))

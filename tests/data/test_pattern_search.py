@@ -53,6 +53,7 @@ CAUSES = {
     'email.endswith("@b.com")': lambda r: r.get("email", "").endswith("@b.com"),
     'to.zip.startswith("9")': lambda r: r["to"]["zip"][0] == "9",
     'name.matches("^.{36}")': lambda r: len(r["name"]) > 35,
+    "lines[1].qty >= 15": lambda r: r["lines"][1:] and r["lines"][1]["qty"] >= 15,
     "lines.length == 0": lambda r: not r["lines"],
     """'"sku":"C"' in lines""": lambda r: any(each["sku"] == "C" for each in r["lines"]),
     """lines.matches('"qty":1[^0-9.]')""": lambda r: any(each["qty"] == 1 for each in r["lines"]),
@@ -82,6 +83,14 @@ def test_three_failures_are_enough_if_they_alone_share_something():
     records = [each | {"pay": "cash"} if each["id"] % 200 == 9 else each for each in feed()[0]]
     (found,) = likely_conditions(families_of(records), marked(lambda r: r["id"] % 200 == 9))
     assert found.text == 'pay == "cash"'
+
+
+@pytest.mark.parametrize(("value", "cause"), [("n/a", 'total == "n/a"'), (None, "total is None")])
+def test_an_odd_value_among_numbers_is_named(value, cause):
+    records = [each | {"total": value} if each["id"] % 50 == 9 else each for each in feed()[0]]
+    assert [each.text for each in likely_conditions(families_of(records), marked(lambda r: r["id"] % 50 == 9))] == [
+        cause
+    ]
 
 
 def test_chance_and_ids_are_no_cause():

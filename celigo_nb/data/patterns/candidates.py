@@ -3,13 +3,14 @@
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from celigo_nb.data.columns import Column, Container, Numbers, walk_columns
+from celigo_nb.data.columns import Column, Columns, Container, Numbers, json_type, walk_columns
 from celigo_nb.data.patterns.clauses import Family, Tests, Thresholds, Values
 from celigo_nb.data.patterns.readings import as_number, as_text, as_time, number_cut, plain_number, time_cut
 from celigo_nb.flows.cells.condition_text import literal_text, path_text
@@ -23,6 +24,7 @@ _MAX_TEXT = 80
 _FEW_VALUES = 8
 """A field with no more is described by its values, and not by their looks."""
 _SPARSE_KEYS = 200
+_POSITIONS = 3
 _UNIQUE = 0.98
 
 # A family's weight is its share of the benefit of the doubt, so the plainer of two equal clauses wins.
@@ -54,10 +56,10 @@ def families_of(
             return False
         return len(path) <= MAX_DEPTH and path not in without and not redactor.is_secret(path[-1] or "")
 
-    found = [each for each in walk_columns(records, wanted, partial(_is_keyed, len(records))) if each.path]
+    columns = {each.path: each for each in walk_columns(records, wanted, partial(_is_keyed, len(records)))}
     families: list[Family] = []
-    for column in sorted(found, key=len, reverse=True)[:MAX_FIELDS]:
-        weighted = list(_families_on(column, len(records)))
+    for column in sorted((each for each in columns.values() if each.path), key=len, reverse=True)[:MAX_FIELDS]:
+        weighted = list(_families_on(column, columns, len(records)))
         for weight, family in weighted:
             family.path, family.cost = column.path, -math.log(weight / max(sum(each for each, _ in weighted), 1))
             families.append(family)
@@ -78,7 +80,7 @@ def _is_keyed(records: int, path: FieldPath, keys: Collection[str], members: int
     return bool(path) and len(keys) > _SPARSE_KEYS and members * 20 < len(keys) * records
 
 
-def _families_on(column: Column, count: int) -> _Weighted:
+def _families_on(column: Column, columns: Columns, count: int) -> _Weighted:
     keys = [key for key in column.path[: (*column.path, EVERY).index(EVERY)] if key is not None]
     name = path_text(keys)
     if not _can_be_named(name):
@@ -89,6 +91,7 @@ def _families_on(column: Column, count: int) -> _Weighted:
         values = [each if redactor.plain_value(each) == each else Container("secret", 0) for each in values]
     if EVERY in column.path:
         yield from _in_array(name, column, values)
+        yield from _by_position(keys, column, columns, values, count)
         return
     # An absent value has the code -1, and so reads as the None at the end.
     codes, values = column.by_record(count), [*values, None]
@@ -113,8 +116,7 @@ def _on_field(name: str, key: str, codes: Numbers, values: list[Any]) -> _Weight
     empty = [each is None or each == "" for each in values]
     yield from _tests(_PLAIN, codes, {(f"{name} is None", f"{name} is not None"): empty})
     if (codes < 0).any() and sum(empty) > 1:
-        absent = f'{name}.matches("^undefined$")'
-        yield from _tests(_RARE, codes, {(absent, f"not {absent}"): np.arange(len(values)) == len(values) - 1})
+        yield from _tests(_RARE, codes, _pattern_tests(name, values, ["^undefined$", "^null$"]))
     filled = [each for each, blank in zip(values, empty, strict=True) if not blank and type(each) is not Container]
     if not filled:
         return
@@ -137,6 +139,12 @@ def _on_field(name: str, key: str, codes: Numbers, values: list[Any]) -> _Weight
         yield _UNUSUAL if is_numeric else _PLAIN, Values(groups, distinct, word)
         if not is_numeric and 2 < len(distinct) <= _FEW_VALUES:
             yield _UNUSUAL, Values(groups, distinct, word, most=1)
+    if is_numeric and str in types:
+        # Among many numbers, a word such as "n/a" is a suspect of its own.
+        groups, words = _grouped(
+            codes, [each if math.isnan(n) else None for each, n in zip(labels, numbers, strict=True)]
+        )
+        yield from [(_PLAIN, Values(groups, words, partial(_one_of, name, False)))] if words else []
     if is_numeric and not is_id and not any(_PADDED.match(each) for each in filled if type(each) is str):
         yield _PLAIN, _thresholds(codes, numbers, partial(number_cut, name))
     if str in types and not is_id and not all(math.isnan(as_time(each)) for each in filled[:20]):
@@ -152,8 +160,8 @@ def _is_serial(key: str, values: list[Any]) -> bool:
     digits = [re.search(r"^[^0-9]*([0-9]{1,15})(@.*)?$", str(each)) for each in values[:2000]]
     if len(values) <= _FEW_VALUES or _MEASURE_NAME.search(key) or not all(digits):
         return False
-    steps = np.diff([int(each[1]) for each in digits if each])
-    return bool(steps.min() == 1)
+    numbers = np.array([int(each[1]) for each in digits if each])
+    return bool(np.diff(numbers).min() == 1 or np.ptp(numbers) + 1 == len(values))
 
 
 def _grouped(codes: Numbers, labels: Sequence[Any]) -> tuple[Numbers, list[Any]]:
@@ -220,7 +228,8 @@ def _on_looks(name: str, codes: Numbers, values: list[Any]) -> _Weighted:
 
 def _as_matched(values: list[Any]) -> list[str]:
     """A pattern is tested against the words "null" and "undefined"."""
-    return [*("null" if (text := as_text(each)) is None else text for each in values[:-1]), "undefined"]
+    texts = ("null" if each is None else as_text(each) for each in values[:-1])
+    return [*("{}" if text is None else text for text in texts), "undefined"]
 
 
 def _pattern_tests(name: str, values: list[Any], patterns: Sequence[str]) -> dict[tuple[str, str], Any]:
@@ -237,8 +246,10 @@ def _affixes(name: str, test: str, affix: re.Pattern[str], codes: Numbers, texts
         return f"{'not ' * negated}{name}.{test}({f'({listed})' if affixes[1:] else listed})"
 
     found = (affix.search(each or "") for each in texts)
-    groups, distinct = _grouped(codes, [each[0] if each and len(each[0]) <= _MAX_TEXT else None for each in found])
-    if 0 < len(distinct) < len(texts) - 1 and groups.min() < groups.max():
+    labels = [each[0] if each and len(each[0]) <= _MAX_TEXT else None for each in found]
+    shared = {label for label, values in Counter(labels).items() if values > 1}
+    groups, distinct = _grouped(codes, [each if each in shared else None for each in labels])
+    if distinct and groups.min() < groups.max():
         yield _UNUSUAL if affix in (_PREFIXES[0], _SUFFIX) else _RARE, Values(groups, distinct, word)
 
 
@@ -264,6 +275,24 @@ def _in_array(name: str, column: Column, values: list[Any]) -> _Weighted:
     records, tests = np.divmod(np.unique(np.concatenate(pairs)), size)
     if len(records):
         yield _UNUSUAL, Tests(records, tests, word)
+
+
+def _by_position(keys: list[str], column: Column, columns: Columns, values: list[Any], count: int) -> _Weighted:
+    """A number in an array can be compared only at a given position, such as `lines[0].quantity`."""
+    array, inner = column.path[: len(keys)], [key for key in column.path[len(keys) :] if key is not None]
+    in_one_array = column.path.count(EVERY) == 1 and any(json_type(each) == "array" for each in columns[array].values)
+    if not in_one_array or _ID_NAME.search("".join(inner[-1:])) or np.isnan(as_number(values[0])):
+        return
+    entries = np.arange(len(column))
+    for end in range(len(column.path), len(keys) + 1, -1):
+        entries = columns[column.path[:end]].parents[entries]
+    positions = entries - columns[*array, EVERY].records.searchsorted(column.records)
+    numbers = np.array([*map(as_number, values), 0])
+    for position in range(min(positions.max() + 1, _POSITIONS)):
+        codes, name = np.full(count, -1), path_text([*keys, str(position), *inner])
+        codes[column.records[positions == position]] = column.codes[positions == position]
+        if _can_be_named(name):
+            yield _RARE, _thresholds(codes, numbers, partial(number_cut, name))
 
 
 def _quoted(text: str) -> str:

@@ -36,7 +36,7 @@ def _pages(run: Run, tab: str) -> list[Question]:
 
 
 def _new_explorer(run: Run) -> Answers:
-    return Answers(run, run._state.trace)
+    return Answers(run, run._state.trace, run._state.rule_engine)
 
 
 def _timings(run: Run) -> Iterator[tuple[str, float]]:

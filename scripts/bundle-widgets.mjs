@@ -13,6 +13,8 @@ const { metafile } = await build({
   entryPoints: [
     ...WIDGETS.map(name => ({ in: `${source}/${name}/main.tsx`, out: name })),
     ...WIDGETS.map(name => ({ in: `${source}/${name}/styles/index.css`, out: name })),
+    // A `Records` has the explorer's table and its styles, without the rest.
+    { in: `${source}/explorer/records.tsx`, out: 'records' },
     // Never saved, so it has no limit: the routing lab asks the kernel for it.
     { in: `${source}/routing/editors.ts`, out: 'editors' },
   ],

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from celigo_nb.data.columns import Column, Numbers, column_of
+from celigo_nb.data.columns import Container, Numbers, column_of
 from celigo_nb.data.frames import as_fields
 from celigo_nb.data.summaries import ABSENT
 from celigo_nb.data.values import field_value
@@ -37,6 +37,8 @@ class RecordFields:
         self.values: dict[Keys, FieldValues] = {}
         self.names: dict[Keys, list[str]] = {}
         """By the keys of an object, or `()` for the records: the names of its fields, in any record."""
+        self.mixed: set[Keys] = set()
+        """Those of `names` at which some record has an array or a plain value."""
 
     def batches(self) -> Iterator[list[Any]]:
         waiting: list[Any] = []
@@ -53,6 +55,12 @@ class RecordFields:
             pass
         return [self.values[path] for path in paths]
 
+    def lengths(self, keys: Keys) -> FieldValues:
+        """The `length` of a field that holds no objects, without reading the records again."""
+        values, codes = self.read([keys])[0]
+        sizes = [each.size if type(each) is Container else ABSENT for each in values]
+        return self.values.setdefault((*keys, "length"), _joined([FieldValues(sizes, codes)]))
+
     def reading(self, paths: Sequence[Keys], objects: Sequence[Keys] = ()) -> Iterator[int]:
         """Adds `paths` to `values` and `objects` to `names`, in short turns. Each gives the records read so far."""
         parts: dict[Keys, list[FieldValues]] = {path: [] for path in paths if path not in self.values}
@@ -60,10 +68,12 @@ class RecordFields:
         done = 0
         for batch in self.batches() if parts or names else ():
             for path, found in parts.items():
-                column = _encoded(_values_at(batch, path))
+                column = column_of(_values_at(batch, path))
                 found.append(FieldValues(column.values, column.codes.astype(np.int32)))
             for path, seen in names.items():
-                holders = _values_at(batch, path) if path else map(as_fields, batch)
+                holders = _values_at(batch, path) if path else list(map(as_fields, batch))
+                if set(map(type, holders)) - {dict, type(None), type(ABSENT)}:
+                    self.mixed.add(path)
                 seen |= dict.fromkeys(chain.from_iterable(each for each in holders if type(each) is dict))
             yield (done := done + len(batch))
         read = {}
@@ -92,12 +102,8 @@ def _values_at(records: list[Any], keys: Keys) -> list[Any]:
     return values
 
 
-def _encoded(values: list[Any]) -> Column:
-    return column_of(values)
-
-
 def _joined(parts: list[FieldValues]) -> FieldValues:
-    merged = _encoded([value for part in parts for value in part.values])
+    merged = column_of([value for part in parts for value in part.values])
     starts = np.cumsum([0, *(len(part.values) for part in parts)])
     codes = [merged.codes[part.codes + start] for part, start in zip(parts, starts, strict=False)]
     return FieldValues(merged.values, np.concatenate([np.empty(0, np.int32), *codes], dtype=np.int32))

@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 _POSITION = re.compile("0|[1-9][0-9]{0,9}")
 _NAMES_A_ROW = re.compile("[0-9]+|length")
 _DECIMAL = re.compile(r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|Infinity)")
+_PLAIN_NUMBER = re.compile(r"[+-]?(?:(?:[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+)(?:\.[0-9]*)?|\.[0-9]+)")
 _IN_OTHER_BASE = re.compile("0(?:[xX][0-9a-fA-F]+|[oO][0-7]+|[bB][01]+)")
 _SPACES = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 
@@ -80,8 +81,11 @@ def _stringify(value: Any) -> str:
 _dumps = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def sorted_by_value(pairs: Iterable[tuple[Item, Any]], *, descending: bool, ignore_case: bool = True) -> list[Item]:
-    """The items in the order of their values: numbers, text, then objects and arrays. Nulls come last either way."""
+def sorted_by_value(pairs: Iterable[tuple[Item, Any]], *, descending: bool, lenient: bool = True) -> list[Item]:
+    """The items in the order of their values: numbers, text, then objects and arrays. Nulls come last either way.
+
+    If `lenient`, case does not count, and a number that is held as text goes among the numbers.
+    """
     items, ranks, nulls = [], list[tuple[int, Any]](), []
     for item, value in pairs:
         # Only NaN differs from itself.
@@ -89,13 +93,17 @@ def sorted_by_value(pairs: Iterable[tuple[Item, Any]], *, descending: bool, igno
             nulls.append(item)
         else:
             items.append(item)
-            ranks.append(_rank(value, ignore_case))
+            ranks.append(_rank(value, lenient))
     return [items[at] for at in sorted(range(len(items)), key=ranks.__getitem__, reverse=descending)] + nulls
 
 
-def _rank(value: Any, ignore_case: bool) -> tuple[int, Any]:
+def _rank(value: Any, lenient: bool) -> tuple[int, Any]:
     if isinstance(value, int | float | Decimal):
         return 0, value
     if isinstance(value, dict | list):
         return 2, json.dumps(value, default=str)
-    return 1, str(value).casefold() if ignore_case else str(value)
+    if isinstance(value, tuple):
+        return 3, value
+    if lenient and isinstance(value, str) and _PLAIN_NUMBER.fullmatch(text := value.strip()):
+        return 0, Decimal(text.replace(",", ""))
+    return 1, str(value).casefold() if lenient else str(value)

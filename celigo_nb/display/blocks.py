@@ -102,8 +102,8 @@ class View(Report):
         """A label, indented by `depth`; then an outcome and lines of detail, if there are any."""
         self._add("timeline_row", label, *details, depth=depth)
 
-    def table(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
-        self._add("table", [Cell(name, "strong") for name in columns], *rows)
+    def table(self, columns: Sequence[str], rows: Sequence[Row], *, wraps: bool = True) -> None:
+        self._add("table", [Cell(name, "strong") for name in columns], *rows, wraps=wraps)
 
     def listing(self, lines: Sequence[Row]) -> None:
         """Source code. Each line is its number, its text, and any notes to stand beside it."""

@@ -104,6 +104,18 @@ class Traits(TypedDict):
     """Whether its records can run again, which those of a single hook or script cannot."""
 
 
+class AboutRecords(_Answer):
+    title: str
+    remark: str | None
+    count: int
+    slot: int
+    tab: Tab
+
+
+class RecordsTraits(TypedDict):
+    about: AboutRecords
+
+
 class Sort(TypedDict):
     column: str
     descending: bool
@@ -118,6 +130,10 @@ class TableQuestion(TypedDict):
     group: int | None
     clause: NotRequired[int]
     """A position in `Clauses`."""
+    where: str
+    explode: str | None
+    elementWhere: str
+    expand: list[str]
     search: str
     sort: Sort | None
     offset: int
@@ -134,18 +150,49 @@ class TableRow(_Answer):
 
 class Table(_Answer):
     columns: list[str]
+    paths: list[str | None]
+    """By column, what `expand` and `explode` call it. None for the table's own columns."""
     column_count: int
     rows: list[TableRow]
     total: int
     unfiltered: int
-    """The total before the search."""
+    """The total before conditions and the search."""
+    remark: str | None
     pages: tuple[int, int] | None
     """The first and last of the platform's pages that reached the stage."""
     expression: str
 
 
-class Summarized(_Answer):
+class ChosenBar(_Answer):
+    """A bar whose condition is part of the table's, and the characters to cut from that to be rid of it."""
+
+    bar: int
+    start: int
+    end: int
+
+
+class SummarizedColumn(_Answer):
+    name: str
     summary: ColumnSummary
+    kept: list[int] | None
+    """By bar, the rows that a click on it gives. None if nothing narrows the table."""
+    chosen: ChosenBar | None
+    containers: list[str]
+    """Whether any row has an `object` or an `array` here."""
+
+
+class Summaries(_Answer, tag=True):
+    columns: list[SummarizedColumn]
+    column_count: int
+    needs_parentheses: bool
+    """Whether the condition needs them before an `and`."""
+
+
+class RowsRead(_Answer, tag=True):
+    """The summaries are not ready, and asking again goes on with them."""
+
+    read: int
+    total: int
 
 
 class RowQuestion(TypedDict):
@@ -377,6 +424,7 @@ class Questions(TypedDict):
     """Each question by its name, with its answer."""
 
     table: tuple[TableQuestion, Table]
+    summaries: tuple[TableQuestion, Summaries | RowsRead]
     record: tuple[RowQuestion, RecordDetail]
     value: tuple[ValueQuestion, Value]
     errors: tuple[Question, ErrorGroups]

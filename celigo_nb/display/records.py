@@ -1,20 +1,26 @@
 """A run's records as users get them: `Records`, and those of one stage."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
 
 from celigo_nb.data.frames import as_fields
-from celigo_nb.data.redacted_tables import RedactedFrame, withholding
+from celigo_nb.data.redacted_tables import withholding
 from celigo_nb.display.blocks import WITHHELD, Cell, Report, View, clipped, clipped_json, counted
 from celigo_nb.display.frame_with_view import FrameWithView
+from celigo_nb.display.notebook import mime_bundle
 from celigo_nb.display.profile.report import Profile, profile
+from celigo_nb.display.protocol import AboutRecords
 from celigo_nb.display.stage_changes import changes_view
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.redactor import redactor
 from celigo_nb.trace.clauses import ClauseGroup, clause_groups
+from celigo_nb.trace.element_rows import keys_in
 from celigo_nb.trace.matching import Matcher, RuleEngine
+from celigo_nb.trace.record_table import RecordTable, TableOptions
 from celigo_nb.trace.records import RecordSequence, Selection, fields_of
 from celigo_nb.trace.stage_changes import FieldChange, StageChanges
 from celigo_nb.trace.stage_table import Query, StageTable, Tab
@@ -24,6 +30,7 @@ from celigo_nb.trace.trace import Trace
 _MAX_ROWS = 10
 _MAX_COLUMNS = 20
 _MAX_CHARACTERS = 60
+_MIN_MEMBER_CHARACTERS = 8
 
 
 class Records(RecordSequence, Report):
@@ -62,6 +69,57 @@ class Records(RecordSequence, Report):
         """
         return profile(self, key=key)
 
+    def explode(self, path: str) -> pd.DataFrame:
+        """A row for each element of an array, with its record's `trace_key`. A lone value counts as one element.
+
+        Args:
+            path: the array, such as `lines` or `lines[*].taxes`.
+
+        Example:
+            run.output("shop").explode("lines")
+        """
+        keys_in(path)
+        return self.table(explode=path)
+
+    def table(
+        self,
+        *,
+        where: str = "",
+        explode: str | None = None,
+        element_where: str = "",
+        expand: Sequence[str] = (),
+        search: str = "",
+        sort: str | None = None,
+        descending: bool = False,
+    ) -> pd.DataFrame:
+        """The records as their live table shows them, with their `trace_key`.
+
+        Args:
+            where: keep the records that a filter with this condition would keep.
+            explode: the path of an array, whose elements become the rows.
+            element_where: keep the elements that meet this condition.
+            expand: the paths of objects whose fields become columns.
+            search: keep the rows with this text in a value or the trace key, in any case.
+            sort: the column to sort by.
+            descending: sort from the largest down.
+
+        Example:
+            run.output("shop").table(where="total > 100", sort="total")
+        """
+        rows = StageTable(self._trace, Query(self._selection.slot, self._selection.side), self._selection)
+        options = TableOptions(where, explode, element_where, expand, search, sort, descending)
+        return RecordTable(rows, self._engine).frame(options)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any] | None:
+        return mime_bundle(self._view(), self._live_table) if self else None
+
+    def _live_table(self) -> Any:
+        # Only a notebook pays for importing anywidget.
+        from celigo_nb.display.explorer.widget import RecordsTable
+
+        about = AboutRecords(self.title, self._remark, len(self), self._selection.slot, self._selection.side)
+        return RecordsTable(self, self._trace, self._engine, self._selection, about)
+
     def _view(self) -> View:
         view = View()
         view.line(Cell(counted(len(self), "record"), "strong"), self.title)
@@ -83,7 +141,7 @@ def add_records(view: View, records: RecordSequence, most: int) -> None:
     fields = list(dict.fromkeys(name for row in rows for name in row))
     if shown := fields[:_MAX_COLUMNS]:
         cells = [[_cell(row[name]) if name in row else "" for name in shown] for row in rows]
-        view.table([clipped(name, _MAX_CHARACTERS) for name in shown], cells)
+        view.table([clipped(name, _MAX_CHARACTERS) for name in shown], cells, wraps=False)
     limits = [f"{len(rows)} of {len(records):,} records"] if len(rows) < len(records) else []
     limits += [f"{len(shown)} of {len(fields):,} fields"] if len(shown) < len(fields) else []
     if limits:
@@ -93,7 +151,29 @@ def add_records(view: View, records: RecordSequence, most: int) -> None:
 def _cell(value: Any) -> Cell:
     if isinstance(value, str) and value:
         return Cell(clipped(value, _MAX_CHARACTERS))
-    return Cell(clipped_json(value, _MAX_CHARACTERS), "quiet" if value in (None, "") else "plain")
+    return Cell(_outline(value, _MAX_CHARACTERS), "quiet" if value in (None, "") else "plain")
+
+
+def _outline(value: Any, room: int) -> str:
+    """JSON that fits the room. Where it is too long it is cut between members, and says how many are left out."""
+    if not value or not isinstance(value, dict | list) or len(json.dumps(value, ensure_ascii=False)) <= room:
+        return clipped_json(value, max(room, _MIN_MEMBER_CHARACTERS))
+    is_object = isinstance(value, dict)
+    names = (f"{clipped_json(key, room)}: " if is_object else "" for key in value)
+    shown: list[str] = []
+    room -= len(f"[, +{len(value):,} more]") if len(value) > 1 else len("[]")
+    for name, member in zip(names, value.values() if isinstance(value, dict) else value, strict=True):
+        if room - len(name) < _MIN_MEMBER_CHARACTERS:
+            break
+        part = name + _outline(member, room - len(name))
+        # Only the first member may be cut.
+        if shown and part != name + json.dumps(member, ensure_ascii=False):
+            break
+        shown.append(part)
+        room -= len(part) + len(", ")
+    if left_out := len(value) - len(shown):
+        shown.append(f"+{left_out:,} more" if shown else "…")
+    return ("{%s}" if is_object else "[%s]") % ", ".join(shown)
 
 
 @dataclass(frozen=True, repr=False)
@@ -128,6 +208,10 @@ class StageRecords:
         name: Tab,
         *,
         page: int | None = None,
+        where: str = "",
+        explode: str | None = None,
+        element_where: str = "",
+        expand: Sequence[str] = (),
         search: str = "",
         sort: str | None = None,
         descending: bool = False,
@@ -140,6 +224,10 @@ class StageRecords:
         Args:
             name: `input`, `output`, `ignored`, `errors`, `dropped` or `logs`.
             page: keep the records of this page, counted from 0.
+            where: keep the records that a filter with this condition would keep.
+            explode: the path of an array, whose elements become the rows.
+            element_where: keep the elements that meet this condition.
+            expand: the paths of objects whose fields become columns.
             search: keep the rows with this text in a value or the trace key, in any case.
             sort: the column to sort by.
             descending: sort from the largest down.
@@ -151,8 +239,9 @@ class StageRecords:
             run.stage("shop", "read").table("output", sort="id", descending=True)
         """
         stopped = None if clause is None else self._stopped_by(clause, name)
-        query = Query(self._slot, name, page, search, sort, descending, message, group, clause=stopped)
-        return RedactedFrame(StageTable(self._trace, query).frame())
+        rows = StageTable(self._trace, Query(self._slot, name, page, message, group, clause=stopped))
+        options = TableOptions(where, explode, element_where, expand, search, sort, descending)
+        return RecordTable(rows, self._engine).frame(options)
 
     def _stopped_by(self, clause: str, table: Tab) -> ClauseGroup:
         if table != "ignored":

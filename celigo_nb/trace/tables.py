@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from celigo_nb.data.redacted_tables import RedactedFrame
+from celigo_nb.data.redacted_tables import RedactedFrame, withholding
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import Route, Step, script_of
 from celigo_nb.flows.reasons import reason_text
@@ -19,6 +19,9 @@ from celigo_nb.trace.trace import Trace
 
 MAX_LOG_LINES = 1000
 """Per hook and run, as in pipeline/scripts/console.ts."""
+
+NO_RECORD_DATA = {"step", "stage", "source", "location", "page", "level", "status", "call", "reason", "clause"}
+"""The columns that can be shown of private records."""
 
 LINK_COLUMNS = ("export_data_uri", "import_data_uri")
 
@@ -100,6 +103,12 @@ def as_frame(row_type: Any, rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
             for at, name in enumerate(row_type._fields)
         }
     )
+
+
+def trace_frame(trace: Trace, row_type: Any, rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
+    """As `as_frame`, for rows about records. A notebook saves its display, so that leaves out what was pulled."""
+    table = as_frame(row_type, rows)
+    return withholding(table, set(table.columns) - NO_RECORD_DATA) if trace.is_pulled else table
 
 
 def names_at(trace: Trace, slot: int) -> tuple[str, str]:

@@ -109,10 +109,15 @@ class Trace:
                 total[mark] += count
         return totals
 
+    @property
+    def is_pulled(self) -> bool:
+        """Whether its records were pulled from an account, which makes them all private."""
+        return bool(self.plan.retry and self.plan.retry.pulled)
+
     @cached_property
     def private_slots(self) -> frozenset[int]:
         """The stages whose records may hold something from a saved mock, or from a record pulled from an account."""
-        if self.plan.retry and self.plan.retry.pulled:
+        if self.is_pulled:
             return frozenset(range(len(self.slots)))
         private: set[int] = set()
         tainted: set[int] = set()

@@ -42,9 +42,6 @@ from celigo_nb.workspace.rerunning import rerun
 from celigo_nb.workspace.retry_button import retry_answers
 from celigo_nb.workspace.run_state import RunState
 
-_NO_RECORD_DATA = {"step", "stage", "source", "location", "page", "level", "status", "call", "reason", "clause"}
-"""The columns that can be shown of private records."""
-
 
 class Run(Report):
     """What happened to every record of a run. It never changes, and each table is built anew when you ask for it.
@@ -97,25 +94,25 @@ class Run(Report):
     @property
     def errors(self) -> pd.DataFrame:
         """A row for each error, with its retry data, page, script line and stack, as in `run.errors["message"]`."""
-        return self._shown(
-            tables.without_unused_links(tables.as_frame(tables.ErrorRow, tables.error_rows(self._trace)))
+        return tables.without_unused_links(
+            tables.trace_frame(self._trace, tables.ErrorRow, tables.error_rows(self._trace))
         )
 
     @property
     def ignored(self) -> pd.DataFrame:
         """The records that the platform counts as ignored, and why, as in `run.ignored["clause"].value_counts()`."""
-        return self._shown(tables.as_frame(tables.IgnoredRow, tables.ignored_rows(self._trace, self._state.prober)))
+        return tables.trace_frame(self._trace, tables.IgnoredRow, tables.ignored_rows(self._trace, self._state.prober))
 
     @property
     def dropped(self) -> pd.DataFrame:
         """The records lost without a count, or in flight at an interrupt, as in `run.dropped["reason"]`."""
-        return self._shown(tables.as_frame(tables.LossRow, tables.loss_rows(self._trace, "dropped")))
+        return tables.trace_frame(self._trace, tables.LossRow, tables.loss_rows(self._trace, "dropped"))
 
     @property
     def outcomes(self) -> pd.DataFrame:
         """What became of each source record, on the index of its DataFrame, as in `orders.assign(**run.outcomes)`."""
         table = outcome_table(self._trace)
-        return withholding(table, ["trace_key", "reason"]) if self._is_pulled else table
+        return withholding(table, ["trace_key", "reason"]) if self._trace.is_pulled else table
 
     @property
     def routes(self) -> pd.DataFrame:
@@ -125,13 +122,15 @@ class Run(Report):
     @property
     def logs(self) -> pd.DataFrame:
         """What scripts wrote to `console`, with the page, line and record, as in `run.logs["message"]`."""
-        return self._shown(tables.as_frame(tables.LogRow, tables.log_rows(self._trace)))
+        return tables.trace_frame(self._trace, tables.LogRow, tables.log_rows(self._trace))
 
     @property
     def api_calls(self) -> pd.DataFrame:
         """Each `integrator-api` call, with its result and the `Run` that it started, as in `run.api_calls["call"]`."""
         rows = api_call_rows(self._trace.plan, self._trace.api_calls)
-        return self._shown(tables.as_frame(ApiCallRow, (row._replace(run=row.run and as_run(row.run)) for row in rows)))
+        return tables.trace_frame(
+            self._trace, ApiCallRow, (row._replace(run=row.run and as_run(row.run)) for row in rows)
+        )
 
     @property
     def findings(self) -> pd.DataFrame:
@@ -164,7 +163,9 @@ class Run(Report):
         Example:
             run.responses("erp")["status"].value_counts()
         """
-        return self._shown(tables.as_frame(tables.ResponseRow, tables.response_rows(self._trace, self._import(step))))
+        return tables.trace_frame(
+            self._trace, tables.ResponseRow, tables.response_rows(self._trace, self._import(step))
+        )
 
     def output(self, step: str | None = None) -> Records:
         """The records that left a step for the next.
@@ -275,7 +276,7 @@ class Run(Report):
 
     def culprits(self) -> pd.DataFrame:
         """The records that made a hook throw and so failed their page, as in `run.culprits()`. It calls no binding."""
-        return self._shown(tables.as_frame(CulpritRow, culprit_rows(self._trace, self._state.prober)))
+        return tables.trace_frame(self._trace, CulpritRow, culprit_rows(self._trace, self._state.prober))
 
     def patterns(
         self, outcome: str, step: str | None = None, *, stage: str | None = None, group: int | None = None
@@ -310,14 +311,6 @@ class Run(Report):
             run.pin("cases/orders.json")
         """
         return pin(self._state, path, allow_secrets=allow_secrets)
-
-    @property
-    def _is_pulled(self) -> bool:
-        return bool(self._trace.plan.retry and self._trace.plan.retry.pulled)
-
-    def _shown(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A notebook saves a table's display, so that leaves out what pulled records may hold."""
-        return withholding(table, set(table.columns) - _NO_RECORD_DATA) if self._is_pulled else table
 
     def _import(self, name: str | None) -> Step:
         return self._choose(name, [each for each in self._trace.plan.steps if each.kind == "import"], "imports")
@@ -367,7 +360,7 @@ class Run(Report):
             ),
         }
         return RunExplorer(
-            Answers(self, self._trace, self._state.prober),
+            Answers(self, self._trace, self._state.rule_engine),
             self._trace,
             self._state.origin,
             asks,

@@ -8,7 +8,7 @@ from celigo_nb.display.summary import run_overview
 
 class JsonAnswers:
     def __init__(self, run):
-        self._answers = Answers(run, run._state.trace, run._state.prober)
+        self._answers = Answers(run, run._state.trace, run._state.rule_engine)
 
     def __getattr__(self, ask):
         return lambda question: msgspec.to_builtins(getattr(self._answers, ask)(question))

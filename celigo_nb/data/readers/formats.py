@@ -102,5 +102,5 @@ def _sorted(file: SourceFile, records: list[Any]) -> list[Any]:
         if all(value is None for _, value in pairs):
             known = records[0] if isinstance(records[0], dict) else []
             file.misfit(f'no record has a value for "{rule.field}" in sortByFields', suggest(rule.field, known))
-        records = sorted_by_value(pairs, descending=bool(rule.descending), ignore_case=False)
+        records = sorted_by_value(pairs, descending=bool(rule.descending), lenient=False)
     return records

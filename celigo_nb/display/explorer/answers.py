@@ -9,24 +9,24 @@ from celigo_nb.data.keys import trace_key
 from celigo_nb.display import protocol
 from celigo_nb.display.explorer.expressions import key_expression, literal, run_expression, table_expression
 from celigo_nb.display.explorer.rerun_cell import rerun_cell
-from celigo_nb.display.explorer.values import table_page, tree
+from celigo_nb.display.explorer.tables import TableAnswers
+from celigo_nb.display.explorer.values import tree
 from celigo_nb.display.protocol import Followed, RowQuestion
 from celigo_nb.display.stage_changes import MAX_FIELDS, changes_sentence, types_text
 from celigo_nb.display.timeline import shown_change, timeline
-from celigo_nb.flows.plan.model import Exit, HookStage, ResponseMapping, Transform
+from celigo_nb.flows.plan.model import Exit
 from celigo_nb.trace.changes import changes, reshapes
 from celigo_nb.trace.clauses import clause_groups
 from celigo_nb.trace.error_groups import error_groups
 from celigo_nb.trace.key_search import ids_led_to, near_keys
-from celigo_nb.trace.probes import PlanRunner
+from celigo_nb.trace.matching import RuleEngine
 from celigo_nb.trace.record_path import Visit, messages_of, record_path, visit_at
+from celigo_nb.trace.record_table import TableOptions
 from celigo_nb.trace.stage_changes import StageChanges
 from celigo_nb.trace.stage_table import OUTCOMES, Query, StageTable
 from celigo_nb.trace.tables import names_at, retry_data_of
 from celigo_nb.trace.trace import Trace
 
-_ADDING_FIELDS = HookStage | Transform | ResponseMapping
-_MAX_ROWS = 100
 _MAX_CHANGES = 200
 _MAX_VISITS = 300
 _MAX_VISIT_DETAILS = 4
@@ -41,50 +41,15 @@ class _Row(NamedTuple):
 
 
 class Answers:
-    def __init__(self, run: Any, trace: Trace, prober: PlanRunner | None = None) -> None:
+    def __init__(self, run: Any, trace: Trace, engine: RuleEngine) -> None:
         self._run, self._trace = run, trace
-        self._clause_groups = lru_cache(maxsize=1)(partial(clause_groups, trace, prober))
         self._step_numbers = {step.name: number for number, step in enumerate(trace.plan.steps)}
-        self._last_table: StageTable | None = None
-        self._fields_by_slot: dict[int, set[str]] = {}
+        self._clause_groups = lru_cache(maxsize=1)(partial(clause_groups, trace, engine.run_plan))
+        tables = TableAnswers(trace, engine, self._python_for, self._clause_groups)
+        self.table, self.summaries = tables.table, tables.summaries
 
-    def table(self, question: protocol.TableQuestion) -> protocol.Table:
-        slot, tab, sort = question["slot"], question["tab"], question.get("sort")
-        query = Query(
-            slot,
-            tab,
-            page=None if tab == "logs" else question.get("page"),
-            search=question.get("search", ""),
-            sort=sort["column"] if sort else None,
-            descending=bool(sort and sort.get("descending")),
-            group=question.get("group") if tab == "errors" else None,
-            clause=self._clause_groups(slot)[question["clause"]] if "clause" in question else None,
-        )
-        # Kept, so that turning the pages of a search or a sort does not repeat it.
-        table = self._last_table
-        if table is None or table.query != query:
-            table = self._last_table = StageTable(self._trace, query)
-        found = table.window(question["offset"], min(question["limit"], _MAX_ROWS))
-        window = [(f"{row.part}:{row.position}", row.key, row.fields) for row in found]
-        # What the stage added would otherwise be out of sight, on the right.
-        adds_fields = tab == "output" and isinstance(self._trace.slots[slot][1], _ADDING_FIELDS)
-        page = table_page(window, question.get("columnOffset", 0), self._input_fields(slot) if adds_fields else ())
-        pages = None if tab == "logs" else self._pages(slot)
-        return protocol.Table(*page, len(table), table.unfiltered, pages, self._python_for(query))
-
-    def _python_for(self, query: Query) -> str:
-        return table_expression(run_expression(self._run), *names_at(self._trace, query.slot), query)
-
-    def _input_fields(self, slot: int) -> set[str]:
-        if slot not in self._fields_by_slot:
-            first = StageTable(self._trace, Query(slot, "input")).window(0, _MAX_ROWS)
-            self._fields_by_slot[slot] = {name for row in first for name in row.fields}
-        return self._fields_by_slot[slot]
-
-    def _pages(self, slot: int) -> tuple[int, int] | None:
-        tallies = self._trace.segment_index.tallies[slot]
-        seen = tallies["last_page"] >= 0
-        return (int(tallies["first_page"][seen].min()), int(tallies["last_page"].max())) if seen.any() else None
+    def _python_for(self, query: Query, options: TableOptions) -> str:
+        return table_expression(run_expression(self._run), *names_at(self._trace, query.slot), query, options)
 
     def record(self, question: RowQuestion) -> protocol.RecordDetail:
         key, outcome, messages, before, after = self._row(question)
@@ -104,7 +69,7 @@ class Answers:
         part, position = map(int, question["row"].split(":"))
         if question["tab"] == "logs":
             (line,) = StageTable(trace, Query(question["slot"], "logs")).window(position, 1)
-            return _Row(line.key, line.fields["level"], [line.fields["message"]])
+            return _Row(line.key, line.own["level"], [line.own["message"]])
         if question["tab"] in OUTCOMES:
             verdict = trace.segments[part].details("verdicts")[position]
             return _Row(verdict["key"], verdict["outcome"], messages_of(verdict), retry_data_of(trace, verdict))

@@ -1,11 +1,13 @@
 """The Python that gives what the explorer shows, as a DataFrame."""
 
 import builtins
+from dataclasses import asdict
 from secrets import token_hex
 from typing import Any
 
 from celigo_nb.errors import CeligoError
 from celigo_nb.trace.record_path import Visit
+from celigo_nb.trace.record_table import TableOptions
 from celigo_nb.trace.stage_table import KEY_COLUMN, Query, StageTable
 from celigo_nb.trace.tables import names_at
 from celigo_nb.trace.trace import Trace
@@ -14,7 +16,7 @@ RUNS_NAME = "celigo_runs"
 
 
 class ShownRuns(dict[str, Any]):
-    """The runs that this kernel's explorers show, by id."""
+    """The runs and `Records` that this kernel's widgets show, by id."""
 
     def __missing__(self, run_id: str) -> Any:
         raise CeligoError(f'This kernel has no run "{run_id}". Put your own variable for the run in its place.')
@@ -54,14 +56,19 @@ def key_expression(trace: Trace, run: str, key: str, visits: list[Visit]) -> str
     return None
 
 
-def table_expression(run: str, step: str, stage: str, query: Query) -> str:
-    options = {
-        "page": query.page,
-        "group": query.group,
-        "clause": query.clause and query.clause.text,
-        "search": query.search or None,
-        "sort": query.sort,
-        "descending": query.descending or None,
-    }
-    given = [f"{name}={literal(value)}" for name, value in options.items() if value is not None]
-    return f"{run}.stage({literal(step)}, {literal(stage)}).table({', '.join([literal(query.tab), *given])})"
+def table_expression(run: str, step: str, stage: str, query: Query, options: TableOptions | None = None) -> str:
+    chosen = {"page": query.page, "group": query.group, "clause": query.clause and query.clause.text}
+    given = [literal(query.tab), *(f"{name}={_argument(value)}" for name, value in chosen.items() if value is not None)]
+    given += option_arguments(options) if options else []
+    return f"{run}.stage({literal(step)}, {literal(stage)}).table({', '.join(given)})"
+
+
+def option_arguments(options: TableOptions) -> list[str]:
+    return [f"{name}={_argument(value)}" for name, value in asdict(options).items() if value]
+
+
+def _argument(value: object) -> str:
+    """A condition has double quotes of its own, and reads better without escapes."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    return repr(value) if isinstance(value, str) and '"' in value else literal(value)

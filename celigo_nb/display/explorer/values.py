@@ -1,16 +1,17 @@
 """JSON values cut to a size that a browser can take, with enough left to ask for the rest."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
 from celigo_nb.display.blocks import clipped, clipped_json
 from celigo_nb.display.protocol import Container, Kind, Path, Scalar, TableRow, Value
 from celigo_nb.redactor import redactor
-from celigo_nb.secret_names import label_of
+from celigo_nb.secret_names import MASK, label_of
 
-_MAX_COLUMNS = 30
+MAX_COLUMNS = 30
+
 _MAX_CELL_CHARACTERS = 200
 _MAX_MEMBER_CHARACTERS = 1000
 _MAX_TEXT_CHARACTERS = 200_000
@@ -27,16 +28,18 @@ _KINDS: dict[type, Any] = {
 }
 
 
-def table_page(
-    window: Sequence[tuple[str, str | None, dict[str, Any]]],
-    first_column: int = 0,
-    last_columns: Collection[str] = (),
-) -> tuple[list[str], int, list[TableRow]]:
-    """From each row's name, trace key and fields: the columns that fit, how many there are in all, and the rows."""
-    names = sorted(dict.fromkeys(name for _, _, fields in window for name in fields), key=last_columns.__contains__)
-    columns = names[first_column:][:_MAX_COLUMNS]
-    rows = [TableRow(row, key, [cell(fields, name) for name in columns]) for row, key, fields in window]
-    return columns, len(names), rows
+def table_page(window: Sequence[tuple[str, str | None, dict[str, Any]]]) -> tuple[list[str], list[TableRow]]:
+    """From each row's name, trace key and fields: the columns that fit, and the rows."""
+    columns = list(dict.fromkeys(name for _, _, fields in window for name in fields))[:MAX_COLUMNS]
+    return columns, [TableRow(row, key, [cell(fields, name) for name in columns]) for row, key, fields in window]
+
+
+def nested_cell(fields: dict[str, Any], keys: Sequence[str], *, is_secret: bool) -> tuple[str, Kind]:
+    """As `cell`, for a field at any depth. What is inside a secret is masked, as is all if the row `is_secret`."""
+    for key in keys[:-1]:
+        is_secret = is_secret or redactor.is_secret(label_of(fields, key))
+        fields = inner if isinstance(inner := fields.get(key), dict) else {}
+    return (MASK, "string") if is_secret and keys[-1] in fields else cell(fields, keys[-1])
 
 
 def cell(fields: dict[str, Any], name: str) -> tuple[str, Kind]:

@@ -86,7 +86,7 @@ class Answers:
             numbers = sorted_by_value(values, descending=sort["descending"])
         offset = min(question["offset"], max(0, len(numbers) - 1) // _MAX_ROWS * _MAX_ROWS)
         window = [(str(each), state.keys[each], fields_of(each)) for each in numbers[offset : offset + _MAX_ROWS]]
-        columns, _, rows = table_page(window)
+        columns, rows = table_page(window)
         return protocol.Sample(columns, rows, len(numbers), offset, _MAX_ROWS)
 
     def value(self, question: protocol.ValueQuestion) -> Value:

@@ -208,6 +208,6 @@ def test_no_table_of_a_retry_displays_a_pulled_record(ws):
 def test_the_reproduction_goes_stale_with_its_run_and_the_explorer_offers_no_retry(ws):
     run = sample_retry(ws)
     assert "Stale" not in repr(run.reproduction)
-    assert not Answers(run, run._state.trace).errors({}).retriable
+    assert not Answers(run, run._state.trace, run._state.rule_engine).errors({}).retriable
     ws.define_script("orders", "function preMap() { throw new Error('broken') }")
     assert "Stale" in repr(run.reproduction)

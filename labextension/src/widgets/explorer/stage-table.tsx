@@ -1,10 +1,12 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
-import type { RowQuestion, Table, TableQuestion } from '../../generated/explorer'
+import type { Bar, RowQuestion, Table, TableQuestion } from '../../generated/explorer'
 import { Expression } from '../shared/expression'
 import { Grid, Pager } from '../shared/grid'
+import { IconButton } from '../shared/icon'
 import { onEscape } from '../shared/keys'
+import { Summary } from '../shared/summary'
 import { capitalized, counted, formatCount } from '../shared/wording'
-import { useAnswer } from './ask'
+import { afterClick, Condition, useTable } from './narrowing'
 import { RecordPanel } from './record-panel'
 
 const PAGE_SIZES = [10, 25, 100]
@@ -16,24 +18,28 @@ const PAUSE_MS = 250
 type Subject = Pick<TableQuestion, 'slot' | 'tab' | 'group' | 'clause'>
 type Query = Omit<TableQuestion, keyof Subject>
 
-const UNFILTERED: Query = { page: null, search: '', sort: null, offset: 0, limit: PAGE_SIZES[0], columnOffset: 0 }
+const UNOPENED = { explode: null, elementWhere: '', expand: [], sort: null, columnOffset: 0 }
+const UNFILTERED: Query = { ...UNOPENED, page: null, where: '', search: '', offset: 0, limit: PAGE_SIZES[0] }
 
 interface Props extends Subject {
   /** How many rows to make room for, so that the notebook does not jump when they come. */
   expected: number
-  onFollow: (row: RowQuestion) => void
+  /** The condition to start with. */
+  where?: string
+  onFollow?: (row: RowQuestion) => void
 }
 
 /** One of a stage's tables, with its controls and the chosen row. */
-export function StageTable({ slot, tab, group, clause, expected, onFollow }: Props) {
+export function StageTable({ slot, tab, group, clause, expected, where = '', onFollow }: Props) {
   const root = useRef<HTMLDivElement>(null)
-  const [query, setQuery] = useState(UNFILTERED)
+  const [query, setQuery] = useState({ ...UNFILTERED, where })
   const [row, setRow] = useState<string | null>(null)
-  const { answer: table, error, waiting } = useAnswer('table', { slot, tab, group, clause, ...query })
+  const question = { slot, tab, group, clause, ...query }
+  const { table, answered, error, waiting, summarized } = useTable(question, expected > 0 && tab !== 'logs')
   const change = (changes: Partial<Query>) => setQuery(old => ({ ...old, ...changes }))
   const sortBy = (sort: Query['sort']) => change({ sort, offset: 0 })
   const narrow = (changes: Partial<Query>) => {
-    change({ ...changes, offset: 0, columnOffset: 0 })
+    change({ ...changes, offset: 0 })
     setRow(null)
   }
 
@@ -53,6 +59,60 @@ export function StageTable({ slot, tab, group, clause, expected, onFollow }: Pro
     setRow(null)
   }
 
+  const summaries = summarized.answered?.explode === answered?.explode ? summarized.summaries : undefined
+  const summaryOf = (index: number) => summaries?.columns.find(each => each.name === table?.columns[index])
+
+  function summary(index: number) {
+    const column = summaryOf(index)
+    if (!summaries || !column) return null
+    const edited = query.explode === null ? 'where' : 'elementWhere'
+    // A click builds on the condition that these bars were counted under, even if a later one is on its way.
+    const choose = (bar: Bar) => narrow({ [edited]: afterClick(summarized.answered![edited], summaries, column, bar) })
+    return <Summary {...column} chosen={column.chosen?.bar} onChoose={choose} />
+  }
+
+  /** For a button that its own click removes. */
+  const keepingFocus = (act: () => void) => () => {
+    root.current?.querySelector<HTMLElement>('.cx-grid')?.focus({ preventScroll: true })
+    act()
+  }
+
+  function openers(index: number) {
+    const path = table!.paths[index]
+    if (path === null) return null
+    const holds = (kind: string) =>
+      summaryOf(index)?.containers.includes(kind) || table!.rows.some(each => each.cells[index][1] === kind)
+    const expand = () => change({ expand: [...query.expand, path] })
+    const within = query.explode === null ? '' : `${query.explode}[*]${path.startsWith('[') ? '' : '.'}`
+    const explode = () => narrow({ ...UNOPENED, explode: within + path })
+    return (
+      <>
+        {holds('object') && !query.expand.includes(path) && (
+          <IconButton icon="columns" label={`Open ${path} into columns`} onClick={keepingFocus(expand)} />
+        )}
+        {holds('array') && <IconButton icon="rows" label={`Open ${path} into rows`} onClick={keepingFocus(explode)} />}
+      </>
+    )
+  }
+
+  const opened = (label: string, close: () => void) => (
+    <span class="cx-row cx-opened" key={label}>
+      {label}
+      <IconButton icon="close" label={`Close ${label}`} onClick={keepingFocus(close)} />
+    </span>
+  )
+
+  function collapse(path: string) {
+    const isInside = (each: string) => [`${path}.`, `${path}[`].some(start => `${each}.`.startsWith(start))
+    change({ expand: query.expand.filter(each => !isInside(each)) })
+  }
+
+  const condition = (label: string, name: 'where' | 'elementWhere') => (
+    <Condition label={label} text={query[name]} invalid={!!error} onEdit={text => narrow({ [name]: text })} />
+  )
+
+  const { progress } = summarized
+  const problem = table && (error ?? table.remark ?? (summarized.waiting ? null : summarized.error))
   const awaited = table || error ? 1 : Math.min(expected, query.limit)
   const noRows = expected ? 'No rows match.' : 'No rows.'
   return (
@@ -69,7 +129,19 @@ export function StageTable({ slot, tab, group, clause, expected, onFollow }: Pro
           {table && table.total !== table.unfiltered && (
             <span class="cx-quiet">{`${formatCount(table.total)} of ${formatCount(table.unfiltered)} match`}</span>
           )}
+          {query.explode !== null && opened(`Rows of ${query.explode}`, () => narrow(UNOPENED))}
+          {query.expand.map(path => opened(`Columns of ${path}`, () => collapse(path)))}
+          {progress && (
+            <span class="cx-quiet">{`Summarizing: ${Math.floor((100 * progress.read) / progress.total)}%`}</span>
+          )}
           {table && <Paging table={table} query={query} change={change} />}
+          {tab !== 'logs' && (query.explode === null || query.where) && condition('Where', 'where')}
+          {query.explode !== null && condition('Elements where', 'elementWhere')}
+          {problem && (
+            <span class={error ? 'cx-error' : 'cx-warning'} role="alert">
+              {problem}
+            </span>
+          )}
         </div>
       )}
       <div class="cx-split" style={{ '--cx-rows': table?.rows.length ?? 0 }}>
@@ -81,10 +153,12 @@ export function StageTable({ slot, tab, group, clause, expected, onFollow }: Pro
             chosen={row}
             onSort={sortBy}
             onChoose={setRow}
+            beside={openers}
+            under={tab === 'logs' ? undefined : summary}
           />
         ) : (
-          <p class="cx-blank" role={error ? 'alert' : undefined} style={{ '--cx-awaited': awaited }}>
-            {error ?? (table ? noRows : 'Loading…')}
+          <p class="cx-blank" role={error && !table ? 'alert' : undefined} style={{ '--cx-awaited': awaited }}>
+            {table ? noRows : (error ?? 'Loading…')}
           </p>
         )}
         {row !== null && <RecordPanel question={{ slot, tab, row }} onClose={closeRow} onFollow={onFollow} />}

@@ -35,7 +35,8 @@ export function CopyButton({ text, shownIn, title }: CopyButtonProps) {
       setLabel('Copied')
     } catch {
       // A page served over plain HTTP has no clipboard, so the user's own Ctrl+C must do.
-      if (shownIn.current) getSelection()?.selectAllChildren(shownIn.current)
+      if (shownIn.current instanceof HTMLInputElement) shownIn.current.select()
+      else if (shownIn.current) getSelection()?.selectAllChildren(shownIn.current)
       setLabel('Selected')
     }
   }

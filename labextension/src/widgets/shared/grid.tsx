@@ -1,4 +1,5 @@
 // A table that is shown one page at a time.
+import type { ComponentChildren } from 'preact'
 import type { Table, TableQuestion } from '../../generated/explorer'
 import { Icon, IconButton } from './icon'
 import { moveFocus } from './keys'
@@ -13,10 +14,13 @@ interface GridProps {
   chosen: string | null
   onSort: (sort: Sort) => void
   onChoose: (row: string) => void
+  /** What stands beside a column's name, and under it. */
+  beside?: (column: number) => ComponentChildren
+  under?: (column: number) => ComponentChildren
 }
 
 /** One page of rows. It knows nothing of where they come from. */
-export function Grid({ label, table: { columns, rows }, sort, chosen, onSort, onChoose }: GridProps) {
+export function Grid({ label, table: { columns, rows }, sort, chosen, onSort, onChoose, beside, under }: GridProps) {
   const keyed = rows.some(row => row.key !== null)
   const tabStop = rows.find(row => row.row === chosen) ?? rows[0]
 
@@ -34,11 +38,14 @@ export function Grid({ label, table: { columns, rows }, sort, chosen, onSort, on
     const next = order === 'descending' ? null : { column, descending: order === 'ascending' }
     const numeric = rows.some(row => row.cells[index][1] === 'number')
     return (
-      <th scope="col" class={numeric ? 'cx-numeric' : undefined} aria-sort={order}>
-        <button class="cx-row" title={`Sort by ${column}`} onClick={() => onSort(next)}>
-          <span class="cx-cut">{column}</span>
-          {order && <Icon name={order} />}
-        </button>
+      <th key={column} scope="col" class={numeric ? 'cx-numeric' : undefined} aria-sort={order} aria-label={column}>
+        <div class="cx-row cx-heading">
+          <button class="cx-row" title={`Sort by ${column}`} onClick={() => onSort(next)}>
+            <span class="cx-cut">{column}</span>
+            {order && <Icon name={order} />}
+          </button>
+          {beside?.(index)}
+        </div>
       </th>
     )
   }
@@ -51,6 +58,14 @@ export function Grid({ label, table: { columns, rows }, sort, chosen, onSort, on
             {keyed && <th class="cx-key">trace key</th>}
             {columns.map(heading)}
           </tr>
+          {under && (
+            <tr class="cx-summaries">
+              {keyed && <td />}
+              {columns.map((column, index) => (
+                <td key={column}>{under(index)}</td>
+              ))}
+            </tr>
+          )}
         </thead>
         <tbody>
           {rows.map((row, index) => (

@@ -143,6 +143,8 @@ def check_run(planted, run, other, keys, folder):
                 "page": [(0,)],
                 "where": [("epochtime(token) > 5",), (f"token != {json.dumps(keys[-1])}",)],
             }
+            calls |= {"explode": [("login",), ("login.headers",), ("login.a",)], "table": [()]}
+            planted.attempt(lambda r=result: r.table(expand=["login"], sort="token"), "table")
             planted.every_member(result, calls, exact=["df", "texts", "index", "count"])
 
 
@@ -171,6 +173,9 @@ def check_explorer(planted, run, keys):
             place = {"slot": stage["slot"], "tab": tab}
             if tab == "errors" and stage["errors"]:
                 ask("patterns", **place)
+            if tab in ("output", "errors"):
+                opening = planted.pick.choice([{"expand": ["login"]}, {"explode": "login.headers"}, {}])
+                ask("table", **place, **opening, offset=0, limit=3), ask("summaries", **place, **opening)
             for row in ask("table", **place, offset=0, limit=3)["rows"][:1]:
                 ask("record", **place, row=row["row"])
                 if tab != "logs":

@@ -4,7 +4,10 @@ import type { Opening } from '../../generated/debugger'
 import { Icon } from '../shared/icon'
 
 /** The stages that call a script, and what opens the explorer's one debug view. */
-export const DebugContext = createContext<{ slots: number[]; open: (opening: Opening) => void }>({ slots: [], open() {} })
+export const DebugContext = createContext<{ slots: number[]; open: (opening: Opening) => void }>({
+  slots: [],
+  open() {},
+})
 
 interface Props {
   slot: number

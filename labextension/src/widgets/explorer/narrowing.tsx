@@ -47,7 +47,8 @@ function useSummaries(question: TableQuestion | null) {
         setState(old => ({ ...old, progress: answer }))
       }
     }
-    const fail = ({ message }: Error) => current && setState(old => ({ ...old, progress: undefined, error: message, key }))
+    const fail = ({ message }: Error) =>
+      current && setState(old => ({ ...old, progress: undefined, error: message, key }))
     if (question) askUntilDone(question).catch(fail)
     return () => void (current = false)
   }, [key])

@@ -187,9 +187,15 @@ def _top_values(values: Sequence[Any], counts: Numbers, types: set[type], *, has
     literal: Callable[[str], str] = literal_text
     if types == {bool}:
         literal = str.title
-    elif types <= {int, float} and not (has_blanks and 0 in values) and max(map(abs, values)) < 1e15:
+    elif types <= {int, float} and max(map(abs, values)) < 1e15:
         literal = str
+        if len(chosen) == len(texts):
+            chosen.sort(key=lambda at: float(texts[at]))
     bars = [Bar("value", _label(texts[at]), 0, f"{_FIELD} == {literal(texts[at])}") for at in chosen]
+    for bar in bars:
+        # A filter reads a blank as 0.
+        if has_blanks and bar.condition == f"{_FIELD} == 0":
+            bar.condition = f"{_FILLED} and {bar.condition}"
     bar_of_group = np.full(len(texts), len(bars), np.intp)
     bar_of_group[chosen] = np.arange(len(chosen))
     if rest := len(texts) - len(chosen):

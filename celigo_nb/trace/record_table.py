@@ -182,7 +182,7 @@ class RecordTable:
         contents = ((row.own, as_fields(row.record)) for row in rows)
         cells = ([(column.name, column.value_in(*each)) for column in columns] for each in contents)
         frame = records_frame([{name: value for name, value in row if value is not ABSENT} for row in cells])
-        frame = RedactedFrame(frame[[column.name for column in columns if column.name in frame]])
+        frame = RedactedFrame(frame.reindex(columns=[column.name for column in columns]))
         if self.stage.query.tab != "logs":
             frame.insert(0, KEY_COLUMN, pd.Series([row.key for row in rows], dtype=object))
         if self.is_private:

@@ -61,7 +61,9 @@ def random_records(pick):
 
 
 def kept_by_a_flow(ws, records, conditions):
-    branches = [{"name": f"b{n}", "when": each, "pageProcessors": [into(f"i{n}")]} for n, each in enumerate(conditions)]
+    branches = [
+        {"name": f"b{n}", "inputFilter": each, "pageProcessors": [into(f"i{n}")]} for n, each in enumerate(conditions)
+    ]
     kept = []
     for start in range(0, len(branches), 20):
         some = branches[start : start + 20]

@@ -45,8 +45,13 @@ class Answers:
         self._run, self._trace = run, trace
         self._step_numbers = {step.name: number for number, step in enumerate(trace.plan.steps)}
         self._clause_groups = lru_cache(maxsize=1)(partial(clause_groups, trace, engine.run_plan))
-        tables = TableAnswers(trace, engine, self._python_for, self._clause_groups)
-        self.table, self.summaries = tables.table, tables.summaries
+        self._tables = TableAnswers(trace, engine, self._python_for, self._clause_groups)
+
+    def table(self, question: protocol.TableQuestion) -> protocol.Table:
+        return self._tables.table(question)
+
+    def summaries(self, question: protocol.TableQuestion) -> protocol.Summaries | protocol.RowsRead:
+        return self._tables.summaries(question)
 
     def _python_for(self, query: Query, options: TableOptions) -> str:
         return table_expression(run_expression(self._run), *names_at(self._trace, query.slot), query, options)

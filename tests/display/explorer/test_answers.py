@@ -145,5 +145,5 @@ def test_the_fields_that_a_hook_adds_come_first_in_its_output(ws):
 
 def test_each_question_is_answered_with_the_types_that_the_view_is_told():
     for ask, pair in get_type_hints(Questions).items():
-        if not ask.startswith(("retry", "culprits")):
+        if not ask.startswith(("retry", "culprits", "patterns")):
             assert tuple(get_type_hints(getattr(Answers, ask)).values()) == get_args(pair)

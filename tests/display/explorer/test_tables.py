@@ -97,11 +97,11 @@ def test_a_click_narrows_the_other_summaries_but_not_its_own(view):
     where = 'pay == "card"'
     assert [count for _, count, _ in view.bars("pay", where=where)] == [2, 1, 1]
     assert view.bars("to", where=where) == [("object", 1, "to is not None"), ("null", 1, "to is None")]
-    assert view.bars("lines")[0] == ("0 items", 1, 'lines.length == "0"')
+    assert view.bars("lines")[0] == ("0 items", 1, "lines.length is not None and lines.length == 0")
 
 
 def test_the_python_under_the_table_gives_its_rows(view):
-    options = {"where": 'pay != "bank"', "explode": "lines", "elementWhere": "sku == 'B'"}
+    options = {"where": 'pay != "bank"', "explode": "lines", "elementWhere": 'sku == "B"'}
     page = view.page(**options)
     assert (page["total"], page["unfiltered"], view.bars("sku", **options)[0]) == (1, 3, ("A", 1, 'sku == "A"'))
     assert eval(page["expression"], vars(builtins).copy()).to_numpy().tolist() == [["1", "B"]]

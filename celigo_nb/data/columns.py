@@ -62,6 +62,8 @@ class Column:
     """For each entry, the entry of the column at `path[:-1]` that holds it."""
     types: set[type] = field(default_factory=set)
     """The Python types of the values, as they were parsed."""
+    hashes: Numbers | None = None
+    """Of `values`, if they were needed to encode them."""
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -114,10 +116,14 @@ def walk_columns(
         types = set(map(type, values))
         if not types <= _TYPES.keys():
             raise NotJsonError
-        distinct, codes = _encoded(values, types)
+        hashes = None
+        if types == {str}:
+            distinct, codes, hashes = _encoded_texts(values)
+        else:
+            distinct, codes = _encoded(values, types)
         if float in types and not all(isfinite(each) for each in distinct if type(each) is float):
             raise NotJsonError
-        yield Column(path, distinct, codes, owners, parents, types)
+        yield Column(path, distinct, codes, owners, parents, types, hashes)
         members = list(_members(path, values, types, wanted, keyed))
         pending += [((*path, key), inner, owners[holders], holders) for key, inner, holders in reversed(members)]
 
@@ -161,11 +167,23 @@ def _encoded(values: Sequence[Any], types: set[type]) -> tuple[list[Any], Number
     # Python holds True equal to 1. pandas' factorize does too, and ends a text at its first NUL.
     has_both = bool in types and (int in types or float in types)
     keys = [(each,) if type(each) is bool else each for each in values] if has_both else values
-    seen: dict[Any, int] = {}
-    firsts = np.fromiter(map(seen.setdefault, keys, count()), np.intp, len(keys))
-    codes = np.empty(len(keys), np.intp)
-    codes[np.fromiter(seen.values(), np.intp, len(seen))] = np.arange(len(seen))
-    return [values[at] for at in seen.values()] if has_both else list(seen), codes[firsts]
+    seen: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(seen.__getitem__, keys), np.intp, len(keys))
+    return [key[0] if type(key) is tuple else key for key in seen] if has_both else list(seen), codes
+
+
+def _encoded_texts(texts: Sequence[str]) -> tuple[list[Any], Numbers, Numbers]:
+    """By their hashes, which is quicker than a dict. With 64 bits, that two texts share one is too rare to matter."""
+    codes, hashes = pd.factorize(hashes_of(texts))
+    if len(hashes) == len(texts):
+        return list(texts), codes, hashes
+    entries = np.empty(len(hashes), np.intp)
+    entries[codes] = np.arange(len(texts))
+    return np.fromiter(texts, object, len(texts))[entries].tolist(), codes, hashes
+
+
+def hashes_of(values: Collection[Any]) -> Numbers:
+    return np.fromiter(map(hash, values), np.intp, len(values))
 
 
 def _sizes(containers: Sequence[Any]) -> Numbers:

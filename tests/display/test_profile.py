@@ -151,6 +151,13 @@ def test_a_copied_path_works_when_pasted(ws, name):
     assert extract or name == "*"
 
 
+def test_a_copied_path_of_grouped_records_works_when_pasted(ws):
+    records = [[{"id": 1, "sku": "A"}], [{"id": 2}]]
+    condition, extract, _ = (each.text for each in spellings(profile(records)._survey, (None, "sku")))
+    flow = linear({"filter": condition}, into("dst", mappings={"got": extract}))
+    assert list(define(ws, flow).run("f", records).sent()) == [{"got": "A"}]
+
+
 def test_no_secret_shows():
     secret, number = "zq81-kk42-mm07-xw55", 918273645
     records = [

@@ -89,7 +89,10 @@ def _text_forms(texts: list[str]) -> Numbers:
         joined = "\0".join(["", *(each.replace("\0", "?") for each in stripped)])
     outlines = joined.encode(errors="replace").replace(b"\x000", b"\0" + _ZERO).translate(_OUTLINE).split(b"\0")[1:]
     known = {each: _outline_form(each) if len(each) <= _MAX_LENGTH else 0 for each in set(outlines)}
-    forms = np.fromiter(map(known.__getitem__, outlines), np.intp, len(texts))
+    if len(set(known.values())) == 1:
+        forms = np.full(len(texts), known[outlines[0]], np.intp)
+    else:
+        forms = np.fromiter(map(known.__getitem__, outlines), np.intp, len(texts))
     for at in np.flatnonzero(forms == _UNSURE).tolist():
         date = _DATE.fullmatch(stripped[at])
         forms[at] = Form[str(date.lastgroup)] if date else 0

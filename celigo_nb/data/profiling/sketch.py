@@ -1,10 +1,10 @@
 """Counts distinct values, and tells repeats, from a bounded number of their hashes."""
 
-from collections.abc import Collection, Hashable
-
 import numpy as np
 from numpy.typing import NDArray
 from pandas.util import hash_array
+
+from celigo_nb.data.columns import Numbers
 
 
 class Sketch:
@@ -14,10 +14,10 @@ class Sketch:
         self._hashes = np.empty(0, np.uint64)
         self.is_complete = True
 
-    def add(self, values: Collection[Hashable], most: int) -> NDArray[np.bool_]:
-        """Says which of the values came before. Once it has had more than `most`, it misses some."""
+    def add(self, values: Numbers, most: int) -> NDArray[np.bool_]:
+        """Takes values by their hashes, and says which came before. Past `most` distinct ones, it misses some."""
         # A small number is its own hash, so the bits are mixed again.
-        hashes = hash_array(np.fromiter(map(hash, values), np.int64, len(values)))
+        hashes = hash_array(values)
         counted = np.arange(len(hashes)) if self.is_complete else np.flatnonzero(hashes <= self._hashes[-1])
         distinct, firsts = np.unique(hashes[counted], return_index=True)
         places = np.searchsorted(self._hashes, distinct)

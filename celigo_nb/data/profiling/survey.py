@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from celigo_nb.data.columns import Columns, Container, NotJsonError, columns_of, walk_columns
+from celigo_nb.data.columns import Columns, Container, NotJsonError, columns_of, hashes_of, walk_columns
 from celigo_nb.data.encode import dump_json
 from celigo_nb.data.keys import ID_FIELDS
 from celigo_nb.data.profiling.batches import Batch
@@ -141,7 +141,7 @@ class Survey:
             taken = np.array([*map(bool, keys)])[column.codes] & ~has_key[column.records]
             codes, records = column.codes[taken], column.records[taken]
             has_key[records] = True
-            repeats = np.flatnonzero(self.trace_keys.add([keys[code] for code in codes.tolist()], MAX_KEYS))
+            repeats = np.flatnonzero(self.trace_keys.add(hashes_of(keys)[codes], MAX_KEYS))
             if len(repeats):
                 self.repeats[name] += len(repeats)
                 examples = self.repeat_examples[name]

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from itertools import compress, repeat
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from celigo_nb.data.columns import Column, Numbers
+from celigo_nb.data.columns import Column, Numbers, hashes_of
 from celigo_nb.data.profiling.forms import TYPES, Form, forms_of
 from celigo_nb.data.profiling.sketch import Sketch
 from celigo_nb.flows.plan.paths import FieldPath
@@ -18,6 +19,7 @@ MAX_VALUES = 10_000
 
 _BYTES_PER_VALUE = 100
 _MIN_VALUES = 50
+_EMPTY_HASH = hash("\0empty")
 _MAX_SAMPLE = 4096
 _MAX_SPELLINGS = 60
 
@@ -31,25 +33,27 @@ class Example(NamedTuple):
 
 
 class _Texts:
-    """The distinct texts so far, each with its form and its count. One look-up finds both."""
+    """The distinct texts so far, each with its form and its count, which are looked up by its hash."""
 
     def __init__(self) -> None:
-        self.places: dict[str, int] = {}
+        self.texts: list[str] = []
         self.forms, self.counts = np.empty(0, np.intp), np.empty(0, np.intp)
         self.length = 0
+        self._hashes = pd.Index(np.empty(0, np.intp))
 
-    def count(self, values: list[Any], counts: Numbers) -> Numbers:
+    def count(self, hashes: Numbers, counts: Numbers) -> Numbers:
         """Counts the values that are known, and gives their forms, with 0 for the others."""
-        forms = np.zeros(len(values), np.intp)
-        if self.places:
-            places = np.fromiter(map(self.places.get, values, repeat(-1)), np.intp, len(values))
+        forms = np.zeros(len(hashes), np.intp)
+        if self.texts:
+            places = self._hashes.get_indexer(pd.Index(hashes))
             known = places >= 0
             forms[known] = self.forms[places[known]]
             self.counts[places[known]] += counts[known]
         return forms
 
-    def add(self, texts: list[str], forms: Numbers, counts: Numbers) -> None:
-        self.places.update(zip(texts, range(len(self.places), len(self.places) + len(texts)), strict=True))
+    def add(self, texts: list[str], hashes: Numbers, forms: Numbers, counts: Numbers) -> None:
+        self.texts += texts
+        self._hashes = pd.Index(np.append(self._hashes, hashes))
         self.forms, self.counts = np.append(self.forms, forms), np.append(self.counts, counts)
         self.length += sum(map(len, texts))
 
@@ -115,7 +119,8 @@ class Tally:
 
         # Most texts have come before, and need no second look.
         counts = column.counts()
-        forms = self._texts.count(column.values, counts)
+        hashes = _hashes(column)
+        forms = self._texts.count(hashes, counts)
         is_new = forms == 0
         forms[is_new] = forms_of(_picked(column.values, is_new), column.types)
         self._add_forms(forms[column.codes], column.records, example_at)
@@ -126,20 +131,20 @@ class Tally:
         if numbers := _picked(column.values, is_number := forms & Form.NUMBER > 0):
             self._widen(Form.NUMBER, numbers)
             self._add_to_sample(np.repeat(np.array(numbers, float), counts[is_number]), room, chance)
-            self._count(numbers, counts[is_number], room)
+            self._count(numbers, hashes[is_number], counts[is_number], room)
         if texts := _picked(column.values, is_text := is_new & (forms & Form.STRING > 0)):
             self._widen(Form.STRING, texts)
             if self.is_exact:
-                self._texts.add(texts, forms[is_text], counts[is_text])
+                self._texts.add(texts, hashes[is_text], forms[is_text], counts[is_text])
                 for code in np.flatnonzero(is_text)[self._notable_spellings(texts)].tolist():
                     self.spellings[column.values[code]] = example_at(int(np.argmax(column.codes == code)))
             else:
-                self._count(texts, counts[is_text], room)
+                self._count(texts, hashes[is_text], counts[is_text], room)
         self._keep_within(room)
 
     def finish(self) -> None:
         """Brings `counts` up to date, and frees what only a further batch would need."""
-        self.counts.update(dict(zip(self._texts.places, self._texts.counts.tolist(), strict=True)))
+        self.counts.update(dict(zip(self._texts.texts, self._texts.counts.tolist(), strict=True)))
         self._texts, self._folded = _Texts(), set()
 
     def _widen(self, kind: Form, values: list[Any]) -> None:
@@ -170,23 +175,33 @@ class Tally:
         firsts = range(len(texts))[: max(0, _MAX_SPELLINGS // 3 - len(self.spellings))]
         return [*firsts, *variants][: _MAX_SPELLINGS - len(self.spellings)]
 
-    def _count(self, values: list[Any], counts: Numbers, room: int) -> None:
+    def _count(self, values: list[Any], hashes: Numbers, counts: Numbers, room: int) -> None:
         if self.is_exact:
             self.counts.update(dict(zip(values, counts.tolist(), strict=True)))
         else:
-            self._sketch.add(values, _values_in(room))
-            commonest = np.argsort(-counts)[:_MIN_VALUES].tolist()
+            self._sketch.add(hashes, _values_in(room))
+            repeated = np.flatnonzero(counts > 1)
+            commonest = repeated[np.argsort(-counts[repeated])[:_MIN_VALUES]].tolist()
             self.counts.update({values[at]: int(counts[at]) for at in commonest})
 
     def _keep_within(self, room: int) -> None:
-        kept = len(self.counts) + len(self._texts.places)
+        kept = len(self.counts) + len(self._texts.texts)
         if self.is_exact and (kept > _values_in(room) or (kept > _MIN_VALUES and self._texts.length > room)):
             self.finish()
             self.is_exact = False
-            self._sketch.add(self.counts, _values_in(room))
+            self._sketch.add(hashes_of(self.counts), _values_in(room))
         if not self.is_exact and kept > 4 * _MIN_VALUES:
             spelled = {text: self.counts[text] for text in self.spellings}
             self.counts = Counter(spelled | dict(self.counts.most_common(2 * _MIN_VALUES)))
+
+
+def _hashes(column: Column) -> Numbers:
+    hashes = hashes_of(column.values) if column.hashes is None else column.hashes
+    # "" hashes to 0, as 0 and false do.
+    if str in column.types and (zeros := np.flatnonzero(hashes == 0).tolist()):
+        hashes = hashes.copy()
+        hashes[[at for at in zeros if column.values[at] == ""]] = _EMPTY_HASH
+    return hashes
 
 
 def _values_in(room: int) -> int:

@@ -82,12 +82,14 @@ def values_text(row: Figures, tally: Tally) -> str:
         texts = ((clipped_json(value, MAX_CHARACTERS // 2), count) for value, count in row.top[:3])
         shown = [f"{text} ({count:,})" if count > 1 else text for text, count in texts]
         return ", ".join(shown + ["…"] * (row.distinct > len(shown)))
-    return range_text(row)
+    return range_text(row, tally)
 
 
-def range_text(row: Figures) -> str:
+def range_text(row: Figures, tally: Tally) -> str:
     ends = dict.fromkeys(clipped_json(each, MAX_CHARACTERS) for each in (row.min, row.max) if each is not None)
-    return MASK if row.min == row.max == MASK else " to ".join(ends)
+    # As texts, "9" comes after "10".
+    are_texts = isinstance(row.min, str) and tally.values_with(Form.WHOLE | Form.DECIMAL) > 0 and len(ends) > 1
+    return MASK if row.min == row.max == MASK else " to ".join(ends) + ", ordered as text" * are_texts
 
 
 def records_text(trap: Trap) -> str:

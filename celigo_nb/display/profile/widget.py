@@ -67,7 +67,7 @@ class ProfileWidget(Answering):
             caption = figures.values_text(row, tally)
         elif not any(bar.role == "value" for bar in summary.bars):
             # An axis ends at round numbers.
-            caption = " ".join(filter(None, [figures.range_text(row), caption]))
+            caption = " ".join(filter(None, [figures.range_text(row, tally), caption]))
         expression = f"{run_expression(self._profile)}.df.loc[{literal(label)}]"
         return protocol.PathDetail(label, summary, caption, spellings(self._survey, tally.path), expression)
 

@@ -9,6 +9,8 @@ export interface Place {
   group?: ErrorGroup
   /** Narrows the ignored records to those that one clause stopped. */
   clause?: number
+  /** The condition that the table starts with. */
+  where?: string
   /** Shows what the stage changed, in place of the table. */
   changes?: boolean
 }

@@ -67,7 +67,7 @@ export function RunView({ overview }: { overview: Overview }) {
         {debug.panel}
         <div ref={panel}>
           <KernelNotice />
-          {place && <StepPanel step={steps[place.step]} place={place} onMove={setPlace} onGo={go} onFollow={follow} />}
+          {place && <StepPanel steps={steps} place={place} onMove={setPlace} onGo={go} onFollow={follow} />}
         </div>
       </div>
     </DebugContext>

@@ -5,16 +5,18 @@ import { Changes } from './changes'
 import { Clauses } from './clauses'
 import { Tally } from './controls'
 import { captionOf } from './diagram/graph'
+import { Patterns } from './patterns'
 import { bestTab, type Place } from './place'
 import { StageTable } from './stage-table'
 
 const SIDE_TABS = ['ignored', 'errors', 'dropped', 'logs'] as const
 const TABS: Tab[] = ['input', 'output', ...SIDE_TABS]
+const STOPPED: Tab[] = ['ignored', 'errors', 'dropped']
 const TONES: Partial<Record<Tab, string>> = { errors: 'cx-error', dropped: 'cx-warning' }
 const CHANGES = { value: 'changes', content: 'What changed' } as const
 
 interface Props {
-  step: StepSummary
+  steps: StepSummary[]
   place: Place
   onMove: (place: Place) => void
   /** Moves, and takes the focus to the table. */
@@ -23,8 +25,9 @@ interface Props {
 }
 
 /** The chosen step: its stages, and the chosen stage's tables. */
-export function StepPanel({ step, place, onMove, onGo, onFollow }: Props) {
-  const { slot, tab, group, clause, changes } = place
+export function StepPanel({ steps, place, onMove, onGo, onFollow }: Props) {
+  const { slot, tab, group, clause, where, changes } = place
+  const step = steps[place.step]
   const stage = step.stages.find(each => each.slot === slot)
   if (!stage) return null
 
@@ -81,12 +84,21 @@ export function StepPanel({ step, place, onMove, onGo, onFollow }: Props) {
             {tab === 'ignored' && (
               <Clauses key={slot} slot={slot} chosen={clause} onChoose={next => onMove({ ...place, clause: next })} />
             )}
+            {STOPPED.includes(tab) && stage[tab] > 0 && clause === undefined && (
+              <Patterns
+                key={`patterns ${slot} ${tab} ${group?.group}`}
+                question={{ slot, tab, group: group?.group ?? null }}
+                steps={steps}
+                onGo={onGo}
+              />
+            )}
             <StageTable
-              key={`${slot} ${tab} ${group?.group} ${clause}`}
+              key={`${slot} ${tab} ${group?.group} ${clause} ${where}`}
               slot={slot}
               tab={tab}
               group={group?.group ?? null}
               clause={clause}
+              where={where}
               onFollow={onFollow}
               expected={group?.records ?? stage[tab]}
             />

@@ -8,7 +8,7 @@ from celigo_nb.data.responders import Response
 
 
 def feed(count: int = 400) -> list[dict[str, Any]]:
-    """A marketplace's orders, with mixed spellings, types and shapes, as in `samples.feed()`."""
+    """`count` orders of a marketplace, with mixed spellings, types and shapes, as in `samples.feed()`."""
     pick = random.Random(11)
     records = []
     for order in orders(count).to_dict("records"):
@@ -28,7 +28,7 @@ def feed(count: int = 400) -> list[dict[str, Any]]:
 
 
 def billing(order: dict[str, Any]) -> dict[str, Any] | Response:
-    """A responder that refuses some orders of the feed, all with one message, as in `samples.billing({"id": 1})`."""
+    """A responder that refuses an `order` of the feed without saying why, as in `samples.billing({"id": 1})`."""
     from_french_bank = order.get("payment") == "bank" and order.get("shipTo", {}).get("country") == "FR"
     if from_french_bank or not order.get("email"):
         return Response(422, errors=[{"code": "REJECTED", "message": "The invoice could not be created."}])

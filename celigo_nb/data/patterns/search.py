@@ -133,7 +133,8 @@ class _Search:
         for condition in conditions if conditions[1:] else ():
             kept = [each for each in kept if each is not condition]
             part = self._outside(kept)
-            best = _most_surprising([condition, self._polished(condition, part)], part) if part.is_mixed else None
+            refitted = [self._polished(condition, part), *self._narrowed(condition, self._families, part)]
+            best = _most_surprising([condition, *refitted], part)
             kept += [best] if best else []
         return kept
 

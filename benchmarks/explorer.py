@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from celigo_nb import Run
 from celigo_nb.display.explorer.answers import Answers
-from celigo_nb.display.protocol import Question
+from celigo_nb.display.protocol import Question, Summaries
 
 _ROWS = 25
 _PLACES = [n / 20 for n in range(21)]
@@ -57,3 +57,21 @@ def measures(small_run: Run, large_run: Run) -> Iterator[tuple[str, float, float
     for label, seconds in _timings(large_run):
         if label in small:
             yield label, small[label], seconds
+
+
+def clicks(run: Run) -> Iterator[tuple[str, float]]:
+    """The seconds for the first page, for the summaries, and for the slowest and the median click on a bar."""
+    answers, question = _new_explorer(run), _pages(run, "input")[0]
+
+    def summarized(asked: Question) -> Summaries:
+        while not isinstance(answer := answers.summaries(asked), Summaries):
+            pass
+        return answer
+
+    yield "the first page", _median_seconds(answers.table, [question])
+    yield "the summaries", _median_seconds(summarized, [question])
+    conditions = [column.summary.bars[0].condition for column in summarized(question).columns]
+    clicked = [question | {"where": each} for each in conditions if each]
+    seconds = [_median_seconds(lambda asked: (answers.table(asked), summarized(asked)), [each]) for each in clicked]
+    yield "the median click on a bar", median(seconds)
+    yield "the slowest click on a bar", max(seconds)

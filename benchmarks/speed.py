@@ -179,6 +179,16 @@ def debug(ws: Workspace, _: Path) -> Iterator[Ratio]:
     yield Ratio("The first debug in a run of 100,000 orders, with state", *best(100_000), 1)
 
 
+def click(ws: Workspace, _: Path) -> Iterator[Ratio]:
+    from explorer import clicks
+
+    seconds, run = timed(partial(ws.run, "hooks", samples.orders(100_000)))
+    turns = [dict(clicks(run)) for _ in range(3)]
+    for label in turns[0]:
+        best = min(turn[label] for turn in turns)
+        yield Ratio(f"In 100,000 orders, {label}", best, seconds, 0.2 if "click" in label else None)
+
+
 MEASURES = {
     "bulk": partial(against_loop, "hooks", 5),
     "edit": edit,
@@ -189,6 +199,7 @@ MEASURES = {
     "routing": routing,
     "lines": lines,
     "debug": debug,
+    "click": click,
 }
 
 

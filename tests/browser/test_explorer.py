@@ -197,7 +197,7 @@ def test_markup_stays_text(notebook):
 def test_500_columns_come_in_pages(notebook):
     explorer = notebook.show("copy([{f'c{n}': n for n in range(500)}])")
     explorer.button("Next columns").click()
-    expect(explorer.grid.get_by_role("gridcell").first).to_have_text("30")
+    expect(explorer.rows.get_by_role("gridcell").first).to_have_text("30")
     explorer.button("Last columns").click()
     expect(explorer.grid.get_by_role("gridcell").last).to_have_text("499")
     explorer.expect_nothing_spills()

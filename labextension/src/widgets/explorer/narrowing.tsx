@@ -1,5 +1,5 @@
 // What narrows a table: its condition, and the summaries whose bars write that.
-import { useEffect, useRef, useState } from 'preact/hooks'
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import type { Bar, RowsRead, Summaries, SummarizedColumn, TableQuestion } from '../../generated/explorer'
 import { CopyButton } from '../shared/controls'
 import { IconButton } from '../shared/icon'
@@ -76,7 +76,11 @@ interface ConditionProps {
 export function Condition({ label, text, invalid, onEdit }: ConditionProps) {
   const box = useRef<HTMLInputElement>(null)
   const [draft, setDraft] = useState(text)
-  useEffect(() => setDraft(text), [text])
+  useLayoutEffect(() => setDraft(text), [text])
+  function commit() {
+    const typed = box.current?.value.trim() ?? text
+    if (typed !== text) onEdit(typed)
+  }
   function clear() {
     onEdit('')
     box.current?.focus()
@@ -93,7 +97,8 @@ export function Condition({ label, text, invalid, onEdit }: ConditionProps) {
         spellcheck={false}
         value={draft}
         onInput={event => setDraft(event.currentTarget.value)}
-        onChange={event => onEdit(event.currentTarget.value.trim())}
+        onKeyDown={event => event.key === 'Enter' && !event.isComposing && commit()}
+        onBlur={commit}
       />
       {text && <CopyButton text={text} shownIn={box} title="Copy this condition, for a filter or a branch" />}
       {text && <IconButton icon="close" label={`Clear ${label}`} onClick={clear} />}

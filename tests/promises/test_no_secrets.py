@@ -18,6 +18,7 @@ from nbclient import NotebookClient
 
 from celigo_nb import CeligoError, Exercise, JsMapper, Records, Response, ScriptSnap, Workspace
 from celigo_nb.commands.cli import main
+from celigo_nb.display.records import StageRecords
 from celigo_nb.redactor import redactor
 from tests.support.flows import define, linear
 from tests.support.random_flows import SCRIPT, find_some, random_flow, random_records
@@ -132,7 +133,7 @@ def check_run(planted, run, other, keys, folder):
     for result in planted.every_member(run, arguments):
         if isinstance(result, pd.DataFrame):
             planted.display(result.tail(3), "a derived table")
-        elif hasattr(result, "table") and planted.pick.random() < 0.3:
+        elif isinstance(result, StageRecords) and planted.pick.random() < 0.3:
             tabs = [(tab,) for tab in ("output", "errors", "ignored", "dropped", "logs")]
             planted.every_member(result, {"table": tabs})
         elif hasattr(result, "values") and hasattr(result, "error"):

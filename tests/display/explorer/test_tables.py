@@ -104,7 +104,7 @@ def test_the_python_under_the_table_gives_its_rows(view):
     options = {"where": 'pay != "bank"', "explode": "lines", "elementWhere": 'sku == "B"'}
     page = view.page(**options)
     assert (page["total"], page["unfiltered"], view.bars("sku", **options)[0]) == (1, 3, ("A", 1, 'sku == "A"'))
-    assert eval(page["expression"], vars(builtins).copy()).to_numpy().tolist() == [["1", "B"]]
+    assert eval(page["expression"], vars(builtins).copy())[["trace_key", "sku"]].to_numpy().tolist() == [["1", "B"]]
 
 
 def test_objects_open_into_columns(run, view):

@@ -50,6 +50,7 @@ class Matcher:
 
     def __init__(self, engine: RuleEngine, trace: Trace, slot: int, fields: RecordFields) -> None:
         self._engine, self._plan, self._step, self.fields = engine, trace.plan, trace.slots[slot][0], fields
+        self._is_private = slot in trace.private_slots
         self._cached: dict[str, Matches] = {}
 
     def match(self, condition: str | list[Any]) -> Matches:
@@ -62,7 +63,8 @@ class Matcher:
         kept, failed, error = np.ones(self.fields.count, bool), np.zeros(self.fields.count, bool), None
         for each in map(self._match_clause, by_paths.values()):
             kept, failed, error = kept & each.kept, failed | each.failed, error or each.error
-        return Matches(kept, failed, error)
+        # A message can quote a value.
+        return Matches(kept, failed, "(private)" if error and self._is_private else error)
 
     def _planned(self, condition: str | list[Any]) -> list[Any]:
         if not isinstance(condition, str | list):
@@ -92,7 +94,6 @@ class Matcher:
         if not paths or looks_inside or _has_template(clause):
             return None
         records, codes = _distinct_records(columns)
-        # The message of a failure quotes the record, which is only a stand-in here.
         found = self._ask(_reading_by_number(clause, paths), [records])
         return Matches(found.kept[codes], found.failed[codes], found.error)
 
@@ -100,6 +101,7 @@ class Matcher:
         rows = [row for batch in batches for row in _rows(batch)]
         verdicts, error = try_filter(self._engine.run_plan, self._plan, self._step, rules, rows)
         letters = np.frombuffer(verdicts.encode(), "S1")
+        # A failure's message ends with the record, which may only be one of `_distinct_records`.
         return Matches(letters == b"y", letters == b"!", error and error.partition("; record=")[0])
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,17 @@ class RuleEngine(NamedTuple):
 
     run_plan: PlanRunner
     problem_in: ProblemIn
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """`Records` can be pickled, and a worker cannot."""
+        return RuleEngine, (_no_engine, _no_engine)
+
+    def __deepcopy__(self, _: object) -> "RuleEngine":
+        return self
+
+
+def _no_engine(*_: Any) -> NoReturn:
+    raise CeligoError("These records were unpickled without their engine. Run them through a flow to try a condition.")
 
 
 class Matches(NamedTuple):

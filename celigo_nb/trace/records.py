@@ -27,7 +27,7 @@ Side = Literal["input", "output"]
 
 @dataclass(frozen=True, eq=False)
 class Subset:
-    """Some events of a trace: their positions, by the `id` of their segment, which this must not keep alive."""
+    """Some events of a trace: their positions, by the `serial` of their segment, which this must not keep alive."""
 
     positions: dict[int, NDArray[np.intp]]
 
@@ -50,7 +50,7 @@ class Selection:
     def positions_in(self, segment: Segment, events: Events) -> NDArray[np.intp]:
         if self.subset is None:
             return self.positions(events)
-        kept = self.subset.positions.get(id(segment), np.empty(0, np.intp))
+        kept = self.subset.positions.get(segment.serial, np.empty(0, np.intp))
         return kept[self.positions(events[kept])]
 
     def keeping(self, trace: Trace, kept: NDArray[np.bool_]) -> "Selection":
@@ -59,7 +59,7 @@ class Selection:
         for part in self.row_index(trace).parts.tolist():
             segment = trace.segments[part]
             here = self.positions_in(segment, segment.events())
-            positions[id(segment)] = here[kept[done : done + len(here)]]
+            positions[segment.serial] = here[kept[done : done + len(here)]]
             done += len(here)
         return replace(self, subset=Subset(positions))
 
@@ -74,7 +74,7 @@ class Selection:
 
     def row_index(self, trace: Trace) -> RowIndex:
         if self.subset is not None and self.page is None:
-            counts = [len(self.subset.positions.get(id(segment), ())) for segment in trace.segments]
+            counts = [len(self.subset.positions.get(segment.serial, ())) for segment in trace.segments]
             return RowIndex.of(list(range(len(counts))), counts)
         if self.page is not None:
             parts = parts_of_page(trace.segment_index.tallies[self.slot], self.page)

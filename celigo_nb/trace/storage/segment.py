@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import Any
 
 import msgspec
@@ -25,6 +25,7 @@ Events = NDArray[Any]
 DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families", "judgements", "pages")
 
 _TALLIES, _KEYS, _DETAILS, _EVENTS, _RECORDS = range(5)
+_serials = count()
 
 
 def error_hash(slot: int, error: dict[str, Any]) -> int:
@@ -33,7 +34,7 @@ def error_hash(slot: int, error: dict[str, Any]) -> int:
 
 
 class Segment:
-    __slots__ = ("__weakref__", "_bounds", "_index_entries", "_stored", "event_count", "id_range")
+    __slots__ = ("__weakref__", "_bounds", "_index_entries", "_stored", "event_count", "id_range", "serial")
 
     def __init__(self, packed: PackedSegment) -> None:
         tallies = msgspec.msgpack.encode(packed.tallies)
@@ -41,6 +42,8 @@ class Segment:
         self._bounds = array("q", accumulate(map(len, sections), initial=0))
         self._stored = StoredBytes(b"".join(sections))
         self.id_range = packed.ids
+        self.serial = next(_serials)
+        """Tells it from the other segments of its trace, even in a copy of that."""
         redactor.learn_candidates(packed.secret_candidates)
         self.event_count = zstandard.frame_content_size(packed.events) // _ROW.itemsize
         # Made now, while the engine works on the next segment.

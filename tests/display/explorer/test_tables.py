@@ -2,6 +2,7 @@
 
 import builtins
 import json
+import pickle
 
 import pytest
 
@@ -75,6 +76,13 @@ def test_a_bad_condition_is_refused(run, condition, said):
 def test_records_that_a_filter_would_fail_are_counted(run, view):
     assert "would fail 4 of the records" in repr(run.sent().where("pay > '2024-01-01'"))
     assert "Invalid date" in view.page(where="pay > '2024-01-01'")["remark"]
+
+
+def test_narrowed_records_can_be_pickled(run):
+    loaded = pickle.loads(pickle.dumps(run.sent().where("id > 2")))
+    assert ids(loaded) == [3, 4]
+    with pytest.raises(CeligoError, match="unpickled"):
+        loaded.where("id > 3")
 
 
 def test_another_platforms_records_can_be_narrowed():

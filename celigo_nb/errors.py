@@ -54,6 +54,8 @@ class DocumentError(CeligoError):
         self.reason = reason
         self.place = place
         self.code = code
+        self.line: int | None = None
+        """The line at fault in the cell or the text that was refused, as the message gives it."""
         self.excerpt = ""
         self.masked_excerpt = ""
         """A script's line without its texts and comments, since one that was loaded may hold a credential."""
@@ -98,6 +100,11 @@ def suggest(name: str, known: Iterable[str]) -> str:
     return f"Choose from: {', '.join(names[:_MAX_NAMES_LISTED])}{more}."
 
 
+def as_in_editor(text: str, lines_above: int) -> str:
+    """A cell's text behind a blank line for each line above it, so that every parser counts as the editor does."""
+    return "\n" * lines_above + text.removeprefix("\ufeff") if lines_above else text
+
+
 def excerpt(text: str, line: int, column: int | None = None) -> str:
     """A numbered line of source, with a caret under `column` (from 0) if given."""
     lines = text.split("\n")
@@ -123,7 +130,7 @@ def script_refusal(name: str, source: str, reason: str, line: int | None, column
         # The script ended early: point at its last line, not at the blank one after it.
         line, column = len(written), len(written[-1])
     error = ScriptError(f'Script "{name}", line {line}: {reason}')
-    error.excerpt = excerpt(source, line, column)
+    error.line, error.excerpt = line, excerpt(source, line, column)
     error.masked_excerpt = excerpt(_FREE_TEXT.sub(_starred, source), line, column)
     return error
 

@@ -183,8 +183,8 @@ class LintReport(Report):
     @property
     def df(self) -> pd.DataFrame:
         """Each problem's `flow`, `level`, `code`, `place`, `message` and `fix`, as in `ws.lint().df["code"]`."""
-        rows = [[flow, *problem] for flow, problems in self._groups.items() for problem in problems]
-        return pd.DataFrame(redacted(rows), columns=["flow", *Problem._fields])
+        rows = [[flow, *problem[:-1]] for flow, problems in self._groups.items() for problem in problems]
+        return pd.DataFrame(redacted(rows), columns=["flow", *Problem._fields[:-1]])
 
     def _view(self) -> View:
         view = View()
@@ -199,7 +199,7 @@ class LintReport(Report):
 
 
 def _add_problems(view: View, problems: Iterable[Problem]) -> None:
-    for level, code, place, message, fix in problems:
+    for level, code, place, message, fix, _ in problems:
         title = [Cell(level, _LEVEL_TONES[level]), Cell(place, "strong")]
         reason, excerpt = _apart(message)
         view.notice(title + [Cell(f"({code})", "quiet")] * bool(code), f"{reason} {fix}".rstrip())

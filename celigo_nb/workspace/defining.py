@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from celigo_nb.display.reports import LoadReport, RestoreReport
-from celigo_nb.errors import CeligoError, DocumentError
+from celigo_nb.errors import CeligoError, DocumentError, as_in_editor
 from celigo_nb.flows.cells.shorthand import FlowCell
 from celigo_nb.flows.cells.text import with_code
 from celigo_nb.flows.documents.model import Document
@@ -31,7 +31,13 @@ def add(state: WorkspaceState, documents: Mapping[str, Iterable[Document]]) -> N
 
 
 def define_script(
-    state: WorkspaceState, name: str, code: str | None, path: PathLike | None = None, *, stack: bool
+    state: WorkspaceState,
+    name: str,
+    code: str | None,
+    path: PathLike | None = None,
+    *,
+    stack: bool,
+    lines_above: int = 0,
 ) -> tuple[list[str], list[str], list[Problem]]:
     """Gives its functions' names, what fails because one that is wired is not among them, and what lint says of it."""
     family, store = "stacks" if stack else "scripts", state.store
@@ -43,8 +49,10 @@ def define_script(
     else:
         raise CeligoError("A script takes its code, or the file that holds it (path= or --file), and not both.")
     document = store.get(family, earlier["_id"]) or earlier
+    typed = document.get("content") or "", lines_above
+    store = replace(store, script_cells={**store.script_cells, document["_id"]: typed})
     script = inspected(document, store, state.pool)
-    problems = [] if stack else list(script_checks(name, document.get("content") or "", state.pool))
+    problems = [] if stack else list(script_checks(name, store.source_of(document), state.pool))
     state.live_store.replace(store)
     functions = list(script.stack_hooks if stack else script.functions)
     return functions, broken_by(store, state.pool, family, earlier), problems
@@ -58,13 +66,13 @@ def checked_store(state: WorkspaceState) -> Store:
     return store
 
 
-def define_flow(state: WorkspaceState, name: str, text: str, *, in_notebook: bool = False) -> Plan:
-    """`in_notebook` says that the text is a cell's own, so that a secret in it may be written to a cell again."""
-    cell = FlowCell(name, text, state.store)
+def define_flow(state: WorkspaceState, name: str, text: str, *, lines_above: int = 0) -> Plan:
+    """With `lines_above`, the text is a cell's own, so that a secret in it may be written to a cell again."""
+    cell = FlowCell(name, as_in_editor(text, lines_above), state.store)
     try:
         store = state.store.adding(checked(cell.documents), typed_in=True)
         store = replace(store, typed_in=store.typed_in - cell.private_mocks)
-        store = store.with_cell(cell.flow["_id"], text, is_secret=not in_notebook and cell.holds_secrets)
+        store = store.with_cell(cell.flow["_id"], text, is_secret=not lines_above and cell.holds_secrets)
         plan = build_plan(cell.flow, store, state.pool)
     except DocumentError as error:
         cell.locate(error)

@@ -7,7 +7,7 @@ from IPython.display import display
 import celigo_nb
 from celigo_nb.commands.magics.deferred import current_state, ready_workspace
 from celigo_nb.commands.magics.magic import argument, magic
-from celigo_nb.errors import CeligoError, nearest
+from celigo_nb.errors import CeligoError, as_in_editor, nearest
 from celigo_nb.flows.hook_points import HOOK_POINTS
 
 _MAX_PAGE_SIZE = 1_000_000
@@ -23,7 +23,7 @@ to_option = argument("--to", metavar="VARIABLE", help="also store the Run in thi
 @argument("NAME", help="a flow wires its functions as NAME.function")
 @argument("--file", metavar="PATH", help="in place of a cell: the .js file that holds it, read again at each use")
 @argument("--stack", action="store_true", help="it is a stack's code: module.hooks.name = (options, callback) => {...}")
-def celigo_script(name: str, stack: bool, cell: str | None, file: str | None = None) -> None:
+def celigo_script(name: str, stack: bool, cell: str | None, lines_above: int, file: str | None = None) -> None:
     """Define or replace a script of JavaScript functions.
 
     It can import dayjs, sjcl and integrator-api. If it has a syntax error, the earlier version stays.
@@ -34,7 +34,7 @@ def celigo_script(name: str, stack: bool, cell: str | None, file: str | None = N
 
     state = current_state()
     files = state.store.script_files
-    functions, broken, problems = define_script(state, name, cell, file, stack=stack)
+    functions, broken, problems = define_script(state, name, cell, file, stack=stack, lines_above=lines_above)
     outline = script_outline(state.store, name, functions, broken, problems, stack=stack)
     for script_id in files.keys() - state.store.script_files.keys():
         outline.note(f"It is no longer read from {files[script_id].path.name}.")
@@ -43,7 +43,7 @@ def celigo_script(name: str, stack: bool, cell: str | None, file: str | None = N
 
 @magic("cell")
 @argument("NAME", help="quote one that has spaces")
-def celigo_flow(name: str, cell: str) -> None:
+def celigo_flow(name: str, cell: str, lines_above: int) -> None:
     """Define or replace a flow, check it and show it. The cell is YAML or JSON in Celigo's field names.
 
         pageGenerators:
@@ -61,7 +61,7 @@ def celigo_flow(name: str, cell: str) -> None:
     from celigo_nb.display.run import FlowOutline
     from celigo_nb.workspace.defining import define_flow
 
-    display(FlowOutline(define_flow(current_state(), name, cell, in_notebook=True)))
+    display(FlowOutline(define_flow(current_state(), name, cell, lines_above=lines_above)))
 
 
 @magic("line")
@@ -128,12 +128,12 @@ def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_n
 @argument("--all-matching", action="store_true", help="for branching: let a record take several branches")
 @key_option
 @to_option
-def celigo_hook(hook: str, cell: str | None, branches: str, **options: Any) -> "celigo_nb.Run":
+def celigo_hook(hook: str, cell: str | None, lines_above: int, branches: str, **options: Any) -> "celigo_nb.Run":
     """Run the cell's function at one hook point, with no flow. Returns a Run whose step is named `step`."""
     if "page_size" in options:
         options["page_size"] = _count("--page-size", options["page_size"], _MAX_PAGE_SIZE)
     options["branches"] = _count("--branches", branches, _MAX_BRANCHES) if branches.isdecimal() else _names(branches)
-    return ready_workspace().run_hook(hook, cell, **options)
+    return ready_workspace().run_hook(hook, cell and as_in_editor(cell, lines_above), **options)
 
 
 def _count(option: str, text: str, maximum: int) -> int:

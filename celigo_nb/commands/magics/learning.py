@@ -6,7 +6,7 @@ from typing import Any
 from celigo_nb.commands.magics.deferred import ready_workspace
 from celigo_nb.commands.magics.flows import hook_argument
 from celigo_nb.commands.magics.magic import argument, magic
-from celigo_nb.errors import CeligoError
+from celigo_nb.errors import CeligoError, as_in_editor
 from celigo_nb.flows.hook_points import stub_cell
 
 
@@ -30,7 +30,12 @@ def celigo_stub(hook: str, write_cell: Callable[[str], None]) -> None:
 @argument("NAME", nargs="?", help="one of the course's exercises, or an Exercise that a variable holds")
 @argument("--solution", action="store_true", help="show a solution")
 def celigo_exercise(
-    solution: bool, cell: str | None, variables: dict[str, Any], write_cell: Any, name: str | None = None
+    solution: bool,
+    cell: str | None,
+    lines_above: int,
+    variables: dict[str, Any],
+    write_cell: Any,
+    name: str | None = None,
 ) -> object:
     """Check the cell's function on records that you have not seen.
 
@@ -46,4 +51,4 @@ def celigo_exercise(
     exercise = find_exercise(name, variables)
     if solution:
         return exercise.show_solution()
-    return write_cell(exercise.cell) if cell is None else exercise.check(cell)
+    return write_cell(exercise.cell) if cell is None else exercise.check(as_in_editor(cell, lines_above))

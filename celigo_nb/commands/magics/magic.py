@@ -31,6 +31,7 @@ def magic(kind: Kind) -> Callable[[Any], "Magic"]:
     `--to` stores the result. By a parameter of that name, the function can also have:
 
     - `cell`: the text under the line, or None.
+    - `lines_above`: how many of the editor's lines stand above that text, the magic's own among them.
     - `bindings`: the values of `STEP=VALUE`, by step. Without this parameter they are refused.
     - `variables`: the notebook's, and those of the calling function.
     - `write_cell`: a function that puts a text into a cell, for the user to edit.
@@ -72,7 +73,8 @@ class Magic:
         target = arguments.pop("to", None)
         if target is not None and (not target.isidentifier() or keyword.iskeyword(target)):
             raise CeligoError(f"--to needs a variable's name, not {target}.")
-        extras = {"cell": cell, "variables": variables, "write_cell": partial(self._write_cell, shell)}
+        extras: dict[str, Any] = {"cell": cell, "variables": variables, "write_cell": partial(self._write_cell, shell)}
+        extras["lines_above"] = _lines_above(cell, shell)
         result = self._function(**arguments, **{name: extras[name] for name in extras if name in self._parameters})
         if target:
             shell.user_ns[target] = result
@@ -152,6 +154,13 @@ class Magic:
 
     def _misuse(self, reason: str) -> CeligoError:
         return CeligoError(f"{reason}\nUsage: {self.usage}")
+
+
+def _lines_above(cell: str | None, shell: Any) -> int:
+    """Blank lines, or another cell magic such as %%time, can stand above a magic's own line."""
+    running = shell.displayhook.exec_result
+    typed, body = (running.info.raw_cell if running else "").rstrip(), (cell or "").rstrip()
+    return max(1, typed.removesuffix(body).count("\n")) if body and typed.endswith(body) else 1
 
 
 def _unquoted(word: str) -> str:

@@ -6,6 +6,7 @@ import celigo_nb
 from celigo_nb.commands.magics.deferred import ready_workspace
 from celigo_nb.commands.magics.flows import key_option, to_option
 from celigo_nb.commands.magics.magic import argument, magic
+from celigo_nb.errors import as_in_editor
 
 
 @magic("cell")
@@ -19,11 +20,14 @@ from celigo_nb.commands.magics.magic import argument, magic
 @argument("--local-variable", metavar="VARIABLE", help="what the statement has as localVariable")
 @key_option
 @to_option
-def js_mapper(cell: str, data: list[Any], bulk: bool, reset: bool, **settings: Any) -> "celigo_nb.Run":
+def js_mapper(
+    cell: str, lines_above: int, data: list[Any], bulk: bool, reset: bool, **settings: Any
+) -> "celigo_nb.Run":
     """Run the cell as the statement of an Integray JS Mapper, and return its Run."""
     workspace = ready_workspace()
     options = {name: settings.pop(name, None) for name in ("key", "token", "local_variable")}
-    mapper = celigo_nb.JsMapper(cell, mode="bulk" if bulk else "row_by_row", workspace=workspace, **settings)
+    mode = "bulk" if bulk else "row_by_row"
+    mapper = celigo_nb.JsMapper(as_in_editor(cell, lines_above), mode=mode, workspace=workspace, **settings)
     if reset:
         mapper.reset()
     return mapper.run(*data, **options)
@@ -40,8 +44,8 @@ def js_mapper(cell: str, data: list[Any], bulk: bool, reset: bool, **settings: A
 @argument("--file", metavar="PATH", help="a script file in place of the cell: write %%script_snap, with one %%")
 @key_option
 @to_option
-def script_snap(cell: str | None, **options: Any) -> "celigo_nb.Run":
+def script_snap(cell: str | None, lines_above: int, **options: Any) -> "celigo_nb.Run":
     """Run the cell as the script of a SnapLogic Script Snap, and return its Run. Python and Ruby are not sandboxed."""
-    workspace, code = ready_workspace(), cell if cell and cell.strip() else None
+    workspace, code = ready_workspace(), as_in_editor(cell, lines_above) if cell and cell.strip() else None
     settings = {name: options.pop(name) for name in ("name", "language", "mode", "file") if name in options}
     return celigo_nb.ScriptSnap(code, workspace=workspace, **settings).run(**options)

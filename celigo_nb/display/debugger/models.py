@@ -40,7 +40,10 @@ def _source_lines(source: str) -> list[tuple[int, str]]:
     # Masked as a whole, since a secret can span lines.
     lines = _LINE_END.split(source.rstrip())
     masked = _LINE_END.split(redactor.text(source.rstrip(), code=True))
-    return list(enumerate(masked if len(masked) == len(lines) else [redactor.text(x, code=True) for x in lines], 1))
+    shown = masked if len(masked) == len(lines) else [redactor.text(x, code=True) for x in lines]
+    # The blank lines on top stand for the magic's own line.
+    first = next((at for at, line in enumerate(lines) if line), 0)
+    return list(enumerate(shown, 1))[first:]
 
 
 def _line_value(each: Happening) -> protocol.LineValue:
@@ -55,7 +58,7 @@ def _debug_lines(source: str, seen: Seen) -> list[protocol.DebugLine]:
     reached = dict.fromkeys(seen.statements, False) | dict.fromkeys(seen.reached, True)
     lines = {n: protocol.DebugLine(n, text, reached.get(n), [], [], []) for n, text in _source_lines(source)}
     for each in seen.happenings:
-        line = lines.get(each.line, lines[1])
+        line = lines.get(each.line, lines[min(lines)])
         if each.kind == "value":
             line.values.append(_line_value(each))
         elif each.kind == "branch":

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from celigo_nb.errors import CeligoError, DocumentError, excerpt, nearest
+from celigo_nb.errors import CeligoError, DocumentError, Place, excerpt, nearest
 from celigo_nb.flows.cells.checks import CellChecker, is_short_merge
 from celigo_nb.flows.cells.conditions import ConditionError, parse_condition
 from celigo_nb.flows.cells.credentials import empty_masks, holds_credentials, with_credentials
@@ -58,11 +58,20 @@ class FlowCell:
         """Whether its text, comments included, may have a secret in clear."""
         return holds_credentials({"documents": self.documents, "text": self.yaml.text})
 
+    def line_at(self, place: Place | None) -> int | None:
+        """The cell's line for a field of one of its documents. None for any other document."""
+        path = self._path_of(place)
+        return None if path is None else self.yaml.line_at(path)
+
+    def _path_of(self, place: Place | None) -> Path | None:
+        return (*self._roots[place.document_id], *place.path) if place and place.document_id in self._roots else None
+
     def locate(self, error: DocumentError) -> None:
         """Adds the cell's line to a refusal of one of its documents."""
-        if error.place and error.place.document_id in self._roots:
-            line = self.yaml.line_at((*self._roots[error.place.document_id], *error.place.path))
-            error.excerpt = error.excerpt or excerpt(self.yaml.text, line)
+        if (path := self._path_of(error.place)) is not None:
+            self.yaml.check_colon(path)
+            error.line = self.yaml.line_at(path)
+            error.excerpt = error.excerpt or excerpt(self.yaml.text, error.line)
 
     def _fields(self, value: Any, path: Path, what: str) -> Document:
         if not isinstance(value, dict):

@@ -9,6 +9,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from celigo_nb.errors import DocumentError, excerpt
+from celigo_nb.flows.cells.colons import colon_advice, colonless_runs, with_colon
 from celigo_nb.flows.cells.quoting import requoted
 from celigo_nb.flows.cells.text_fields import holds_condition, holds_text, is_free_form, takes_list
 from celigo_nb.flows.documents.model import Path
@@ -38,6 +39,8 @@ class CellYaml:
         source = _JSON_PIECE.sub(_json_as_yaml, text) if self.is_json else text
         self._lines = source.split("\n")
         self.line_of: dict[Path, int] = {}
+        self._colonless: dict[Path, int] = {}
+        """The line of each text that may have been meant as a field and its value."""
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._unused_anchors: dict[str, int] = {}
         self._values = 0
@@ -60,11 +63,17 @@ class CellYaml:
 
     def refuse(self, line: int, reason: str) -> NoReturn:
         error = DocumentError(f"{self._label}, line {line}: {reason}")
-        error.excerpt = excerpt(self.text, line)
+        error.line, error.excerpt = line, excerpt(self.text, line)
         raise error from None
 
     def refuse_at(self, path: Path, reason: str) -> NoReturn:
+        self.check_colon(path)
         self.refuse(self.line_at(path), reason)
+
+    def check_colon(self, path: Path) -> None:
+        """For a value that is about to be refused: blames its colon, if a slip there made text of its fields."""
+        if line := self._colonless.get(path):
+            self.refuse(line, colon_advice(self._lines[line - 1]))
 
     def _document(self) -> Any:
         documents: list[Any] = []
@@ -156,6 +165,7 @@ class CellYaml:
             return text
         if self.is_json:
             return json.loads(text)
+        self._note_colonless(event.start_mark, text, path)
         word = text.lower() if text in (text.lower(), text.title(), text.upper()) else text
         as_typed = holds_text(path) and _WORDS.get(word, text) is not None
         if word in _WORDS and not as_typed:
@@ -171,6 +181,14 @@ class CellYaml:
             self._refuse_unquoted(line, "Inside braces a comma ends the value.")
         return value
 
+    def _note_colonless(self, start: Any, text: str, path: Path) -> None:
+        if not text or holds_condition(path) or not with_colon(line := self._lines[start.line]):
+            return
+        # A word by itself, or a step's name, is more likely to be the wrong text than a field.
+        is_field = re.match(r"[^\s:]+:|name\s", text) or (" " in text and path and not holds_text(path))
+        if is_field and not line[: start.column].strip(" -"):
+            self._colonless[path] = start.line + 1
+
     def _refuse_unquoted(self, line: int, reason: str, text_column: int | None = None) -> NoReturn:
         quoted = requoted(self._lines, line, text_column)
         self.refuse(line, f"{reason} {_advice(quoted)}" if quoted else reason)
@@ -182,6 +200,9 @@ class CellYaml:
             quoted = requoted(self._lines, line)
             if quoted and _first_bad_line([*self._lines[: line - 1], quoted, *self._lines[line:]]) > lines[0]:
                 self.refuse(line, f"YAML cannot read this as it is. {_advice(quoted)}")
+        for first, mended in colonless_runs(self._lines, lines[0]):
+            if _first_bad_line(mended) > lines[0]:
+                self.refuse(first, colon_advice(self._lines[first - 1]))
         if "\t" in self._lines[lines[0] - 1]:
             self.refuse(lines[0], "YAML does not allow tabs here. Indent with spaces.")
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from celigo_nb.errors import CeligoError, DocumentError, Place, suggest
+from celigo_nb.errors import CeligoError, DocumentError, Place, as_in_editor, suggest
 from celigo_nb.flows.documents.model import Document, Export, Flow, Import, Integration, Resource, Script, typed
 from celigo_nb.flows.documents.refusals import check_flow
 from celigo_nb.nesting import deeper_than
@@ -139,6 +139,20 @@ class Store:
     """Ids of the flows whose text holds a secret and came from Python, so that no notebook may be given it."""
     script_files: Mapping[str, ScriptFile] = field(default_factory=dict)
     """By the id of the script that follows each."""
+
+    script_cells: Mapping[str, tuple[str, int]] = field(default_factory=dict)
+    """By the id of each script that a cell defined: its content then, and the editor's lines above that."""
+
+    def source_of(self, script: Document) -> str:
+        """A script's code, on the lines that it has in its cell if it is still as that cell defined it."""
+        content: str = script.get("content") or ""
+        typed, lines_above = self.script_cells.get(script["_id"], ("", 0))
+        is_typed = content == typed and script["_id"] not in self.script_files
+        return as_in_editor(content, lines_above) if is_typed else content
+
+    def with_draft(self, script: Document) -> "Store":
+        """With a script from an editor of its own, whose lines are not those of a cell."""
+        return replace(self.adding({"scripts": [script]}), script_cells={})
 
     def cell_of(self, flow_id: str) -> str | None:
         """The text that defines a flow, unless it is secret or the flow has been replaced in another way since."""

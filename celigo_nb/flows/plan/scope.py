@@ -40,7 +40,7 @@ def inspected(script: model.Document, store: Store, inspector: Inspector) -> Scr
     if file and file.problem:
         raise ScriptError(f'Script "{name_of(script)}" cannot be read from {file.path}: {file.problem}.')
     try:
-        return inspector.inspect(name_of(script), script.get("content") or "")
+        return inspector.inspect(name_of(script), store.source_of(script))
     except ScriptError as error:
         if file:
             error.reason = error.reason.replace(", line ", f" in {file.path}, line ", 1)
@@ -65,6 +65,8 @@ class FlowScope:
         self.steps: list[Step] = []
         self.scripts: list[Script] = []
         self.notes: list[Note] = []
+        self.places: dict[str, Place] = {}
+        """Those that notes name, by their words."""
         self.used = [("flows", flow.id), ("integrations", flow.integration_id or "")]
         self.inspector = inspector
         self._script_numbers: dict[str, int] = {}
@@ -79,6 +81,11 @@ class FlowScope:
         """Notes a finding on the step being planned, once. `details` fill the gaps in its words."""
         if (note := Note(code=code, step=len(self.steps), details=details, branch=branch)) not in self.notes:
             self.notes.append(note)
+
+    def note_at(self, code: str, place: Place, **details: str) -> None:
+        """Notes a finding about one field, so that lint and the editor can point at it."""
+        self.places[str(place)] = place
+        self.note(code, None, place=str(place), **details)
 
     def not_simulated(self, feature: str, effect: str) -> None:
         self.note("not-simulated", feature=feature, effect=effect)
@@ -177,7 +184,7 @@ class FlowScope:
         if function not in script.functions:
             self._note_missing(point, function, script, place)
         elif script.functions[function] in script.async_functions:
-            self.note("async-hook", None, hook=point, function=function, script=script.name, place=str(place))
+            self.note_at("async-hook", place, hook=point, function=function, script=script.name)
         values = {
             "settings": self.settings(step),
             "configuration": {} if ref.configuration is None else ref.configuration,
@@ -206,13 +213,14 @@ class FlowScope:
         if script.is_stack and not script.source:
             # A stack's code lives on its own server, so the function may well exist.
             raise ScriptError(f'The code of the stack "{script.name}" is not in the workspace. {fix}', place)
-        wiring = {"hook": point, "function": function, "script": script.name, "place": str(place)}
-        self.note("function-missing", None, **wiring, advice=f"{advice} {fix}")
+        wiring = {"hook": point, "function": function, "script": script.name}
+        self.note_at("function-missing", place, **wiring, advice=f"{advice} {fix}")
 
     def _script_number(self, family: str, script_id: str, place: Place) -> int:
         if script_id not in self._script_numbers:
             document = self.resolve(family, script_id, place)
-            source = model.typed(model.Script, document, place_of(family, document)).content or ""
+            content = model.typed(model.Script, document, place_of(family, document)).content
+            source = self.store.source_of(document) if content else ""
             script = inspected(document, self.store, self.inspector)
             if family == "stacks":
                 hooks = {name: f"module.hooks.{name}" for name in script.stack_hooks}

@@ -40,7 +40,7 @@ def lint(store: Store, inspector: Inspector, name: str | None) -> tuple[dict[str
             if reason not in said:
                 scripts.append(Problem("refusal", "", str(place_of("scripts", script)), reason, ""))
         elif script["_id"] not in checked:
-            scripts += script_checks(name_of(script), script["content"], inspector)
+            scripts += script_checks(name_of(script), store.source_of(script), inspector)
     return found, scripts
 
 
@@ -192,5 +192,6 @@ class _StepChecker:
             on_entry = note.code == "lookup-result-unused" or note.details.get("owner", "").startswith("page ")
             place = where if on_entry else own if note.branch is None else own.at("branches", note.branch)
             words = finding(note.code, "", 0, **note.details)
-            problem = Problem("finding", note.code, note.details.get("place", str(place)), words.message, words.fix)
+            place = self._scope.places.get(note.details.get("place", ""), place)
+            problem = Problem("finding", note.code, str(place), words.message, words.fix, place)
             self._found.append(problem._replace(level="reminder") if note.code in _REMINDERS else problem)

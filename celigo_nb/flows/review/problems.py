@@ -13,6 +13,8 @@ class Problem(NamedTuple):
     place: str
     message: str
     fix: str
+    at: Place | None = None
+    """The field that `place` names, for `FlowCell.line_at`."""
 
 
 CHECKS: dict[str, tuple[Level, str, str]] = {
@@ -129,9 +131,11 @@ CHECKS: dict[str, tuple[Level, str, str]] = {
 
 def item(code: str, place: Place, **details: str) -> Problem:
     level, message, fix = CHECKS[code]
-    return Problem(level, code, str(place), message.format(**details), details["advice"] if fix == "{advice}" else fix)
+    fix = details["advice"] if fix == "{advice}" else fix
+    return Problem(level, code, str(place), message.format(**details), fix, place)
 
 
 def refusal(error: DocumentError, otherwise: Place) -> Problem:
     code = error.code or ("not-simulated" if isinstance(error, NotSimulatedError) else "")
-    return Problem("refusal", code, str(error.place or otherwise), reported(error), "")
+    place = error.place or otherwise
+    return Problem("refusal", code, str(place), reported(error), "", place)

@@ -174,7 +174,7 @@ class Evaluator:
     def _ask_engine(self, router: model.Document, code: str) -> Matches:
         store, plan = self._documents.store, self._run.trace.plan
         if code:
-            store = store.adding({"scripts": [self._documents.script | {"content": code}]})
+            store = store.with_draft(self._documents.script | {"content": code})
         scope = FlowScope(self._flow, store, self._inspector, (), RunOptions(test=plan.test, settings=plan.settings))
         step = plan_router(scope, model.typed(model.Router, router, self._place), self._place)
         route, plan = step.first_stage, replace(plan, scripts=scope.scripts)

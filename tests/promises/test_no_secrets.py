@@ -216,11 +216,14 @@ def test_nothing_of_a_run_shows_a_secret(ws, seed, tmp_path):
         changes = ["apply", "rename", "set_branches", "set_mode"]
         arguments = {
             "records": [(branch,) for branch in lab.counts.index],
+            "expect": [("token",), ("copy",), ("id",)],
+            "learn": [("token",), ("copy",), ("id",), ()],
             "set_condition": [(next(iter(lab.branches)), "epochtime(token) > 5")],
             "set_script": [("const branching = o => { throw o.record.token }",)],
         }
         planted.every_member(lab, arguments, exact=changes)
         ask = asker(planted, lab._widget)
+        ask("examples"), ask("mark", row="0", branch="(unrouted)"), ask("learn")
         ask("complete", before="token == "), ask("complete", before="copy == ")
         for row in ask("sample", group="all", offset=0)["rows"]:
             ask("value", row=row["row"], path=[], offset=0)

@@ -23,6 +23,7 @@ MAX_CONDITIONS = 8
 _CLAUSE_COST = log(2)
 """Shares the false alarms among conditions of each length."""
 _MIN_CLAUSE_MERIT = 1.5
+_SLIVER = 0.25
 _BEAM = 5
 _SHORTLIST = 40
 """Each clause of a cause says something alone, so only the families that say most alone are combined."""
@@ -71,7 +72,7 @@ def likely_conditions(families: Sequence[Family], target: Mask, among: Mask | No
 
 
 def fitting_conditions(families: Sequence[Family], target: Mask, among: Mask | None = None) -> list[Condition]:
-    """Conditions that catch `target` records and no others of `among`. Records that none can single out are left."""
+    """Conditions that catch `target` records and no others of `among`. What no short one singles out is left."""
     search = _Search(families, target, among, -np.inf)
     return search.needed(search.cover(_widest_exact))
 
@@ -97,7 +98,10 @@ def _purest(conditions: list[Condition], part: Part) -> Condition | None:
 
 def _widest_exact(conditions: list[Condition], part: Part) -> Condition | None:
     exact = [each for each in conditions if each.counts(part)[0] and not each.counts(part)[1]]
-    return max(exact, key=lambda each: (each.counts(part)[0], -len(each.clauses), -each.cost), default=None)
+    best = max(exact, key=lambda each: (each.counts(part)[0], -len(each.clauses), -each.cost), default=None)
+    # A sliver that chance explains is the start of a list of exceptions.
+    is_sliver = best and best.counts(part)[0] < _SLIVER * len(part.wanted_rows) and best.merit(part) < 0
+    return None if is_sliver else best
 
 
 def _best_clauses(families: Sequence[Family], part: Part) -> list[Clause]:

@@ -1,7 +1,7 @@
 """Works out where a draft sends each record, from what the engine says of each rule or of the script."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations
@@ -15,10 +15,11 @@ from celigo_nb.errors import CeligoError, DocumentError
 from celigo_nb.flows.documents import model
 from celigo_nb.flows.documents.field_keys import keys_of
 from celigo_nb.flows.documents.store import name_of, place_of
-from celigo_nb.flows.plan.model import Route
+from celigo_nb.flows.plan.model import Plan, Route, Step
 from celigo_nb.flows.plan.routers import plan_router
 from celigo_nb.flows.plan.run_options import RunOptions
 from celigo_nb.flows.plan.scope import FlowScope, Inspector
+from celigo_nb.trace.clauses import clauses_at_fault
 from celigo_nb.trace.probes import BranchTrial, try_branches
 from celigo_nb.workspace.routing.documents import RouterDocuments, routing_fields
 from celigo_nb.workspace.routing.draft import Branch, Draft, read_rules
@@ -89,6 +90,25 @@ class Evaluator:
     def routes(self, draft: Draft) -> Routes:
         return self._route_by_script(draft) if draft.by_script else self._route_by_conditions(draft)
 
+    def trial(self, draft: Draft) -> Routes:
+        """As `routes`, for a draft that is only proposed: a half-typed condition never falls back on one of these."""
+        remembered = dict(self._last_good_conditions)
+        try:
+            return self.routes(draft)
+        finally:
+            self._last_good_conditions = remembered
+
+    def fails(self, condition: str, row: int) -> bool:
+        """Whether a condition throws on a record."""
+        return row in self._match_rules(read_rules(condition)).errors
+
+    def unmet_clauses(self, condition: str, rows: Sequence[int]) -> list[str | None]:
+        """For each of these records, the first clause of the condition that it does not meet."""
+        plan, step, route = self._planned(_router_of(read_rules(condition)), "")
+        if (rules := route.branches[0].rules) is None:
+            return [None] * len(rows)
+        return clauses_at_fault(self._run.prober, plan, step, rules, [self._records[row] for row in rows])
+
     def readable(self, draft: Draft) -> Draft:
         """The draft with each half-typed condition as it last could be read."""
         problems = self._route_by_conditions(draft).problems
@@ -150,7 +170,7 @@ class Evaluator:
     def _match_rules(self, rules: list[Any] | None) -> Matches:
         if rules is None:
             return Matches(np.ones((len(self._records), 1), dtype=bool), {})
-        return self._match({"routeRecordsUsing": "input_filters", "branches": [{"inputFilter": {"rules": rules}}]})
+        return self._match(_router_of(rules))
 
     def _run_script(self, code: str, draft: Draft) -> Routes:
         script = {"_scriptId": self._documents.script["_id"], "function": self.function_in(code)}
@@ -171,7 +191,7 @@ class Evaluator:
         except CeligoError as error:
             return error.reason if isinstance(error, DocumentError) else str(error)
 
-    def _ask_engine(self, router: model.Document, code: str) -> Matches:
+    def _planned(self, router: model.Document, code: str) -> tuple[Plan, Step, Route]:
         store, plan = self._documents.store, self._run.trace.plan
         if code:
             store = store.with_draft(self._documents.script | {"content": code})
@@ -179,6 +199,10 @@ class Evaluator:
         step = plan_router(scope, model.typed(model.Router, router, self._place), self._place)
         route, plan = step.first_stage, replace(plan, scripts=scope.scripts)
         assert isinstance(route, Route)
+        return plan, step, route
+
+    def _ask_engine(self, router: model.Document, code: str) -> Matches:
+        plan, step, route = self._planned(router, code)
 
         def ask(rows: list[bytes]) -> BranchTrial:
             found = try_branches(self._run.prober, plan, step, route, rows, _MAX_SECONDS)
@@ -190,6 +214,10 @@ class Evaluator:
             # An endless loop then costs the time limit once, and not once for each page.
             ask(self._records[:_MAX_FIRST_TRY])
         return _tabulated(ask(self._records) if self._records else BranchTrial([], None), len(route.branches))
+
+
+def _router_of(rules: list[Any] | None) -> model.Document:
+    return {"routeRecordsUsing": "input_filters", "branches": [{"inputFilter": {"rules": rules}}]}
 
 
 def _tabulated(found: BranchTrial, branches: int) -> Matches:

@@ -1,7 +1,7 @@
 """`RoutingLab`, as users call it. Its data is a `LabState`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,17 +9,22 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from celigo_nb.data.redacted_tables import RedactedList
+from celigo_nb.data.redacted_tables import RedactedFrame, RedactedList, withholding
 from celigo_nb.display.blocks import Cell, View, counted
 from celigo_nb.display.notebook import mime_bundle
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.documents.store import name_of
-from celigo_nb.workspace.routing.draft import Branch, Draft
+from celigo_nb.workspace.routing.draft import Draft
+from celigo_nb.workspace.routing.examples import Examples
+from celigo_nb.workspace.routing.learned import Learned
+from celigo_nb.workspace.routing.learning import learn
 from celigo_nb.workspace.routing.protocol import Applied
 from celigo_nb.workspace.routing.state import LabState
 
 Condition = str | list[Any] | None
 """A condition, native rules, or None to take every record."""
+Answers = str | Mapping[Any, Any]
+"""A field that holds each record's right branch, or right branches by trace key."""
 
 
 class RoutingLab:
@@ -64,6 +69,78 @@ class RoutingLab:
         mask = others[branch] if branch in others else routes.taken[:, self._position(branch)]
         return RedactedList(json.loads(self._state.texts[number]) for number in np.flatnonzero(mask))
 
+    @property
+    def assignments(self) -> pd.DataFrame:
+        """Each record's `trace_key` and `branch`, which may be `(unrouted)` or `(failed)`.
+
+        A record that takes several branches has a row for each.
+
+        Example:
+            lab.assignments.groupby("branch").size()
+        """
+        rows = [(self._state.keys[row], name) for row, name in self._state.comparison().assignments()]
+        return RedactedFrame(rows, columns=["trace_key", "branch"])
+
+    def expect(self, answers: Answers | None = None, marks: Mapping[Any, Any] | None = None) -> None:
+        """Says which branch each record should take, in place of what was said before. See `mismatches`.
+
+        An answer is a branch's name, a list of names, or "unrouted". A blank one says nothing.
+
+        Args:
+            answers: the field that holds the answers, or answers by trace key. None forgets them all.
+            marks: answers by trace key that override the field's.
+
+        Example:
+            lab.expect("channel")
+        """
+        state = self._state
+        state.examples = Examples.given(state.texts, state.keys, state.draft, answers, marks)
+        self._refresh()
+
+    @property
+    def mismatches(self) -> pd.DataFrame:
+        """The records that take another branch than `expect` says: `trace_key`, `expected`, `got` and `clause`.
+
+        The clause is the one of the expected branch that the record does not meet, or else the condition of the
+        branch that took it. It is missing if a script or a catch-all decided, or if no branch has the expected name.
+
+        Example:
+            lab.expect("channel")
+            lab.mismatches
+        """
+        state = self._state
+        if state.texts and not state.examples.count:
+            raise CeligoError('First say where records should go, as in lab.expect("team").')
+        comparison = state.comparison()
+        wrong = np.flatnonzero(comparison.wrong).tolist()
+        faults = comparison.faults(state.evaluator, wrong)
+        rows = [
+            (state.keys[row], ", ".join(comparison.expected(row)), ", ".join(comparison.got(row)), faults[row].clause)
+            for row in wrong
+        ]
+        frame = RedactedFrame(rows, columns=["trace_key", "expected", "got", "clause"])
+        return withholding(frame, ["expected", "clause"]) if state.private else frame
+
+    def learn(self, answers: Answers | None = None, *, without: Sequence[str] = ()) -> Learned:
+        """Proposes short conditions that give the right branches, as a dict for `set_branches`. No branch changes.
+
+        The dict displays with how the conditions do, on examples that the search did not see too.
+
+        Args:
+            answers: as for `expect`, which gets them too if it has none. By default, those that it has.
+            without: fields that the conditions must not read.
+
+        Example:
+            lab.set_branches(lab.learn("channel"))
+        """
+        state = self._state
+        examples = state.examples if answers is None else Examples.given(state.texts, state.keys, state.draft, answers)
+        learned = learn(state, examples, [without] if isinstance(without, str) else without)
+        if not state.examples.count:
+            state.examples = examples
+            self._refresh()
+        return learned
+
     def set_branches(self, branches: Mapping[str, Condition]) -> None:
         """Routes by these conditions, in this order. A known name keeps its steps, and one left out loses them.
 
@@ -75,16 +152,7 @@ class RoutingLab:
         """
         if not isinstance(branches, Mapping):
             raise CeligoError('set_branches takes conditions by name, such as {"Big": "total > 500", "Rest": None}.')
-        state = self._state
-        kept = {each.name: each.key for each in state.draft.branches if each.name in branches}
-        # If a renamed branch is here under its new name, its old name is a new branch.
-        original = state.documents.original.branches
-        keys = {each.name: each.key for each in original if each.key not in kept.values()} | kept
-        chosen = [
-            Branch(keys.get(name, state.next_key + number), str(name), _text(condition))
-            for number, (name, condition) in enumerate(branches.items())
-        ]
-        self._change(replace(state.draft, branches=tuple(chosen), by_script=False))
+        self._change(self._state.with_conditions({name: _text(each) for name, each in branches.items()}))
 
     def set_condition(self, branch: str, condition: Condition) -> None:
         """Gives `branch` a new `condition`, as in `lab.set_condition("Everything else", "id > 1003")`."""
@@ -132,6 +200,9 @@ class RoutingLab:
         if new := [problem for problem in state.problems() if problem not in known]:
             state.edit(earlier)
             raise CeligoError(new[0])
+        self._refresh()
+
+    def _refresh(self) -> None:
         if "_widget" in vars(self):
             self._widget.revision += 1
 
@@ -157,6 +228,8 @@ def _static_view(state: LabState) -> View:
     view.line("Routing lab", Cell(title, "strong"), Cell(remark, "quiet"))
     rows = [(name, now, "" if before is None else before) for name, now, before in state.counts()]
     view.table(["branch", "records", "in the run"], rows)
+    if examples := state.examples.count:
+        view.line(f"{state.comparison().wrong.sum():,} of {counted(examples, 'example')} go the wrong way.")
     for key, steps in state.removed():
         name = state.documents.original.branches[key].name
         view.notice([Cell(f'Branch "{name}" is removed', "warning")], f"It led to: {', '.join(steps)}.")

@@ -8,7 +8,7 @@ from msgspec import Struct
 from celigo_nb.display.protocol import Path, Question, Sort, TableRow, Value
 from celigo_nb.workspace.routing.draft import Draft
 
-Group = Literal["all", "unrouted", "failed"] | list[int]
+Group = Literal["all", "unrouted", "failed", "mismatches"] | list[int]
 """Records to show. One branch key stands for what that branch takes, and two for what matches both."""
 
 
@@ -112,6 +112,41 @@ class ValueQuestion(TypedDict):
     offset: int
 
 
+class ExampleSummary(Struct):
+    field: str | None
+    marks: int
+    count: int
+    """The records that have an answer."""
+    mismatches: int
+    notes: list[str]
+    python: str
+
+
+class ExpectQuestion(TypedDict):
+    field: str
+    keep_marks: bool
+
+
+class ExpectedQuestion(TypedDict):
+    row: str
+    version: int
+
+
+class MarkQuestion(TypedDict):
+    row: str
+    branch: str
+
+
+class Proposal(Struct):
+    """What Learn found."""
+
+    draft: Draft
+    records: list[int]
+    """How many each of its branches would take."""
+    summary: str
+    notes: list[str]
+
+
 class Questions(TypedDict):
     """Each question by its name, with its answer."""
 
@@ -122,3 +157,8 @@ class Questions(TypedDict):
     complete: tuple[dict[str, str], Completion]
     sample: tuple[SampleQuestion, Sample]
     value: tuple[ValueQuestion, Value]
+    examples: tuple[Question, ExampleSummary]
+    expect: tuple[ExpectQuestion, None]
+    expected: tuple[ExpectedQuestion, list[str]]
+    mark: tuple[MarkQuestion, None]
+    learn: tuple[Question, Proposal]

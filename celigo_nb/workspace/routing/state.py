@@ -1,7 +1,10 @@
 """The state of one lab, which its Python methods and its widget share."""
 
 import json
+from collections.abc import Mapping
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.cells.text import flow_cell, script_cell
@@ -11,8 +14,10 @@ from celigo_nb.trace.stage_table import Query, StageTable
 from celigo_nb.workspace.defining import replace_flow
 from celigo_nb.workspace.routing.completion import Completer
 from celigo_nb.workspace.routing.documents import RouterDocuments
-from celigo_nb.workspace.routing.draft import Draft
+from celigo_nb.workspace.routing.draft import Branch, Draft
 from celigo_nb.workspace.routing.evaluator import Evaluator
+from celigo_nb.workspace.routing.examples import Examples
+from celigo_nb.workspace.routing.mismatches import Comparison
 from celigo_nb.workspace.routing.protocol import Applied
 from celigo_nb.workspace.routing.router import find_router
 from celigo_nb.workspace.run_state import RunState
@@ -29,8 +34,10 @@ class LabState:
         rows = StageTable(trace, Query(self.router.slot, "input")).rows()
         self.keys = [row.key for row in rows]
         self.texts = [row.content for row in rows if isinstance(row.content, bytes)]
+        self.private = self.router.slot in trace.private_slots
+        self.examples = Examples(self.texts, self.keys)
         self.documents = RouterDocuments(self.router, store)
-        self._evaluator = Evaluator(run, workspace.pool, self.documents, self.texts)
+        self.evaluator = Evaluator(run, workspace.pool, self.documents, self.texts)
         self._typed_body: str | None = None
         self._applied_body: str | None = None
         self.next_key = 0
@@ -43,8 +50,25 @@ class LabState:
     def edit(self, draft: Draft) -> None:
         if not draft.branches:
             raise CeligoError("A router needs at least one branch.")
-        self.routes, self.draft = self._evaluator.routes(draft), draft
+        self.routes, self.draft = self.evaluator.routes(draft), draft
         self.next_key = max(self.next_key, max(draft.keys) + 1)
+
+    def with_conditions(self, conditions: Mapping[str, str]) -> Draft:
+        """The draft with these branches, in this order. A name that it has, or had at first, keeps its steps."""
+        kept = {each.name.strip(): each.key for each in self.draft.branches if each.name.strip() in conditions}
+        kept |= {each.name: each.key for each in self.draft.branches if each.name in conditions}
+        # If a renamed branch is here under its new name, its old name is a new branch.
+        keys = {
+            each.name: each.key for each in self.documents.original.branches if each.key not in kept.values()
+        } | kept
+        branches = (
+            Branch(keys.get(name, self.next_key + number), str(name), condition)
+            for number, (name, condition) in enumerate(conditions.items())
+        )
+        return replace(self.draft, branches=tuple(branches), by_script=False)
+
+    def comparison(self) -> Comparison:
+        return Comparison(self.examples, self.draft, self.routes)
 
     def counts(self) -> list[tuple[str, int, int | None]]:
         """For each branch, then the unrouted and the failed: a name, how many records now, and how many in the run."""
@@ -77,9 +101,9 @@ class LabState:
                     f"Nothing was applied, because the {family.removesuffix('s')} has changed outside this lab. "
                     "Run the flow again, and open a new lab on that run."
                 )
-        function = self._evaluator.function_in(draft.script) if draft.by_script else ""
+        function = self.evaluator.function_in(draft.script) if draft.by_script else ""
         # Under a script, a condition left half-typed is out of sight, and decides nothing.
-        documents = self.documents.edited(self._evaluator.readable(draft), function, workspace.store)
+        documents = self.documents.edited(self.evaluator.readable(draft), function, workspace.store)
         if documents["scripts"] and (file := workspace.store.script_files.get(script_id)):
             raise CeligoError(
                 f"Nothing was applied, because the script lives in {file.path}. Make the change there, and run again."

@@ -18,6 +18,7 @@ from celigo_nb.flows.documents.store import name_of
 from celigo_nb.workspace.routing import protocol
 from celigo_nb.workspace.routing.draft import Draft
 from celigo_nb.workspace.routing.evaluator import Mask
+from celigo_nb.workspace.routing.example_answers import COLUMNS, ExampleAnswers, example_columns
 from celigo_nb.workspace.routing.state import LabState
 
 _MAX_ROWS = 6
@@ -35,6 +36,8 @@ class LabWidget(Answering):
         answers = Answers(state)
         methods = (answers.open, answers.edit, answers.apply, answers.complete, answers.sample, answers.value)
         asks = {each.__name__: each for each in methods}
+        examples = ExampleAnswers(state)
+        asks |= {name: getattr(examples, name) for name in ("examples", "expect", "expected", "mark", "learn")}
         super().__init__(asks | {"editors": lambda _: {"editors": editors}}, editors_hash=str(crc32(editors.encode())))
 
 
@@ -78,14 +81,17 @@ class Answers:
             record = json.loads(state.texts[number])
             error = {"(error)": state.routes.errors[number]} if group == "failed" else {}
             read = {name: value for name, keys in paths.items() if (value := field_value(record, keys, ...)) is not ...}
-            return error | read | as_fields(record)
+            return error | answers.get(number, {}) | read | as_fields(record)
 
         numbers: list[int] = np.flatnonzero(self._mask(group)).tolist()
+        answers = example_columns(state, numbers if sort and sort["column"] in COLUMNS else [])
         if sort:
             values = ((number, fields_of(number).get(sort["column"])) for number in numbers)
             numbers = sorted_by_value(values, descending=sort["descending"])
         offset = min(question["offset"], max(0, len(numbers) - 1) // _MAX_ROWS * _MAX_ROWS)
-        window = [(str(each), state.keys[each], fields_of(each)) for each in numbers[offset : offset + _MAX_ROWS]]
+        shown = numbers[offset : offset + _MAX_ROWS]
+        answers = example_columns(state, shown)
+        window = [(str(each), state.keys[each], fields_of(each)) for each in shown]
         columns, rows = table_page(window)
         return protocol.Sample(columns, rows, len(numbers), offset, _MAX_ROWS)
 
@@ -117,6 +123,8 @@ class Answers:
 
     def _mask(self, group: protocol.Group) -> Mask:
         routes, keys = self._state.routes, self._state.draft.keys
+        if group == "mismatches":
+            return self._state.comparison().wrong
         if group in ("unrouted", "failed"):
             return routes.unrouted if group == "unrouted" else routes.failed
         if isinstance(group, str) or not set(group) <= set(keys):

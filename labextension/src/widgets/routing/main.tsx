@@ -9,6 +9,7 @@ import { ApplyPanel } from './apply-panel'
 import { useAnswer, useAsk } from './ask'
 import { Branches, Overlaps } from './branches'
 import { Editor, loadEditors } from './editor'
+import { Examples } from './examples'
 import { Samples } from './samples'
 
 export default defineWidget(Loader)
@@ -35,6 +36,8 @@ function Lab({ opened }: { opened: Opened }) {
   const [draft, setDraft] = useState(opened.draft)
   const [chosen, show] = useState<Group>('all')
   const { result, version, error, waiting } = useResult(opened, draft)
+  const [marked, setMarked] = useState(0)
+  const onMark = () => setMarked(earlier => earlier + 1)
   const change = (part: Partial<Draft>) => setDraft(earlier => ({ ...earlier, ...part }))
   const hasBranch = (key: number) => draft.branches.some(each => each.key === key)
   const group = Array.isArray(chosen) && !chosen.every(hasBranch) ? 'all' : chosen
@@ -96,7 +99,15 @@ function Lab({ opened }: { opened: Opened }) {
       <div role="status" aria-label="Removed branches">
         {removed.map(removalNotice)}
       </div>
-      <Samples key={String(group)} draft={draft} group={group} version={version} onShow={show} />
+      <Examples draft={draft} version={version + marked} onMark={onMark} onEdit={setDraft} onShow={show} />
+      <Samples
+        key={String(group)}
+        draft={draft}
+        group={group}
+        version={version + marked}
+        onMark={onMark}
+        onShow={show}
+      />
       <ApplyPanel draft={draft} original={opened.original} result={result} onEdit={setDraft} />
     </>
   )

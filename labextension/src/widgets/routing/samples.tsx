@@ -3,15 +3,22 @@ import type { Draft, Group } from '../../generated/routing'
 import { Grid, Pager, type Sort } from '../shared/grid'
 import { JsonTree, RecordFrame } from '../shared/record'
 import { useAnswer, useAsk } from './ask'
+import { Marks } from './marks'
 
 interface Props {
   draft: Draft
   group: Group
   version: number
+  onMark: () => void
   onShow: (group: Group) => void
 }
 
-const TITLES = { all: 'All records', unrouted: 'Unrouted records', failed: 'Failed records' }
+const TITLES = {
+  all: 'All records',
+  unrouted: 'Unrouted records',
+  failed: 'Failed records',
+  mismatches: 'Records that go the wrong way',
+}
 
 function titleOf(group: Group, draft: Draft): string {
   if (!Array.isArray(group)) return TITLES[group]
@@ -20,7 +27,7 @@ function titleOf(group: Group, draft: Draft): string {
 }
 
 /** The records behind the chosen count, a few at a time. */
-export function Samples({ draft, group, version, onShow }: Props) {
+export function Samples({ draft, group, version, onMark, onShow }: Props) {
   const [sort, setSort] = useState<Sort>(null)
   const [offset, setOffset] = useState(0)
   const [chosen, setChosen] = useState<string | null>(null)
@@ -32,7 +39,7 @@ export function Samples({ draft, group, version, onShow }: Props) {
       <div class="cx-bar cx-shaded">
         <b>{title}</b>
         {group === 'all' ? (
-          <span class="cx-quiet">Choose a count to see its records.</span>
+          <span class="cx-quiet">Choose a count to see its records, or a record to mark it.</span>
         ) : (
           <button class="cx-link" onClick={() => onShow('all')}>
             Show all
@@ -52,6 +59,7 @@ export function Samples({ draft, group, version, onShow }: Props) {
         )}
         {row && <Sample key={row.row} row={row.row} name={row.key} onClose={() => setChosen(null)} />}
       </div>
+      {row && <Marks row={row.row} name={row.key} draft={draft} version={version} onMark={onMark} />}
     </div>
   )
 }

@@ -75,7 +75,7 @@ class Answer(Message):
 
 
 class Finish(Message):
-    """The run is over, so the worker readies a clean context for the next."""
+    """The run is over, so the worker makes sure of a clean context for the next."""
 
 
 # From the worker

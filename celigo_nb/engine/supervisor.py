@@ -39,6 +39,9 @@ class Supervisor:
         self._text = memory[CONTROL_BYTES:]
         self._time_limit, self._memory_limit = time_limit, memory_limit
 
+    def memory_used(self) -> int:
+        return self._process.memory_info().rss
+
     @contextmanager
     def watching(self) -> Iterator[None]:
         self._tick, self._spent, self._sleep = -1, 0.0, _MIN_SLEEP
@@ -67,7 +70,7 @@ class Supervisor:
                     return self._report(trouble)
                 if now > memory_due:
                     memory_due = now + _MEMORY_INTERVAL
-                    if self._process.memory_info().rss > self._memory_limit:
+                    if self.memory_used() > self._memory_limit:
                         return self._report(Trouble(MEMORY))
         return None
 

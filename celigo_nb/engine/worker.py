@@ -22,14 +22,15 @@ from celigo_nb.secret_names import secret_candidates
 from celigo_nb.trace.storage.packed import PackedSegment, Tally
 
 _PARENT_CHECK_SECONDS = 0.2
+_MAX_IDLE_BYTES = 160 << 20
 _V8_FLAGS = (
     # mini-racer's default, without which it can crash. So V8 stops to optimise, and each run starts cold:
     # compile simply at once, and optimise only what a long run would gain from.
     "--single-threaded",
     "--always-sparkplug",
     "--no-lazy-feedback-allocation",
-    "--invocation-count-for-maglev=8000",
-    "--invocation-count-for-turbofan=200000",
+    "--invocation-count-for-maglev=1000",
+    "--invocation-count-for-turbofan=30000",
     # A page's objects die young, so a small nursery saves memory and costs no time.
     "--max-semi-space-size=8",
     "--no-minor-gc-task",
@@ -87,8 +88,13 @@ class _Worker:
                 case protocol.Execute() as order:
                     self._execute(order)
                 case protocol.Finish():
-                    self._pipeline.racer.close()
-                    self._pipeline = _Context("pipeline")
+                    self._finish()
+
+    def _finish(self) -> None:
+        """Keeps the context, whose code V8 has optimised by now, unless the run has changed or swollen it."""
+        if not self._call("finish") or self._supervisor.memory_used() > _MAX_IDLE_BYTES:
+            self._pipeline.racer.close()
+            self._pipeline = _Context("pipeline")
 
     def _call(self, function: str, *arguments: str) -> Any:
         with self._supervisor.watching():

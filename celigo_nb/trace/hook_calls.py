@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct, convert, field
 
 from celigo_nb.flows.plan.model import Plan, script_of
+from celigo_nb.trace.storage.segment import StoredRecords
 from celigo_nb.trace.trace import Trace
 
 Output = tuple[int, str | None, int]
@@ -137,7 +138,7 @@ class SegmentPages:
         self.pages = sorted(pages, key=lambda page: page.start)
 
     @cached_property
-    def _records(self) -> list[bytes]:
+    def _records(self) -> StoredRecords:
         return self._segment.records()
 
     def _pages_at(self, slot: int, noted: list[ReplayPage]) -> Iterator[ReplayPage]:

@@ -238,3 +238,40 @@ def test_a_script_snap_keeps_its_changes_from_its_views_and_java_collections():
 )
 def test_everyday_code_needs_no_built_in_watched(ws, code):
     assert ws._state.pool.inspect("s", code).built_ins == []
+
+
+@pytest.mark.parametrize(
+    ("change", "look"),
+    [
+        ("counter = 1", "typeof counter"),
+        ("Object.defineProperty(globalThis, 'fixed', { value: 1 })", "typeof fixed"),
+        # Names that are put together as the script runs, where no reading of its source finds them.
+        ("({})['to' + 'String'].count = 1", "typeof ({}).toString.count"),
+        ("[]['constr' + 'uctor']['proto' + 'type'].last = 1", "typeof [].last"),
+        ("[]['constr' + 'uctor']['proto' + 'type'].some = null", "typeof [].some"),
+        ("Object.preventExtensions([]['m' + 'ap'])", "Object.isExtensible([].map)"),
+        ("/(secret)/.test('a secret')", "RegExp.$1"),
+    ],
+)
+def test_a_run_sees_nothing_of_an_earlier_one(ws, change, look):
+    def seen():
+        return ws.run_hook("transform", f"const f = () => ({{ seen: {look} }})", rows(1)).sent()[0]
+
+    before = seen()
+    assert ws.run_hook("transform", f"function f(o) {{ {change}; return o.record }}", rows(1)).errors.empty
+    assert seen() == before
+
+
+def test_options_that_a_script_keeps_still_give_their_own_page(ws):
+    script = """
+    let first
+    function f(options) {
+      const seen = first ? [first.preMapData[0].id, new Proxy(options, {}).preMapData[0].id] : []
+      first ??= options
+      return [{ data: { seen } }]
+    }"""
+    assert [each["seen"] for each in ws.run_hook("postMap", script, rows(3), page_size=1).sent()] == [
+        [],
+        [1, 2],
+        [1, 3],
+    ]

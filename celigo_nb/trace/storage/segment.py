@@ -26,11 +26,28 @@ DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families", "judgeme
 
 _TALLIES, _KEYS, _DETAILS, _EVENTS, _RECORDS = range(5)
 _serials = count()
+_ADDS = ord("+")
 
 
 def error_hash(slot: int, error: dict[str, Any]) -> int:
     """The same for errors of one stage that have one code, message and script line."""
     return hash((slot, error["code"], error["message"], error.get("location") or ""))
+
+
+class StoredRecords:
+    """Each distinct version of a record in a segment, as JSON text, by its number there."""
+
+    def __init__(self, lines: list[bytes]) -> None:
+        self._lines = lines
+
+    def __getitem__(self, number: int) -> bytes:
+        """A version that only adds fields to the one three lines up is stored as `+3,"added":true}`."""
+        text = self._lines[number]
+        while text[0] == _ADDS:
+            distance, _, added = text.partition(b",")
+            number -= int(distance)
+            text = b"%b,%b" % (self._lines[number][:-1], added)
+        return text
 
 
 class Segment:
@@ -65,9 +82,8 @@ class Segment:
         """For each event, how many events earlier in the run is the one that it follows from; 0 for none."""
         return np.frombuffer(self._opened(_EVENTS), dtype=_ROW)["back"]
 
-    def records(self) -> list[bytes]:
-        """Each distinct version of a record, as JSON text."""
-        return self._opened(_RECORDS).split(b"\n")
+    def records(self) -> StoredRecords:
+        return StoredRecords(self._opened(_RECORDS).split(b"\n"))
 
     def mentions(self, needles: list[bytes]) -> bool:
         """Whether the JSON text of any record, at any stage, holds one of these."""

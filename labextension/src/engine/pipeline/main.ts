@@ -1,12 +1,14 @@
-// What the worker calls. Each run has a V8 context of its own, and only JSON text crosses.
+// What the worker calls. Each run starts in a V8 context that is as new, and only JSON text crosses.
 import type { Abandon, Feed, Progress, Setup } from '../../generated/protocol'
 import { revive } from './entry'
 import { enterStage } from './host'
 import { parse, stringify } from './json'
+import { forgetShapesIfFull } from './plain-copy'
 import { Reader } from './reader'
 import { Run } from './run'
 import { markInFlight, Scheduler } from './scheduler'
-import { restoreBuiltIns } from './scripts/sandbox'
+import { rememberContext } from './scripts/as-new'
+import { restoreBuiltIns, switchGlobals } from './scripts/sandbox'
 import { initialState, type State } from './state'
 import { setTimes } from './time'
 
@@ -15,6 +17,9 @@ export { memory } from './host'
 let run: Run
 let reader: Reader
 let scheduler: Scheduler
+const isAsNew = rememberContext()
+/** These can call a script back long after it has returned. */
+const CALLS_LATER = /waitAsync|FinalizationRegistry|WebAssembly/
 
 export function start(json: string): void {
   const { plan, state, blame, careful } = parse(json) as Setup
@@ -62,6 +67,20 @@ export function abandon(json: string): string {
   run.state.batch++
   run.state.offset = 0
   return checkpoint(true)
+}
+
+/** Lets go of the run, and says whether the context can serve another. */
+export function finish(): boolean {
+  const { scripts } = run.plan
+  run = reader = scheduler = undefined as never
+  forgetShapesIfFull()
+  try {
+    switchGlobals()
+    return isAsNew() && !scripts.some(script => CALLS_LATER.test(script.code))
+  } catch {
+    // A script has broken a built-in.
+    return false
+  }
 }
 
 /** The worker calls this straight after each checkpoint. */

@@ -38,6 +38,16 @@ const noDetails = (): Record<Detail, unknown[]> => ({
   pages: [],
 })
 
+const CHUNK_LINES = 128
+
+/** What follows the earlier version's last field, if nothing before that has changed. */
+function addedFields(earlier: string, text: string): string | undefined {
+  const end = earlier.length - 1
+  if (text.length <= end || text[end] !== ',' || text.slice(0, end) !== earlier.slice(0, end)) return undefined
+  // `{"name": "token", "value": ...}` stays in one piece, in which Python looks for secrets.
+  return text.startsWith(',"value"', end) ? undefined : text.slice(end)
+}
+
 export class Recorder {
   /** Characters of records held. */
   size = 0
@@ -45,7 +55,9 @@ export class Recorder {
   private events = new Int32Array(WIDTH * 4096)
   private used = 0
   private flushed = 0
+  private stored = 0
   private lines: string[] = []
+  private chunks: string[] = []
   private keys: (number | string)[] = []
   private aliases: (number | string)[] = []
   private details = noDetails()
@@ -53,15 +65,24 @@ export class Recorder {
 
   constructor(private readonly state: State) {}
 
-  /** Gives the version's number in the segment. */
-  store(snapshot: Snapshot | null): number {
+  /** Gives the version's number in the segment. `earlier` is a stored version that it may only have added fields to. */
+  store(snapshot: Snapshot | null, earlier: Snapshot | null = null): number {
     if (snapshot === null) return NONE
     if (snapshot.segment !== this.segment) {
       snapshot.segment = this.segment
-      snapshot.line = this.lines.push(snapshot.text) - 1
+      snapshot.line = this.stored++
+      const added = earlier && addedFields(earlier.text, snapshot.text)
+      this.lines.push(added ? `+${snapshot.line - earlier.line}${added}` : snapshot.text)
       this.size += snapshot.text.length
+      if (this.lines.length === CHUNK_LINES) this.endChunk()
     }
     return snapshot.line
+  }
+
+  /** Joined early, the many short texts die young, which is far cheaper for V8. */
+  private endChunk(): void {
+    if (this.lines.length > 0) this.chunks.push(this.lines.join('\n'))
+    this.lines = []
   }
 
   tally(slot: number): Tally {
@@ -81,7 +102,7 @@ export class Recorder {
     this.events[row + PAGE] = page
     this.events[row + ID] = entry.id
     this.events[row + INPUT] = this.store(input)
-    this.events[row + OUTPUT] = this.store(output)
+    this.events[row + OUTPUT] = this.store(output, input)
     this.events[row + MARK] = mark
     // A distance compresses where a number would not.
     const number = this.state.events++
@@ -186,11 +207,12 @@ export class Recorder {
   flush(): string[] {
     this.countEvents()
     const head = [[...this.tallies.values()], [this.keys, this.aliases], this.details].map(part => stringify(part))
-    const segment = head.concat(this.lines)
+    this.endChunk()
+    const segment = head.concat(this.chunks)
     this.segment++
     this.flushed = this.used
-    this.size = this.used = 0
-    this.lines = []
+    this.size = this.used = this.stored = 0
+    this.chunks = []
     this.keys = []
     this.aliases = []
     this.details = noDetails()

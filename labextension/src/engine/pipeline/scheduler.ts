@@ -20,7 +20,7 @@ export const BUILDERS: { [Kind in StageKind]: (plan: StagePlan<Kind>, environmen
   stageFunctions
 
 const SLICE_MS = 50
-const SLICE_CHARACTERS = 2_000_000
+const SLICE_CHARACTERS = 4_000_000
 const MAX_LOST_PAGES = 3
 const now = Date.now
 

@@ -1,4 +1,5 @@
 import { type Json, parse, stringify } from './json'
+import { plainCopy } from './plain-copy'
 
 /** The platform's cap on a page, and on a single record. */
 export const MAX_BYTES = 5 * 1024 * 1024
@@ -37,6 +38,11 @@ export class Snapshot {
     const value = this.read()
     this.parsed = undefined
     return value
+  }
+
+  /** As `take`, for a version that will be wanted again: copying it costs a fifth of parsing it then. */
+  copy(): Json {
+    return (this.parsed && plainCopy(this.parsed, 0)) ?? this.take()
   }
 
   /** This snapshot if `next` is no change, else `next`. */

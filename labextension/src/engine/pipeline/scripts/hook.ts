@@ -2,13 +2,15 @@
 import { Fault } from '../fault'
 import { setInScript } from '../host'
 import { copy, hasOwn, keys, stringify } from '../json'
+import { plainCopy } from '../plain-copy'
 import type { ModuleImport, Script, ScriptCall } from '../plan'
 import type { Run } from '../run'
 import { type Caller, scriptConsole } from './console'
 import { display } from './display'
 import { IntegratorApi } from './integrator-api'
+import { defineLazily } from './lazy-options'
 import { namedSource } from './loading'
-import { MAX_DEPTH, tooDeep } from './plain-copy'
+import { MAX_DEPTH, tooDeep } from './depth'
 import { callEngine, callScript, convert, Sandbox } from './sandbox'
 
 export type Options = Record<string, unknown>
@@ -39,7 +41,7 @@ export class Hook implements Caller {
 
   /** The ids and settings, then the stage's `own` options. A function among those is called only if it is read. */
   private options(own: Options): Options {
-    const options = copy(this.plan.options) as Options
+    const options = (plainCopy(this.plan.options, 0) ?? copy(this.plan.options)) as Options
     for (const name of this.plan.unset) options[name] = undefined
     for (const name of this.plan.fromStage ?? keys(own)) {
       const value = own[name]
@@ -138,21 +140,6 @@ function missing(name: string): EntryPoint {
   return () => {
     throw new Fault('script_error', `entry point("${name}") is not a function`)
   }
-}
-
-function defineLazily(options: Options, name: string, build: () => unknown): void {
-  let value: unknown
-  let built = false
-  const set = (given: unknown) => {
-    built = true
-    return (value = given)
-  }
-  Object.defineProperty(options, name, {
-    enumerable: true,
-    configurable: true,
-    get: () => (built ? value : set(callEngine(build))),
-    set,
-  })
 }
 
 type StackFunction<Options> = (options: Options, callback: (error?: unknown, result?: unknown) => void) => unknown

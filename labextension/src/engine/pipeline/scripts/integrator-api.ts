@@ -1,7 +1,7 @@
 // The `integrator-api` module. Every call goes to Python, which knows which ones exist: see workspace/integrator/.
 import { ask } from '../host'
 import { parse, stringify } from '../json'
-import { MAX_DEPTH, tooDeep } from './plain-copy'
+import { MAX_DEPTH, tooDeep } from './depth'
 import { callEngine, convert } from './sandbox'
 
 /** Time in Python is outside the time limit, which alone would not end a loop of calls. */

@@ -1,7 +1,7 @@
 // Values as the console shows them: JSON, but for what JSON would lose.
 import { stringify } from '../json'
 import { display } from './display'
-import { plainCopy } from './plain-copy'
+import { plainCopy } from '../plain-copy'
 import { convert } from './sandbox'
 
 /** More than fit a log line. Objects that refer to each other could otherwise be written out without end. */

@@ -1,10 +1,11 @@
 // Checks that several hooks share on what a script returned.
 import { invalidResponse, type RecordError, reportedErrors, shortened } from '../fault'
 import { isObject, type Json, keys, kindOf, parse, stringify } from '../json'
+import { plainCopy } from '../plain-copy'
 import { Snapshot } from '../snapshot'
 import type { Visit } from '../visit'
+import { MAX_DEPTH, tooDeep } from './depth'
 import { display } from './display'
-import { MAX_DEPTH, plainCopy, tooDeep } from './plain-copy'
 import { convert, needsScript } from './sandbox'
 
 /** A record as JSON text, or undefined if the value is no object or array once it is JSON. */
@@ -32,7 +33,7 @@ function lostMessage(error: Json, given: unknown): boolean {
 
 /** The errors that a script returned, as JSON leaves them. Any other shape than `[{ message }]` gets a finding. */
 export function returnedErrors(returned: unknown, visit: Visit): RecordError[] {
-  if (!returned) return []
+  if (!returned || (Array.isArray(returned) && returned.length === 0)) return []
   const given = Array.isArray(returned) ? [...(returned as unknown[])] : [returned]
   const errors = given.map(error => parse(convert(stringify, error) ?? 'null') as Json)
   const lost = errors.findIndex((error, at) => lostMessage(error, given[at]))

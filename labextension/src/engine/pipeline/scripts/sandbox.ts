@@ -1,5 +1,6 @@
 // V8 gives a context one set of built-ins. So a script's globals and its changes to built-ins are put in for its
 // calls, and taken out for the engine and for other scripts.
+import { isPlainData } from '../plain-copy'
 import {
   addedGlobals,
   addWithMembers,
@@ -13,7 +14,6 @@ import {
   redo,
   undo,
 } from './built-ins'
-import { isPlainData } from './plain-copy'
 import { keepReversible } from './reversible'
 
 const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect

@@ -65,7 +65,8 @@ export function preMap(plan: StagePlan<'preMap'>, { run }: Environment): Stage {
   return {
     optionsAlone: entry => ({ data: takeCurrent([entry]) }),
     run(visit) {
-      callOnPage(hook, { data: takeCurrent(visit.entries) }, visit)
+      // Response mapping, and the next step, start again from the record as it entered.
+      callOnPage(hook, { data: visit.entries.map(entry => entry.current.copy()) }, visit)
       for (const entry of visit.entries) entry.unmapped = entry.current
     },
   }
@@ -82,11 +83,12 @@ export function postMap(plan: StagePlan<'postMap'>, { run }: Environment): Stage
   }
 }
 
-function readResponse(element: unknown, visit: Visit): string {
-  const text = recordText(element)
-  if (text?.[0] !== '{') throw invalidResponse(`Expected each response to be an object, got ${kindOf(element)}.`)
+function readResponse(element: unknown, visit: Visit): Snapshot {
+  const response = recordSnapshot(element)
+  if (response?.text[0] !== '{')
+    throw invalidResponse(`Expected each response to be an object, got ${kindOf(element)}.`)
   returnedErrors((element as JsonObject).errors, visit)
-  return text
+  return response
 }
 
 function overrule(visit: Visit, entry: Entry, given: Snapshot, returned: Snapshot): void {
@@ -137,10 +139,10 @@ export function postSubmit(plan: StagePlan<'postSubmit'>, { run }: Environment):
         postMapData: () => sent.map(record => record.take()),
         responseData: entries.map(entry => entry.response!.take()),
       }
-      const texts = hook.call(options, result => onePerRecord(result, visit, readResponse))
+      const responses = hook.call(options, result => onePerRecord(result, visit, readResponse))
       entries.forEach((entry, at) => {
         const given = entry.response!
-        entry.response = given.revised(new Snapshot(texts[at]))
+        entry.response = given.revised(responses[at])
         if (entry.response === given) visit.event(entry, given, given)
         else overrule(visit, entry, given, entry.response)
       })

@@ -31,6 +31,8 @@ class WorkspaceState:
     """How far each delta export has read, by flow id and then by export id."""
     mapper_histories: dict[str, dict[str, Any]] = field(default_factory=dict)
     """What each JS Mapper cell keeps between runs, by its name."""
+    applied_over: dict[tuple[str, str], frozenset[str]] = field(default_factory=dict)
+    """By a flow's or script's id and a text that a routing lab gave it: the earlier texts that it may overwrite."""
     resets: int = 0
     """How many times it has been reset. JS Mappers that belong to no workspace start again when this changes."""
     last_run: RunState | None = None

@@ -62,7 +62,7 @@ def test_an_edit_moves_records_and_applying_it_changes_the_flow(notebook, routin
     routing.view.items("Overlaps").get_by_role("button").click()
     expect(routing.view.keys).to_have_text(["32", "34", "36", "38", "40"])
     routing.button("Apply").click()
-    expect(routing.root.get_by_role("alert")).to_contain_text("would undo this")
+    expect(routing.root.get_by_role("alert")).to_contain_text("Updated the cell")
     expect(routing.root.get_by_role("tabpanel")).to_contain_text("inputFilter: total > 300")
     again = notebook.run("again = %celigo_run sync orders\nlist(again.routes['records'])")
     expect(again).to_contain_text("[10, 15]")

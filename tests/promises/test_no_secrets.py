@@ -213,7 +213,7 @@ def test_nothing_of_a_run_shows_a_secret(ws, seed, tmp_path):
     planted.attempt(ws.open_errors, "open_errors")
     planted.attempt(lambda: ws.retry(other, resend=True), "retry")
     if lab := planted.attempt(lambda: ws.route(other, "r0" if len(other.routes) else None), "route"):
-        changes = ["apply", "rename", "set_branches", "set_mode"]
+        changes = ["apply", "carry_over", "start_again", "rename", "set_branches", "set_mode"]
         arguments = {
             "records": [(branch,) for branch in lab.counts.index],
             "expect": [("token",), ("copy",), ("id",)],

@@ -70,13 +70,18 @@ def flow_cell(flow: Document, store: Store, typed_bodies: Sequence[str] = (), co
     raise CeligoError(f'The flow "{name_of(flow)}" cannot be written as a cell: {reason}')
 
 
-def _possible_bodies(flow: Document, store: Store, typed: Sequence[str], conditions: Sequence[str]) -> Iterator[str]:
-    """Texts that may define the flow, the nearest to what the user typed first."""
+def edited_bodies(flow: Document, store: Store, typed: Sequence[str], conditions: Sequence[str]) -> Iterator[str]:
+    """Each typed text, as it is and then changed only where the flow differs from it."""
     for body in typed:
         yield body
         # A typed cell may no longer be readable, as when a script that it names has gone.
         with suppress(DocumentError, YAMLError):
             yield updated_body(body, flow, store, conditions)
+
+
+def _possible_bodies(flow: Document, store: Store, typed: Sequence[str], conditions: Sequence[str]) -> Iterator[str]:
+    """Texts that may define the flow, the nearest to what the user typed first."""
+    yield from edited_bodies(flow, store, typed, conditions)
     fields = ShorthandWriter(flow, store, conditions).flow()
     yield yaml_text(fields)
     # YAML has no way to put a number where a cell expects text.

@@ -8,8 +8,9 @@ from typing import Any
 from celigo_nb.flows.cells.condition_text import condition_text
 from celigo_nb.flows.cells.text import with_code
 from celigo_nb.flows.documents.entries import step_ids, steps_in
+from celigo_nb.flows.documents.lookups import live_lookup_names
 from celigo_nb.flows.documents.model import Document
-from celigo_nb.flows.documents.store import Store, inline_id, name_of, stable_id
+from celigo_nb.flows.documents.store import Store, inline_id, name_of, place_of, stable_id
 from celigo_nb.flows.hook_points import stub
 from celigo_nb.workspace.routing.draft import Branch, Draft, read_rules
 from celigo_nb.workspace.routing.router import LabRouter, branch_names
@@ -64,6 +65,12 @@ class RouterDocuments:
         names = [name_of(step) if step else "an unfinished step" for step in steps]
         return names + ([f"router {branch['nextRouterId']}"] if branch.get("nextRouterId") else [])
 
+    def gone_from(self, now: Store) -> list[str]:
+        """The names of the flow's steps that the workspace no longer holds."""
+        used = step_ids(self.router.flow).all
+        steps = ((family, each) for family in ("exports", "imports") for each in self.store.all(family))
+        return [name_of(each) for family, each in steps if each["_id"] in used and not now.named(family, name_of(each))]
+
     def new_imports(self, draft: Draft) -> dict[int, Document]:
         """A new import for each added branch to lead to, by the branch's key."""
         flow = self.router.flow
@@ -74,6 +81,10 @@ class RouterDocuments:
             for each in self.store.all(family)
             if each["_id"] in used or each["_id"] == inline_id(name_of(flow), family, name_of(each))
         } | {name_of(each) for each in self.applied_imports.values()}
+        # A run binds these by name too, and an import of the same name would take their binding.
+        taken |= {name_of(each) for each in self.store.all("connections")}
+        steps = (each for family in ("exports", "imports") for each in self.store.all(family) if each["_id"] in used)
+        taken |= {name for step in steps for name in live_lookup_names(step, place_of("steps", step))}
         imports = {}
         for branch in draft.branches:
             if branch.key in self.applied_imports:

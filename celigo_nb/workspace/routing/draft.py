@@ -1,12 +1,15 @@
 """A router as it is being edited."""
 
 import json
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.cells.conditions import ConditionError, parse_condition
+
+_T = TypeVar("_T")
 
 
 class Branch(Struct, frozen=True):
@@ -34,6 +37,33 @@ class Draft(Struct, frozen=True, rename="camel"):
             for number, (branch, name) in enumerate(zip(self.branches, names, strict=True))
             if not name or name in names[:number]
         }
+
+
+def carried_over(draft: Draft, original: Draft, now: Draft) -> Draft:
+    """The router as it is `now`, with the edits that led from `original` to `draft`. In a clash, `draft` wins."""
+    by_script = _newer(original.by_script, draft.by_script, now.by_script)
+    was, unclaimed = dict(enumerate(original.branches)), {each.name: each for each in now.branches}
+    counterparts = {each.key: unclaimed.pop(each.name, None) for each in original.branches}
+    branches = []
+    for number, mine in enumerate(draft.branches):
+        base, theirs = was.get(mine.key), counterparts.get(mine.key) or unclaimed.pop(mine.name, None)
+        if theirs:
+            condition = _newer(base.condition, mine.condition, theirs.condition) if base else mine.condition
+            branches.append(Branch(theirs.key, mine.name, condition))
+        elif mine != base:
+            branches.append(replace(mine, key=len(now.branches) + number))
+    # A script knows branches by position, and under conditions nothing gets past a catch-all.
+    at = len(branches) - bool(branches and not by_script and not branches[-1].condition.strip())
+    branches[at:at] = unclaimed.values()
+    if draft.keys == original.keys and not (draft.by_script and draft != original):
+        branches.sort(key=lambda each: each.key)
+    all_matching = _newer(original.all_matching, draft.all_matching, now.all_matching)
+    script = _newer(original.script, draft.script, now.script)
+    return Draft(tuple(branches) or now.branches, all_matching, by_script, script)
+
+
+def _newer(original: _T, edited: _T, now: _T) -> _T:
+    return now if edited == original else edited
 
 
 def read_rules(text: str) -> list[Any] | None:

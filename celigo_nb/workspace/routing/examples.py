@@ -90,6 +90,12 @@ class Examples:
         marked = np.array([numbers.get(key, -1) for key in self._keys], int)
         self.codes = np.where(marked < 0, self._from_field, marked)
 
+    def follow(self, before: Draft, after: Draft) -> None:
+        """Keeps marks with their branches when the lab starts from a newer flow, where the branches have other keys."""
+        keys = {each.name: each.key for each in after.branches}
+        moved = {each.key: keys[each.name] for each in before.branches if each.name in keys}
+        self._marked_branches = {name: moved[key] for name, key in self._marked_branches.items() if key in moved}
+
     def answers(self, draft: Draft) -> list[Answer]:
         """Each distinct answer in the draft's spelling. A name that no branch has is spelt in its commonest way."""
         names = [each.name.strip() for each in draft.branches]

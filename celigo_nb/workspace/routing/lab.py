@@ -184,7 +184,22 @@ class RoutingLab:
 
     def apply(self) -> Applied:
         """Updates the flow, and its branching script, in the workspace, as in `print(lab.apply().cell)`."""
-        return self._state.apply()
+        applied = self._state.apply()
+        self._refresh()
+        return applied
+
+    def carry_over(self) -> None:
+        """Moves this lab's edits onto the flow as it is now, after it changed elsewhere, as in `lab.carry_over()`.
+
+        Branches are matched by name. What this lab did not edit follows the flow. Nothing is applied yet.
+        """
+        self._state.reopen(self._state.draft)
+        self._refresh()
+
+    def start_again(self) -> None:
+        """Drops this lab's edits, and starts from the flow as it is now, as in `lab.start_again()`."""
+        self._state.reopen(None)
+        self._refresh()
 
     def _position(self, branch: str) -> int:
         names = [each.name for each in self._state.draft.branches]

@@ -88,6 +88,56 @@ class Applied:
         return f"Applied. {self.warning} See .cell, {'.script_cell, ' if self.script_cell else ''}.json."
 
 
+class NotebookCell(Struct):
+    source: str
+    """Empty unless it is a code cell."""
+    editable: bool
+
+
+class Notebook(Struct, rename="camel"):
+    """The notebook that shows the lab, as JupyterLab holds it."""
+
+    cells: list[NotebookCell]
+    lab_position: int
+    read_only: bool
+
+
+class CellEdit(Struct, rename="camel"):
+    position: int
+    source: str
+    is_new: bool
+    """It goes above the cell at `position`, and not in its place."""
+    label: str
+    """What the cell defines, such as `flow "sync"`."""
+
+
+class ApplyStatus(Struct):
+    """What the lab last applied, and what the notebook lacks of it."""
+
+    draft: Draft | None = None
+    applied: Applied | None = None
+    outdated: str | None = None
+    """Says what has changed outside the lab."""
+    edits: list[CellEdit] = []
+    obstacle: str | None = None
+    """Why the notebook cannot be edited."""
+    cautions: list[str] = []
+
+
+class StatusQuestion(TypedDict):
+    notebook: Notebook | None
+    """None outside JupyterLab."""
+
+
+class ApplyQuestion(StatusQuestion):
+    draft: Draft
+
+
+class ReopenQuestion(TypedDict):
+    carrying: Draft | None
+    """The draft whose edits to keep."""
+
+
 class SampleQuestion(TypedDict):
     group: Group
     sort: Sort | None
@@ -153,7 +203,9 @@ class Questions(TypedDict):
     editors: tuple[Question, dict[str, str]]
     open: tuple[Question, Opened]
     edit: tuple[dict[str, Draft], Result]
-    apply: tuple[dict[str, Draft], Applied]
+    apply: tuple[ApplyQuestion, ApplyStatus]
+    status: tuple[StatusQuestion, ApplyStatus]
+    reopen: tuple[ReopenQuestion, None]
     complete: tuple[dict[str, str], Completion]
     sample: tuple[SampleQuestion, Sample]
     value: tuple[ValueQuestion, Value]

@@ -6,6 +6,7 @@ from celigo_nb.errors import CeligoError
 from celigo_nb.flows.documents.entries import steps_in
 from celigo_nb.flows.documents.model import Document, branch_name
 from celigo_nb.flows.documents.store import Store
+from celigo_nb.flows.plan.model import Step
 from celigo_nb.trace.trace import Trace, step_named
 
 _NEW_ROUTER, _CATCH_ALL = "router", "Everything else"
@@ -61,7 +62,7 @@ def _existing_router(trace: Trace, then: Document, flow: Document, name: str | N
     if name is None and len(deciding) > 1:
         names = ", ".join(step.name for step in deciding)
         raise CeligoError(f"The flow has {len(deciding)} routers, so name one: {names}.")
-    step = deciding[0] if name is None else step_named(routers, name, "router")
+    step = deciding[0] if name is None else _router_named(trace, then, routers, name)
     position = next((at for at, each in enumerate(flow.get("routers") or []) if each["id"] == step.id), None)
     if position is None:
         return None
@@ -75,6 +76,36 @@ def _existing_router(trace: Trace, then: Document, flow: Document, name: str | N
     return LabRouter(flow, position, step.name, slot, None, taken, lost, tally["failed"])
 
 
+def _router_named(trace: Trace, flow: Document, routers: list[Step], name: str) -> Step:
+    """A step stands for the router that leads to it, so the line that made a router opens it once it is applied."""
+    step = step_named([*routers, *trace.plan.steps], name, "router or step")
+    if step.kind == "router":
+        return step
+    owners = (
+        router["id"]
+        for router in flow["routers"]
+        for branch in router.get("branches") or []
+        if any(entry.step_id == step.id for entry in steps_in(branch))
+    )
+    # A source is in no branch, and leads to the first router.
+    owner = next(owners, flow["routers"][0]["id"])
+    return next(each for each in routers if each.id == owner)
+
+
+def _added_router(flow: Document, earlier_steps: list[Step], slot: int) -> LabRouter | None:
+    """The router that the flow has gained since a run without one, if it stands just after `earlier_steps`."""
+    routers, position = flow["routers"], 0
+    if earlier_steps:
+        first, *others = routers[0].get("branches") or [{}]
+        ids = [entry.step_id for entry in steps_in(first)]
+        decides = others or first.get("inputFilter") or routers[0].get("routeRecordsUsing") == "script"
+        following = [at for at, each in enumerate(routers) if each["id"] == first.get("nextRouterId")]
+        if decides or not following or ids != [each.id for each in earlier_steps]:
+            return None
+        position = following[0]
+    return LabRouter(flow, position, routers[position].get("name") or routers[position]["id"], slot, None, {})
+
+
 def _router_after_source(trace: Trace, flow: Document, name: str | None) -> LabRouter | None:
     """In a flow that is a source alone, a new router gets what left the source."""
     source, *others = (step for step in trace.plan.steps if not step.idle)
@@ -82,7 +113,9 @@ def _router_after_source(trace: Trace, flow: Document, name: str | None) -> LabR
         raise CeligoError(f'The flow has no router and no step "{name}". Leave out the name to add its first router.')
     if others:
         raise CeligoError("The flow has several sources and no step at which they meet. Add an import to route before.")
-    if flow.get("routers") or steps_in(flow):
+    if flow.get("routers"):
+        return _added_router(flow, [], source.exit.slot)
+    if steps_in(flow):
         return None
     router = {"id": _NEW_ROUTER, "branches": [{"name": _CATCH_ALL, "pageProcessors": []}]}
     rest, slot = {key: value for key, value in flow.items() if key != "pageProcessors"}, source.exit.slot
@@ -98,7 +131,9 @@ def _new_router(trace: Trace, flow: Document, name: str | None) -> LabRouter | N
     legacy = [{"type": "import", "_importId": flow["_importId"]}] if flow.get("_importId") else []
     at, entries = steps.index(step), flow.get("pageProcessors") or legacy
     ids = [each.get("_importId") or each.get("_exportId") for each in entries]
-    if flow.get("routers") or ids[: at + 1] != [each.id for each in steps[: at + 1]]:
+    if flow.get("routers"):
+        return _added_router(flow, steps[:at], step.first_stage.slot)
+    if ids[: at + 1] != [each.id for each in steps[: at + 1]]:
         return None
     routers: list[Document] = [{"id": _NEW_ROUTER, "branches": [{"name": _CATCH_ALL, "pageProcessors": entries[at:]}]}]
     if at:

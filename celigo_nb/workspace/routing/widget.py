@@ -29,16 +29,21 @@ class LabWidget(Answering):
     """Rises when Python edits the draft, so that views ask for it again."""
     editors_hash = traitlets.Unicode().tag(sync=True)
     """Tells a page whether the editors' bundle that it holds is this one."""
-    being_edited = ("editors", "original", "draft", "typed", "cell", "script_cell")
+    being_edited = ("editors", "original", "draft", "typed", "cell", "script_cell", "edits")
 
     def __init__(self, state: LabState) -> None:
         self._esm, self._css, editors = map(static_file, ["routing.js", "routing.css", "editors.js"])
         answers = Answers(state)
         methods = (answers.open, answers.edit, answers.apply, answers.complete, answers.sample, answers.value)
-        asks = {each.__name__: each for each in methods}
+        asks = {each.__name__: each for each in (*methods, answers.status, self.reopen)}
+        self._lab = state
         examples = ExampleAnswers(state)
         asks |= {name: getattr(examples, name) for name in ("examples", "expect", "expected", "mark", "learn")}
         super().__init__(asks | {"editors": lambda _: {"editors": editors}}, editors_hash=str(crc32(editors.encode())))
+
+    def reopen(self, question: protocol.ReopenQuestion) -> None:
+        self._lab.reopen(msgspec.convert(question["carrying"], Draft | None))
+        self.revision += 1
 
 
 class Answers:
@@ -64,10 +69,15 @@ class Answers:
         self._state.edit(msgspec.convert(question["draft"], Draft))
         return self._result()
 
-    def apply(self, question: Question) -> protocol.Applied:
+    def apply(self, question: Question) -> protocol.ApplyStatus:
         # The draft comes along, because another view may have edited since this one did.
         self.edit(question)
-        return self._state.apply()
+        if not self._state.outdated():
+            self._state.apply()
+        return self.status(question)
+
+    def status(self, question: Question) -> protocol.ApplyStatus:
+        return self._state.status(msgspec.convert(question.get("notebook"), protocol.Notebook | None))
 
     def complete(self, question: Question) -> protocol.Completion:
         return protocol.Completion(*self._state.completer.complete(question["before"]))

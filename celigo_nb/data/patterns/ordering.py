@@ -41,6 +41,9 @@ class Fit(NamedTuple):
         return not self.wrong and self.clauses == 1
 
 
+Order = list[tuple[int, Fit | None]]
+
+
 def best_fit(families: Sequence[Family], target: Mask, among: Mask) -> Fit:
     """The cheapest way to tell the `target` records from the others of `among`. It may have no conditions."""
     total = int(among.sum())
@@ -50,8 +53,7 @@ def best_fit(families: Sequence[Family], target: Mask, among: Mask) -> Fit:
 
     def priced(conditions: list[Condition]) -> Fit:
         wrong = int(((_kept_by(conditions, target) != target) & among).sum())
-        exceptions = wrong and float(log_choices(total, min(wrong, total // 2), total)) + wrong + _ANY_EXCEPTION
-        return Fit(list(map(in_field_order, conditions)), wrong, sum(each.cost for each in conditions) + exceptions)
+        return Fit(list(map(in_field_order, conditions)), wrong, _cost(conditions) + _exceptions(wrong, total))
 
     exact = fitting_conditions(families, target, among)
     if not (whole := priced(exact)).wrong and whole.clauses <= _FEW_CLAUSES:
@@ -63,7 +65,7 @@ def best_fit(families: Sequence[Family], target: Mask, among: Mask) -> Fit:
 
 def ordered_fits(
     families: Sequence[Family], classes: Sequence[Mask], *, last: int | None = None, better_last: Collection[int] = ()
-) -> list[tuple[int, Fit | None]]:
+) -> Order:
     """Each class's position and fit, in the order to try them. The last class takes the rest, and so has no fit.
 
     Args:
@@ -76,7 +78,7 @@ def ordered_fits(
     def price(one: int) -> float:
         return latest[one].price + _PREFERENCE * (one in better_last)
 
-    def firsts(left: set[int], among: Mask) -> list[tuple[int, Fit, float]]:
+    def firsts(left: set[int], among: Mask) -> list[tuple[int, Fit]]:
         """The classes that are worth trying first. One that a single clause picks out only makes the rest easier."""
         movable, many = sorted(left - {last}), len(left) > _FEW_CLASSES
         # Among many classes, what was found before says where to look.
@@ -85,21 +87,38 @@ def ordered_fits(
             if not (resumes and latest[one].is_plain):
                 latest[one] = best_fit(families, classes[one], among)
             if resumes and latest[one].is_plain:
-                return [(one, latest[one], price(one))]
-        found = [(one, latest[one], price(one)) for one in sorted(movable, key=price)]
+                return [(one, latest[one])]
+        found = [(one, latest[one]) for one in sorted(movable, key=price)]
         return [each for each in found if each[1].is_plain][:1] or found[: 1 if many else _ORDERS_TRIED]
 
-    def best(left: set[int], among: Mask) -> tuple[float, list[tuple[int, Fit | None]]]:
-        if len(left) == 1:
-            return 0, [(min(left), None)]
-        orders = []
-        for one, found, own_price in firsts(left, among):
-            # What an earlier condition takes never gets further, even if its example says that it should.
-            rest_price, rest = best(left - {one}, among & ~classes[one] & ~_kept_by(found.conditions, among))
-            orders.append((own_price + rest_price, [(one, found), *rest]))
-        return min(orders, key=lambda each: each[0])
+    def whole_price(order: Order, among: Mask) -> float:
+        """A wrong example counts once here, and not once for each condition that it gets past."""
+        waiting, right, stated = among, 0, 0.0
+        for one, fit in order:
+            taken = waiting & _kept_by(fit.conditions, among) if fit else waiting
+            waiting, right = waiting & ~taken, right + int((taken & classes[one]).sum())
+            stated += _cost(fit.conditions) + _PREFERENCE * (one in better_last) if fit else 0
+        return stated + _exceptions(int(among.sum()) - right, int(among.sum()))
 
-    return best(set(range(len(classes))), np.logical_or.reduce(list(classes)))[1]
+    def best(left: set[int], among: Mask) -> Order:
+        if len(left) == 1:
+            return [(min(left), None)]
+        orders: list[Order] = [
+            # What an earlier condition takes never gets further, even if its example says that it should.
+            [(one, fit), *best(left - {one}, among & ~classes[one] & ~_kept_by(fit.conditions, among))]
+            for one, fit in firsts(left, among)
+        ]
+        return min(orders, key=lambda each: whole_price(each, among))
+
+    return best(set(range(len(classes))), np.logical_or.reduce(list(classes)))
+
+
+def _cost(conditions: list[Condition]) -> float:
+    return sum(each.cost for each in conditions)
+
+
+def _exceptions(wrong: int, total: int) -> float:
+    return wrong and float(log_choices(total, min(wrong, total // 2), total)) + wrong + _ANY_EXCEPTION
 
 
 def _kept_by(conditions: list[Condition], like: Mask) -> Mask:

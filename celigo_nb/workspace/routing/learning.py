@@ -30,6 +30,7 @@ _MAX_SEARCHED_BYTES = 4_000_000
 _MIN_SEARCHED = 200
 _MAX_CORRECTIONS = 100
 _MAX_UNLABELLED = 500
+_MANY_WRONG = 30
 _POOR_FIT = 0.1
 _SOUNDS_LIKE_THE_REST = re.compile(r"(?i)\b(rest|others?|else|default)\b")
 
@@ -84,7 +85,8 @@ class _Learner:
             else:
                 notes.append(f"Left out for repeating the answers: {listed}.")
         final = first
-        if (first.wrong & ~shown).any():
+        # Among many wrong answers, a few more records teach nothing.
+        if (first.wrong & ~shown).any() and (first.wrong & shown).sum() < _MANY_WRONG:
             # A threshold is settled by the few records beside it, which the search may not have seen.
             seen = shown | self._sample(held) | self._some(first.wrong & self._labelled, _MAX_CORRECTIONS)
             final = min(first, self._propose(seen, copies), key=lambda each: int(each.wrong.sum()))
@@ -165,7 +167,7 @@ class _Learner:
                 if name != UNROUTED
             }
         else:
-            conditions = self._first_matching(families, classes, among)
+            conditions = self._first_matching(families, classes)
         notes = [f'Nothing sets the examples of "{name}" apart.' for name, text in conditions.items() if text == ""]
         if len(classes) == 1:
             notes.append("Every example has the same answer. Add some that should go elsewhere.")
@@ -175,7 +177,7 @@ class _Learner:
         routes = self._state.evaluator.trial(draft)
         return _Proposal(conditions, routes, Comparison(self._examples, draft, routes).wrong, notes)
 
-    def _first_matching(self, families: list[Family], classes: dict[str, Mask], among: Mask) -> dict[str, str | None]:
+    def _first_matching(self, families: list[Family], classes: dict[str, Mask]) -> dict[str, str | None]:
         names = list(classes)
         catch_alls = [each for each in self._draft.branches[-1:] if not each.condition.strip()]
         rest = [each.name.strip() for each in catch_alls] + list(filter(_SOUNDS_LIKE_THE_REST.search, names))
@@ -193,7 +195,7 @@ class _Learner:
                 conditions[final] = None
         elif any(self._has_steps(each) and each.name.strip() not in names for each in catch_alls):
             # The router's own catch-all goes on taking whatever is like no example.
-            fit = best_fit(families, classes[last], among)
+            fit = best_fit(families, classes[last], np.logical_or.reduce([classes[names[at]] for at, _ in order[-2:]]))
             conditions[last] = None if fit.wrong else fit.text or None
         return conditions
 

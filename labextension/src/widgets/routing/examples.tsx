@@ -38,7 +38,8 @@ export function Examples({ draft, version, onMark, onEdit, onShow }: Props) {
             aria-invalid={Boolean(error)}
             value={field}
             onInput={event => setTyped(event.currentTarget.value)}
-            onChange={() => expect(true)}
+            onKeyDown={event => event.key === 'Enter' && expect(true)}
+            onBlur={() => !error && field.trim() !== (answer?.field ?? '') && expect(true)}
           />
         </label>
         <span role="status" aria-label="Mismatches">

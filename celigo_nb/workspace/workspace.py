@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self
 
 import pandas as pd
@@ -43,6 +43,7 @@ from celigo_nb.workspace import defining, hook_runs, running
 from celigo_nb.workspace.account.masking import masking
 from celigo_nb.workspace.integrator import inbound
 from celigo_nb.workspace.integrator.storage import cache_frame, state_frame
+from celigo_nb.workspace.proving import evaluator_for
 from celigo_nb.workspace.retries.open_errors import open_errors_frame
 from celigo_nb.workspace.retries.selection import each_chosen
 from celigo_nb.workspace.routing.lab import RoutingLab
@@ -366,7 +367,7 @@ class Workspace:
 
     def lint(self, flow: str | None = None) -> LintReport:
         """Every refusal, and every finding that needs no data, in one `flow` or in all, as in `ws.lint()`."""
-        return LintReport(*lint(self._state.store, self._state.pool, flow))
+        return LintReport(*lint(self._state.store, self._state.pool, flow, partial(evaluator_for, self._state)))
 
     def verify(self, flow: str, capture: PathLike) -> Verification:
         """Gives each stage of a test run that was saved from the platform its input, and compares the outputs.

@@ -101,9 +101,7 @@ def _routers(flow: Document, _: Store, place: Place) -> Iterator[Problem]:
         ]
         for b in unfiltered:
             where = place.at("routers", number, "branches", b)
-            if router.get("routeRecordsTo") == "first_matching_branch" and b < len(branches) - 1:
-                yield item("catch-all-not-last", where)
-            elif router.get("routeRecordsTo") == "all_matching_branches" and len(unfiltered) < len(branches):
+            if router.get("routeRecordsTo") == "all_matching_branches" and len(unfiltered) < len(branches):
                 yield item("catch-all-gets-copies", where)
 
 

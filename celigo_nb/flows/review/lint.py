@@ -15,11 +15,13 @@ from celigo_nb.flows.documents.store import Store, name_of, place_of
 from celigo_nb.flows.findings import finding
 from celigo_nb.flows.plan.build import build_plan, missing_parts, plan_entry, step_document
 from celigo_nb.flows.plan.model import ScriptCall
+from celigo_nb.flows.plan.model import Step as PlannedStep
 from celigo_nb.flows.plan.routers import plan_router
 from celigo_nb.flows.plan.scope import FlowScope, Inspector
 from celigo_nb.flows.review.checklist import checklist
 from celigo_nb.flows.review.needs import script_problem
 from celigo_nb.flows.review.problems import Level, Problem, item, refusal
+from celigo_nb.flows.review.rule_checks import EvaluatorFor, filter_checks, router_checks
 from celigo_nb.flows.review.script_checks import script_checks
 
 _RUNS_A_STEP = re.compile(r"(?<!flows)\.run(?:Virtual)?(?:WithPaging)?\s*\(")
@@ -28,11 +30,19 @@ _REMINDERS = ("not-simulated", "field-not-read")
 """These tell of what a run here leaves out, and of no fault in the flow."""
 
 
-def lint(store: Store, inspector: Inspector, name: str | None) -> tuple[dict[str, list[Problem]], list[Problem]]:
-    """Checks one flow or, with no name, every flow and script. Gives the problems by flow, and those of scripts."""
+def lint(
+    store: Store, inspector: Inspector, name: str | None, evaluator_for: EvaluatorFor | None = None
+) -> tuple[dict[str, list[Problem]], list[Problem]]:
+    """Checks one flow or, with no name, every flow and script. Gives the problems by flow, and those of scripts.
+
+    With no `evaluator_for`, it leaves out what takes the engine to prove of filters and routers.
+    """
     flows = store.all("flows") if name is None else [store.find("flows", name)]
     checked: set[str] = set()
-    found = {store.label("flows", flow): _ordered(_problems(flow, store, inspector, checked)) for flow in flows}
+    found = {
+        store.label("flows", flow): _ordered(_problems(flow, store, inspector, checked, evaluator_for))
+        for flow in flows
+    }
     said = {problem.message for problems in found.values() for problem in problems}
     scripts: list[Problem] = []
     for script in store.all("scripts") if name is None else []:
@@ -48,7 +58,9 @@ def _ordered(problems: Iterator[Problem]) -> list[Problem]:
     return sorted(dict.fromkeys(problems), key=lambda problem: get_args(Level).index(problem.level))
 
 
-def _problems(flow: Document, store: Store, inspector: Inspector, checked: set[str]) -> Iterator[Problem]:
+def _problems(
+    flow: Document, store: Store, inspector: Inspector, checked: set[str], evaluator_for: EvaluatorFor | None
+) -> Iterator[Problem]:
     """Adds to `checked` the ids of the scripts whose code it has checked."""
     place = place_of("flows", flow)
     errors: list[DocumentError] = []
@@ -63,7 +75,7 @@ def _problems(flow: Document, store: Store, inspector: Inspector, checked: set[s
     yield from checklist(flow, store)
     planned: list[Problem] = []
     try:
-        yield from (planned := _StepChecker(flow, store, inspector).problems(checked))
+        yield from (planned := _StepChecker(flow, store, inspector, evaluator_for).problems(checked))
         # Whatever else would stop a run is reported too.
         build_plan(flow, store, inspector)
     except DocumentError as error:
@@ -129,7 +141,8 @@ class _Scope(FlowScope):
 class _StepChecker:
     """Plans each step of a flow apart, and goes on past a refusal, so that one does not hide the next."""
 
-    def __init__(self, flow: Document, store: Store, inspector: Inspector) -> None:
+    def __init__(self, flow: Document, store: Store, inspector: Inspector, evaluator_for: EvaluatorFor | None) -> None:
+        self._evaluator_for = evaluator_for
         self._flow, self._place = copy.deepcopy(flow), place_of("flows", flow)
         self._scope = _Scope(typed(Flow, flow, self._place), store, inspector, ())
         self._found: list[Problem] = []
@@ -160,17 +173,18 @@ class _StepChecker:
             checked.add(script_id)
         return self._found
 
-    def _plan_router(self, router: Document, where: Place) -> None:
-        plan_router(self._scope, typed(Router, router, where), where)
+    def _plan_router(self, router: Document, where: Place) -> PlannedStep:
+        return plan_router(self._scope, typed(Router, router, where), where)
 
-    def _attempt(self, plan: Callable[[], object], where: Place, step: tuple[str, Document] | None) -> None:
+    def _attempt(self, plan: Callable[[], PlannedStep | None], where: Place, step: tuple[str, Document] | None) -> None:
         """Plans again and again, each time without the field that was refused. `step` has its family first."""
         own = place_of(*step) if step else where
         seen: set[Place | None] = set()
+        planned = None
         while True:
             self._scope.notes.clear()
             try:
-                plan()
+                planned = plan()
                 break
             except DocumentError as error:
                 # A second refusal at or above a place already removed is only the echo of that.
@@ -183,6 +197,10 @@ class _StepChecker:
                 if not (in_step or at.label == where.label) or not _remove_field(document, at.path, depth):
                     break
         self._take_notes(own, where, refused=bool(seen))
+        # A branch whose filter was refused, or is not read, would seem to take every record.
+        is_as_meant = not seen and not any(note.code.startswith("branch-filter-") for note in self._scope.notes)
+        if planned and self._evaluator_for and (step or is_as_meant):
+            self._found += (filter_checks if step else router_checks)(planned, own, self._evaluator_for)
 
     def _take_notes(self, own: Place, where: Place, *, refused: bool) -> None:
         for note in self._scope.notes:

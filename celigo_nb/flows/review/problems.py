@@ -40,6 +40,18 @@ CHECKS: dict[str, tuple[Level, str, str]] = {
         "This branch has no filter and takes every record, so the branches after it get none.",
         "Move it last, or give it a filter.",
     ),
+    "branch-impossible": ("finding", "{fact}", "Correct the condition, or remove the branch."),
+    "branch-unreachable": ("finding", "{fact}", "Move it up, or narrow the other branches."),
+    "routing-boundary-gap": ("finding", "{fact}", "Give that value to one side, with >= or <=."),
+    "routing-gap": ("reminder", "{fact}", "To keep such records, end with a branch that has no filter."),
+    "routing-overlap": ("reminder", "{fact}", "If that is not meant, narrow one of them."),
+    "routing-undecided": ("reminder", "{fact}", "Try the router on your own records."),
+    "filter-passes-nothing": ("finding", "No record can pass this filter.", "Look for an and that should be an or."),
+    "filter-passes-everything": (
+        "finding",
+        "This filter ignores no record, whatever it holds.",
+        "Look for an or that should be an and, or remove the filter.",
+    ),
     "router-unreached": (
         "finding",
         "No nextRouterId leads here from the first router, so no record reaches it.",

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -19,8 +19,9 @@ from celigo_nb.flows.plan.model import Plan, Route, Step
 from celigo_nb.flows.plan.routers import plan_router
 from celigo_nb.flows.plan.run_options import RunOptions
 from celigo_nb.flows.plan.scope import FlowScope, Inspector
+from celigo_nb.flows.proving.routers import Fact, prove
 from celigo_nb.trace.clauses import clauses_at_fault
-from celigo_nb.trace.probes import BranchTrial, try_branches
+from celigo_nb.trace.probes import BranchTrial, evaluate, try_branches
 from celigo_nb.workspace.routing.documents import RouterDocuments, routing_fields
 from celigo_nb.workspace.routing.draft import Branch, Draft, read_rules
 from celigo_nb.workspace.run_state import RunState
@@ -84,6 +85,7 @@ class Evaluator:
         self._place = place_of("flows", documents.router.flow)
         self._flow = model.typed(model.Flow, documents.router.flow, self._place)
         self._cached = lru_cache(_MAX_CACHED)(self._matches_or_refusal)
+        self._proved = lru_cache(_MAX_CACHED)(self._prove)
         self._last_good_script: str | None = None
         self._last_good_conditions: dict[int, str] = {}
 
@@ -109,6 +111,16 @@ class Evaluator:
             return [None] * len(rows)
         return clauses_at_fault(self._run.prober, plan, step, rules, [self._records[row] for row in rows])
 
+    def check(self, draft: Draft) -> list[Fact]:
+        """What holds of a draft that can be read, for every possible record."""
+        if draft.by_script:
+            return [Fact("undecided", reason="a script decides the routes")]
+        return self._proved(tuple(each.condition for each in draft.branches), all_matching=draft.all_matching)
+
+    def forget_matches(self) -> None:
+        """For when the records have changed."""
+        self._cached.cache_clear()
+
     def readable(self, draft: Draft) -> Draft:
         """The draft with each half-typed condition as it last could be read."""
         problems = self._route_by_conditions(draft).problems
@@ -126,6 +138,12 @@ class Evaluator:
         if not fitting and len(functions) != 1:
             raise CeligoError(f"The script needs `function {wired}(options) {{...}}`.")
         return (fitting or functions)[0]
+
+    def _prove(self, conditions: tuple[str, ...], *, all_matching: bool) -> list[Fact]:
+        branches = [{"inputFilter": {"rules": rules}} if rules else {} for rules in map(read_rules, conditions)]
+        plan, step, route = self._planned({"routeRecordsUsing": "input_filters", "branches": branches}, "")
+        rules = [each.rules.rules if each.rules else None for each in route.branches]
+        return prove(rules, partial(evaluate, self._run.prober, plan, step), all_matching=all_matching).facts
 
     def _no_routes(self, draft: Draft) -> Routes:
         nowhere = np.zeros((len(self._records), len(draft.branches)), dtype=bool)

@@ -75,6 +75,12 @@ class Examples:
     def count(self) -> int:
         return int((self.codes >= 0).sum())
 
+    def add(self, text: bytes) -> None:
+        """Makes room for a record that joins the sample. It has an answer only if it has the field."""
+        label = None if self.field is None else key_value(json.loads(text), self.field, field_keys(self.field))
+        code = self._number(answer_in(label))
+        self._from_field, self.codes = np.append(self._from_field, code), np.append(self.codes, code)
+
     def mark(self, marks: Mapping[str, Answer | None], draft: Draft) -> None:
         """Marks every record that has one of these trace keys. None takes a mark away."""
         if unknown := sorted(set(marks).difference(self._keys)):

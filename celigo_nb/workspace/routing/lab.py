@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
+from celigo_nb.data.encode import Encoder
 from celigo_nb.data.redacted_tables import RedactedFrame, RedactedList, withholding
 from celigo_nb.display.blocks import Cell, View, counted
 from celigo_nb.display.notebook import mime_bundle
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.documents.store import name_of
+from celigo_nb.workspace.routing.checking import check_table
 from celigo_nb.workspace.routing.draft import Draft
 from celigo_nb.workspace.routing.examples import Examples
 from celigo_nb.workspace.routing.learned import Learned
@@ -141,6 +143,33 @@ class RoutingLab:
             self._refresh()
         return learned
 
+    def check(self) -> pd.DataFrame:
+        """What holds for every possible record, whatever the sample: `kind`, `branch`, `other` and an `example`.
+
+        The kinds are `gap`, `overlap`, `unreachable`, `impossible` and `undecided`. With no rows, the router is proved.
+
+        Example:
+            lab.check().query("kind == 'gap'")
+        """
+        return check_table(self._state)
+
+    def add(self, record: Mapping[str, Any] | list[Any]) -> str:
+        """Adds a record to this lab's sample, and gives its trace key here. No run ever gets it.
+
+        Args:
+            record: a dict, such as an `example` of `check`, or a list of rows for a grouped record.
+
+        Example:
+            lab.add({"channel": "kiosk"})
+        """
+        if not isinstance(record, Mapping | list):
+            raise CeligoError(f'add takes one record, such as {{"total": 500}}, not {type(record).__name__}.')
+        key = self._state.add(
+            Encoder().encode(record if isinstance(record, list) else dict(record), "The added record")
+        )
+        self._refresh()
+        return key
+
     def set_branches(self, branches: Mapping[str, Condition]) -> None:
         """Routes by these conditions, in this order. A known name keeps its steps, and one left out loses them.
 
@@ -238,7 +267,9 @@ def _static_view(state: LabState) -> View:
     """The lab without its widget. A notebook saves this, so it holds counts and no records."""
     view, draft = View(), state.draft
     mode = "all matching branches" if draft.all_matching else "first matching branch"
-    remark = f"{counted(len(state.texts), 'record')}, {mode}, by {'script' if draft.by_script else 'conditions'}"
+    added = len(state.added)
+    records = counted(len(state.texts) - added, "record") + (f" and {added:,} added" if added else "")
+    remark = f"{records}, {mode}, by {'script' if draft.by_script else 'conditions'}"
     title = f"{name_of(state.router.flow)} / {state.router.name}"
     view.line("Routing lab", Cell(title, "strong"), Cell(remark, "quiet"))
     rows = [(name, now, "" if before is None else before) for name, now, before in state.counts()]

@@ -6,6 +6,7 @@ from typing import Literal, TypedDict
 from msgspec import Struct
 
 from celigo_nb.display.protocol import Path, Question, Sort, TableRow, Value
+from celigo_nb.flows.proving.routers import FactKind
 from celigo_nb.workspace.routing.draft import Draft
 
 Group = Literal["all", "unrouted", "failed", "mismatches"] | list[int]
@@ -43,6 +44,7 @@ class Result(Struct, rename="camel"):
     """The key and the steps of each branch that the draft lacks."""
     script_problem: str | None
     next_key: int
+    added_records: int
 
 
 class Opened(Struct, rename="camel"):
@@ -197,6 +199,22 @@ class Proposal(Struct):
     notes: list[str]
 
 
+class CheckRow(Struct):
+    """One thing that holds for every possible record."""
+
+    kind: FactKind
+    words: str
+    example: str
+    """A record as JSON, or nothing."""
+    added: bool
+
+
+class AddQuestion(TypedDict):
+    row: int
+    example: str
+    """As it was shown, in case the draft has changed since."""
+
+
 class Questions(TypedDict):
     """Each question by its name, with its answer."""
 
@@ -206,6 +224,8 @@ class Questions(TypedDict):
     apply: tuple[ApplyQuestion, ApplyStatus]
     status: tuple[StatusQuestion, ApplyStatus]
     reopen: tuple[ReopenQuestion, None]
+    check: tuple[Question, list[CheckRow]]
+    add: tuple[AddQuestion, dict[str, str]]
     complete: tuple[dict[str, str], Completion]
     sample: tuple[SampleQuestion, Sample]
     value: tuple[ValueQuestion, Value]

@@ -3,13 +3,17 @@
 import json
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 from msgspec.structs import replace
 
+from celigo_nb.data.encode import dump_json
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.cells.text import edited_bodies, flow_cell, script_cell
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import name_of
+from celigo_nb.flows.proving.routers import Fact
+from celigo_nb.redactor import redactor
 from celigo_nb.secret_names import MASK
 from celigo_nb.trace.stage_table import Query, StageTable
 from celigo_nb.workspace.defining import replace_flow
@@ -39,6 +43,8 @@ class LabState:
         self.texts = [row.content for row in rows if isinstance(row.content, bytes)]
         self.private = self.router.slot in trace.private_slots
         self.examples = Examples(self.texts, self.keys)
+        self.added: list[bytes] = []
+        """The last of `texts`, which came from no run. Only this lab has them."""
         self.documents = RouterDocuments(self.router, store)
         self.evaluator = Evaluator(run, workspace.pool, self.documents, self.texts)
         self._typed_body: str | None = None
@@ -74,6 +80,25 @@ class LabState:
 
     def comparison(self) -> Comparison:
         return Comparison(self.examples, self.draft, self.routes)
+
+    def check(self) -> list[Fact]:
+        if self.routes.problems:
+            raise CeligoError("The check waits until each condition can be read.")
+        return self.evaluator.check(self.draft)
+
+    def add(self, text: bytes) -> str:
+        """Adds a record to the sample, and gives the trace key that it has here."""
+        redactor.learn_json(text)
+        self.examples.add(text)
+        self.added.append(text)
+        self.texts.append(text)
+        self.keys.append(key := f"(added {len(self.added)})")
+        self.evaluator.forget_matches()
+        self.edit(self.draft)
+        return key
+
+    def has_added(self, record: dict[str, Any] | None) -> bool:
+        return dump_json(record) in self.added
 
     def counts(self) -> list[tuple[str, int, int | None]]:
         """For each branch, then the unrouted and the failed: a name, how many records now, and how many in the run."""

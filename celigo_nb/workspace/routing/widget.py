@@ -8,14 +8,18 @@ import msgspec
 import numpy as np
 import traitlets
 
+from celigo_nb.data.encode import dump_json
 from celigo_nb.data.frames import as_fields
 from celigo_nb.data.values import field_value, sorted_by_value
 from celigo_nb.display.answering import Answering, static_file
 from celigo_nb.display.explorer.values import table_page, tree
 from celigo_nb.display.protocol import Question, Value
+from celigo_nb.errors import CeligoError
 from celigo_nb.flows.cells.condition_text import path_text
 from celigo_nb.flows.documents.store import name_of
+from celigo_nb.redactor import redactor
 from celigo_nb.workspace.routing import protocol
+from celigo_nb.workspace.routing.checking import check_rows
 from celigo_nb.workspace.routing.draft import Draft
 from celigo_nb.workspace.routing.evaluator import Mask
 from celigo_nb.workspace.routing.example_answers import COLUMNS, ExampleAnswers, example_columns
@@ -35,7 +39,7 @@ class LabWidget(Answering):
         self._esm, self._css, editors = map(static_file, ["routing.js", "routing.css", "editors.js"])
         answers = Answers(state)
         methods = (answers.open, answers.edit, answers.apply, answers.complete, answers.sample, answers.value)
-        asks = {each.__name__: each for each in (*methods, answers.status, self.reopen)}
+        asks = {each.__name__: each for each in (*methods, answers.check, answers.add, answers.status, self.reopen)}
         self._lab = state
         examples = ExampleAnswers(state)
         asks |= {name: getattr(examples, name) for name in ("examples", "expect", "expected", "mark", "learn")}
@@ -59,7 +63,7 @@ class Answers:
             router=state.router.name,
             new_before=state.router.new_before,
             script_name=name_of(state.documents.script),
-            records=len(state.texts),
+            records=len(state.texts) - len(state.added),
             original=state.documents.original,
             draft=state.draft,
             result=self._result(),
@@ -79,6 +83,18 @@ class Answers:
     def status(self, question: Question) -> protocol.ApplyStatus:
         return self._state.status(msgspec.convert(question.get("notebook"), protocol.Notebook | None))
 
+    def check(self, _: Question) -> list[protocol.CheckRow]:
+        return check_rows(self._state)
+
+    def add(self, question: protocol.AddQuestion) -> dict[str, str]:
+        """The view names an example by its row, as what it shows may be masked."""
+        state, at = self._state, question["row"]
+        if [redactor.text(each.example) for each in check_rows(state)[at : at + 1]] != [question["example"]]:
+            raise CeligoError("The conditions have changed, and that example with them.")
+        if not state.has_added(example := state.check()[at].example):
+            state.add(dump_json(example))
+        return {"expression": f"lab.add({redactor.value(example)!r})"}
+
     def complete(self, question: Question) -> protocol.Completion:
         return protocol.Completion(*self._state.completer.complete(question["before"]))
 
@@ -95,6 +111,8 @@ class Answers:
 
         numbers: list[int] = np.flatnonzero(self._mask(group)).tolist()
         answers = example_columns(state, numbers if sort and sort["column"] in COLUMNS else [])
+        # Added records come first, where they are seen.
+        numbers.sort(key=lambda number: number < len(state.texts) - len(state.added))
         if sort:
             values = ((number, fields_of(number).get(sort["column"])) for number in numbers)
             numbers = sorted_by_value(values, descending=sort["descending"])
@@ -129,7 +147,9 @@ class Answers:
         ]
         overlaps = [(first.key, second.key, records) for first, second, records in routes.overlaps(draft)]
         problem = routes.script_problem
-        return protocol.Result(branches, unrouted, failed, overlaps, state.removed(), problem, state.next_key)
+        return protocol.Result(
+            branches, unrouted, failed, overlaps, state.removed(), problem, state.next_key, len(state.added)
+        )
 
     def _mask(self, group: protocol.Group) -> Mask:
         routes, keys = self._state.routes, self._state.draft.keys

@@ -8,6 +8,7 @@ import { counted, listed } from '../shared/wording'
 import { ApplyPanel } from './apply-panel'
 import { useAnswer, useAsk } from './ask'
 import { Branches, Overlaps } from './branches'
+import { Check } from './check'
 import { Editor, loadEditors } from './editor'
 import { Examples } from './examples'
 import { Samples } from './samples'
@@ -72,7 +73,7 @@ function Lab({ opened }: { opened: Opened }) {
           {opened.flow} <span class="cx-quiet">›</span> {opened.router}
         </b>
         {opened.newBefore !== null && <span class="cx-badge cx-info cx-cut">new, before {opened.newBefore}</span>}
-        <span class="cx-quiet">{counted(opened.records, 'record')}</span>
+        <span class="cx-quiet">{counted(opened.records, 'record')}{result.addedRecords > 0 && ` and ${result.addedRecords} added`}</span>
         <span class="cx-bar cx-end">
           {toggle('allMatching', 'Route to', ['First match', 'All matches'])}
           {toggle('byScript', 'Route by', ['Conditions', 'Script'])}
@@ -93,12 +94,13 @@ function Lab({ opened }: { opened: Opened }) {
         </div>
       )}
       <div class="cx-ruled cx-routes" aria-busy={waiting}>
-        <Branches draft={draft} result={result} records={opened.records} group={group} onEdit={change} onShow={show} />
+        <Branches draft={draft} result={result} records={opened.records + result.addedRecords} group={group} onEdit={change} onShow={show} />
         <Overlaps draft={draft} result={result} onShow={show} />
       </div>
       <div role="status" aria-label="Removed branches">
         {removed.map(removalNotice)}
       </div>
+      <Check version={version} waiting={waiting} onAdded={() => change({})} />
       <Examples draft={draft} version={version + marked} onMark={onMark} onEdit={setDraft} onShow={show} />
       <Samples
         key={String(group)}

@@ -131,6 +131,13 @@ def routing(ws: Workspace, _: Path) -> Iterator[Ratio]:
     lab = ws.route(run)
     yield Ratio("A routing lab edit", min(timed(partial(edit_condition, turn))[0] for turn in range(9)), seconds)
 
+    def check(turn: int) -> float:
+        condition = 'channel == "c{}" and cents > {} and shipTo.country in ["k{}", "US"]'
+        lab.set_branches({f"b{n}": condition.format(n % 5, n * 50 + turn * (n == 9), n % 7) for n in range(20)})
+        return timed(lab.check)[0]
+
+    yield Ratio("A check of 20 branches", min(map(check, range(5))), seconds)
+
 
 def lines(ws: Workspace, _: Path) -> Iterator[Ratio]:
     """Each ratio is of the time for one line, so it stays near 1 if the time grows in line with the lines."""

@@ -213,3 +213,19 @@ def test_it_fits_a_narrow_window(routing):
     routing.view.rows.first.click()
     expect(routing.view.record).to_contain_text("Oslo")
     routing.view.expect_nothing_spills()
+
+
+def test_the_check_follows_typing_and_its_example_joins_the_sample(routing):
+    check = routing.root.get_by_role("group", name="Check")
+    routing.condition("Wholesale").fill("total > 505")
+    routing.condition("Retail").fill("total < 505")
+    gap = check.get_by_role("listitem").filter(has_text='{"total": 505}')
+    gap.get_by_role("button", name="Add to sample").press("Enter")
+    routing.expect_counts(0, 40, 1, 0)
+    expect(gap.get_by_role("button", name="Added")).to_be_focused()
+    expect(check).to_contain_text("lab.add({'total': 505})")
+    expect(routing.view.keys.first).to_have_text("(added 1)")
+    # SHOT
+    routing.condition("Retail").fill("not total > 505")
+    routing.expect_counts(0, 41, 0, 0)
+    expect(check).to_contain_text("No gap, no overlap")

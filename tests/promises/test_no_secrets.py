@@ -216,6 +216,8 @@ def test_nothing_of_a_run_shows_a_secret(ws, seed, tmp_path):
         changes = ["apply", "carry_over", "start_again", "rename", "set_branches", "set_mode"]
         arguments = {
             "records": [(branch,) for branch in lab.counts.index],
+            "add": [({"token": planted.secret()},)],
+            "check": [()],
             "expect": [("token",), ("copy",), ("id",)],
             "learn": [("token",), ("copy",), ("id",), ()],
             "set_condition": [(next(iter(lab.branches)), "epochtime(token) > 5")],
@@ -227,6 +229,9 @@ def test_nothing_of_a_run_shows_a_secret(ws, seed, tmp_path):
         ask("complete", before="token == "), ask("complete", before="copy == ")
         for row in ask("sample", group="all", offset=0)["rows"]:
             ask("value", row=row["row"], path=[], offset=0)
+        lab.set_branches({"a": f"token != {json.dumps(planted.secret())}"})
+        planted.display(lab.check(), "check"), planted.display(lab.check().head(), "check's table")
+        ask("add", row=0, example=ask("check")[0]["example"])
 
 
 def download(planted):

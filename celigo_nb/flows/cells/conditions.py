@@ -40,7 +40,7 @@ _CONVERSIONS = {"string": "string", "str": "string", "number": "number", "float"
 _CONVERSIONS |= {"boolean": "boolean", "epochtime": "epochtime"}
 _ROUNDINGS = {"abs": "abs", "floor": "floor", "ceil": "ceiling", "ceiling": "ceiling"}
 _WORDS = {"true": True, "false": False, "null": None}
-_FALSY = ("false", "0", "[]", "{}")
+FALSY = ("false", "0", "[]", "{}")
 
 _OPERATOR_WORDS = {"and", "or", "not", "in", "is", "if", "else", "None", "True", "False"}
 RESERVED_WORDS = {*_OPERATOR_WORDS, *_WORDS}
@@ -168,7 +168,7 @@ class _Translator:
         if operand_.type is None:
             # The platform's `boolean` holds for true alone, so `not email` would hold for every record.
             text = operand_.as_type("string")
-            return ["and", ["notempty", text], *(["notequals", text, each] for each in _FALSY)]
+            return ["and", ["notempty", text], *(["notequals", text, each] for each in FALSY)]
         if operand_.type != "boolean" or not isinstance(operand_.rule, list):
             raise ConditionError("It is a value, not a test; compare a field with it")
         return ["equals", operand_.as_type("boolean"), True]

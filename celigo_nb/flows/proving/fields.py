@@ -5,6 +5,7 @@ from copy import copy
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+from celigo_nb.flows.cells.conditions import FALSY
 from celigo_nb.flows.proving.clauses import Clause, Path
 from celigo_nb.flows.proving.numbers import as_date, numbers_for
 from celigo_nb.flows.proving.texts import Texts, constants_of, go_together, spellings
@@ -84,16 +85,20 @@ class Field:
         is_length = self.path[-1:] == ("length",)
         for number in numbers:
             yield Value(number, Sort.MISTYPED if is_length and (number < 0 or number % 1) else Sort.ORDINARY)
-        is_text = "string" in self._conversions
-        if is_text:
-            only_listed = self._is_numeric and not self._loose_shapes
-            for text in self._texts:
-                yield Value(text, Sort.MISTYPED if only_listed and text not in self._listed else Sort.ORDINARY)
+        if "string" in self._conversions:
+            yield from (Value(text, self._sort_of(text)) for text in self._texts)
         if self._conversions - {"string"}:
             for text in ("n/a", *map(str, numbers), *(["Infinity", "-Infinity"] if numbers else [])):
                 # Only a field that is read in two ways can tell 5 from "5".
                 if len(self._conversions) > 1 or not text[-1].isdigit():
                     yield Value(self._unlisted(text), Sort.MISTYPED)
+
+    def _sort_of(self, text: str) -> Sort:
+        # A field that stands alone as a condition is compared with these, which nobody thinks of as its values.
+        if text in FALSY and self._listed >= {*FALSY}:
+            return Sort.MISTYPED
+        is_meant = text in self._listed or self._loose_shapes or not self._is_numeric
+        return Sort.ORDINARY if is_meant else Sort.MISTYPED
 
     def _unlisted(self, text: str) -> str:
         while text in self._listed:

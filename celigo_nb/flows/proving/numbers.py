@@ -9,6 +9,7 @@ from celigo_nb.flows.proving.clauses import Clause
 
 _MAX_COMBINED = 4
 _MAX_EXACT = 2**53
+_DAY = 86_400_000
 
 
 def numbers_for(clauses: list[Clause]) -> list[float]:
@@ -17,8 +18,10 @@ def numbers_for(clauses: list[Clause]) -> list[float]:
     derived = [each for clause in clauses for each in _derived(clause) if math.isfinite(each)]
     cuts = sorted({*own, *derived, 0.0})
     between = [_between(low, high) for low, high in pairwise([-math.inf, *cuts, math.inf])]
-    others = sorted({*cuts, *between}, key=lambda each: (each < 0, each == 0, abs(each)))
-    return [_plain(each) for each in dict.fromkeys([*own, *others]) if math.isfinite(each)]
+    others = sorted({*cuts, *between}, key=lambda each: (each % 1 != 0, each < 0, each == 0, abs(each)))
+    dates = [float(each) for clause in clauses if "epochtime" in clause.conversions for each in _constants(clause)]
+    days_beside = [each + step for each in dates for step in (_DAY, -_DAY)]
+    return [_plain(each) for each in dict.fromkeys([*own, *days_beside, *others]) if math.isfinite(each)]
 
 
 def as_date(milliseconds: float) -> str | None:

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from celigo_nb.flows.proving.diagrams import NOTHING, Choice, Diagrams, Node, TooLargeError
 from celigo_nb.flows.proving.fields import Sort
 from celigo_nb.flows.proving.space import Evaluate, Space, Verdict, verdicts_on
+from celigo_nb.flows.proving.texts import UNNAMED
 
 FactKind = Literal["gap", "impossible", "unreachable", "overlap", "undecided"]
 KINDS: tuple[FactKind, ...] = ("gap", "impossible", "unreachable", "overlap", "undecided")
@@ -146,8 +147,7 @@ class _Prover:
             self._proof.facts.append(Fact("undecided", branch, other, reason=reason))
 
     def _example(self, node: Node) -> Choice | None:
-        """If it can, one that does not rest on a clause that was not tried."""
-        return self._space.plainest(self._sets.whatever(node, self._space.untried) or node) if node else None
+        return self._space.plainest(self._space.telling(node)) if node else None
 
     def _find_overlap(self, first: int, second: int) -> None:
         if not self._free.routed(first, second):
@@ -196,7 +196,7 @@ class _Prover:
         causes: list[tuple[int, Choice]] = []
         # A gap is certain by now, even if listing its causes takes too long.
         with suppress(TooLargeError):
-            causes.extend(islice(self._causes(self._sets.whatever(gap, self._space.untried) or gap), MAX_GAPS))
+            causes.extend(islice(self._causes(self._space.telling(gap)), MAX_GAPS))
         for at, choice in sorted(causes, key=lambda cause: self._oddness(cause[1])):
             self._claims.append(claim(Fact("gap", is_boundary=self._is_boundary(at, choice)), choice))
         if not causes:
@@ -210,11 +210,13 @@ class _Prover:
         """An example for each class of a field that can put a record in the gap, where another class would not."""
         sets, space = self._sets, self._space
         unrouted = sets.complement(sets.some(*self._tried.matches))
-        decisive = {at: sets.without(gap, sets.whatever(unrouted, [at])) for at in space.fields}
+        decisive = {at: sets.without(gap, sets.whatever(unrouted, space.family_of(at))) for at in space.fields}
+        ranked = {
+            at: sorted(enumerate(classes), key=lambda each: UNNAMED not in each[1].members)
+            for at, classes in space.classes.items()
+        }
         groups = [
-            [(at, number) for number, each in enumerate(space.classes[at]) if each.sort is sort]
-            for sort in Sort
-            for at in space.fields
+            [(at, number) for number, each in ranked[at] if each.sort is sort] for sort in Sort for at in space.fields
         ]
         shown: set[tuple[int, int]] = set()
         # In turns, so that one field's many classes do not crowd out another's first.

@@ -15,6 +15,7 @@ Verdict = bool | None
 """What a rule says of a record. None if it fails the record."""
 
 _MAX_ANSWERS = 400_000
+_MAX_COMPARISONS = 20_000_000
 _MAX_GUESSES = 64
 _GUESSES = (1, 2, 0, 1_000_000)
 
@@ -60,8 +61,9 @@ class Space:
                 self._free.setdefault(clause, len(self.fields) + len(self._free))
         self.classes = self._classify(evaluate)
         self._variables = {clause: at for at, classes in self.classes.items() for clause in classes[0].verdicts}
-        self.untried = [at for clause, at in self._free.items() if clause not in self._variables]
+        self._untried = [at for clause, at in self._free.items() if clause not in self._variables]
         """The variables of the clauses that no one field decides."""
+        self._odd_arrays = sets.some(*self._unlike_arrays())
         self._costs = {at: [each.sort.value for each in classes] for at, classes in self.classes.items()}
         self._costs |= {at: [0, 0] for at in self._free.values()}
 
@@ -100,18 +102,50 @@ class Space:
     def having(self, variable: int, wanted: Callable[[Class], bool]) -> Node:
         return self._sets.where(variable, map(wanted, self.classes[variable]))
 
+    def family_of(self, variable: int) -> list[int]:
+        """A field, and those that come and go with it: the fields under it, or the elements that it counts."""
+        path = self.fields[variable].path
+        holder = path[:-1] if path[-1:] == ("length",) else path
+        return [at for at, each in self.fields.items() if at == variable or _is_under(each.path, holder)]
+
+    def telling(self, node: Node) -> Node:
+        """The part of a set that makes the best examples: with real arrays, and resting on no untried clause."""
+        node = self._sets.without(node, self._odd_arrays) or node
+        return self._sets.whatever(node, self._untried) or node
+
     def plainest(self, node: Node) -> Choice:
         return self._sets.cheapest(node, self._costs)[1]
 
     def records(self, choice: Choice) -> Iterator[dict[str, Any]]:
         """The record with these classes and, if it rests on clauses that were not tried, guesses to make them so."""
-        values = {self.fields[at].path: self.classes[at][n].members[0] for at, n in choice.items() if at in self.fields}
+        values = {field.path: self._value(at, choice[at]) for at, field in self.fields.items() if at in choice}
         yield record_of(values)
-        untried = [clause for clause, at in self._free.items() if at in choice and at in self.untried]
+        untried = [clause for clause, at in self._free.items() if at in choice and at in self._untried]
         paths = list(dict.fromkeys(path for clause in untried for path in clause.paths))
         options = [[values[path], *_GUESSES] if path in values else _GUESSES for path in paths]
         for guess in islice(product(*options), _MAX_GUESSES if paths else 0):
             yield record_of(values | dict(zip(paths, guess, strict=True)))
+
+    def _value(self, variable: int, number: int) -> Any:
+        classes = self.classes[variable]
+        chosen = classes[number]
+        is_like_empty = any({} in each.members and each.verdicts == chosen.verdicts for each in classes)
+        return {} if chosen.sort is Sort.HOLDER and is_like_empty else chosen.members[0]
+
+    def _unlike_arrays(self) -> Iterator[Node]:
+        """The records in which a `length` is no array's. An object could have such a field, but few do."""
+        for at, field in self.fields.items():
+            if len(field.path) < 2 or field.path[-1] != "length":
+                continue
+            yield self.having(at, lambda each: each.sort is Sort.MISTYPED)
+            lengths, array = [each.members[0] for each in self.classes[at]], field.path[:-1]
+            for inner, element in self.fields.items():
+                if _is_under(element.path, array) and (position := element.path[len(array)]).isdecimal():
+                    is_long_enough = self._sets.where(at, (type(n) is int and n > int(position) for n in lengths))
+                    yield self._sets.without(self._present(inner), is_long_enough)
+
+    def _present(self, variable: int) -> Node:
+        return self.having(variable, lambda each: ABSENT not in each.members)
 
     def _assumed(self, clause: Clause) -> Node:
         return self._sets.where(self._free[clause], [False, True])
@@ -125,7 +159,8 @@ class Space:
         rows: list[dict[str, Any]] = [
             {} for _ in range(max((len(each.values) for each in self.fields.values()), default=0))
         ]
-        if len(rows) * len(tried) > _MAX_ANSWERS:
+        comparisons = len(rows) * sum(len(each.operands) for _, each in tried)
+        if len(rows) * len(tried) > _MAX_ANSWERS or comparisons > _MAX_COMPARISONS:
             raise TooLargeError
         for at, field in self.fields.items():
             for row, (value, _) in zip(rows[1:], field.values[1:], strict=False):
@@ -150,7 +185,7 @@ class Space:
                 if field.path == (*holder.path, "length"):
                     is_zero = self.having(inner, lambda each: 0 in each.members or "0" in each.members)
                     holds = sets.some(holds, sets.every(is_zero, self.having(outer, lambda each: [] in each.members)))
-                yield sets.without(self.having(inner, lambda each: ABSENT not in each.members), holds)
+                yield sets.without(self._present(inner), holds)
 
     def _contradictions(self) -> Iterator[Node]:
         """What the tried values do prove of loose clauses."""

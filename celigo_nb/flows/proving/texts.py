@@ -12,6 +12,8 @@ from itertools import chain, combinations, count, product
 from celigo_nb.flows.proving.clauses import Clause, Test, uses
 
 MAX_TEXTS = 1000
+UNNAMED = "other"
+"""The example of a text that no clause names."""
 
 _LAST_SIMPLE = "\ud7fe"
 """Past this, Python and JavaScript order characters differently."""
@@ -62,7 +64,7 @@ class Texts:
     def __iter__(self) -> Iterator[str]:
         """The plainest first."""
         yield from constants_of([each for each in self._clauses if not uses(each.rule, "matches")])
-        yield "other"
+        yield UNNAMED
         for start, parts, end in self._mixes():
             yield self._joiner.join(filter(None, [start, *parts, end]))
         for start, parts, end in self._mixes():

@@ -29,6 +29,11 @@ def check(lab, *conditions):
         (['at > "2026-01-01"', 'at < "2026-01-01"'], [{"at": "2026-01-01"}, {}]),
         (["n > settings.flow.limit", "n < settings.flow.limit"], [{"n": 70}, {"n": "n/a"}]),
         (["`a.b`.`__proto__` != 1"], [{"a.b": {"__proto__": 1}}]),
+        (["email"], [{}, {"email": "false"}]),
+        (
+            ["lines.length > 0 and lines[0].n == 1"],
+            [{"lines": []}, {"lines": [{"n": 2}]}, {}, {"lines": [{}]}, {"lines": [{"n": "n/a"}]}],
+        ),
         (["lines.length != 2"], [{"lines": [{}, {}]}]),
     ],
 )

@@ -73,7 +73,10 @@ function Lab({ opened }: { opened: Opened }) {
           {opened.flow} <span class="cx-quiet">›</span> {opened.router}
         </b>
         {opened.newBefore !== null && <span class="cx-badge cx-info cx-cut">new, before {opened.newBefore}</span>}
-        <span class="cx-quiet">{counted(opened.records, 'record')}{result.addedRecords > 0 && ` and ${result.addedRecords} added`}</span>
+        <span class="cx-quiet">
+          {counted(opened.records, 'record')}
+          {result.addedRecords > 0 && ` and ${result.addedRecords} added`}
+        </span>
         <span class="cx-bar cx-end">
           {toggle('allMatching', 'Route to', ['First match', 'All matches'])}
           {toggle('byScript', 'Route by', ['Conditions', 'Script'])}
@@ -94,7 +97,14 @@ function Lab({ opened }: { opened: Opened }) {
         </div>
       )}
       <div class="cx-ruled cx-routes" aria-busy={waiting}>
-        <Branches draft={draft} result={result} records={opened.records + result.addedRecords} group={group} onEdit={change} onShow={show} />
+        <Branches
+          draft={draft}
+          result={result}
+          records={opened.records + result.addedRecords}
+          group={group}
+          onEdit={change}
+          onShow={show}
+        />
         <Overlaps draft={draft} result={result} onShow={show} />
       </div>
       <div role="status" aria-label="Removed branches">

@@ -23,7 +23,7 @@ def rerun(run: RunState, key: str, start: str | None, index: int | None, respons
     trace, plan = run.trace, run.trace.plan
     if run.kept is None:
         raise CeligoError("This run is not of one of a workspace's flows. To run it again, run its cell again.")
-    if not isinstance(state := run.kept.workspace(), WorkspaceState):
+    if not isinstance(state := run.workspace(), WorkspaceState):
         raise CeligoError("This run's workspace is gone, so its records cannot run again.")
     arrivals = _chosen(trace, key, start, index)
     step, flow = arrivals[0].step, state.store.find("flows", plan.flow_id)

@@ -18,7 +18,7 @@ from celigo_nb.workspace.state import WorkspaceState
 def retry_answers(run: RunState, expression: Callable[[RunState], str]) -> dict[str, Callable[[Any], Any]]:
     """`expression` gives the Python for the run that a retry makes."""
     button = _Button(run, expression)
-    return {"retryPreview": button.preview, "retry": button.retry} if run.workspace else {}
+    return {"retryPreview": button.preview, "retry": button.retry} if run.can_retry else {}
 
 
 class _Button:
@@ -28,7 +28,7 @@ class _Button:
 
     @property
     def _workspace(self) -> WorkspaceState:
-        if isinstance(workspace := self._run.workspace and self._run.workspace(), WorkspaceState):
+        if isinstance(workspace := self._run.workspace(), WorkspaceState):
             return workspace
         raise CeligoError("This run keeps no open errors, because its workspace is gone.")
 

@@ -18,8 +18,6 @@ from celigo_nb.trace.trace import Status, Trace
 class KeptBindings(NamedTuple):
     """What a record needs in order to run again."""
 
-    workspace: Callable[[], Any]
-    """A weak reference to the `WorkspaceState` that ran it."""
     data: dict[str, Any]
     """What answered its lookups. The sources' data is let go."""
     stand_ins: dict[str, Any]
@@ -37,8 +35,10 @@ class RunState:
     next: "list[RunState]" = field(default_factory=list)
     """The runs of the flows that it started."""
     retries: "list[RunState]" = field(default_factory=list)
-    workspace: Callable[[], Any] | None = None
-    """A weak reference to the `WorkspaceState` that keeps its open errors, if one does."""
+    workspace: Callable[[], Any] = lambda: None
+    """A weak reference to the `WorkspaceState` whose flow it ran, if any."""
+    can_retry: bool = False
+    """Whether that workspace keeps its errors open for the Retry button."""
     kept: KeptBindings | None = None
     """None for a run that is not of one of a workspace's flows."""
     retried: StoredBytes | None = None

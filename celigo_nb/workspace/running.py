@@ -132,15 +132,14 @@ def run_once(
             read = {step.id for step in plan.steps if step.kind == "source"}
             lookups = kept_bindings(plan, bindings.values, store)[0].items()
             stand_ins = {name: each for name, each in bindings.values.items() if is_stand_in(name)}
-            run.kept = KeptBindings(
-                weakref.ref(state), {name: each for name, each in lookups if name not in read}, stand_ins
-            )
+            run.workspace = weakref.ref(state)
+            run.kept = KeptBindings({name: each for name, each in lookups if name not in read}, stand_ins)
         if not scratch and not plan.test and not plan.trial:
             run.retried = retry_input.packed() if retry_input else None
             if retry_input and (pulled := pulled_job(retry_input.chosen)):
                 run.reproduction = reproduction_of(run.trace, retry_input, pulled)
             else:
-                run.workspace = weakref.ref(state)
+                run.can_retry = True
             update_open_errors(state.errors, run, flow, bindings.values, retry_input)
         return run
 

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 from uuid import uuid4
 
@@ -49,11 +49,15 @@ def _new_output(bundle: dict[str, Any]) -> Any:
     return display(bundle, raw=True, display_id=True)
 
 
+def changed_after_run(changed: Iterable[str]) -> str:
+    return f"Changed after this run: {', '.join(changed)}."
+
+
 def with_stale_mark(view: View, changed: list[str]) -> View:
     """A run's view, under a notice of what has `changed` since, if anything has."""
     mark = View()
     if changed:
-        advice = f"Changed after this run: {', '.join(changed)}. Run it again to see the effect."
+        advice = f"{changed_after_run(changed)} Run it again to see the effect."
         mark.notice([Cell("Stale", "strong")], advice)
     return View(*mark.blocks, *view.blocks)
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from celigo_nb.display.blocks import WITHHELD, clipped, counted
 from celigo_nb.display.debugger import protocol
 from celigo_nb.display.explorer.values import tree
+from celigo_nb.display.notebook import changed_after_run
 from celigo_nb.flows.plan.model import script_of
 from celigo_nb.redactor import redactor
 from celigo_nb.trace.hook_calls import Happening, LineCount, ReplayPage, Seen
@@ -71,7 +72,7 @@ def _debug_lines(source: str, seen: Seen) -> list[protocol.DebugLine]:
 def _remarks(replayed: Replayed, error: protocol.Throw | None) -> list[str]:
     seen, remarks = replayed.seen, []
     if replayed.stale:
-        remarks.append(f"Changed after this run: {', '.join(replayed.stale)}. This is the script as it ran.")
+        remarks.append(f"{changed_after_run(replayed.stale)} This is the script as it ran.")
     if replayed.lost:
         remarks.append(f"The run had to stop this call: {replayed.lost}")
     elif replayed.differs:

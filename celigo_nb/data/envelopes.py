@@ -1,15 +1,13 @@
 """Takes records out of what the platform wraps them in: a page of records, or an error's retry data."""
 
-import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from celigo_nb.data.json_files import peek_json
 from celigo_nb.errors import DataError
 from celigo_nb.flows.plan.mocks import PAGE_FORM, records_of_page
-
-_HEAD_BYTES = 256
 
 
 def is_page(data: Any) -> bool:
@@ -32,22 +30,10 @@ def is_retry_data(data: Any) -> bool:
 
 def without_retry_envelope(data: Any) -> Any:
     """The records of retry data, one or a list, given as it is or as a JSON file. Any other data stays as it is."""
-    content = _object_in(Path(data)) if isinstance(data, str | os.PathLike) else data
+    is_json_file = isinstance(data, str | os.PathLike) and Path(data).suffix not in (".jsonl", ".ndjson")
+    content = peek_json(Path(data), "data") if is_json_file else data
     if is_retry_data(content):
         return [content["data"]]
     # In a list, a bare {"data": ...} is as likely an ordinary record.
     is_list = isinstance(content, list) and content and all(is_retry_data(each) and len(each) > 1 for each in content)
     return [each["data"] for each in content] if is_list else data
-
-
-def _object_in(path: Path) -> Any:
-    """None for any other file. Whatever is wrong with that is reported when it is read as data."""
-    try:
-        with path.expanduser().open("rb") as file:
-            head = file.read(_HEAD_BYTES)
-            start = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")
-            # Only a list that may be of retry data is worth reading whole.
-            is_object = start.startswith(b"{") or (start.startswith(b"[") and b'"data"' in head)
-            return json.loads(head + file.read()) if is_object and path.suffix not in (".jsonl", ".ndjson") else None
-    except (OSError, ValueError, RuntimeError):
-        return None

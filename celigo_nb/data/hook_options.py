@@ -1,14 +1,12 @@
 """A hook's `options` as they were copied from the platform: reading them, and telling them from records."""
 
-import json
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from celigo_nb.data.encode import Encoder
-from celigo_nb.data.json_files import read_json
+from celigo_nb.data.json_files import peek_json, read_json
 from celigo_nb.errors import DataError
 from celigo_nb.flows.downloads.reading import as_path
 from celigo_nb.flows.hook_points import HOOK_POINTS, SETTINGS_SCOPES, HookPoint, option_meanings
@@ -74,7 +72,7 @@ def refuse_options_as_data(point: HookPoint, data: Any) -> None:
         mistaken = any(looks_like_options(each, data) for each in HOOK_POINTS.values())
     else:
         # Outside a flow, a record is a request or a message, and may well name its options.
-        mistaken = point.in_flow and looks_like_options(point, _only_value(data), surely=True)
+        mistaken = point.in_flow and looks_like_options(point, _only_value(point, data), surely=True)
     if mistaken:
         raise DataError(
             f"The data looks like a hook's options, not like records. To give {point.name} exactly these, "
@@ -82,11 +80,7 @@ def refuse_options_as_data(point: HookPoint, data: Any) -> None:
         )
 
 
-def _only_value(data: Any) -> Any:
-    if isinstance(data, str | os.PathLike):
-        # What is wrong with a file is for the source to say.
-        with suppress(OSError, ValueError, RuntimeError):
-            path = Path(data).expanduser()
-            if path.suffix.lower() == ".json" and path.is_file() and path.stat().st_size <= _MAX_PAGE_BYTES:
-                return json.loads(path.read_bytes())
+def _only_value(point: HookPoint, data: Any) -> Any:
+    if isinstance(data, str | os.PathLike) and Path(data).suffix.lower() == ".json":
+        return peek_json(Path(data), point.subject, _MAX_PAGE_BYTES)
     return data[0] if isinstance(data, list | tuple) and len(data) == 1 else None

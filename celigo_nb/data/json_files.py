@@ -9,6 +9,8 @@ from celigo_nb.errors import DataError
 from celigo_nb.nesting import MAX_DEPTH, deeper_than
 from celigo_nb.redactor import redactor
 
+_HEAD_BYTES = 4096
+
 
 def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
@@ -34,3 +36,20 @@ def read_json(source: Path | str, label: str) -> Any:
         raise too_deep
     redactor.learn(value)
     return value
+
+
+def peek_json(path: Path, field: str, max_bytes: float = math.inf) -> Any:
+    """The object or array in a file that mentions `field`, else None. A fault is left for whatever reads it as data."""
+    try:
+        path = path.expanduser()
+        if not path.is_file() or path.stat().st_size > max_bytes:
+            return None
+        with path.open("rb") as file:
+            head = file.read(_HEAD_BYTES)
+            if not head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith((b"{", b"[")):
+                return None
+            text = (head + file.read()).decode(json.detect_encoding(head), "surrogatepass")
+        # Searching is far quicker than parsing, and rules out most files of plain records.
+        return json.loads(text) if f'"{field}"' in text else None
+    except (OSError, ValueError, RuntimeError):
+        return None

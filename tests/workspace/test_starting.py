@@ -100,7 +100,9 @@ def test_it_is_compared_with_a_whole_run_from_its_start_on(ws):
     assert (changed.added_steps, changed.removed_steps) == ([], [])
 
 
-def test_a_file_with_a_list_of_retry_data_gives_each_record(ws, tmp_path):
+@pytest.mark.parametrize(("before", "encoding"), [(0, "utf-8"), (5000, "utf-8-sig"), (0, "utf-16")])
+def test_a_file_with_a_list_of_retry_data_gives_each_record(ws, tmp_path, before, encoding):
     path = tmp_path / "failed.json"
-    path.write_text(json.dumps([{"data": {"id": n}, "stage": "page_processor_import"} for n in (1, 2)]))
+    failed = [{"traceKey": "k" * before, "data": {"id": n}, "stage": "page_processor_import"} for n in (1, 2)]
+    path.write_text(json.dumps(failed), encoding)
     assert define(ws, linear()).run("f", path, start="dst").sent() == [{"id": 1}, {"id": 2}]

@@ -179,9 +179,11 @@ class _Prover:
             choice = self._example(self._tried.taken(at))
             self._claims.append(_Claim(None, choice, lambda verdicts: at in self._takers(verdicts), (at, None)))
         else:
-            earlier = [each for each in range(0 if self._all_matching else at) if free.matched(each, at)]
-            other = next((each for each in earlier if not sets.without(matched, free.matches[each])), None)
-            fact = Fact("unreachable", at, next(iter(earlier), None) if other is None else other)
+            earlier = range(0 if self._all_matching else at)
+            # The branch at fault is one that takes them all, if there is one.
+            covering = (each for each in earlier if not sets.without(matched, free.matches[each]))
+            sharing = (each for each in earlier if self._tried.matched(each, at))
+            fact = Fact("unreachable", at, next(chain(covering, sharing), None))
             choice = self._example(self._tried.matched(at, *([] if fact.other is None else [fact.other])))
             self._claims.append(
                 _Claim(fact, choice, lambda said: bool(said[at]) and at not in self._takers(said), (at, None))

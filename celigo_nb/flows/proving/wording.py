@@ -25,12 +25,11 @@ def sentence(fact: Fact, names: Sequence[str]) -> str:
             return f"{branch} and {other} both match a record"
         case "impossible":
             return f"No record can meet the condition of {branch}"
-        case "unreachable" if other:
-            return (
-                f"{branch} gets nothing, as its records never get past the earlier branches. {other} matches a record"
-            )
         case "unreachable":
-            return f"{branch} gets nothing, as another branch's rule fails each record that it matches"
+            words = f"{branch} gets nothing, as each record that it matches is taken earlier or fails"
+            if fact.example is None:
+                return words
+            return f"{words}. {other} matches a record" if other else f"{words}. It misses a record"
     subject = (
         f"Whether {branch} and {other} overlap"
         if other

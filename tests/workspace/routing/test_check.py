@@ -32,7 +32,7 @@ def check(lab, *conditions):
         (["email"], [{}, {"email": "false"}]),
         (
             ["lines.length > 0 and lines[0].n == 1"],
-            [{"lines": []}, {"lines": [{"n": 2}]}, {}, {"lines": [{}]}, {"lines": [{"n": "n/a"}]}],
+            [{"lines": [{"n": 2}]}, {"lines": []}, {}, {"lines": [{}]}, {"lines": [{"n": "n/a"}]}],
         ),
         (["lines.length != 2"], [{"lines": [{}, {}]}]),
     ],

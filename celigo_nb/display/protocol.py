@@ -85,6 +85,22 @@ class HookCall(_Answer):
     returned: str
 
 
+class Pair(_Answer):
+    key: str
+    record: str
+    result: str
+    """Or the error's message."""
+    failed: bool
+
+
+class Pairs(_Answer):
+    """The first records of a template or a mapping that was tried alone, each beside its result."""
+
+    note: str
+    expression: str
+    rows: list[Pair]
+
+
 class Overview(_Answer):
     flow: str
     status: Status | None
@@ -94,6 +110,7 @@ class Overview(_Answer):
     steps: list[StepSummary]
     findings: list[FindingSummary]
     call: HookCall | None
+    pairs: Pairs | None = None
 
 
 class Traits(TypedDict):

@@ -13,6 +13,7 @@ from celigo_nb.display.blocks import WITHHELD, Cell, Report, Row, Tone, View, cl
 from celigo_nb.display.culprits import add_culprits
 from celigo_nb.display.frame_with_view import FrameWithView
 from celigo_nb.display.notebook import mime_bundle
+from celigo_nb.display.pairs import add_pairs
 from celigo_nb.display.protocol import Edge, Overview
 from celigo_nb.display.records import add_records
 from celigo_nb.display.summary import flow_overview, run_overview
@@ -56,6 +57,8 @@ def run_view(trace: Trace, run_plan: PlanRunner | None = None) -> View:
         view.code(call.options)
         view.heading("Returned")
         view.code(call.returned)
+    if overview.pairs:
+        add_pairs(view, overview.pairs)
     _add_stages(view, overview)
     _add_errors(view, trace)
     if run_plan:
@@ -63,7 +66,8 @@ def run_view(trace: Trace, run_plan: PlanRunner | None = None) -> View:
     for outcome in ("dropped", "ignored"):
         _add_losses(view, trace, outcome, run_plan)
     _add_logs(view, trace, private)
-    _add_previews(view, trace)
+    if not overview.pairs:
+        _add_previews(view, trace)
     return view
 
 

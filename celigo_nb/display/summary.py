@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from celigo_nb.display.blocks import clipped, clipped_json, counted
+from celigo_nb.display.pairs import pairs_of
 from celigo_nb.display.protocol import Counts, Edge, FindingSummary, HookCall, Overview, StageSummary, StepSummary
 from celigo_nb.flows.hook_points import HOOK_POINTS
 from celigo_nb.flows.plan import model
@@ -44,7 +45,8 @@ _FINDING_TABS: dict[str, Tab] = {
 def run_overview(trace: Trace) -> Overview:
     steps = [_step_summary(trace, number, step) for number, step in enumerate(trace.plan.steps)]
     findings = _findings(trace.plan, stage_findings(trace))
-    return Overview(trace.plan.flow, trace.status, totals(trace), remarks(trace), steps, findings, _first_call(trace))
+    call, pairs = _first_call(trace), pairs_of(trace)
+    return Overview(trace.plan.flow, trace.status, totals(trace), remarks(trace), steps, findings, call, pairs)
 
 
 def flow_overview(plan: Plan) -> Overview:

@@ -15,6 +15,7 @@ from celigo_nb.flows.plan.suspects import Suspects
 MODULES = ("dayjs", "sjcl", "integrator-api")
 
 _MAX_SCRIPT_LENGTH = 5_000_000
+_MAX_CACHED_TEMPLATES = 2000
 _MAX_CACHED_SCRIPTS = 256
 
 
@@ -24,6 +25,7 @@ class WorkerPool:
         self._lock = threading.Lock()
         self._closed = False
         self._scripts: dict[str, Script] = {}
+        self._answers: dict[tuple[str, str], str] = {}
 
     def take(self) -> WorkerProcess:
         with self._lock:
@@ -66,8 +68,20 @@ class WorkerPool:
 
     def problem_in(self, language: str, source: str) -> str | None:
         """What is wrong with a "template" or a "pattern", if anything."""
-        problem: str | None = json.loads(self._examine(language, source))
+        problem: str | None = json.loads(self._examined(language, source))
         return problem
+
+    def helper_names(self) -> list[str]:
+        """Those that a template can call."""
+        return list(json.loads(self._examined("helpers", "")))
+
+    def _examined(self, language: str, source: str) -> str:
+        """Each plan asks about every template of its flow, so the answers are kept."""
+        if (answer := self._answers.get((language, source))) is None:
+            if len(self._answers) >= _MAX_CACHED_TEMPLATES:
+                self._answers.clear()
+            answer = self._answers[language, source] = self._examine(language, source)
+        return answer
 
     @held()
     def _examine(self, language: str, source: str, retries: int = 1) -> str:

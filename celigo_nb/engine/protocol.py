@@ -17,7 +17,7 @@ class Message(msgspec.Struct, tag=True, rename="camel"):
 
 class Inspect(Message):
     language: str
-    """One of "script", "suspects", "template" and "pattern": the function of inspector/main.ts to call."""
+    """One of "script", "suspects", "template", "helpers" and "pattern": the function of inspector/main.ts to call."""
     source: str
     """As a JSON string."""
 

@@ -107,6 +107,19 @@ CATALOGUE = {
         "Nothing takes this lookup's results into the record, so later steps never see them.",
         "Give the flow's entry a responseMapping, such as {name: data.0.name}.",
     ),
+    "lookup-path-misses-data": (
+        'The response mapping reads "{extract}", which finds nothing: a lookup\'s results are a list under `data`.',
+        'Read "{path}".',
+    ),
+    "response-mapping-reversed": (
+        'The response mapping writes "{path}" from "{field}", which no lookup\'s response has. Its sides are reversed.',
+        "Write `{field}: {path}`. The record's field is the generate, and the response's path the extract.",
+    ),
+    "template-broken": ("The template at {field} does not parse. {reason}.", "{advice}"),
+    "unknown-helper": (
+        'The template at {field} calls "{helper}", which is no helper. Each record that reaches it fails.',
+        "{advice}",
+    ),
     "lookup-unbound": (
         'Nothing answers the lookup "{lookup}", so it found nothing for any record.',
         "Bind a Lookup table or a function to it. For a lookup cache, call fill_cache on the workspace.",

@@ -39,7 +39,7 @@ from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, checked_run_op
 from celigo_nb.flows.review.description import describe
 from celigo_nb.flows.review.lint import lint
 from celigo_nb.redactor import redactor
-from celigo_nb.workspace import defining, hook_runs, running
+from celigo_nb.workspace import defining, hook_runs, mapping_runs, running
 from celigo_nb.workspace.account.masking import masking
 from celigo_nb.workspace.integrator import inbound
 from celigo_nb.workspace.integrator.storage import cache_frame, state_frame
@@ -478,6 +478,51 @@ class Workspace:
         called: dict[str, Any] = {"code": code, "script": script, "function": function}
         given = {"data": data, "options": options, "responses": responses, "key": key}
         return as_run(hook_runs.run_hook(self._state, hook, **called, **given, **step, **router))
+
+    def run_template(
+        self,
+        template: str,
+        data: Any,
+        *,
+        place: str = "mapping",
+        settings: Mapping[str, Any] | None = None,
+        key: str | None = None,
+    ) -> Run:
+        """Renders a template for each record, with no flow, as `%%celigo_template` does. The step is named `step`.
+
+        Args:
+            template: the Handlebars.
+            data: a DataFrame, records or a file's path.
+            place: where it stands, which decides how values are escaped: "mapping", "json", "xml", "form", "uri",
+                "header" or "sql".
+            settings: a dict by scope, such as `{"flow": {...}}`. One without scopes is the flow's.
+            key: the field to know records by.
+
+        Example:
+            ws.run_template("Order {{record.id}}", orders).sent()[0]["result"]
+        """
+        return as_run(mapping_runs.run_template(self._state, template, data, place, settings, key))
+
+    def run_mapping(
+        self,
+        mapping: str | Mapping[str, Any] | Sequence[Any],
+        data: Any,
+        *,
+        settings: Mapping[str, Any] | None = None,
+        key: str | None = None,
+    ) -> Run:
+        """Maps each record, with no flow, as `%%celigo_mapping` does. The step is named `step`.
+
+        Args:
+            mapping: what an import has under `mappings` or `mapping`, as a cell's text or as a dict or a list.
+            data: a DataFrame, records or a file's path.
+            settings: a dict by scope, such as `{"flow": {...}}`. One without scopes is the flow's.
+            key: the field to know records by.
+
+        Example:
+            ws.run_mapping({"externalId": "$.id"}, orders).sent()
+        """
+        return as_run(mapping_runs.run_mapping(self._state, mapping, data, settings, key))
 
     def route(self, run: Run, router: str | None = None) -> RoutingLab:
         """Opens the routing lab on the records that reached a router.

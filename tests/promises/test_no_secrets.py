@@ -297,6 +297,8 @@ def test_nothing_of_a_workspace_shows_a_secret(ws, seed, tmp_path):
         "route": [(run,)],
         "run": [("f", records), ("f", [planted.login() | {"bad": b""}])],
         "run_hook": [("preMap", "const f = o => o.data.map(r => ({ data: { pw: r.token } }))", records)],
+        "run_mapping": [("pw: $.token", records), ("pw: '{{#if record.token}}'", records)],
+        "run_template": [("{{record.token}}", records), (f"password={planted.secret()} {{{{#if", records)],
         "used_by": [("s",)],
         "verify": [("f", tmp_path / "dst.json")],
     }

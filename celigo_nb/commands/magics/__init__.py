@@ -6,12 +6,12 @@ from IPython.core.completer import CompletionContext, SimpleMatcherResult, conte
 from IPython.core.inputtransformer2 import cell_magic, leading_empty_lines
 from IPython.core.interactiveshell import InteractiveShell
 
-from celigo_nb.commands.magics import downloads, exploring, flows, learning, platforms
+from celigo_nb.commands.magics import downloads, exploring, flows, learning, mappings, platforms
 from celigo_nb.commands.magics.line_completion import complete_line
 from celigo_nb.commands.magics.magic import Magic
 from celigo_nb.commands.magics.script_completion import complete_script
 
-_MODULES = (flows, exploring, downloads, learning, platforms)
+_MODULES = (flows, mappings, exploring, downloads, learning, platforms)
 MAGICS = [each for module in _MODULES for each in vars(module).values() if isinstance(each, Magic)]
 
 _MATCHER = "celigo_nb.names"

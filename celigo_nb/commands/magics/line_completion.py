@@ -16,6 +16,7 @@ from celigo_nb.commands.magics.magic import Magic
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.downloads.regions import REGIONS
 from celigo_nb.flows.hook_points import HOOK_POINTS, STAND_IN_HOOKS
+from celigo_nb.flows.template_places import TEMPLATE_PLACES
 from celigo_nb.platforms import SNAP_LANGUAGES, SNAP_MODES
 
 _MAGIC_LINE = re.compile(r"\s*(?:[^%#=]+=\s*)?%%?(?P<magic>\w+)\s(?P<rest>.*)")
@@ -140,6 +141,7 @@ _OFFERS: dict[str, Callable[[_Line], Iterable[str]]] = {
     "HOOK": lambda _: HOOK_POINTS,
     "LANGUAGE": lambda _: SNAP_LANGUAGES,
     "MODE": lambda _: SNAP_MODES,
+    "PLACE": lambda _: TEMPLATE_PLACES,
     "REGION": lambda _: REGIONS,
     "%%celigo_script NAME": lambda line: line.documents("scripts"),
     "%%celigo_script PATH": lambda line: line.paths(".js", ".mjs"),

@@ -4,6 +4,7 @@ import inspect
 import keyword
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property, partial, update_wrapper
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +14,7 @@ from IPython.core.error import UsageError
 from IPython.core.getipython import get_ipython
 from IPython.core.magic import needs_local_scope, no_var_expand
 
+from celigo_nb.commands.magics.line_advice import MendedLine
 from celigo_nb.errors import CeligoError, suggest
 
 Kind = Literal["line", "cell", "line_cell"]
@@ -69,6 +71,8 @@ class Magic:
     def __call__(self, line: str, cell: str | None = None, *, local_ns: dict[str, Any]) -> Any:
         shell: Any = get_ipython()
         variables = {**shell.user_ns, **local_ns}
+        if advice := self._advice(line, variables, has_cell=cell is not None):
+            raise CeligoError(advice)
         arguments = self.parse(line, variables)
         target = arguments.pop("to", None)
         if target is not None and (not target.isidentifier() or keyword.iskeyword(target)):
@@ -79,6 +83,15 @@ class Magic:
         if target:
             shell.user_ns[target] = result
         return result
+
+    def _advice(self, line: str, variables: Mapping[str, Any], *, has_cell: bool) -> str | None:
+        """What to write in place of a line that has the habits of Python. Only a line that then parses is offered."""
+        mended = MendedLine(line, self.positional, self.options, variables)
+        if mended.reasons:
+            with suppress(CeligoError):
+                self.parse(mended.text, {**variables, **mended.assignments})
+                return mended.advice(f"{'%%' if has_cell else '%'}{self.name}")
+        return None
 
     def _write_cell(self, shell: Any, text: str) -> None:
         """Replaces a cell that holds only this magic, as %load does, so that Run All cannot write a second copy."""

@@ -278,6 +278,9 @@ def _overruled(part: str, fields: Document, under: str) -> Iterator[tuple[str, s
         yield "schedule", '"schedule" belongs to the flow, or in an entry of pageGenerators.'
     elif part == "router" and "nextRouterId" in given:
         yield "nextRouterId", f'"nextRouterId" belongs {PARTS["branch"].place}.'
+    elif part == "export file" and isinstance(given.get("filter"), list):
+        advice = 'Write a condition, such as `filter: fileName.endswith(".csv")`, or `filter: {rules: [...]}`.'
+        yield "filter", f"The platform stores no filter for a bare list of rules. {advice}"
     elif part == "row":
         if "extract" in given and "hardCodedValue" in given:
             yield "extract", "With hardCodedValue beside it, extract is not read. For a fallback, write `default`."

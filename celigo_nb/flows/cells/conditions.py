@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from celigo_nb.errors import suggest
+from celigo_nb.flows.cells.habits import reworded
 from celigo_nb.flows.hook_points import SETTINGS_SCOPES
 
 MAX_LENGTH = 20_000
@@ -46,6 +47,7 @@ _OPERATOR_WORDS = {"and", "or", "not", "in", "is", "if", "else", "None", "True",
 RESERVED_WORDS = {*_OPERATOR_WORDS, *_WORDS}
 """A field with one of these names is written in backticks."""
 _TOO_DEEP = f"It is nested more than {MAX_DEPTH} deep"
+_BEYOND_RULES = "Anything else takes a script, or a field that a transform has worked out"
 _STAND_IN = "__odd_name_"
 
 # Text and numbers stay as they are. A name may be one that Python cannot parse.
@@ -58,9 +60,25 @@ _TOKEN = (
 class ConditionError(ValueError):
     """A condition that cannot be put as filter rules."""
 
+    condition = ""
+    """As it was typed."""
+
     @property
     def sentence(self) -> str:
-        return f"{self}{'' if str(self).endswith('?') else '.'}"
+        """The cause and, where a habit from another language is to blame, the condition to write."""
+        if not (instead := _if_readable(reworded(self.condition))):
+            return f"{self}{'' if str(self).endswith('?') else '.'}"
+        cause, for_text = str(self).split(". ")[0], _if_readable(reworded(self.condition, lengths_of_text=True))
+        if for_text in (None, instead):
+            return f"{cause}. Write:\n    {instead}"
+        return f"{cause}. For the length of an array, write:\n    {instead}\nFor that of a text:\n    {for_text}"
+
+
+def _if_readable(condition: str | None) -> str | None:
+    try:
+        return condition if condition and parse_condition(condition) else None
+    except ConditionError:
+        return None
 
 
 @dataclass
@@ -90,6 +108,14 @@ def _epoch_time(value: Any) -> int | None:
 
 
 def parse_condition(condition: str) -> Rule:
+    try:
+        return _rules_of(condition)
+    except ConditionError as error:
+        error.condition = condition if len(condition) <= MAX_LENGTH else ""
+        raise
+
+
+def _rules_of(condition: str) -> Rule:
     if len(condition) > MAX_LENGTH:
         raise ConditionError(f"It is longer than {MAX_LENGTH} characters")
     odd_names: dict[str, str] = {}
@@ -236,6 +262,7 @@ class _Translator:
             case ast.Call(ast.Name(function) | ast.Attribute(_, function)):
                 known = [*_TEXT_TESTS, *_CASES, *_CONVERSIONS, *_ROUNDINGS]
                 advice = "It is used wrongly here." if function in known else suggest(function, known)
+                advice += f" {_BEYOND_RULES}." * advice.startswith("Choose")
                 raise ConditionError(f"It calls {function}(). {advice.removesuffix('.')}")
         keys = self._path(node)
         is_setting = len(keys) > 2 and keys[0] == "settings" and keys[1] in SETTINGS_SCOPES

@@ -29,9 +29,9 @@ def _typed_steps(flow: Document) -> Iterator[tuple[str, Any]]:
 class FlowCell:
     """The native documents that a cell stands for. `store` supplies the scripts and steps that it names."""
 
-    def __init__(self, name: str, text: str, store: Store) -> None:
+    def __init__(self, name: str, text: str | CellYaml, store: Store) -> None:
         self._name, self._store = name, store
-        self.yaml = CellYaml(text, f'Flow "{name}"')
+        self.yaml = CellYaml(text, f'Flow "{name}"') if isinstance(text, str) else text
         self.documents: dict[str, list[Document]] = {"exports": [], "imports": []}
         self.private_mocks: set[str] = set()
         """Ids of the steps that keep a saved mock which no cell has shown."""
@@ -209,6 +209,8 @@ class FlowCell:
         for key in ("transform", "filter", "inputFilter", "responseTransform"):
             if key in step:
                 step[key] = self._logic(step[key], (*path, key))
+        if isinstance(file := step.get("file"), dict) and "filter" in file:
+            step["file"] = file | {"filter": self._logic(file["filter"], (*path, "file", "filter"))}
         self._mappings(step, path)
         self._lookups(step, path)
         if step.get("_id"):

@@ -32,7 +32,8 @@ _QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`""")
 class CellYaml:
     """A cell's value, and the line on which each part of it stands."""
 
-    def __init__(self, text: str, label: str) -> None:
+    def __init__(self, text: str, label: str, root: Path = ()) -> None:
+        """`root` is where the text would stand in a whole flow, if it is only a part of one."""
         text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
         self.text, self._label = text, label
         self.is_json = _is_json(text)
@@ -51,7 +52,7 @@ class CellYaml:
             self.refuse(source.count("\n", 0, odd.start()) + 1, reason)
         try:
             self._events = YAML(typ="safe", pure=True).parse(source)
-            self.value = self._document()
+            self.value = self._document(root)
         except YAMLError as error:
             self._refuse_syntax(error)
         except _UNREPORTED as error:
@@ -75,13 +76,13 @@ class CellYaml:
         if line := self._colonless.get(path):
             self.refuse(line, colon_advice(self._lines[line - 1]))
 
-    def _document(self) -> Any:
+    def _document(self, root: Path) -> Any:
         documents: list[Any] = []
         for event in self._events:
             if isinstance(event, events.DocumentStartEvent):
                 if documents:
                     self.refuse(event.start_mark.line + 1, "A cell holds one flow, and --- starts another.")
-                documents.append(self._read(next(self._events), ()))
+                documents.append(self._read(next(self._events), root))
         for line in self._unused_anchors.values():
             self._refuse_unquoted(line, "YAML takes a word after & as an anchor, and drops it.")
         return documents[0] if documents else None

@@ -1,6 +1,6 @@
-"""The smallest flow that puts one function at one hook point."""
+"""The smallest flow that puts one function at one hook point, or one mapping or template in an import."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from celigo_nb.errors import CeligoError, ScriptError, suggest
@@ -47,22 +47,11 @@ def hook_flow(
     mappings: Mapping[str, Any] | None,
 ) -> dict[str, list[Document]]:
     """The documents of a flow that calls `function` at one hook point. The options are `Workspace.run_hook`'s."""
-    if settings is not None and not isinstance(settings, Mapping):
-        raise CeligoError(f'settings is a dict such as {{"flow": {{"region": "EU"}}}}, not {settings!r}.')
     if mappings is not None and not isinstance(mappings, Mapping):
         raise CeligoError(f'mappings is a dict such as {{"externalId": "$.id"}}, not {mappings!r}.')
     branches = [f"Branch {number}" for number in range(branches)] if isinstance(branches, int) else branches
-    scopes = by_scope(settings or {})
     ref = {"_scriptId": script["_id"], "function": function}
-    integration = _document("integrations", "integration", settings=scopes.get("integration"))
-    grouping = _document("flowgroupings", "flow group", settings=scopes.get("flowGrouping"))
-    integration["flowGroupings"] = [grouping]
-    client = _document("iclients", "iClient", settings=scopes.get("iClient"))
-    connection = _document("connections", "connection", _iClientId=client["_id"], settings=scopes.get("connection"))
-
-    def step(family: str, name: str) -> Document:
-        return _document(family, name, _connectionId=connection["_id"], settings=scopes.get(family[:-1]))
-
+    documents, step, flow = _surroundings(point.name, settings)
     source = step("exports", STEP if point.owner == "export" else "source") | {"pageSize": page_size}
     names = {"export": ["destination"], "lookup": ["destination"], "router": branches}.get(point.owner, [STEP])
     rows = [
@@ -74,8 +63,6 @@ def hook_flow(
     if point.name == "postAggregate":
         imports[0]["file"] = {"type": "json"}
     entries: list[Document] = [{"type": "import", "_importId": each["_id"]} for each in imports]
-    flow = _document("flows", point.name, _integrationId=integration["_id"], settings=scopes.get("flow"))
-    flow["_flowGroupingId"] = grouping["_id"]
     flow["pageGenerators"] = [{"_exportId": source["_id"]}]
 
     exports = [source]
@@ -105,12 +92,35 @@ def hook_flow(
             owner[point.name] = {"type": "script", "script": ref}
         else:
             owner["hooks"] = {point.name: ref}
-    return {
-        "flows": [flow],
-        "exports": exports,
-        "imports": imports,
-        "scripts": [script],
-        "integrations": [integration],
-        "connections": [connection],
-        "iclients": [client],
-    }
+    return documents | {"exports": exports, "imports": imports, "scripts": [script]}
+
+
+def import_flow(name: str, fields: Document, settings: Mapping[str, Any] | None) -> dict[str, list[Document]]:
+    """The documents of a flow that sends each record to one import, which has these fields."""
+    documents, step, flow = _surroundings(name, settings)
+    source, destination = step("exports", "source"), step("imports", STEP) | fields
+    flow["pageGenerators"] = [{"_exportId": source["_id"]}]
+    flow["pageProcessors"] = [{"type": "import", "_importId": destination["_id"]}]
+    return documents | {"exports": [source], "imports": [destination]}
+
+
+def _surroundings(
+    flow_name: str, settings: Mapping[str, Any] | None
+) -> tuple[dict[str, list[Document]], Callable[[str, str], Document], Document]:
+    """The documents that hold each scope's settings, a function that makes a step, and the flow, as yet empty."""
+    if settings is not None and not isinstance(settings, Mapping):
+        raise CeligoError(f'settings is a dict such as {{"flow": {{"region": "EU"}}}}, not {settings!r}.')
+    scopes = by_scope(settings or {})
+    integration = _document("integrations", "integration", settings=scopes.get("integration"))
+    grouping = _document("flowgroupings", "flow group", settings=scopes.get("flowGrouping"))
+    integration["flowGroupings"] = [grouping]
+    client = _document("iclients", "iClient", settings=scopes.get("iClient"))
+    connection = _document("connections", "connection", _iClientId=client["_id"], settings=scopes.get("connection"))
+    flow = _document("flows", flow_name, _integrationId=integration["_id"], settings=scopes.get("flow"))
+    flow["_flowGroupingId"] = grouping["_id"]
+
+    def step(family: str, name: str) -> Document:
+        return _document(family, name, _connectionId=connection["_id"], settings=scopes.get(family[:-1]))
+
+    documents = {"flows": [flow], "integrations": [integration], "connections": [connection], "iclients": [client]}
+    return documents, step, flow

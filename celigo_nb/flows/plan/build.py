@@ -17,6 +17,7 @@ from celigo_nb.flows.plan.routers import plan_router, walking_order
 from celigo_nb.flows.plan.run_options import DEFAULT_RUN_OPTIONS, RunOptions
 from celigo_nb.flows.plan.scope import FlowScope, Inspector
 from celigo_nb.flows.plan.starts import add_stand_ins, connect_stand_ins
+from celigo_nb.flows.plan.templates import note_templates
 
 ABSTRACT_NEXT = "An abstract flow cannot be run next."
 _SOURCE_ALONE = "The flow is unfinished: a source alone runs here, but the platform needs pageProcessors or routers."
@@ -103,6 +104,8 @@ def _own_fields(entry: Entry) -> model.Document:
 def plan_entry(scope: FlowScope, entry: Entry, step: model.Document, where: Place) -> Step:
     """Plans the source, lookup or import `step`, with what the flow's entry at `where` adds to it."""
     scope.note_fields(_own_fields(entry), "generator" if entry.is_source else "processor")
+    note_templates(scope, step, place_of(entry.family, step))
+    note_templates(scope, entry.fields.get("responseMapping"), where.at("responseMapping"))
     if entry.is_source:
         return plan_source(scope, model.typed(model.Generator, _own_fields(entry), where), step, where)
     plan = plan_import if entry.family == "imports" else plan_lookup

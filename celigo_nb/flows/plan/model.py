@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from celigo_nb.errors import Place
 from celigo_nb.flows.documents.operations import Action, binding_name
 from celigo_nb.flows.plan.file_settings import FileSettings
 from celigo_nb.flows.plan.mapper_model import Criteria, Mapper, Merge, NamedLookup, Reference, Shape, Template
@@ -569,6 +570,22 @@ class Note(Part):
     step: int
     details: dict[str, str]
     branch: int | None = None
+    at: tuple[str, str, tuple[str | int, ...]] | None = None
+    """The parts of `place`."""
+
+    @property
+    def place(self) -> Place | None:
+        """The field that it is about, if it is about one."""
+        return Place(*self.at) if self.at else None
+
+
+class Tried(Part):
+    """A template or a mapping that is tried alone."""
+
+    stage: str
+    result: list[str] = msgspec.field(default_factory=list)
+    """The path of a template's text in that stage's output."""
+    caption: str = ""
 
 
 class Retry(Part):
@@ -604,6 +621,7 @@ class Plan(Part):
     key_field: str | None = None
     show_calls: bool = False
     """Keep the options and result of each hook's first call."""
+    tried: Tried | None = None
     retry: Retry | None = None
 
     def slots(self) -> list[tuple[Step, Stage]]:

@@ -33,6 +33,8 @@ class Inspector(Protocol):
 
     def problem_in(self, language: str, source: str) -> str | None: ...
 
+    def helper_names(self) -> list[str]: ...
+
 
 def inspected(script: model.Document, store: Store, inspector: Inspector) -> Script:
     """Refuses a script that could not load. The refusal names its file, if it lives in one."""
@@ -65,8 +67,6 @@ class FlowScope:
         self.steps: list[Step] = []
         self.scripts: list[Script] = []
         self.notes: list[Note] = []
-        self.places: dict[str, Place] = {}
-        """Those that notes name, by their words."""
         self.used = [("flows", flow.id), ("integrations", flow.integration_id or "")]
         self.inspector = inspector
         self._script_numbers: dict[str, int] = {}
@@ -84,8 +84,9 @@ class FlowScope:
 
     def note_at(self, code: str, place: Place, **details: str) -> None:
         """Notes a finding about one field, so that lint and the editor can point at it."""
-        self.places[str(place)] = place
-        self.note(code, None, place=str(place), **details)
+        note = Note(code=code, step=len(self.steps), details={"place": str(place), **details}, at=(*place,))
+        if note not in self.notes:
+            self.notes.append(note)
 
     def not_simulated(self, feature: str, effect: str) -> None:
         self.note("not-simulated", feature=feature, effect=effect)

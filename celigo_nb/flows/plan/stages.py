@@ -188,7 +188,8 @@ def plan_processor(
 
     proceed = bool(entry.proceed_on_failure)
     stages = [*own_stages, Resume(name="resume", error_source=None, joined=True, proceed_on_failure=proceed)]
-    if merge := plan_merge(scope, entry.response_mapping or {}, entry_place.at("responseMapping")):
+    merge_place = entry_place.at("responseMapping")
+    if merge := plan_merge(scope, entry.response_mapping or {}, merge_place, of_lookup=not is_import):
         stages.append(ResponseMapping(name="responseMapping", error_source="response_mapping", merge=merge))
     elif not is_import and "postResponseMap" not in hooks and not scope.has_stand_in(step, "postResponseMap"):
         scope.note("lookup-result-unused")

@@ -23,6 +23,7 @@ from celigo_nb.flows.review.needs import script_problem
 from celigo_nb.flows.review.problems import Level, Problem, item, refusal
 from celigo_nb.flows.review.rule_checks import EvaluatorFor, filter_checks, router_checks
 from celigo_nb.flows.review.script_checks import script_checks
+from celigo_nb.flows.review.setting_checks import setting_checks
 
 _RUNS_A_STEP = re.compile(r"(?<!flows)\.run(?:Virtual)?(?:WithPaging)?\s*\(")
 
@@ -77,7 +78,7 @@ def _problems(
     try:
         yield from (planned := _StepChecker(flow, store, inspector, evaluator_for).problems(checked))
         # Whatever else would stop a run is reported too.
-        build_plan(flow, store, inspector)
+        yield from setting_checks(build_plan(flow, store, inspector), store)
     except DocumentError as error:
         last = refusal(error, place)
         if not any(each.message == last.message for each in planned):
@@ -210,6 +211,6 @@ class _StepChecker:
             on_entry = note.code == "lookup-result-unused" or note.details.get("owner", "").startswith("page ")
             place = where if on_entry else own if note.branch is None else own.at("branches", note.branch)
             words = finding(note.code, "", 0, **note.details)
-            place = self._scope.places.get(note.details.get("place", ""), place)
+            place = note.place or place
             problem = Problem("finding", note.code, str(place), words.message, words.fix, place)
             self._found.append(problem._replace(level="reminder") if note.code in _REMINDERS else problem)

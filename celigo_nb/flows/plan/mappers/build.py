@@ -12,6 +12,7 @@ from celigo_nb.flows.documents.operations import operation_of
 from celigo_nb.flows.documents.step_kinds import ignores_file_settings
 from celigo_nb.flows.plan.mapper_model import Mapper, Merge, NamedLookup, Version1, Version2
 from celigo_nb.flows.plan.mappers.lookups import named_lookups
+from celigo_nb.flows.plan.mappers.response_paths import note_lookup_rows
 from celigo_nb.flows.plan.mappers.stored import chosen, no_destination, texts_in
 from celigo_nb.flows.plan.mappers.version1 import Rule, ShapePlanner
 from celigo_nb.flows.plan.mappers.version2 import RowPlanner
@@ -119,12 +120,14 @@ def _transformation_2(scope: FlowScope, document: model.Document, place: Place) 
     )
 
 
-def plan_merge(scope: FlowScope, mapping: model.Document, place: Place) -> Merge | None:
+def plan_merge(scope: FlowScope, mapping: model.Document, place: Place, *, of_lookup: bool) -> Merge | None:
     """A response mapping, if it has any rules."""
     planner = ShapePlanner(scope)
     fields, lines = planner.fields_and_lists(_as_saved(scope, mapping), place)
     if not fields and not lines:
         return None
+    if of_lookup:
+        note_lookup_rows(scope, [*fields, *lines])
     # A wildcard outside a list is ignored.
     rules = [_merge_rule(rule) for rule in fields if rule.is_template or EVERY not in rule.path]
     rules += map(_merge_rule, lines)

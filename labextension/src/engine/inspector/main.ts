@@ -1,7 +1,7 @@
 // Reads a user's scripts, templates and patterns without running them. Lives in a context of its own, apart from every run.
 import { type Node, parse, type Program } from 'acorn'
 import type { Script } from '../pipeline/plan'
-import { templateProblem } from '../templates/syntax'
+import { helperNames, templateProblem } from '../templates/syntax'
 import { changeableBuiltIns } from './built-ins'
 import { Problem, unwrapModule } from './module-syntax'
 import { parseProblem, ranOutOfStack, TOO_DEEP } from './parse-errors'
@@ -82,4 +82,5 @@ const overJson = (read: (source: string) => unknown) => (sourceJson: string) =>
 export const script = overJson(examine)
 export const suspects = overJson(findSuspects)
 export const template = overJson(templateProblem)
+export const helpers = overJson(helperNames)
 export const pattern = overJson(patternProblem)

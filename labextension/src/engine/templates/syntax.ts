@@ -27,6 +27,8 @@ type Call = hbs.AST.MustacheStatement | hbs.AST.BlockStatement | hbs.AST.SubExpr
 /** The helpers that Handlebars brings. */
 const STANDARD = new Set(['each', 'if', 'unless', 'with'])
 
+export const helperNames = () => [...STANDARD, ...HELPERS.keys()]
+
 const isPath = (node: Expression): node is Path => node.type === 'PathExpression'
 
 function literal(value: string | boolean, { loc }: hbs.AST.Node): Expression {

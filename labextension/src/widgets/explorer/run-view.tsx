@@ -8,12 +8,13 @@ import { Diagram } from './diagram/diagram'
 import { ErrorGroups } from './error-groups'
 import { Findings } from './findings'
 import { FindRecord, PathPanel } from './follow'
+import { Results } from './pairs'
 import { openingPlace, type Place, placeInStep } from './place'
 import { StepPanel } from './step-panel'
 
 /** Everything below a run's header, and which table all of it points at. */
 export function RunView({ overview }: { overview: Overview }) {
-  const { steps, call } = overview
+  const { steps, call, pairs } = overview
   const [place, setPlace] = useState(() => openingPlace(overview))
   const [jumps, setJumps] = useState(0)
   const panel = useRef<HTMLDivElement>(null)
@@ -50,6 +51,7 @@ export function RunView({ overview }: { overview: Overview }) {
       <div onKeyDown={onEscape(followed !== null, () => follow(null))}>
         <Findings overview={overview} onGo={go} />
         {call && <HookCall call={call} />}
+        {pairs && <Results pairs={pairs} />}
         <Diagram
           steps={steps}
           hasRun

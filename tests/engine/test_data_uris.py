@@ -31,7 +31,7 @@ def test_a_sources_link_follows_its_record_through_routers_and_children(ws):
 
 def test_a_template_that_fails_costs_no_record(ws):
     run = define(ws, linear(None, into("dst", dataURITemplate="{{shout id}}"))).run("f", rows(2))
-    assert (len(run.errors), codes(run)) == (0, {"data-uri-fails"})
+    assert (len(run.errors), codes(run)) == (0, {"data-uri-fails", "unknown-helper"})
 
 
 @pytest.mark.parametrize(("hooks", "links"), [({}, "shop/2,shop/3"), ({"preSavePage": "s.turn"}, "shop/3,shop/2")])

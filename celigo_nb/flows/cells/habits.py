@@ -64,7 +64,8 @@ def reworded(condition: str, *, lengths_of_text: bool = False) -> str | None:
         return None
     for name, stand_in in habits.odd_names.items():
         text = text.replace(stand_in, name)
-    return text
+    # YAML refuses a plain value that starts with a quote of any kind.
+    return f"({text})" if text[0] in '`"' else text
 
 
 def _parsed(text: str) -> ast.expr:

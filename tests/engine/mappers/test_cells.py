@@ -102,7 +102,7 @@ def test_a_wrong_value_anywhere_is_planned_or_refused(ws, setup):
             try:
                 ws.add(whole)
                 ws.add(replaced(whole, path, wrong))
-                build_plan(ws._state.store.find("flows", "f"), ws._state.store, ws._state.pool.inspect)
+                build_plan(ws._state.store.find("flows", "f"), ws._state.store, ws._state.pool)
                 outcomes.add("planned")
             except CeligoError:
                 outcomes.add("refused")

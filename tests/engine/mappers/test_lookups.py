@@ -189,7 +189,7 @@ def test_a_plan_carries_each_cache_that_it_names_once(ws):
     ws.fill_cache(CACHE, {"a": "wanted"})
     ws.fill_cache("other", {"a": "unwanted"})
     ws.add(documents(mappings=[BY_SIZE], lookups=[CACHED, CACHED | {"name": "twin"}]))
-    plan = build_plan(ws.documents()["flows"][0], ws._state.store, ws._state.pool.inspect)
+    plan = build_plan(ws.documents()["flows"][0], ws._state.store, ws._state.pool)
     assert repr(plan).count("wanted") == 1
 
 

@@ -20,7 +20,7 @@ UNROUTED, FAILED = "(unrouted)", "(failed)"
 Answer = tuple[str, ...]
 """The names of the branches that a record should take, or `UNROUTED` or `FAILED` alone."""
 
-_MAX_LABELS = 50
+MAX_LABELS = 50
 
 
 def folded(name: str) -> str:
@@ -158,8 +158,8 @@ class Examples:
             first = json.loads(texts[0])
             fields = [name for name in first if name != field] if isinstance(first, dict) else []
             raise CeligoError(f'No record at this router has a value in "{field}". {suggest(field, fields)}'.strip())
-        if (count := len(set(map(folded, names)))) > _MAX_LABELS:
-            raise CeligoError(f'"{field}" has {count:,} different values. Answers may name {_MAX_LABELS} branches.')
+        if (count := len(set(map(folded, names)))) > MAX_LABELS:
+            raise CeligoError(f'"{field}" has {count:,} different values. Answers may name {MAX_LABELS} branches.')
         # An answer can become a branch's name, which is never masked.
         if redactor.is_secret(field) or any(redactor.text(name) != name for name in names):
             raise CeligoError(f'"{field}" holds secrets, so its values cannot name branches.')

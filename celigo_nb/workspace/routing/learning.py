@@ -17,7 +17,7 @@ from celigo_nb.flows.cells.condition_text import path_text
 from celigo_nb.flows.plan.paths import EVERY, FieldPath
 from celigo_nb.workspace.routing.draft import Branch, Draft
 from celigo_nb.workspace.routing.evaluator import Mask, Routes
-from celigo_nb.workspace.routing.examples import FAILED, UNROUTED, Examples, field_keys, folded
+from celigo_nb.workspace.routing.examples import FAILED, MAX_LABELS, UNROUTED, Examples, field_keys, folded
 from celigo_nb.workspace.routing.learned import Learned
 from celigo_nb.workspace.routing.mismatches import Comparison
 from celigo_nb.workspace.routing.state import LabState
@@ -30,6 +30,7 @@ _MAX_SEARCHED_BYTES = 4_000_000
 _MIN_SEARCHED = 200
 _MAX_CORRECTIONS = 100
 _MAX_UNLABELLED = 500
+_MAX_ROUNDS = 4
 _MANY_WRONG = 30
 _POOR_FIT = 0.1
 _SOUNDS_LIKE_THE_REST = re.compile(r"(?i)\b(rest|others?|else|default)\b")
@@ -56,6 +57,8 @@ class _Learner:
             )
         known = [each.name.strip() for each in self._draft.branches]
         named = {name for answer in uses for name in answer} - {FAILED}
+        if len(named) > MAX_LABELS:
+            raise CeligoError(f"The answers name {len(named):,} branches. At most {MAX_LABELS} can be learned.")
         self._classes = {
             name: np.array([*(name in answer for answer in answers), False])[examples.codes]
             for name in sorted(named, key=lambda each: ([*known, each].index(each), each))
@@ -84,12 +87,7 @@ class _Learner:
                 notes.append(f"Only {listed} fits, and it repeats the answers. Make sure that new records have it.")
             else:
                 notes.append(f"Left out for repeating the answers: {listed}.")
-        final = first
-        # Among many wrong answers, a few more records teach nothing.
-        if (first.wrong & ~shown).any() and (first.wrong & shown).sum() < _MANY_WRONG:
-            # A threshold is settled by the few records beside it, which the search may not have seen.
-            seen = shown | self._sample(held) | self._some(first.wrong & self._labelled, _MAX_CORRECTIONS)
-            final = min(first, self._propose(seen, copies), key=lambda each: int(each.wrong.sum()))
+        final = self._corrected(first, shown, held, copies)
         if final is not first:
             notes.append("After that test, the conditions were fitted again with the records that were held back.")
         if wrong := int((final.wrong & self._labelled).sum()):
@@ -107,6 +105,19 @@ class _Learner:
             notes=notes + final.notes,
             private=self._state.private,
         )
+
+    def _corrected(self, best: _Proposal, seen: Mask, held: Mask, copies: Sequence[FieldPath]) -> _Proposal:
+        """Searches again with the examples that a proposal gets wrong: the few beside a threshold settle it."""
+        latest = best
+        for _ in range(_MAX_ROUNDS):
+            missed = latest.wrong & self._labelled & ~seen
+            # Among many wrong answers, a few more records teach nothing.
+            if not missed.any() or (latest.wrong & seen).sum() >= _MANY_WRONG:
+                break
+            seen = seen | self._sample(held) | self._some(missed, _MAX_CORRECTIONS)
+            latest = self._propose(seen, copies)
+            best = min(best, latest, key=lambda each: int(each.wrong.sum()))
+        return best
 
     def _groups(self, rows: Mask) -> list["np.ndarray[tuple[int], np.dtype[np.intp]]"]:
         """The rows that share each answer, in random order."""

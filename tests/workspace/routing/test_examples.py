@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from celigo_nb import CeligoError
+from celigo_nb.workspace.routing import learning
 from celigo_nb.workspace.routing.example_answers import ExampleAnswers
 from celigo_nb.workspace.routing.widget import Answers
 from tests.support.flows import define, linear
@@ -200,3 +201,22 @@ def test_secrets_are_neither_answers_nor_conditions(ws):
     with pytest.raises(CeligoError, match="holds secrets"):
         lab.expect("password")
     assert "password" not in str(list(lab.learn("desk").values()))
+
+
+def test_a_threshold_is_settled_by_records_outside_the_searched_sample(ws, monkeypatch):
+    monkeypatch.setattr(learning, "_MAX_SEARCHED", 200)
+    totals = random.Random(0).sample(range(3000), 3000)
+    records = [{"id": n, "total": total, "desk": "Big" if total > 1236 else "Rest"} for n, total in enumerate(totals)]
+    learned = open_lab(ws, records).learn("desk")
+    assert learned["Big"] in ("total > 1236", "total >= 1237") and learned.fit == (3000, 3000)
+
+
+def test_what_is_learned_from_private_records_is_not_displayed(ws):
+    people = [{"id": n, "name": ["Ada", "Grace"][n % 2], "desk": ["Lovelace", "Hopper"][n % 2]} for n in range(8)]
+    export = {"_id": "e", "name": "src", "mockOutput": {"page_of_records": [{"record": each} for each in people]}}
+    ws.add({"exports": [export], "flows": [{"_id": "f", "name": "f", "pageGenerators": [{"_exportId": "e"}]}]})
+    lab = ws.route(ws.run("f"))
+    learned = lab.learn("desk")
+    shown = repr(learned) + learned._repr_html_() + repr(lab.mismatches) + repr(lab)
+    assert set(learned) == {"Lovelace", "Hopper"} and learned.fit == (8, 8)
+    assert not any(name in shown for name in ("Ada", "Grace", "Lovelace", "Hopper"))

@@ -49,7 +49,7 @@ export function Learn({ basis, onEdit }: { basis: string; onEdit: (draft: Draft)
       </div>
       {proposal && (
         <div class="cx-shaded cx-proposal">
-          <ol aria-label="Proposed branches">
+          <ul aria-label="Proposed branches">
             {proposal.draft.branches.map(({ name, condition }, at) => (
               <li>
                 <b>{name}</b>
@@ -57,7 +57,7 @@ export function Learn({ basis, onEdit }: { basis: string; onEdit: (draft: Draft)
                 <span>{counted(proposal.records[at], 'record')}</span>
               </li>
             ))}
-          </ol>
+          </ul>
           {proposal.notes.map(note => (
             <p>{note}</p>
           ))}

@@ -361,7 +361,6 @@ class Run(Report):
         }
         return RunExplorer(
             Answers(self, self._trace, self._state.rule_engine),
-            self._trace,
             self._state.origin,
             asks,
             reruns=self._state.kept is not None,

@@ -61,7 +61,7 @@ def test_a_finding_leads_to_its_records(explorer):
 def test_errors_are_grouped_and_lead_to_their_records(explorer):
     groups = explorer.items("Errors by message")
     expect(groups).to_have_count(2)
-    expect(groups.first).to_contain_text(re.compile(r"3.*toLowerCase.*2, 8, 14.*tidy:2 const email = record\.email"))
+    expect(groups.first).to_contain_text(re.compile(r"3.*toLowerCase.*2, 8, 14.*tidy:3 const email = record\.email"))
     groups.last.click()
     explorer.expect_at("erp", "submit", "Errors")
     explorer.rows.first.click()

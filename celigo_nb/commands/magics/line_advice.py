@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import PurePath
 from typing import Any
 
-import celigo_nb
+from celigo_nb.commands.magics.deferred import current_state
 
 _PIECE = re.compile(r""""[^"]*"|'[^']*'|\s+(?:[-+*/|&]|[=!<>]=|[<>])\s+|\blambda\b.*?(?=\s+--|\s+\w+=|$)|\s+|.""")
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
@@ -35,8 +35,14 @@ def _words(line: str) -> Iterator[str]:
         yield word.strip()
 
 
-def _is_step(name: str) -> bool:
-    return any(name in celigo_nb.current().names(family) for family in ("exports", "imports", "connections"))
+def _can_be_bound(name: str) -> bool:
+    """Whether a step or a lookup has this name, which then stands for it and not for an option."""
+    from celigo_nb.flows.documents.lookups import live_lookup_names
+    from celigo_nb.flows.documents.store import name_of, place_of
+
+    store = current_state().store
+    steps = ((family, each) for family in ("exports", "imports", "connections") for each in store.all(family))
+    return any(name in (name_of(step), *live_lookup_names(step, place_of(family, step))) for family, step in steps)
 
 
 def _is_expression(text: str) -> bool:
@@ -83,7 +89,7 @@ class MendedLine:
         if name.startswith("--"):
             return f"{name}={self._value(self._options.get(name), value)}"
         option = _PYTHON_NAMES.get(name) or f"--{name.replace('_', '-')}"
-        if (option not in self._options and name != "data") or _is_step(name):
+        if (option not in self._options and name != "data") or _can_be_bound(name):
             return f"{name}={self._value('STEP', value)}"
         if name == "data":
             self.reasons.append("The data stands by itself, without data=.")

@@ -13,6 +13,7 @@ from celigo_nb.display.explorer.tables import TableAnswers
 from celigo_nb.display.explorer.values import tree
 from celigo_nb.display.protocol import Followed, RowQuestion
 from celigo_nb.display.stage_changes import MAX_FIELDS, changes_sentence, types_text
+from celigo_nb.display.summary import run_overview
 from celigo_nb.display.timeline import shown_change, timeline
 from celigo_nb.flows.plan.model import Exit
 from celigo_nb.trace.changes import changes, reshapes
@@ -46,6 +47,12 @@ class Answers:
         self._step_numbers = {step.name: number for number, step in enumerate(trace.plan.steps)}
         self._clause_groups = lru_cache(maxsize=1)(partial(clause_groups, trace, engine.run_plan))
         self._tables = TableAnswers(trace, engine, self._python_for, self._clause_groups)
+
+    def overview(self) -> protocol.Overview:
+        overview = run_overview(self._trace)
+        if overview.pairs:
+            overview.pairs.expression = run_expression(self._run) + overview.pairs.expression
+        return overview
 
     def table(self, question: protocol.TableQuestion) -> protocol.Table:
         return self._tables.table(question)

@@ -7,7 +7,6 @@ from celigo_nb.display.explorer.answers import Answers
 from celigo_nb.display.explorer.expressions import option_arguments, run_expression
 from celigo_nb.display.explorer.tables import TableAnswers
 from celigo_nb.display.protocol import AboutRecords, Overview, Questions
-from celigo_nb.display.summary import run_overview
 from celigo_nb.flows.documents.live_store import Origin
 from celigo_nb.trace.matching import RuleEngine
 from celigo_nb.trace.record_table import TableOptions
@@ -26,9 +25,9 @@ class Explorer(Answering):
 
 
 class RunExplorer(Explorer):
-    def __init__(self, answers: Answers, trace: Trace, origin: Origin, other_answers: Asks, *, reruns: bool) -> None:
+    def __init__(self, answers: Answers, origin: Origin, other_answers: Asks, *, reruns: bool) -> None:
         own = {name: getattr(answers, name) for name in Questions.__annotations__ if hasattr(answers, name)}
-        super().__init__(run_overview(trace), {**own, **other_answers})
+        super().__init__(answers.overview(), {**own, **other_answers})
         self._origin, self.reruns = origin, reruns
         origin.live_store.watch(self._check_origin)
         self._check_origin()

@@ -73,9 +73,9 @@ def _as_compiled(text: str, place: Place) -> str:
 
 
 def _helper_advice(name: str, inspector: Inspector) -> str:
-    if match := nearest(name, inspector.helper_names()):
+    if "." not in name and (match := nearest(name, inspector.helper_names())):
         return f'Did you mean "{match}"?'
-    return f"If it is a field whose name has a space, put the whole name in brackets, as in record.[{name} ...]."
+    return "The manual lists the helpers. A field whose name has a space goes in brackets, as in record.[First Name]."
 
 
 def _explained(text: str, problem: str, place: Place, inspector: Inspector) -> tuple[str, str]:
@@ -85,8 +85,8 @@ def _explained(text: str, problem: str, place: Place, inspector: Inspector) -> t
 
     def mend(tag: re.Match[str]) -> str:
         result = tag[0]
-        for pattern, replacement, rule in _SLIPS if inspector.problem_in("template", text[: tag.end()]) else ():
-            if (changed := re.sub(pattern, replacement, result)) != result:
+        for pattern, replacement, rule in _SLIPS:
+            if (changed := re.sub(pattern, replacement, result)) != result and inspector.problem_in("template", result):
                 mended[tag[0]] = result = changed
                 rules[rule] = None
         return result
@@ -95,10 +95,13 @@ def _explained(text: str, problem: str, place: Place, inspector: Inspector) -> t
     if mended and not inspector.problem_in("template", _as_compiled(rewritten, place)):
         return ". ".join(rules), f"Write {' and '.join(mended.values())}."
     opened, closed = (re.findall(rf"\{{\{{~?{mark}\s*(\w+)", text) for mark in "#/")
+    if "[*]" in "".join(_TAG.findall(_as_compiled(text, place))):
+        return "Handlebars has no [*]", "Read one element, as in record.lines.[0], or walk them all with {{#each}}."
     if name := next((each for each in opened if opened.count(each) > closed.count(each)), None):
-        return f"The block #{name} is never closed", "End it with {{/" + name + "}}."
+        stray = next((", in place of {{/" + x + "}}" for x in closed if closed.count(x) > opened.count(x)), "")
+        return f"The block #{name} is never closed", "End it with {{/" + name + "}}" + stray + "."
     # The parser quotes a cut piece of the template, which could be half of a secret.
     reason = re.sub(r"^Parse error on line \d+: | - \d+:\d+$", "", problem.split("\n")[-1]).removesuffix(".")
     if reason.startswith(("Expecting", "-")):
         reason = "A tag is not closed, or holds something that Handlebars cannot read"
-    return reason[:1].upper() + reason[1:], "Check its braces, quotes and blocks. %%celigo_template tries it alone."
+    return reason[:1].upper() + reason[1:], "Check its braces, quotes and blocks."

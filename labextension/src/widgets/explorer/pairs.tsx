@@ -29,7 +29,7 @@ export function Results({ pairs }: { pairs: Pairs }) {
                   <code class="cx-quiet">{record}</code>
                 </td>
                 <td>
-                  {failed && <b>Failed: </b>}
+                  {failed && <b>Error: </b>}
                   <code>{result}</code>
                 </td>
               </tr>

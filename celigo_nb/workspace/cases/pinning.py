@@ -44,6 +44,10 @@ def pin(run: RunState, target: str | os.PathLike[str], *, allow_secrets: bool) -
         raise CeligoError(f'pin takes the path of a file, such as "cases/orders.json", not {target!r:.60}.')
     if trace.status == "canceled":
         raise CeligoError("A canceled run cannot be pinned, as a replay would not stop where it did. Run it again.")
+    if trace.plan.tried:
+        raise CeligoError(
+            f"A {trace.plan.flow} alone has no flow to replay. Put it into a flow, and pin a run of that."
+        )
     if trace.plan.show_calls:
         raise CeligoError("A single hook's run has no flow to replay. Wire the hook into a flow, and pin a run of it.")
     if not trace.plan.is_flow:

@@ -56,7 +56,7 @@ export function Tree({ paths }: { paths: PathRow[] }) {
 
   return (
     <div class="cx-paths" ref={body} onKeyDown={onEscape(chosen !== null, leave)}>
-      <div class="cx-path cx-ruled cx-shaded cx-quiet cx-small">
+      <div class="cx-path-row cx-ruled cx-shaded cx-quiet cx-small">
         <input
           type="search"
           placeholder="Find a path"
@@ -73,7 +73,7 @@ export function Tree({ paths }: { paths: PathRow[] }) {
           const [path, detail] = [paths[row], details.get(row)]
           return (
             <li key={row} class="cx-ruled" aria-label={detail?.label}>
-              <div class="cx-path">
+              <div class="cx-path-row">
                 <span class="cx-path-start" style={{ '--cx-depth': Math.min(path.depth, 12) }}>
                   {paths[row + 1]?.depth > path.depth && (
                     <button

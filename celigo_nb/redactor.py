@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from celigo_nb.secret_names import (
@@ -56,6 +57,15 @@ class Redactor:
                     self._values.add(label, value[start:end])
             elif inside and isinstance(value, int) and value >= MIN_SECRET_NUMBER:
                 self._values.add(name, str(value))
+
+    @contextmanager
+    def forgetting(self) -> Iterator[None]:
+        """What it learns meanwhile is forgotten. A half-typed password must not mask a common word for good."""
+        known, self._values = self._values, self._values.copy()
+        try:
+            yield
+        finally:
+            self._values = known
 
     def learn_json(self, json_lines: bytes) -> None:
         self.learn_candidates(secret_candidates(json_lines))

@@ -35,6 +35,12 @@ class KnownValues:
         self._with_punctuation: dict[str, frozenset[str]] = {}
         """By their start: the long values whose end cannot be told from the text around them."""
 
+    def copy(self) -> "KnownValues":
+        twin = KnownValues()
+        twin._names, twin._lengths = self._names.copy(), self._lengths
+        twin._with_punctuation = self._with_punctuation.copy()
+        return twin
+
     def add(self, name: str, value: str) -> None:
         if len(value) < MIN_LENGTH or "{{" in value or MASK in value or value.lower() in _PLACEHOLDERS:
             return

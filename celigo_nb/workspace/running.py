@@ -129,6 +129,7 @@ def run_once(
         state.last_run = run = RunState(driver.trace(), origin, prober, state.pool.problem_in, replayer)
         bar.close()
         if not scratch:
+            state.last_runs[plan.flow] = run
             read = {step.id for step in plan.steps if step.kind == "source"}
             lookups = kept_bindings(plan, bindings.values, store)[0].items()
             stand_ins = {name: each for name, each in bindings.values.items() if is_stand_in(name)}

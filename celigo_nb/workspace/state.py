@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
+from weakref import WeakValueDictionary
 
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.recovery import Limits
@@ -36,6 +37,8 @@ class WorkspaceState:
     resets: int = 0
     """How many times it has been reset. JS Mappers that belong to no workspace start again when this changes."""
     last_run: RunState | None = None
+    last_runs: WeakValueDictionary[str, RunState] = field(default_factory=WeakValueDictionary)
+    """Each flow's latest, by the flow's name, for as long as something else holds it."""
 
     @property
     def store(self) -> Store:

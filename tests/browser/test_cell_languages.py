@@ -21,9 +21,9 @@ def expect_language(lab, language, index=0):
 
 def expect_token(lab, text, kind, index=0):
     """Checks that `text` is one token, in the colour that the current theme gives to its kind."""
-    colour = lab.page.evaluate(
-        """kind => {
-          const probe = document.body.appendChild(document.createElement('span'))
+    colour = lab.editor(index).evaluate(
+        """(editor, kind) => {
+          const probe = editor.appendChild(document.createElement('span'))
           probe.style.color = `var(--jp-mirror-editor-${kind}-color)`
           const { color } = getComputedStyle(probe)
           probe.remove()
@@ -55,6 +55,16 @@ def test_each_body_is_highlighted_in_its_language(lab, theme, tmp_path):
     expect_token(lab, "const", "keyword", index=3)
     for index in range(3):
         lab.screenshot(index, tmp_path / f"{theme}-{index}.png")
+
+
+def test_templates_and_mappings_are_highlighted(lab):
+    template = '%%celigo_template orders\n{{! why }}Dear {{#if record.vip}}{{join "-" record.[a b] 2}}{{/if}}'
+    lab.open(template, "%%celigo_mapping orders\nref: $.id")
+    expect_language(lab, "handlebars")
+    kinds = {"{{! why }}": "comment", "#if": "keyword", "join": "keyword", '"-"': "string", "record.[a b]": "property"}
+    for text, kind in kinds.items():
+        expect_token(lab, text, kind)
+    expect_token(lab, "ref", "property", index=1)
 
 
 def test_other_cells_are_left_alone(lab):

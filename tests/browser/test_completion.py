@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from celigo_nb.flows.hook_points import HOOK_POINTS, option_meanings
+from tests.browser.contrast import faint_in
 
 SETUP = "%load_ext celigo_nb\norders_df = []"
 
@@ -52,3 +53,21 @@ def test_tab_offers_the_scripts_words_and_none_of_pythons(lab):
     open_script(lab, "%%celigo_script s\nconst orderId = 1, orderDate = 2")
     type_and_tab(lab, "\nord")
     expect(offered(lab)).to_have_text(["orderDate", "orderId"])
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_tab_completes_a_flows_keys_and_fields(lab, theme, tmp_path):
+    lab.open(SETUP + "\nsales = [{'ship': {'city': 'Oslo', 'zip': 1}}]", "%%celigo_flow s\npageProcessors:")
+    lab.set_theme(theme)
+    lab.command("notebook:run-cell")
+    lab.edit(1)
+    type_and_tab(lab, "\n- import:\nmap")
+    expect(offered(lab)).to_have_text(["mapping", "mappings"])
+    expect(offered(lab, "item").last).to_have_attribute("title", "Mapper 2.0 rows, such as ref: $.id.")
+    assert faint_in(lab.page.locator(".jp-Completer:visible")) == []
+    lab.page.screenshot(path=tmp_path / f"keys-{theme}.png")
+    offered(lab).last.click()
+    type_and_tab(lab, ":\ncity: $.ship.")
+    expect(offered(lab)).to_have_text(["$.ship.city", "$.ship.zip"])
+    lab.page.keyboard.press("Enter")
+    expect(lab.editor(1)).to_contain_text("city: $.ship.city")

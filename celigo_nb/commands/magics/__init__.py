@@ -7,6 +7,8 @@ from IPython.core.inputtransformer2 import cell_magic, leading_empty_lines
 from IPython.core.interactiveshell import InteractiveShell
 
 from celigo_nb.commands.magics import downloads, exploring, flows, learning, mappings, platforms
+from celigo_nb.commands.magics.editor.channel import listen
+from celigo_nb.commands.magics.editor.flow_completion import complete_flow
 from celigo_nb.commands.magics.line_completion import complete_line
 from celigo_nb.commands.magics.magic import Magic
 from celigo_nb.commands.magics.script_completion import complete_script
@@ -21,7 +23,9 @@ def register(shell: InteractiveShell) -> None:
     """Adds the magics and their completion, in place of those of an earlier `%load_ext`."""
 
     def complete(context: CompletionContext) -> SimpleMatcherResult:
-        return complete_line(context, shell, MAGICS) or complete_script(context)
+        return (
+            complete_line(context, shell, MAGICS) or complete_flow(context, shell.user_ns) or complete_script(context)
+        )
 
     for each in MAGICS:
         shell.register_magic_function(each, each.kind, each.name)
@@ -30,6 +34,7 @@ def register(shell: InteractiveShell) -> None:
     matchers.append(context_matcher(identifier=_MATCHER, priority=100)(complete))
     cleanups = shell.input_transformers_cleanup
     cleanups[:] = [_keep_verbatim, *(each for each in cleanups if each is not _keep_verbatim)]
+    listen(shell)
 
 
 def _keep_verbatim(lines: list[str]) -> list[str]:

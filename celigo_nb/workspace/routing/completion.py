@@ -42,7 +42,7 @@ class Completer:
                     found[keys][type(value), value] += 1
         self._values = {path_text(keys): values for keys, values in found.items() if keys}
 
-    def complete(self, before: str) -> tuple[str, list[tuple[str, str]]]:
+    def complete(self, before: str, limit: int = _MAX_OPTIONS) -> tuple[str, list[tuple[str, str]]]:
         """The end of `before` that an option would replace, and each option with its type or its share."""
         recent = before[-400:]
         if (begun := _VALUE_BEGUN.search(recent)) and begun["field"] in self._values:
@@ -59,7 +59,7 @@ class Completer:
         names.sort(key=lambda name: not name.lstrip("`").casefold().startswith(typed))
         if names == [begun["typed"]]:
             return "", []
-        return begun["typed"], [(name, self._kind(name)) for name in names[:_MAX_OPTIONS]]
+        return begun["typed"], [(name, self._kind(name)) for name in names[:limit]]
 
     def _kind(self, field: str) -> str:
         return " or ".join(dict.fromkeys(_KINDS[kind] for kind, _ in self._values[field] if kind in _KINDS))

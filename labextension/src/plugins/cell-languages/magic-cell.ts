@@ -1,5 +1,6 @@
 import { indentUnit, Language, languageDataProp } from '@codemirror/language'
 import { EditorState, type Extension } from '@codemirror/state'
+import { EditorView } from '@codemirror/view'
 import {
   type Input,
   NodeType,
@@ -17,10 +18,13 @@ const pythonCommentsOnMagicLine = EditorState.languageData.of((state, position) 
   position <= state.doc.line(1).to ? [{ commentTokens: { line: '#' } }] : [],
 )
 
+// style/cells.css raises the contrast of the theme's colours within this class.
+const ourClass = EditorView.editorAttributes.of({ class: 'celigo-nb-cell' })
+
 /** Editor support for a cell made of a magic's line and then a body in another language. */
 export function magicCell(body: Language, indent = '  '): Extension {
   const cell = new Language(body.data, new MagicCellParser(body), [], body.name)
-  return [pythonCommentsOnMagicLine, cell.extension, indentUnit.of(indent)]
+  return [pythonCommentsOnMagicLine, ourClass, cell.extension, indentUnit.of(indent)]
 }
 
 const MAGIC_LINE = NodeType.define({ id: 1, name: 'MagicLine', props: [styleTags({ MagicLine: tags.meta })] })

@@ -5,6 +5,7 @@ import { yamlLanguage } from '@codemirror/lang-yaml'
 import { indentService, StreamLanguage } from '@codemirror/language'
 import { ruby as rubyMode } from '@codemirror/legacy-modes/mode/ruby'
 import type { Extension } from '@codemirror/state'
+import { handlebarsLanguage } from './handlebars'
 import { magicCell } from './magic-cell'
 
 // The groups are what stands before the key (its indent and any list dashes), and the value without its comment.
@@ -25,6 +26,8 @@ const indentByLineAbove = indentService.of((context, position) => {
 const javascript = magicCell(javascriptLanguage)
 const json = magicCell(jsonLanguage)
 const yaml = [magicCell(yamlLanguage), indentByLineAbove]
+const handlebars = magicCell(handlebarsLanguage)
+const yamlOrJson = (body: string) => (/^\s*\{/.test(body) ? json : yaml)
 
 const python = magicCell(pythonLanguage, '    ')
 const ruby = magicCell(StreamLanguage.define(rubyMode))
@@ -38,7 +41,9 @@ const MAGICS = new Map<string, (body: string, line: string) => Extension>([
   ['celigo_script', () => javascript],
   ['celigo_hook', () => javascript],
   ['celigo_exercise', () => javascript],
-  ['celigo_flow', body => (/^\s*\{/.test(body) ? json : yaml)],
+  ['celigo_flow', yamlOrJson],
+  ['celigo_mapping', yamlOrJson],
+  ['celigo_template', () => handlebars],
   ['js_mapper', () => javascript],
   ['script_snap', (_, line) => snapLanguage(line)],
 ])

@@ -1,0 +1,1 @@
+"""Helps as a flow cell is typed: completion, and the mistakes to underline."""

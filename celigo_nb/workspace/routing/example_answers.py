@@ -65,4 +65,4 @@ class ExampleAnswers:
     def learn(self, _: Question) -> protocol.Proposal:
         learned = learn(self._state, self._state.examples)
         draft = self._state.with_conditions({name: text or "" for name, text in learned.items()})
-        return protocol.Proposal(draft, learned.records, learned.summary, learned.notes)
+        return protocol.Proposal(list(draft.branches), learned.records, learned.summary, learned.notes)

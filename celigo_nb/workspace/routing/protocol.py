@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from celigo_nb.display.protocol import Path, Question, Sort, TableRow, Value
 from celigo_nb.flows.proving.routers import FactKind
-from celigo_nb.workspace.routing.draft import Draft
+from celigo_nb.workspace.routing.draft import Branch, Draft
 
 Group = Literal["all", "unrouted", "failed", "mismatches"] | list[int]
 """Records to show. One branch key stands for what that branch takes, and two for what matches both."""
@@ -192,9 +192,9 @@ class MarkQuestion(TypedDict):
 class Proposal(Struct):
     """What Learn found."""
 
-    draft: Draft
+    proposed: list[Branch]
     records: list[int]
-    """How many each of its branches would take."""
+    """How many each of those branches would take."""
     summary: str
     notes: list[str]
 

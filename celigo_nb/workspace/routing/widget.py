@@ -33,7 +33,7 @@ class LabWidget(Answering):
     """Rises when Python edits the draft, so that views ask for it again."""
     editors_hash = traitlets.Unicode().tag(sync=True)
     """Tells a page whether the editors' bundle that it holds is this one."""
-    being_edited = ("editors", "original", "draft", "typed", "cell", "script_cell", "edits")
+    being_edited = ("editors", "original", "draft", "proposed", "typed", "cell", "script_cell", "edits")
 
     def __init__(self, state: LabState) -> None:
         self._esm, self._css, editors = map(static_file, ["routing.js", "routing.css", "editors.js"])

@@ -58,7 +58,10 @@ export function Examples({ draft, version, onMark, onEdit, onShow }: Props) {
         <>
           <Expression python={answer.python} />
           {/* A proposal is for the branches and the examples that it was made from. */}
-          <Learn basis={JSON.stringify([draft, answer.python])} onEdit={onEdit} />
+          <Learn
+            basis={JSON.stringify([draft, answer.python])}
+            onTake={branches => onEdit({ ...draft, branches, byScript: false })}
+          />
         </>
       )}
     </div>

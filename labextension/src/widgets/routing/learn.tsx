@@ -1,5 +1,5 @@
 import { useRef, useState } from 'preact/hooks'
-import type { Draft, Proposal } from '../../generated/routing'
+import type { Branch, Proposal } from '../../generated/routing'
 import { Expression } from '../shared/expression'
 import { counted } from '../shared/wording'
 import { useAsk } from './ask'
@@ -11,7 +11,7 @@ interface Search {
 }
 
 /** Proposes conditions from the examples, and takes them only when asked. A new `basis` hides the proposal. */
-export function Learn({ basis, onEdit }: { basis: string; onEdit: (draft: Draft) => void }) {
+export function Learn({ basis, onTake }: { basis: string; onTake: (branches: Branch[]) => void }) {
   const ask = useAsk()
   const [latest, setLatest] = useState<Search | null>(null)
   const button = useRef<HTMLButtonElement>(null)
@@ -28,11 +28,11 @@ export function Learn({ basis, onEdit }: { basis: string; onEdit: (draft: Draft)
     )
   }
 
-  function close(taken?: Draft) {
+  function close(taken?: Branch[]) {
     // The button that was pressed goes, and would take the focus with it.
     button.current?.focus()
     setLatest(null)
-    if (taken) onEdit(taken)
+    if (taken) onTake(taken)
   }
 
   return (
@@ -50,7 +50,7 @@ export function Learn({ basis, onEdit }: { basis: string; onEdit: (draft: Draft)
       {proposal && (
         <div class="cx-shaded cx-proposal">
           <ul aria-label="Proposed branches">
-            {proposal.draft.branches.map(({ name, condition }, at) => (
+            {proposal.proposed.map(({ name, condition }, at) => (
               <li>
                 <b>{name}</b>
                 {condition ? <code>{condition}</code> : <span class="cx-quiet">no condition</span>}
@@ -63,7 +63,7 @@ export function Learn({ basis, onEdit }: { basis: string; onEdit: (draft: Draft)
           ))}
           <Expression python="lab.set_branches(lab.learn())" />
           <div class="cx-bar">
-            <button class="cx-button cx-primary" onClick={() => close(proposal.draft)}>
+            <button class="cx-button cx-primary" onClick={() => close(proposal.proposed)}>
               Use these conditions
             </button>
             <button class="cx-button" onClick={() => close()}>

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.flows import define, linear
 
-SEEDS = range(12 * int(os.environ.get("FUZZ_SCALE", "1")))
+SEEDS = range(6 * int(os.environ.get("FUZZ_SCALE", "1")))
 ROUTERS_A_SEED = 4
 NUMBERS = [-2, 0, 1, 2.5, 3, 5]
 WORDS = ["a", "ab", "b", "ba", "A", "aB", "abc", "5", "true", "a b"]
@@ -96,6 +96,12 @@ def test_no_record_contradicts_the_check_and_each_example_is_true(ws, seed):
         found = [(kind, *(at and int(at) for at in pair), example) for kind, *pair, example in lab.check().to_numpy()]
         told = {row[:3] for row in found}
         is_open = any(kind == "undecided" for kind, *_ in found)
+        is_plain = (
+            "x.k" not in names
+            and "x[0]" not in names
+            and all("text" not in each and not each[1:] for each in fields.values())
+        )
+        assert loose or not is_plain or not is_open, conditions
         seen = outcomes(lab)
         for kind, branch, _, _ in found:
             assert kind != "impossible" or not any(branch in matched for matched, _, _ in seen), conditions

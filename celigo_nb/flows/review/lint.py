@@ -32,12 +32,9 @@ _REMINDERS = ("not-simulated", "field-not-read")
 
 
 def lint(
-    store: Store, inspector: Inspector, name: str | None, evaluator_for: EvaluatorFor | None = None
+    store: Store, inspector: Inspector, name: str | None, evaluator_for: EvaluatorFor
 ) -> tuple[dict[str, list[Problem]], list[Problem]]:
-    """Checks one flow or, with no name, every flow and script. Gives the problems by flow, and those of scripts.
-
-    With no `evaluator_for`, it leaves out what takes the engine to prove of filters and routers.
-    """
+    """Checks one flow or, with no name, every flow and script. Gives the problems by flow, and those of scripts."""
     flows = store.all("flows") if name is None else [store.find("flows", name)]
     checked: set[str] = set()
     found = {
@@ -60,7 +57,7 @@ def _ordered(problems: Iterator[Problem]) -> list[Problem]:
 
 
 def _problems(
-    flow: Document, store: Store, inspector: Inspector, checked: set[str], evaluator_for: EvaluatorFor | None
+    flow: Document, store: Store, inspector: Inspector, checked: set[str], evaluator_for: EvaluatorFor
 ) -> Iterator[Problem]:
     """Adds to `checked` the ids of the scripts whose code it has checked."""
     place = place_of("flows", flow)
@@ -142,7 +139,7 @@ class _Scope(FlowScope):
 class _StepChecker:
     """Plans each step of a flow apart, and goes on past a refusal, so that one does not hide the next."""
 
-    def __init__(self, flow: Document, store: Store, inspector: Inspector, evaluator_for: EvaluatorFor | None) -> None:
+    def __init__(self, flow: Document, store: Store, inspector: Inspector, evaluator_for: EvaluatorFor) -> None:
         self._evaluator_for = evaluator_for
         self._flow, self._place = copy.deepcopy(flow), place_of("flows", flow)
         self._scope = _Scope(typed(Flow, flow, self._place), store, inspector, ())
@@ -200,7 +197,7 @@ class _StepChecker:
         self._take_notes(own, where, refused=bool(seen))
         # A branch whose filter was refused, or is not read, would seem to take every record.
         is_as_meant = not seen and not any(note.code.startswith("branch-filter-") for note in self._scope.notes)
-        if planned and self._evaluator_for and (step or is_as_meant):
+        if planned and (step or is_as_meant):
             self._found += (filter_checks if step else router_checks)(planned, own, self._evaluator_for)
 
     def _take_notes(self, own: Place, where: Place, *, refused: bool) -> None:

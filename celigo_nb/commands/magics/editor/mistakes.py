@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 from celigo_nb.commands.magics.deferred import current_state
@@ -15,6 +16,7 @@ from celigo_nb.flows.review.problems import Problem
 from celigo_nb.flows.review.script_checks import script_checks
 from celigo_nb.redactor import redactor
 from celigo_nb.workspace.defining import define_flow, define_script
+from celigo_nb.workspace.proving import evaluator_for
 from celigo_nb.workspace.state import WorkspaceState
 
 MAX_LENGTH = 100_000
@@ -62,7 +64,7 @@ def _in_flow(state: WorkspaceState, line: str, body: str, first: int) -> Iterato
     name, before = celigo_flow.parse(line, {})["name"], state.store
     plan = define_flow(state, name, body, lines_above=first)
     flow_id = next(each for family, each in plan.used if family == "flows")
-    by_flow, _ = lint(state.store, state.pool, flow_id)
+    by_flow, _ = lint(state.store, state.pool, flow_id, partial(evaluator_for, state))
     # Reminders are about installing the flow, and would underline every step. A field that nobody reads is a slip.
     problems = [
         each

@@ -13,6 +13,9 @@ class Learned(dict[str, str | None]):
         fit: how many examples the conditions route rightly, and how many there are.
         held_back: the same for examples that the search did not see; `(0, 0)` if there were too few to spare.
         notes: what else to know before taking them.
+
+    Example:
+        right, of = lab.learn("channel").held_back
     """
 
     def __init__(
@@ -31,7 +34,7 @@ class Learned(dict[str, str | None]):
 
     @property
     def summary(self) -> str:
-        """`fit` and `held_back` in words."""
+        """`fit` and `held_back` in words, as in `print(lab.learn("channel").summary)`."""
         fit, (right, held) = f"Right on {self.fit[0]:,} of {counted(self.fit[1], 'example')}", self.held_back
         if not held:
             return f"{fit}. That is too few to hold any back, so other conditions may fit as well."

@@ -100,8 +100,7 @@ def _explained(text: str, problem: str, place: Place, inspector: Inspector) -> t
     if name := next((each for each in opened if opened.count(each) > closed.count(each)), None):
         stray = next((", in place of {{/" + x + "}}" for x in closed if closed.count(x) > opened.count(x)), "")
         return f"The block #{name} is never closed", "End it with {{/" + name + "}}" + stray + "."
-    # The parser quotes a cut piece of the template, which could be half of a secret.
     reason = re.sub(r"^Parse error on line \d+: | - \d+:\d+$", "", problem.split("\n")[-1]).removesuffix(".")
-    if reason.startswith(("Expecting", "-")):
+    if reason.startswith(("Expecting", "Lexical")):
         reason = "A tag is not closed, or holds something that Handlebars cannot read"
     return reason[:1].upper() + reason[1:], "Check its braces, quotes and blocks."

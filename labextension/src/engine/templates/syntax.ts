@@ -57,6 +57,15 @@ function refuse({ loc }: hbs.AST.Node, reason: string): never {
   throw new Error(`Parse error on line ${loc.start.line}: ${reason}`)
 }
 
+function parsed(source: string): hbs.AST.Program {
+  try {
+    return Handlebars.parseWithoutProcessing(source)
+  } catch (error) {
+    // The parser quotes a cut piece of the template, where a secret could stand without the name that gets it masked.
+    throw new Error((error as Error).message.replace(/\n.*\n-*\^/, ''), { cause: error })
+  }
+}
+
 export class ParsedTemplate {
   readonly program: hbs.AST.Program
   /** The platform's helpers and the printers that it calls. */
@@ -66,7 +75,7 @@ export class ParsedTemplate {
 
   constructor(source: string) {
     checkSource(source)
-    this.program = Handlebars.parseWithoutProcessing(source)
+    this.program = parsed(source)
     this.rewriteProgram(this.program)
   }
 

@@ -33,11 +33,12 @@ def test_an_error_is_the_magics_own(shell, cell, line, words):
     ("cell", "line", "words"),
     [
         (LOOKUP, 6, "responseMapping"),
+        (FLOW + "      filter: n > 5 and n < 2\npageProcessors: [import: {name: a}]", 5, "No record can pass"),
         ("%%celigo_script s\nfunction f(order) {\n  return ordr\n}", 3, 'Did you mean "order"?'),
         ("%%celigo_hook preMap later\n\nfunction preMap() { fetch() }", 3, '"fetch" is not defined'),
         (FLOW + "#" * MAX_LENGTH, 1, "only when it is run"),
     ],
-    ids=["flow", "script", "hook", "long"],
+    ids=["flow", "filter", "script", "hook", "long"],
 )
 def test_lints_problems_are_warnings(shell, cell, line, words):
     (mistake,) = mistakes_in(cell)

@@ -6,7 +6,7 @@ Values are grouped as a filter compares them. So 7 and "7" share a bar, and so d
 import math
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -27,6 +27,8 @@ _MAX_PERIODS = 31
 _MAX_LABEL = 80
 _MAX_LITERAL = 500
 _MIN_NUMERIC_SHARE = 0.8
+_CROWDED_SHARE = 0.7
+_TAIL_SHARE = 0.04
 _DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _PERIOD_LENGTHS = (len("2024-01-31T09"), len("2024-01-31"), len("2024-01"), len("2024"))
 _LEADING_ZERO = re.compile(r"0\d")
@@ -103,14 +105,27 @@ def _bins(values: Sequence[Any], counts: Numbers, *, has_blanks: bool, hidden: b
     types = set(map(type, values))
     if not values:
         return _Bins([], np.empty(0, np.intp))
-    if hidden or types == {Container}:
-        label = "not shown" if hidden else " or ".join(sorted({each.type for each in values}))
-        return _Bins([Bar("other", label, 0, _FILLED)], np.zeros(len(values), np.intp))
-    if len(values) > _MAX_VALUES:
-        ranges = _number_ranges(values, counts, types, has_blanks=has_blanks) or _periods(values, types)
+    if hidden:
+        return _Bins([Bar("other", "not shown", 0, _FILLED)], np.zeros(len(values), np.intp))
+    if types == {Container}:
+        return _containers(values)
+    # At most two values share a text, as 2 and "2" do.
+    if len(_grouped_by_text(values[: 2 * _MAX_VALUES + 1], types)[1]) > _MAX_VALUES or len(values) > 2 * _MAX_VALUES:
+        ranges = _number_ranges(values, counts, types, has_blanks=has_blanks) or _periods(values, counts, types)
         if ranges:
             return ranges
     return _top_values(values, counts, types, has_blanks=has_blanks)
+
+
+def _containers(values: Sequence[Any]) -> _Bins:
+    """A filter reads an array or an object as its JSON, whose first character tells which it is."""
+    kinds, bar_of_value = np.unique([each.type for each in values], return_inverse=True)
+    if len(kinds) == 1:
+        return _Bins([Bar("other", values[0].type, 0, _FILLED)], bar_of_value)
+    starts = {"array": "[", "object": "{"}
+    return _Bins(
+        [Bar("other", kind, 0, f'{_FIELD}.startswith("{start}")') for kind, start in starts.items()], bar_of_value
+    )
 
 
 def _number_ranges(values: Sequence[Any], counts: Numbers, types: set[type], *, has_blanks: bool) -> _Bins | None:
@@ -121,6 +136,11 @@ def _number_ranges(values: Sequence[Any], counts: Numbers, types: set[type], *, 
     is_whole = bool((numbers[known] == np.floor(numbers[known])).all())
     if not (edges := _edges(low, high, is_whole=is_whole)):
         return None
+    axis = [f"{edges[0]:,}", f"{edges[-1] - is_whole:,}"]
+    if inner := _crowded_edges(numbers[known], counts[known], edges, is_whole=is_whole):
+        below, above = low < inner[0], high >= inner[-1]
+        axis = [f"{'<' * below}{inner[0]:,}", f"{inner[-1]:,}+" if above else f"{inner[-1] - is_whole:,}"]
+        edges = edges[:1] * below + inner + edges[-1:] * above
     bars = []
     for start, end in pairwise(edges):
         # A filter reads a blank as 0.
@@ -134,7 +154,17 @@ def _number_ranges(values: Sequence[Any], counts: Numbers, types: set[type], *, 
     bar_of_value = np.where(known, np.searchsorted(np.array(edges, float), numbers, "right") - 1, len(bars))
     if not known.all():
         bars.append(Bar("other", "not a number", 0, f"not ({_FIELD} >= 0 or {_FIELD} < 0)"))
-    return _Bins(bars, bar_of_value, (f"{edges[0]:,}", f"{edges[-1] - is_whole:,}"))
+    return _Bins(bars, bar_of_value, (axis[0], axis[1]))
+
+
+def _crowded_edges(numbers: NDArray[np.float64], counts: Numbers, edges: list[Any], *, is_whole: bool) -> list[Any]:
+    """Where a few far values would crowd the rest into one bar, the edges for that rest. Otherwise none."""
+    if np.histogram(numbers, np.array(edges, float), weights=counts)[0].max() < _CROWDED_SHARE * counts.sum():
+        return []
+    order = np.argsort(numbers)
+    ends = np.cumsum(counts[order]).searchsorted(counts.sum() * np.array([_TAIL_SHARE, 1 - _TAIL_SHARE]))
+    low, high = numbers[order[ends]].tolist()
+    return _edges(low, high, is_whole=is_whole)
 
 
 def _numbers(values: Sequence[Any], counts: Numbers, types: set[type]) -> NDArray[np.float64] | None:
@@ -164,18 +194,25 @@ def _edges(low: float, high: float, *, is_whole: bool) -> list[Any]:
     return [int(each) if each == int(each) else each for each in edges[first - 1 : last + 1]]
 
 
-def _periods(values: Sequence[Any], types: set[type]) -> _Bins | None:
+def _periods(values: Sequence[Any], counts: Numbers, types: set[type]) -> _Bins | None:
     """ISO dates by hour, day, month or year. They go by how the text starts, so no time zone comes into it."""
-    if types != {str} or not all(map(_DATE.match, values)):
+    if types != {str}:
         return None
-    starts = set(values)
+    is_date = np.fromiter(map(bool, map(_DATE.match, values)), bool, len(values))
+    if counts[is_date].sum() < _MIN_NUMERIC_SHARE * counts.sum():
+        return None
+    starts = set(compress(values, is_date.tolist()))
     for length in _PERIOD_LENGTHS:
         starts = {each[:length] for each in starts}
         if len(starts) <= _MAX_PERIODS and set(map(len, starts)) == {length}:
             positions = {start: at for at, start in enumerate(sorted(starts))}
             bars = [Bar("range", each, 0, f"{_FIELD}.startswith({literal_text(each)})") for each in positions]
-            bar_of_value = np.array([positions[each[:length]] for each in values], np.intp)
-            return _Bins(bars, bar_of_value, (bars[0].label, bars[-1].label))
+            bar_of_value = np.array([positions.get(each[:length], len(bars)) for each in values], np.intp)
+            axis = bars[0].label, bars[-1].label
+            if (bar_of_value == len(bars)).any():
+                periods = " or ".join(str(bar.condition) for bar in bars)
+                bars.append(Bar("other", "not an ISO date", 0, f"{_FILLED} and not ({periods})"))
+            return _Bins(bars, bar_of_value, axis)
     return None
 
 
@@ -201,7 +238,7 @@ def _top_values(values: Sequence[Any], counts: Numbers, types: set[type], *, has
     if rest := len(texts) - len(chosen):
         tests = [_FILLED] if has_blanks or not chosen else []
         tests += [f"{_FIELD} not in [{', '.join(literal(texts[at]) for at in chosen)}]"] if chosen else []
-        label = f"{rest:,} {'other' if chosen else 'distinct'}"
+        label = f"{rest:,} {'other' if chosen else 'distinct'} value{'s' * (rest > 1)}"
         bars.append(Bar("other", "other" if Container in types else label, 0, " and ".join(tests)))
     return _Bins(bars, bar_of_group[groups])
 

@@ -5,12 +5,14 @@ import pandas as pd
 from celigo_nb.data.redacted_tables import withholding
 from celigo_nb.display import protocol
 from celigo_nb.display.blocks import WITHHELD, Cell, View, counted
-from celigo_nb.display.explorer.expressions import literal
+from celigo_nb.display.explorer.expressions import subject_arguments
+from celigo_nb.display.explorer.tables import subject_of
 from celigo_nb.display.frame_with_view import FrameWithView
+from celigo_nb.errors import CeligoError, suggest
+from celigo_nb.flows.cells.yaml_writing import for_cell, scalar_text
 from celigo_nb.trace.matching import RuleEngine
-from celigo_nb.trace.patterns import Pattern, Patterns, Subject, find_patterns
+from celigo_nb.trace.patterns import Pattern, Patterns, Subject, compared_records, find_patterns
 from celigo_nb.trace.records import Selection, Side
-from celigo_nb.trace.stage_table import OUTCOMES
 from celigo_nb.trace.tables import as_frame, names_at
 from celigo_nb.trace.trace import Trace
 
@@ -24,24 +26,34 @@ def patterns_frame(trace: Trace, found: Patterns) -> pd.DataFrame:
 def patterns_answer(
     trace: Trace, engine: RuleEngine, run: str, question: protocol.PatternsQuestion
 ) -> protocol.PatternsAnswer:
-    step, stage = names_at(trace, question["slot"])
-    subject = Subject(OUTCOMES[question["tab"]], step, stage, question.get("group"))
+    subject = subject_of(trace, question)
     found = find_patterns(trace, engine, subject)
-    rows = [protocol.PatternRow(row.condition, _tally(found, row)) for row in found.rows]
+    rows = [protocol.PatternRow(row.condition, for_cell(row.condition), _tally(found, row)) for row in found.rows]
     numbers = {each.name: number for number, each in enumerate(trace.plan.steps)}
     places = [
         protocol.RecordsPlace(numbers[names_at(trace, slot)[0]], slot, side)
         for slot, side in (_shown_at(trace, each) for each in found.selections)
     ]
-    group = "" if subject.group is None else f", group={subject.group}"
-    python = f"{run}.patterns({literal(subject.outcome)}, {literal(step)}, stage={literal(stage)}{group})"
+    python = f"{run}.patterns({subject_arguments(subject)})"
     return protocol.PatternsAnswer(rows, list(_notes(trace, found)), places, python)
+
+
+def source_records(trace: Trace, subject: Subject, source: str | None) -> Selection:
+    """The compared records of the named source, or of the only one."""
+    by_name = {names_at(trace, each.slot)[0]: each for each in compared_records(trace, subject)}
+    if source is None and len(by_name) == 1:
+        return by_name.popitem()[1]
+    if source is None or source not in by_name:
+        raise CeligoError(f"Name the step that the records came from, with source=. {suggest(source or '', by_name)}")
+    return by_name[source]
 
 
 def _view(trace: Trace, found: Patterns) -> View:
     view, is_private = View(), _is_private(trace, found)
     for row in found.rows:
         view.line(Cell("(private):" if is_private else f"{row.condition}:", "code"), _tally(found, row))
+        if not is_private and scalar_text(row.condition) != row.condition:
+            view.line(Cell("In a flow cell:", "quiet"), Cell(for_cell(row.condition), "code"))
     for note in _notes(trace, found):
         view.line(Cell(note, "quiet" if found.rows else "plain"))
     if found.rows and is_private:

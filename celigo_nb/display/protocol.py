@@ -71,10 +71,12 @@ class FindingSummary(_Answer):
     step: int
     slot: int
     tab: Tab
-    """The table that shows its records."""
+    """The table that has its records, perhaps among others."""
     records: int
     message: str
     fix: str
+    where: str
+    """The condition that keeps only those, if one is known."""
 
 
 class HookCall(_Answer):
@@ -138,6 +140,18 @@ class Sort(TypedDict):
     descending: bool
 
 
+class PatternsQuestion(TypedDict):
+    slot: int
+    tab: Tab
+    group: int | None
+
+
+class PatternSource(TypedDict):
+    question: PatternsQuestion
+    source: int
+    """A position in the `places` of its answer."""
+
+
 class TableQuestion(TypedDict):
     """As the arguments of `StageRecords.table`, with the rows and the first column that are wanted."""
 
@@ -147,6 +161,8 @@ class TableQuestion(TypedDict):
     group: int | None
     clause: NotRequired[int]
     """A position in `Clauses`."""
+    among: NotRequired[PatternSource]
+    """Only the records that this search for patterns compared."""
     where: str
     explode: str | None
     elementWhere: str
@@ -166,6 +182,9 @@ class TableRow(_Answer):
 
 
 class Table(_Answer):
+    where_for_cell: str
+    """This and the next are the question's conditions as a flow cell takes them."""
+    element_where_for_cell: str
     columns: list[str]
     paths: list[str | None]
     """By column, what `expand` and `explode` call it. None for the table's own columns."""
@@ -326,14 +345,9 @@ class ChangedFields(_Answer):
     expression: str
 
 
-class PatternsQuestion(TypedDict):
-    slot: int
-    tab: Tab
-    group: int | None
-
-
 class PatternRow(_Answer):
     condition: str
+    for_cell: str
     tally: str
     """Such as "98 of 98 failures, and no others"."""
 

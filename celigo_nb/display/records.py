@@ -47,7 +47,7 @@ class Records(RecordSequence, Report):
         self._remark: str | None = None
 
     def where(self, condition: str | list[Any]) -> Self:
-        """The records that the platform's filter would keep. Their display says if it would fail any.
+        """The records that the platform's filter would keep. Their display says if it fails any, or a field is unknown.
 
         Args:
             condition: as a filter is written in a flow cell, or the platform's rules as a list.
@@ -56,9 +56,10 @@ class Records(RecordSequence, Report):
             run.output("shop").where("total > 100").df
         """
         trace, selection = self._trace, self._selection
-        found = Matcher(self._engine, trace, selection.slot, fields_of(trace, selection)).match(condition)
+        matcher = Matcher(self._engine, trace, selection.slot, fields_of(trace, selection))
+        found = matcher.match(condition)
         narrowed = self._narrowed(selection.keeping(trace, found.kept), f"where {condition}")
-        narrowed._remark = found.remark or self._remark  # noqa: SLF001
+        narrowed._remark = found.remark or matcher.unknown_field(condition) or self._remark  # noqa: SLF001
         return narrowed
 
     def profile(self, *, key: str | None = None) -> Profile:
@@ -104,7 +105,7 @@ class Records(RecordSequence, Report):
             descending: sort from the largest down.
 
         Example:
-            run.output("shop").table(where="total > 100", sort="total")
+            run.output("shop").table(where="id > 1010", sort="placedAt")
         """
         rows = StageTable(self._trace, Query(self._selection.slot, self._selection.side), self._selection)
         options = TableOptions(where, explode, element_where, expand, search, sort, descending)

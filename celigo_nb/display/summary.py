@@ -15,7 +15,7 @@ from celigo_nb.flows.plan import model
 from celigo_nb.flows.plan.model import ForeignScript, Plan, Route, Stage, Step, Submit, script_of
 from celigo_nb.redactor import redactor
 from celigo_nb.trace.files import Files
-from celigo_nb.trace.findings import noted, stage_findings
+from celigo_nb.trace.findings import finding_conditions, noted, stage_findings
 from celigo_nb.trace.record_path import ABSORBED
 from celigo_nb.trace.stage_table import Tab
 from celigo_nb.trace.trace import StageFinding, Trace
@@ -36,6 +36,7 @@ _FINDING_TABS: dict[str, Tab] = {
     "data-and-errors": "errors",
     "error-after-write": "errors",
     "source-request-fails": "output",
+    "duplicate-trace-keys": "output",
     "mock-used": "output",
     "snap-documents-unread": "dropped",
     "snap-plain-object": "output",
@@ -44,7 +45,7 @@ _FINDING_TABS: dict[str, Tab] = {
 
 def run_overview(trace: Trace) -> Overview:
     steps = [_step_summary(trace, number, step) for number, step in enumerate(trace.plan.steps)]
-    findings = _findings(trace.plan, stage_findings(trace))
+    findings = _findings(trace.plan, stage_findings(trace), finding_conditions(trace))
     call, pairs = _first_call(trace), pairs_of(trace)
     return Overview(trace.plan.flow, trace.status, totals(trace), remarks(trace), steps, findings, call, pairs)
 
@@ -56,7 +57,7 @@ def flow_overview(plan: Plan) -> Overview:
         if step.kind != "router":
             hooks = [stage.name for stage in step.stages if script_of(stage)]
             shown.remark = ", ".join([shown.remark] * (step.answer == "mock") + hooks)
-    findings = _findings(plan, [noted(plan, note) for note in plan.notes if note.code != "lookup-unbound"])
+    findings = _findings(plan, [noted(plan, note) for note in plan.notes if note.code != "lookup-unbound"], {})
     return replace(overview, status=None, totals=[], findings=findings)
 
 
@@ -143,12 +144,16 @@ def _ending_remarks(trace: Trace) -> Iterator[str]:
         )
 
 
-def _findings(plan: Plan, findings: Iterable[StageFinding]) -> list[FindingSummary]:
+def _findings(
+    plan: Plan, findings: Iterable[StageFinding], conditions: dict[StageFinding, str]
+) -> list[FindingSummary]:
     numbers = {step.name: number for number, step in enumerate(plan.steps)}
-    return [
-        FindingSummary(code, numbers[step], slot, _FINDING_TABS.get(code, "input"), records, message, fix)
-        for slot, (code, step, records, message, fix) in findings
-    ]
+    summaries = []
+    for slot, found in findings:
+        code, step, records, message, fix = found
+        tab, where = _FINDING_TABS.get(code, "input"), conditions.get((slot, found), "")
+        summaries.append(FindingSummary(code, numbers[step], slot, tab, records, message, fix, where))
+    return summaries
 
 
 def _step_summary(trace: Trace, number: int, step: Step) -> StepSummary:

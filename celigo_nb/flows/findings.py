@@ -265,7 +265,8 @@ CATALOGUE = {
     ),
     "text-compared-as-number": ("A rule {problem}.", "{advice}"),
     "duplicate-trace-keys": (
-        "Some records share a trace key{such_as}. The platform processes each, and mixes up their errors.",
+        "These records left the source and share a trace key{such_as}; the first with each key is counted too. The "
+        "platform processes each, and mixes up their errors.",
         "Remove the repeats, or have the destination refuse them. If they are different records, choose another key.",
     ),
     "page-failed-by-one-record": (

@@ -69,7 +69,7 @@ def _reset_scripts(trace: Trace) -> Iterator[StageFinding]:
 
 def _from_records(trace: Trace) -> Iterator[StageFinding]:
     yield from missing_fields(trace)
-    yield from _mixups(trace)
+    yield from (found for found, _ in _mixups(trace))
     # A run of only some records has not shown what its branches would take, and a single hook's are made up.
     plan = trace.plan
     if trace.status == "completed" and not (plan.show_calls or plan.retry or plan.only or plan.trial):
@@ -78,7 +78,12 @@ def _from_records(trace: Trace) -> Iterator[StageFinding]:
     yield from _repeated_file_names(trace)
 
 
-def _mixups(trace: Trace) -> Iterator[StageFinding]:
+def finding_conditions(trace: Trace) -> dict[StageFinding, str]:
+    """For some findings, the condition that picks their records from their stage's input."""
+    return dict(_mixups(trace))
+
+
+def _mixups(trace: Trace) -> Iterator[tuple[StageFinding, str]]:
     """Rules that took text for a number, or a missing number for 0: see pipeline/rules/mixups.ts."""
     for seen in trace.state.get("mixups", {}).values():
         slot, records, field = seen["slot"], seen["records"], path_text(seen["field"])
@@ -86,7 +91,7 @@ def _mixups(trace: Trace) -> Iterator[StageFinding]:
             # A field that no record has is misspelt, and has a finding of its own.
             unfound = unfound_reads(trace, trace.slots[slot][1]).values()
             if not any(read.path == tuple(seen["field"]) for read in unfound):
-                yield finding_at(trace, slot, "missing-number-matched", records, field=field)
+                yield finding_at(trace, slot, "missing-number-matched", records, field=field), ""
             continue
         value, other = ("text" if slot in trace.private_slots else f'"{seen.get(key)}"' for key in ("value", "other"))
         if seen["kind"] == "order":
@@ -95,7 +100,10 @@ def _mixups(trace: Trace) -> Iterator[StageFinding]:
         else:
             problem = f'reads "{field}" as a number, but it holds {value}, which is none'
             advice = "Clean the field in a transform first, or compare it as text."
-        yield finding_at(trace, slot, "text-compared-as-number", records, problem=problem, advice=advice)
+        # A router may not try every branch's rule on every record.
+        is_known = seen["kind"] == "text" and not isinstance(trace.slots[slot][1], Route)
+        where = f"not ({field} >= 0 or {field} < 0)" if is_known else ""
+        yield finding_at(trace, slot, "text-compared-as-number", records, problem=problem, advice=advice), where
 
 
 def _shadowed_advice(branch: Branch, earlier: Branch) -> str:
@@ -138,7 +146,8 @@ def _duplicate_keys(trace: Trace) -> Iterator[StageFinding]:
             first = once[np.sort(firsts[counts > 1])[:_MAX_KEYS_NAMED]]
             named = ", ".join(f'"{trace.segments[homes[at]].keys()[ids[at]]}"' for at in first)
             such_as = "" if slot in trace.private_slots else f", such as {named}"
-            yield finding_at(trace, step.first_stage.slot, "duplicate-trace-keys", records, such_as=such_as)
+            last = (trace.shown_stages(step) or [step.first_stage])[-1]
+            yield finding_at(trace, last.slot, "duplicate-trace-keys", records, such_as=such_as)
 
 
 def _keyed_at(trace: Trace, part: int, slot: int) -> NDArray[np.int64]:

@@ -1,7 +1,8 @@
 """Which records a condition keeps, as the engine says. It is asked once for each distinct value that a clause reads."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 from celigo_nb.data.columns import Container
 from celigo_nb.data.encode import dump_json
 from celigo_nb.data.field_values import FieldValues, Keys, RecordFields
+from celigo_nb.data.path_texts import path_label
 from celigo_nb.data.summaries import ABSENT
-from celigo_nb.errors import CeligoError, DocumentError, Place
+from celigo_nb.errors import CeligoError, DocumentError, Place, nearest
 from celigo_nb.flows.cells.conditions import ConditionError, parse_condition
 from celigo_nb.flows.plan.filters import ProblemIn, plan_rules
 from celigo_nb.redactor import redactor
@@ -76,6 +78,25 @@ class Matcher:
             kept, failed, error = kept & each.kept, failed | each.failed, error or each.error
         # A message can quote a value.
         return Matches(kept, failed, "(private)" if error and self._is_private else error)
+
+    def unknown_field(self, condition: str | list[Any], own_columns: Collection[str] = ()) -> str | None:
+        """Says so if the condition reads a field that no record has. `own_columns` stand beside the records' fields."""
+        paths = list(dict.fromkeys(_paths_in(self._planned(condition) or None)))
+        unknown = (keys for keys, found in zip(paths, self.fields.read(paths), strict=True) if found.values == [ABSENT])
+        if not (keys := next(unknown, None)):
+            return None
+        name = path_label(keys)
+        said = f'No record has the field "{name}".'
+        if name in own_columns:
+            return f"{said} That column is the table's own, and a condition reads the record. Use Search for it."
+        if re.search(rf"(==|!=|[\[,]|with\()\s*{re.escape(name)}\s*($|[\],)]|and\b|or\b)", str(condition)):
+            return f'{said} If it is text, put it in quotes: "{name}".'
+        parents = [keys[:end] for end in range(len(keys))]
+        self.fields.read([], parents)
+        for parent, key in zip(() if self._is_private else parents, keys, strict=False):
+            if key not in self.fields.names[parent] and (near := nearest(key, self.fields.names[parent])):
+                return f'{said} Did you mean "{path_label((*parent, near))}"?'
+        return said
 
     def _planned(self, condition: str | list[Any]) -> list[Any]:
         if not isinstance(condition, str | list):

@@ -56,13 +56,31 @@ class Patterns(NamedTuple):
     """How many of them failed only because another record of their page threw."""
 
 
+def compared_records(trace: Trace, subject: Subject) -> list[Selection]:
+    """For each source, the records that `find_patterns` counts, as its conditions read them."""
+    slots, outcomes = _slots_of(trace, subject), RunOutcomes(trace)
+    wanted, stops, _ = _wanted(trace, outcomes, subject, slots)
+    compared = _compared(trace, outcomes, slots, wanted, stops)
+    return [each.keeping(trace, np.isin(records, compared)) for each, records in _versions(trace, outcomes, stops)]
+
+
+def _compared(trace: Trace, outcomes: RunOutcomes, slots: list[int], wanted: Any, stops: set[int]) -> Any:
+    """The wanted records, and the others that had the chance of their outcome."""
+    reached = outcomes.records_reaching(slots)
+    if trace.plan.retry or all(trace.slots[slot][0].kind == "source" for slot in stops):
+        return reached
+    # A pattern would otherwise repeat the source's filter, to shed the records that it stopped.
+    exits = [step.exit.slot for step in trace.plan.steps if step.kind == "source"]
+    return np.intersect1d(reached, np.union1d(wanted, outcomes.records_reaching(exits)))
+
+
 def find_patterns(trace: Trace, engine: RuleEngine, subject: Subject) -> Patterns:
     slots, outcomes = _slots_of(trace, subject), RunOutcomes(trace)
     wanted, stops, failures = _wanted(trace, outcomes, subject, slots)
     versions = _versions(trace, outcomes, stops)
     selections = [selection for selection, _ in versions]
     records = np.concatenate([np.empty(0, np.int64), *(each for _, each in versions)])
-    among = np.isin(records, outcomes.records_reaching(slots))
+    among = np.isin(records, _compared(trace, outcomes, slots, wanted, stops))
     target = among & np.isin(records, wanted)
 
     tried = throw_alone(trace, engine.run_plan, failures)

@@ -58,6 +58,9 @@ class TableColumn(NamedTuple):
         return value
 
 
+_KEY = TableColumn(KEY_COLUMN, (KEY_COLUMN,), is_own=True)
+
+
 class RecordTable:
     """The rows of a stage's table, or the elements in them. It keeps what it has read for the next question."""
 
@@ -86,7 +89,7 @@ class RecordTable:
         return self._exploded[1]
 
     def kept(self, options: TableOptions) -> tuple[Mask | None, str | None]:
-        """Which rows of `shown` are left, or None for all; and a remark on any that a condition fails."""
+        """Which rows of `shown` are left, or None for all; and a remark on a condition that goes wrong."""
         if options.element_where and options.explode is None:
             raise CeligoError("element_where tests the elements of an array, so name one with explode.")
         table, masks, remark = self.shown(options), [], None
@@ -94,10 +97,14 @@ class RecordTable:
             if condition:
                 found = tested._matcher.match(condition)  # noqa: SLF001
                 masks.append(found.kept if tested is table else found.kept[table.owners])
-                remark = remark or found.remark
+                remark = remark or found.remark or tested.unknown_field(condition)
         if needle := _spaced(options.search):
             masks.append(table.mentioning(needle))
         return np.logical_and.reduce(masks) if masks else None, remark
+
+    def unknown_field(self, condition: str) -> str | None:
+        self._own_fields.read([], [()])
+        return self._matcher.unknown_field(condition, [KEY_COLUMN, *self._own_fields.names[()]])
 
     @property
     def owners(self) -> Numbers:
@@ -107,6 +114,7 @@ class RecordTable:
     def numbers(self, options: TableOptions, kept: Mask | None) -> Sequence[int] | Numbers:
         """The numbers of the kept rows, in the order to show them."""
         column = options.sort and next((each for each in self.columns(options) if each.name == options.sort), None)
+        column = _KEY if options.sort == KEY_COLUMN else column
         if not column:
             return range(len(self.rows)) if kept is None else np.flatnonzero(kept)
         if self._sorted is None or self._sorted[0] != (column, options.descending):
@@ -162,6 +170,9 @@ class RecordTable:
         return column.keys
 
     def values(self, column: TableColumn) -> FieldValues:
+        if column is _KEY:
+            keys = [{KEY_COLUMN: row.key} for batch in self.rows.batches() for row in batch]
+            return RecordFields(lambda: [keys], len(keys)).read([column.keys])[0]
         if column.is_own:
             return self._own_fields.read([column.keys])[0]
         return self.fields.read([self.keys_read(column)])[0]
@@ -178,6 +189,12 @@ class RecordTable:
         columns = table.columns(options)
         if options.explode is not None and not len(table.rows):
             self._check_field(options.explode)
+        for path in [options.expand] if isinstance(options.expand, str) else options.expand:
+            table._check_field(path)  # noqa: SLF001
+        names = [KEY_COLUMN, *(column.name for column in columns)]
+        if options.sort and len(table.rows) and options.sort not in names:
+            advice = "" if self.is_private else suggest(str(options.sort), names)
+            raise CeligoError(f'The table has no column "{options.sort}" to sort by. {advice}'.strip())
         rows = table.rows.at(np.asarray(table.numbers(options, kept), np.intp).tolist())
         contents = ((row.own, as_fields(row.record)) for row in rows)
         cells = ([(column.name, column.value_in(*each)) for column in columns] for each in contents)
@@ -194,7 +211,7 @@ class RecordTable:
         return withholding(frame, hidden) if hidden else frame
 
     def _check_field(self, path: str) -> None:
-        """Refuses a path that no record has, as a typo would otherwise look like empty arrays."""
+        """Refuses a path that no record has, as a typo would otherwise look like empty arrays or objects."""
         keys = keys_in(path)
         leading = tuple(key for key in keys[: keys.index(None) if None in keys else None] if key is not None)
         self.fields.read([], [leading[:end] for end in range(len(leading) + 1)])

@@ -18,6 +18,7 @@ from celigo_nb.trace.trace import Trace
 Kind = Literal["added", "removed", "retyped", "changed"]
 
 _KINDS: tuple[Kind, ...] = ("added", "removed", "retyped", "changed")
+_CONTAINERS = ("array", "object")
 _NONE = np.empty(0, np.intp)
 
 
@@ -60,7 +61,9 @@ class StageChanges:
     def rows(self) -> list[tuple[FieldChange, tuple[int, int]]]:
         """Each with the segment and position of its first record's event."""
         rows = []
-        for (path, kind), count in sorted(self._counts.items(), key=lambda each: _KINDS.index(each[0][1])):
+        for (path, kind), count in sorted(
+            self._counts.items(), key=lambda each: (_KINDS.index(each[0][1]), -each[1].records)
+        ):
             before, after = (", ".join(sorted(types)) or None for types in (count.before, count.after))
             rows.append((FieldChange(path_label(path), kind, count.records, before, after, count.key), count.event))
         return rows
@@ -90,6 +93,8 @@ class StageChanges:
 def _differences(before: Columns, after: Columns) -> Iterator[tuple[FieldPath, Kind, Numbers, set[str], set[str]]]:
     """For each path and kind of change: the records that have it, and the types on each side."""
     places: dict[FieldPath, list[Numbers]] = {}
+    # The entries that are, or are inside, an object that became an array or the reverse. That one row says it all.
+    recast: dict[FieldPath, list[Any]] = {}
     for path in after | before:
         old, new = (side.get(path) or Column(path, [], _NONE, _NONE, _NONE) for side in (before, after))
         places[path] = _places([old, new], places[path[:-1]]) if path else [old.records, new.records]
@@ -97,9 +102,15 @@ def _differences(before: Columns, after: Columns) -> Iterator[tuple[FieldPath, K
         old_types, new_types = (np.array(list(map(json_type, each.values)), str)[each.codes] for each in (old, new))
         retyped = old_types[was] != new_types[now]
         changed = ~retyped & (_scalars(old)[was] != _scalars(new)[now])
+        recast[path] = [
+            recast[path[:-1]][side][each.parents] if path else np.zeros(len(each), bool)
+            for side, each in enumerate((old, new))
+        ]
+        turned = retyped & np.isin(old_types[was], _CONTAINERS) & np.isin(new_types[now], _CONTAINERS)
+        recast[path][0][was[turned]] = recast[path][1][now[turned]] = True
         entries = [
-            (_NONE, np.delete(np.arange(len(new)), now)),
-            (np.delete(np.arange(len(old)), was), _NONE),
+            (_NONE, np.setdiff1d(np.flatnonzero(~recast[path][1]), now, assume_unique=True)),
+            (np.setdiff1d(np.flatnonzero(~recast[path][0]), was, assume_unique=True), _NONE),
             (was[retyped], now[retyped]),
             (was[changed], now[changed]),
         ]

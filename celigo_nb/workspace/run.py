@@ -20,7 +20,7 @@ from celigo_nb.display.explorer.answers import Answers
 from celigo_nb.display.explorer.expressions import run_expression
 from celigo_nb.display.frame_with_view import FrameWithView
 from celigo_nb.display.notebook import RunOutput, in_notebook, mime_bundle, with_stale_mark
-from celigo_nb.display.patterns import patterns_answer, patterns_frame
+from celigo_nb.display.patterns import patterns_answer, patterns_frame, source_records
 from celigo_nb.display.records import Records, StageRecords
 from celigo_nb.display.run import findings_frame, run_view
 from celigo_nb.display.timeline import Why, path_frame
@@ -294,6 +294,30 @@ class Run(Report):
         """
         found = find_patterns(self._trace, self._state.rule_engine, Subject(outcome, step, stage, group))
         return patterns_frame(self._trace, found)
+
+    def pattern_records(
+        self,
+        outcome: str,
+        step: str | None = None,
+        *,
+        stage: str | None = None,
+        group: int | None = None,
+        source: str | None = None,
+    ) -> Records:
+        """The records that `patterns` compares, as it reads them. A condition keeps its `records` and `others`.
+
+        Args:
+            outcome: as for `patterns`.
+            step: as for `patterns`.
+            stage: as for `patterns`.
+            group: as for `patterns`.
+            source: whose records, if the flow has several sources.
+
+        Example:
+            run.pattern_records("failed").where("total > 100")
+        """
+        selection = source_records(self._trace, Subject(outcome, step, stage, group), source)
+        return Records(self._trace, selection, f"compared for patterns of {outcome}", self._state.rule_engine)
 
     def diagnose(self) -> pd.DataFrame:
         """`findings`, and those that take running hooks again, as in `run.diagnose()`. It calls no binding."""

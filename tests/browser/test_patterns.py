@@ -1,5 +1,7 @@
 """The explorer's "What do these have in common?"."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.explorer_page import Notebook
@@ -28,4 +30,8 @@ def test_a_pattern_leads_to_its_records_and_has_its_python(lab, tmp_path):
 
     explorer.button("Show them at market").first.press("Enter")
     explorer.expect_at("market", "read", "Output")
-    expect(explorer.root).to_contain_text("36 of 400 match")
+    expect(explorer.root).to_contain_text(re.compile(r"36 of \d+ match"))
+    expect(explorer.expression).to_contain_text(".pattern_records(")
+    explorer.rows.first.click()
+    expect(explorer.record).to_contain_text("email")
+    lab.screenshot(notebook.view_cell, tmp_path / "shown.png")

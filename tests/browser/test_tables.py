@@ -52,3 +52,25 @@ def test_an_array_opens_into_rows_and_each_leads_to_its_record(notebook):
     expect(table.record).to_contain_text("card")
     table.button("Close Rows of lines").click()
     expect(table.keys.first).to_have_text("0")
+
+
+def test_enter_alone_applies_a_typed_condition_or_page(notebook):
+    explorer = notebook.show(
+        'ws.define_flow("paged", "pageGenerators: [export: {name: src, pageSize: 1}]")\n'
+        'ws.run("paged", [{"id": n} for n in range(210)])'
+    )
+    for name, text, keys in (("Where", "id in [7, 9]", ["7", "9"]), ("Platform page", "9", ["9"])):
+        explorer.root.get_by_label(name, exact=True).click()
+        notebook.page.keyboard.type(text + "\n")
+        expect(explorer.keys).to_have_text(keys)
+
+
+def test_a_finding_opens_its_records(notebook):
+    explorer = notebook.show(
+        'ws.define_flow("big", "pageGenerators: [export: {name: src, filter: total > 1}]")\n'
+        'ws.run("big", [{"id": n, "total": total} for n, total in enumerate([5, "N/A", "2", None])])'
+    )
+    explorer.button("1 record at src").click()
+    expect(explorer.keys).to_have_text(["1"])
+    explorer.button("Clear Where").click()
+    expect(explorer.rows.nth(2)).to_contain_text('"2"')

@@ -10,7 +10,7 @@ from celigo_nb import CeligoError, DataError, profile
 from celigo_nb.commands.cli import main
 from celigo_nb.data.profiling import batches, survey, tally
 from celigo_nb.display.profile.widget import ProfileWidget, spellings
-from tests.support.flows import define, ids, into, linear
+from tests.support.flows import define, ids, linear
 
 ROWS = [{"id": 1, "sku": "A", "lines": [{"qty": 2}]}, {"id": 2, "sku": "a", "lines": []}]
 
@@ -126,7 +126,7 @@ def test_an_object_keyed_by_id_has_one_path_and_a_wide_one_has_many():
     found = profile([{"stock": {f"sku{n}": {"left": n}}, "wide": wide} for n in range(100)])
     assert list(found.df.index[:5]) == ["stock", "stock[*]", "stock[*].left", "wide", "wide.f0"]
     assert "The keys of stock look like ids" in repr(found)
-    assert [each.text for each in spellings(found._survey, ("stock", None, "left"))][:2] == [None, "$.stock[*].left"]
+    assert [each.text for each in spellings(found._survey, ("stock", None, "left"))][:2] == [None, "'$.stock[*].left'"]
 
 
 def test_paths_past_the_limit_are_said_to_be_left_out(monkeypatch):
@@ -136,16 +136,22 @@ def test_paths_past_the_limit_are_said_to_be_left_out(monkeypatch):
     assert "Some paths under $ are left out" in repr(found)
 
 
+def pasted(ws, condition, extract):
+    source = f"pageGenerators:\n- export:\n    name: src\n    filter: {condition}\n"
+    ws.define_flow("f", source + f"pageProcessors: [import: {{name: dst, mappings: {{got: {extract}}}}}]")
+    return ws
+
+
 @pytest.mark.parametrize(
-    "name", ["plain", "a.b", "a b", "it's", 'a"b', "a[0]", "__proto__", "名前", "in", "a`b", "7", "*"]
+    "name",
+    ["plain", "a.b", "a b", "it's", 'a"b', "a[0]", "__proto__", "名前", "in", "a`b", "7", "*", "Order #", "a: b"],
 )
 def test_a_copied_path_works_when_pasted(ws, name):
     records = [{"id": 1, "lines": [{name: {name: "found"}}]}, {"id": 2}, {"id": 3, "lines": [None, {}]}]
     condition, extract, code = (each.text for each in spellings(profile(records)._survey, ("lines", None, name, name)))
     hook = f"function transform({{ record }}) {{ return {{ got: {code} }} }}"
     assert [each["got"] for each in ws.run_hook("transform", hook, records).output()] == [["found"], [], [None, None]]
-    flow = linear({"filter": condition}, into("dst", mappings={"got": extract or "$.id"}))
-    run = define(ws, flow).run("f", records)
+    run = pasted(ws, condition, extract or "$.id").run("f", records)
     assert ids(run.output("src")) == [1]
     assert list(run.sent()) == [{"got": "found" if extract else "1"}]
     assert extract or name == "*"
@@ -154,8 +160,7 @@ def test_a_copied_path_works_when_pasted(ws, name):
 def test_a_copied_path_of_grouped_records_works_when_pasted(ws):
     records = [[{"id": 1, "sku": "A"}], [{"id": 2}]]
     condition, extract, _ = (each.text for each in spellings(profile(records)._survey, (None, "sku")))
-    flow = linear({"filter": condition}, into("dst", mappings={"got": extract}))
-    assert list(define(ws, flow).run("f", records).sent()) == [{"got": "A"}]
+    assert list(pasted(ws, condition, extract).run("f", records).sent()) == [{"got": "A"}]
 
 
 def test_no_secret_shows():
@@ -195,3 +200,14 @@ def test_the_magic_and_the_command(bare_shell, tmp_path, capsys):
     assert list(bare_shell.user_ns["found"].traps["code"]) == ["repeated-key"]
     assert [main(["profile", str(file), *more]) for more in ([], ["--key", "zip"], ["--key", "no"])] == [0, 1, 2]
     assert "2 records, 2 paths, no traps" in capsys.readouterr().out
+
+
+def test_a_trap_speaks_of_the_data_that_is_there():
+    shown = repr(profile([{"id": 7, "gift": True, "n": 1}, {"id": 7, "gift": "true", "n": "none"}]))
+    assert "7.50" not in shown and "7 in #2" in shown and shown.count("1 is no plain number") == 1
+
+
+@pytest.mark.parametrize("given", [list, iter])
+def test_it_says_that_long_whole_numbers_became_text(given):
+    assert "beyond 2^53" in repr(profile(given([{"n": 2**53 + 1}])))
+    assert "beyond 2^53" not in repr(profile(given([{"n": 5}])))

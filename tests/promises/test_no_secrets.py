@@ -127,6 +127,7 @@ def check_run(planted, run, other, keys, folder):
         "diagnose": [()],
         "culprits": [()],
         "patterns": [("failed",), ("ignored",)],
+        "pattern_records": [("failed",)],
         "coverage": [()],
         "pin": [(folder / "case.json",)],
     }

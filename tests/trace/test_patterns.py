@@ -7,6 +7,7 @@ import pytest
 
 from celigo_nb import CeligoError, Response
 from celigo_nb.trace import patterns
+from tests.support.explorer import TableView
 from tests.support.flows import branched, define, ids, into, linear
 
 
@@ -135,3 +136,24 @@ def test_a_secret_is_no_pattern_under_any_name(ws):
 def test_a_wrong_argument_is_named(ws, arguments, options, words):
     with pytest.raises(CeligoError, match=words):
         define(ws, linear()).run("f", orders(3)).patterns(*arguments, **options)
+
+
+def test_what_the_source_ignored_is_no_other_and_the_records_can_be_had(ws):
+    script = "function t({record: r}) { if (r.total < 60) throw 1; return {id: r.id, land: r.to.land, pay: r.pay} }"
+    flow = linear({"transform": "s.t", "filter": 'pay == "bank"'})
+    run = define(ws, flow, script).run("f", orders(), {"dst": refusing(lambda record: record["land"] == "A")})
+    found = run.patterns("failed")
+    assert len(found) == 2 and "pay" not in "".join(found["condition"]) and not found["others"].any()
+    for condition, records, _ in rows_of(found):
+        assert len(run.pattern_records("failed").where(condition)) == records
+
+
+def test_the_explorer_shows_only_records_that_reached_the_step(ws):
+    flow = branched([{"name": "Bank", "inputFilter": 'pay == "bank"', "pageProcessors": [into("dst")]}])
+    run = define(ws, flow).run("f", orders(), {"dst": refusing(lambda record: record["to"]["land"] == "A")})
+    among = {"question": {"slot": run.stage("dst", "submit")._slot, "tab": "errors"}, "source": 0}
+    page = TableView(run, "src", "read", among=among, where='to.land == "A"').page()
+    assert [row["key"] for row in page["rows"]] == run.errors["trace_key"].tolist()
+    assert eval(page["expression"])["trace_key"].tolist() == run.errors["trace_key"].tolist()
+    with pytest.raises(CeligoError, match='Did you mean "src"'):
+        run.pattern_records("failed", source="scr")

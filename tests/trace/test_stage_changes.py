@@ -43,6 +43,16 @@ def test_a_stage_that_changes_nothing_or_makes_other_things_says_so(ws):
     assert "not the record that went in" in repr(run.stage("dst", "oneToMany").changes)
 
 
+def test_a_wrapped_object_is_one_row_and_the_commonest_change_of_a_kind_leads(ws):
+    pairs = [({"line": {"sku": "A"}}, {"rare": 1, "line": [{"sku": "A"}], "all": 1}), ({}, {"all": 1})]
+    found = replaced(ws, pairs)[1].changes
+    assert found[["field", "change"]].values.tolist() == [
+        ["v.all", "added"],
+        ["v.rare", "added"],
+        ["v.line", "retyped"],
+    ]
+
+
 def random_value(pick, depth=3):
     kind = pick.randrange(4) if depth else 0
     if kind == 0:
@@ -68,6 +78,8 @@ def test_the_counts_are_those_of_comparing_each_record_alone(ws, seed):
         kinds |= {
             at: "changed" if old[at][0] == new[at][0] else "retyped" for at in old if new.get(at, old[at]) != old[at]
         }
+        recast = [at for at in old if at in new and {old[at][0], new[at][0]} == {"array", "object"}]
+        kinds = {at: kind for at, kind in kinds.items() if not any(at[:end] in recast for end in range(len(at)))}
         labels = {at: path_label(tuple(None if isinstance(key, int) else key for key in at)) for at in kinds}
         expected.update({(labels[at], kind) for at, kind in kinds.items()})
     found = replaced(ws, pairs)[1].changes

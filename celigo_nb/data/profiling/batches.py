@@ -25,8 +25,12 @@ class Batch(NamedTuple):
 def batches_of(data: Any, notice: Notice) -> Iterator[Batch]:
     source = Source(_NAME, data, notice=notice)
     if isinstance(data, list) and set(map(type, data)) == {dict}:
-        return _of_list(data)
-    return of_texts(row for batch in source.batches() for row in batch.rows)
+        yield from _of_list(data, source.encoder)
+    else:
+        yield from of_texts(row for batch in source.batches() for row in batch.rows)
+    if source.encoder.unsafe_records:
+        # The number itself may be a secret.
+        notice("unsafe-integer", example="a long id")
 
 
 def of_texts(rows: Iterable[bytes]) -> Iterator[Batch]:
@@ -45,11 +49,11 @@ def _parsed(texts: list[bytes]) -> Batch:
     return Batch(parse_json(b"[%b]" % b",".join(texts)), b"\n".join(texts))
 
 
-def _of_list(data: list[Any]) -> Iterator[Batch]:
+def _of_list(data: list[Any], encoder: Encoder) -> Iterator[Batch]:
     """Most lists hold JSON values already, and writing and parsing each would take longer than all the rest."""
     start, count = 0, _FIRST_RECORDS
     while records := data[start : start + count]:
-        converted = partial(_converted, records, start)
+        converted = partial(_converted, records, start, encoder)
         if lines := quick_lines(records):
             yield Batch(records, lines, converted)
             count = min(_MAX_RECORDS, 1 + _MAX_BYTES * len(records) // len(lines))
@@ -58,6 +62,6 @@ def _of_list(data: list[Any]) -> Iterator[Batch]:
         start += len(records)
 
 
-def _converted(records: list[Any], start: int) -> Iterator[Batch]:
-    encoder, label = Encoder(), f'The data for "{_NAME}"'
+def _converted(records: list[Any], start: int, encoder: Encoder) -> Iterator[Batch]:
+    label = f'The data for "{_NAME}"'
     return of_texts(encoder.encode_record(each, label, at) for at, each in enumerate(records, start + 1))

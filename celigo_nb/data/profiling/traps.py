@@ -17,12 +17,12 @@ EFFECTS = {
     "object in an array, in a transform.",
     "mixed-date-formats": "A filter that compares dates fails each record whose date is not in ISO 8601. Convert them "
     "in a transform.",
-    "mixed-types": 'A filter converts each value to the type that it is compared with, so "n/a" is neither above nor '
-    'below a number, and "7.50" is not the text of 7.5. Give it one type, in a transform.',
+    "mixed-types": "A filter converts each value to the type that it is compared with, but a script gets each as it "
+    "is. Give it one type, in a transform.",
     "case-variants": "A filter's == matches one spelling and misses the others. Compare its .lower() instead.",
     "stray-spaces": "A filter's == misses them, and a mapping sends the spaces on. Trim them in a transform.",
-    "number-as-text": 'A filter that compares it with text puts "9" above "10", and a mapping sends text. Compare it '
-    "with a number, and map it as one.",
+    "number-as-text": "A filter that compares it with text orders it by character, and a mapping sends text. Compare "
+    "it with a number, and map it as one.",
 }
 """What each trap does to a flow, the worst first."""
 
@@ -83,7 +83,8 @@ def _listed(counts: dict[str, int]) -> str:
 def _repeated_keys(survey: Survey) -> Iterator[Trap]:
     for name, count in survey.repeats.items():
         path = (name,) if (name,) in survey.tallies else (EVERY, name)
-        trap = Trap("repeated-key", path, count, "An earlier record has the same key.", survey.repeat_examples[name])
+        found = "They repeat the key of an earlier record, which is not counted."
+        trap = Trap("repeated-key", path, count, found, survey.repeat_examples[name])
         yield trap if survey.trace_keys.is_complete else trap._replace(bound="at least")
 
 
@@ -94,7 +95,10 @@ def _mixed_types(tally: Tally) -> Iterator[Trap]:
         yield _trap("object-or-array", tally, Form.OBJECT, found, Form.ARRAY)
     if len(types) > 1 and types.keys() != {"object", "array"}:
         usual, *others = (TYPES[name] for name in types)
-        yield _trap("mixed-types", tally, sum(others), f"It has several types: {_listed(types)}.", usual)
+        found = f"It has several types: {_listed(types)}."
+        if "number" in types and (words := _texts(tally) - tally.values_with(Form.WHOLE | Form.DECIMAL | Form.PADDED)):
+            found += f" Of the strings, {words:,} {'is' if words == 1 else 'are'} no plain number."
+        yield _trap("mixed-types", tally, sum(others), found, usual)
 
 
 def _texts(tally: Tally) -> int:

@@ -46,7 +46,7 @@ class Answers:
         self._run, self._trace = run, trace
         self._step_numbers = {step.name: number for number, step in enumerate(trace.plan.steps)}
         self._clause_groups = lru_cache(maxsize=1)(partial(clause_groups, trace, engine.run_plan))
-        self._tables = TableAnswers(trace, engine, self._python_for, self._clause_groups)
+        self._tables = TableAnswers(trace, engine, self._python_for, self._clause_groups, run=run)
 
     def overview(self) -> protocol.Overview:
         overview = run_overview(self._trace)

@@ -6,6 +6,7 @@ from secrets import token_hex
 from typing import Any
 
 from celigo_nb.errors import CeligoError
+from celigo_nb.trace.patterns import Subject
 from celigo_nb.trace.record_path import Visit
 from celigo_nb.trace.record_table import TableOptions
 from celigo_nb.trace.stage_table import KEY_COLUMN, Query, StageTable
@@ -61,6 +62,11 @@ def table_expression(run: str, step: str, stage: str, query: Query, options: Tab
     given = [literal(query.tab), *(f"{name}={_argument(value)}" for name, value in chosen.items() if value is not None)]
     given += option_arguments(options) if options else []
     return f"{run}.stage({literal(step)}, {literal(stage)}).table({', '.join(given)})"
+
+
+def subject_arguments(subject: Subject) -> str:
+    group = "" if subject.group is None else f", group={subject.group}"
+    return f"{literal(subject.outcome)}, {literal(subject.step)}, stage={literal(subject.stage)}{group}"
 
 
 def option_arguments(options: TableOptions) -> list[str]:

@@ -11,14 +11,18 @@ from celigo_nb.data.frames import as_fields
 from celigo_nb.data.path_texts import path_label
 from celigo_nb.display import protocol
 from celigo_nb.display.explorer.column_summaries import WholeColumn, needs_parentheses, whole_column
+from celigo_nb.display.explorer.expressions import literal, option_arguments, run_expression, subject_arguments
 from celigo_nb.display.explorer.values import MAX_COLUMNS, nested_cell
+from celigo_nb.flows.cells.yaml_writing import for_cell
 from celigo_nb.flows.plan.model import HookStage, ResponseMapping, Transform
 from celigo_nb.redactor import redactor
 from celigo_nb.trace.clauses import ClauseGroup
 from celigo_nb.trace.matching import Mask, RuleEngine
+from celigo_nb.trace.patterns import Subject, compared_records
 from celigo_nb.trace.record_table import RecordTable, TableColumn, TableOptions
 from celigo_nb.trace.records import Selection
-from celigo_nb.trace.stage_table import Query, Row, StageTable
+from celigo_nb.trace.stage_table import OUTCOMES, Query, Row, StageTable
+from celigo_nb.trace.tables import names_at
 from celigo_nb.trace.trace import Trace
 
 _ADDING_FIELDS = HookStage | Transform | ResponseMapping
@@ -31,6 +35,7 @@ _TURN_SECONDS = 0.15
 @dataclass
 class _OpenTable:
     table: RecordTable
+    among: protocol.PatternSource | None
     columns: dict[object, WholeColumn] = field(default_factory=dict)
     work: tuple[object, Iterator[int]] | None = None
     """The summaries that are being made, and what they are for."""
@@ -50,9 +55,10 @@ class TableAnswers:
         python_for: Callable[[Query, TableOptions], str],
         clauses_at: Callable[[int], Sequence[ClauseGroup]] = lambda _: (),
         selection: Selection | None = None,
+        run: object = None,
     ) -> None:
         self._trace, self._engine, self._python_for, self._selection = trace, engine, python_for, selection
-        self._clauses_at = clauses_at
+        self._clauses_at, self._run = clauses_at, run
         self._last: Callable[[], _OpenTable | None] = lambda: None
         self._fields_by_slot: dict[int, set[str]] = {}
 
@@ -62,7 +68,10 @@ class TableAnswers:
         numbers, offset = table.numbers(options, kept), question["offset"]
         window = table.rows.at([int(each) for each in numbers[offset : offset + min(question["limit"], _MAX_ROWS)]])
         columns, count = self._columns(table, question, window)
+        among = question.get("among")
         return protocol.Table(
+            where_for_cell=for_cell(options.where),
+            element_where_for_cell=for_cell(options.element_where),
             columns=[column.name for column in columns],
             paths=[None if column.is_own else path_label(column.keys) for column in columns],
             column_count=count,
@@ -70,9 +79,15 @@ class TableAnswers:
             total=len(numbers),
             unfiltered=len(table.rows),
             remark=remark,
-            pages=None if query.tab == "logs" or self._selection else self._pages(query.slot),
-            expression=self._python_for(query, options),
+            pages=None if query.tab == "logs" or self._selection or among else self._pages(query.slot),
+            expression=self._python_among(among, query, options) if among else self._python_for(query, options),
         )
+
+    def _python_among(self, among: protocol.PatternSource, query: Query, options: TableOptions) -> str:
+        subject = subject_arguments(subject_of(self._trace, among["question"]))
+        source = literal(names_at(self._trace, query.slot)[0])
+        records = f"{run_expression(self._run)}.pattern_records({subject}, source={source})"
+        return f"{records}.table({', '.join(option_arguments(options))})"
 
     def summaries(self, question: protocol.TableQuestion) -> protocol.Summaries | protocol.RowsRead:
         """Works for a moment only, so that a large table stays usable. The view asks until the work is done."""
@@ -113,9 +128,12 @@ class TableAnswers:
         page, group = None if tab == "logs" else question.get("page"), question.get("group")
         clause = self._clauses_at(question["slot"])[question["clause"]] if "clause" in question else None
         query = Query(question["slot"], tab, page=page, group=group if tab == "errors" else None, clause=clause)
-        opened = self._last()
-        if opened is None or opened.table.stage.query != query:
-            opened = _OpenTable(RecordTable(StageTable(self._trace, query, self._selection), self._engine))
+        opened, among = self._last(), question.get("among")
+        if opened is None or opened.table.stage.query != query or opened.among != among:
+            selection = self._selection
+            if among:
+                selection = compared_records(self._trace, subject_of(self._trace, among["question"]))[among["source"]]
+            opened = _OpenTable(RecordTable(StageTable(self._trace, query, selection), self._engine), among)
             self._last = weakref.ref(opened)
         if not (_recent and _recent[-1] is opened):
             _recent.append(opened)
@@ -143,6 +161,11 @@ class TableAnswers:
         tallies = self._trace.segment_index.tallies[slot]
         seen = tallies["last_page"] >= 0
         return (int(tallies["first_page"][seen].min()), int(tallies["last_page"].max())) if seen.any() else None
+
+
+def subject_of(trace: Trace, question: protocol.PatternsQuestion) -> Subject:
+    step, stage = names_at(trace, question["slot"])
+    return Subject(OUTCOMES[question["tab"]], step, stage, question.get("group"))
 
 
 def _options(question: protocol.TableQuestion) -> TableOptions:

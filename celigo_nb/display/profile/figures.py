@@ -102,10 +102,10 @@ def message(trap: Trap) -> str:
 
 
 def example_name(survey: Survey, example: Example) -> str:
-    """The record's trace key, or its row number."""
+    """The record's trace key, or its row number if it has none or the key is the very value shown."""
     field = survey.key_fields[0]
     key = None if redactor.is_secret(field) else key_of(example.text, field)
-    return clipped(key, MAX_CHARACTERS) if key else f"#{example.row + 1}"
+    return clipped(key, MAX_CHARACTERS) if key and key != str(example.value) else f"#{example.row + 1}"
 
 
 def example_value(survey: Survey, trap: Trap, example: Example) -> str:

@@ -16,6 +16,7 @@ from celigo_nb.display.blocks import clipped
 from celigo_nb.display.explorer.expressions import literal, run_expression
 from celigo_nb.display.explorer.values import tree
 from celigo_nb.display.profile import figures, protocol
+from celigo_nb.flows.cells.yaml_writing import for_cell
 from celigo_nb.flows.plan.paths import EVERY, FieldPath
 from celigo_nb.redactor import redactor
 
@@ -78,13 +79,14 @@ class ProfileWidget(Answering):
 
 
 def spellings(survey: Survey, path: FieldPath) -> list[protocol.Spelling]:
-    """The path as each language names it."""
+    """The path as each language names it. A condition and an extract are ready for a flow cell."""
     is_keyed = any(path[:end] in survey.keyed for end in range(len(path)))
     field = None if is_keyed else as_condition(path)
+    extract = as_extract(path)
     first_only = "A condition reads one element: here, the first." * bool(field and EVERY in path)
     return [
-        protocol.Spelling("Condition", field and f"{field} is not None", first_only),
-        protocol.Spelling("Extract", as_extract(path)),
+        protocol.Spelling("Condition", field and for_cell(f"{field} is not None"), first_only),
+        protocol.Spelling("Extract", extract and for_cell(extract)),
         protocol.Spelling("JavaScript", as_javascript(path)),
     ]
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from celigo_nb.errors import suggest
 from celigo_nb.flows.cells.habits import reworded
+from celigo_nb.flows.cells.yaml_writing import for_cell
 from celigo_nb.flows.hook_points import SETTINGS_SCOPES
 
 MAX_LENGTH = 20_000
@@ -118,6 +119,9 @@ def parse_condition(condition: str) -> Rule:
 def _rules_of(condition: str) -> Rule:
     if len(condition) > MAX_LENGTH:
         raise ConditionError(f"It is longer than {MAX_LENGTH} characters")
+    # What was copied for a flow cell may be in YAML's quotes.
+    if condition.startswith("'") and for_cell(unquoted := condition[1:-1].replace("''", "'")) == condition:
+        condition = unquoted
     odd_names: dict[str, str] = {}
 
     def stand_in(match: re.Match[str]) -> str:
@@ -135,6 +139,11 @@ def _rules_of(condition: str) -> Rule:
     marks = "".join(sorted(each for each in set(condition) if not each.isalnum() and f"a{each}".isidentifier()))
     token = re.compile(_TOKEN.format(marks=marks))
     source, code = token.sub(stand_in, condition), token.sub("", condition)
+    if "[*]" in code:
+        raise ConditionError(
+            "A filter has no [*]. Test one element, as in lines[0].sku, or search the array's JSON, as in "
+            """'"sku":"TEA"' in lines. In a table, open the array into rows and use Elements where"""
+        )
     if "#" in code:
         raise ConditionError("It has a # outside quotes; put an odd field name in `backticks`")
     try:

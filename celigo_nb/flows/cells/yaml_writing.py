@@ -95,6 +95,11 @@ def scalar_text(value: Any, in_brackets: bool = False, quote: str | None = None)
     return value if _PLAIN.fullmatch(value) and not is_cut and not quote else "'" + value.replace("'", "''") + "'"
 
 
+def for_cell(text: str) -> str:
+    """A condition or an extract as it can be pasted anywhere in a flow cell, even between braces."""
+    return text and scalar_text(text, in_brackets=True)
+
+
 def _json(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False)
     return text if text.isprintable() else json.dumps(value)

@@ -1,4 +1,4 @@
-import type { Overview } from '../../generated/explorer'
+import type { FindingSummary, Overview, StepSummary } from '../../generated/explorer'
 import { Notice, ShortList } from '../shared/controls'
 import { counted } from '../shared/wording'
 import { describePlace, type Place } from './place'
@@ -6,18 +6,15 @@ import { describePlace, type Place } from './place'
 export function Findings({ overview, onGo }: { overview: Overview; onGo: (place: Place) => void }) {
   const { findings, steps } = overview
   if (!findings.length) return null
-  const items = findings.map(({ code, step, slot, tab, records, message, fix }) => (
+  const items = findings.map(finding => (
     <li class="cx-ruled">
       <Notice tone="warning">
         <div class="cx-bar">
-          <b>{code}</b>
-          <button class="cx-link" onClick={() => onGo({ step, slot, tab })}>
-            {records ? `${counted(records, 'record')} at ` : 'at '}
-            {describePlace(steps, { step, slot })}
-          </button>
+          <b>{finding.code}</b>
+          <Link {...finding} steps={steps} onGo={onGo} />
         </div>
         <p>
-          {message} <span class="cx-quiet">Fix: {fix}</span>
+          {finding.message} <span class="cx-quiet">Fix: {finding.fix}</span>
         </p>
       </Notice>
     </li>
@@ -26,5 +23,21 @@ export function Findings({ overview, onGo }: { overview: Overview; onGo: (place:
     <div class="cx-findings">
       <ShortList label="Findings" items={items} />
     </div>
+  )
+}
+
+/** The count is part of the link only if the link opens just those records. */
+function Link(props: FindingSummary & { steps: StepSummary[]; onGo: (place: Place) => void }) {
+  const { step, slot, tab, records, where, steps, onGo } = props
+  const count = records ? `${counted(records, 'record')} ` : ''
+  const opensThem = where !== '' || steps[step].stages.find(stage => stage.slot === slot)?.[tab] === records
+  return (
+    <span>
+      {!opensThem && `${count}at `}
+      <button class="cx-link" onClick={() => onGo({ step, slot, tab, where })}>
+        {opensThem && `${count}at `}
+        {describePlace(steps, { step, slot })}
+      </button>
+    </span>
   )
 }

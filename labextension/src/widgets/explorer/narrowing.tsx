@@ -68,18 +68,22 @@ export function afterClick(condition: string, { needsParentheses }: Summaries, c
 interface ConditionProps {
   label: string
   text: string
+  /** The text as a flow cell takes it. */
+  forCell: string
   invalid: boolean
   onEdit: (text: string) => void
 }
 
 /** A condition as a filter or a branch takes it. An edit counts from Enter, or from leaving the box. */
-export function Condition({ label, text, invalid, onEdit }: ConditionProps) {
+export function Condition({ label, text, forCell, invalid, onEdit }: ConditionProps) {
   const box = useRef<HTMLInputElement>(null)
   const [draft, setDraft] = useState(text)
   useLayoutEffect(() => setDraft(text), [text])
   function commit() {
     const typed = box.current?.value.trim() ?? text
-    if (typed !== text) onEdit(typed)
+    // What was copied for a flow cell may be in YAML's quotes.
+    const unquoted = /^'((?:[^']|'')*)'$/.exec(typed)?.[1].replaceAll("''", "'") ?? typed
+    if (unquoted !== text) onEdit(unquoted)
   }
   function clear() {
     onEdit('')
@@ -100,7 +104,9 @@ export function Condition({ label, text, invalid, onEdit }: ConditionProps) {
         onKeyDown={event => event.key === 'Enter' && !event.isComposing && commit()}
         onBlur={commit}
       />
-      {text && <CopyButton text={text} shownIn={box} title="Copy this condition, for a filter or a branch" />}
+      {text && (
+        <CopyButton text={forCell} shownIn={box} title="Copy this condition, for a filter or a branch in a flow cell" />
+      )}
       {text && <IconButton icon="close" label={`Clear ${label}`} onClick={clear} />}
     </div>
   )

@@ -1,5 +1,6 @@
-import { useState } from 'preact/hooks'
-import type { PatternsQuestion, StepSummary } from '../../generated/explorer'
+import { useRef, useState } from 'preact/hooks'
+import type { PatternRow, PatternsQuestion, StepSummary } from '../../generated/explorer'
+import { CopyButton } from '../shared/controls'
 import { Expression } from '../shared/expression'
 import { useAnswer } from './ask'
 import type { Place } from './place'
@@ -30,12 +31,14 @@ function Found({ question, steps, onGo }: Props) {
   if (!answer) return <p class="cx-quiet">{error ?? 'Searching…'}</p>
   return (
     <div class="cx-shaded">
-      {answer.rows.map(({ condition, tally }) => (
+      {answer.rows.map(row => (
         <p class="cx-bar">
-          <code>{condition}</code>
-          <b>{tally}</b>
-          {answer.places.map(place => (
-            <button class="cx-link" onClick={() => onGo({ ...place, where: condition })}>
+          <Condition {...row} />
+          {answer.places.map((place, source) => (
+            <button
+              class="cx-link"
+              onClick={() => onGo({ ...place, where: row.condition, among: { question, source } })}
+            >
               Show them at {steps[place.step].name}
             </button>
           ))}
@@ -46,5 +49,16 @@ function Found({ question, steps, onGo }: Props) {
       ))}
       <Expression python={answer.expression} />
     </div>
+  )
+}
+
+function Condition({ condition, forCell, tally }: PatternRow) {
+  const code = useRef<HTMLElement>(null)
+  return (
+    <>
+      <code ref={code}>{condition}</code>
+      <b>{tally}</b>
+      <CopyButton text={forCell} shownIn={code} title="Copy this condition, for a filter or a branch in a flow cell" />
+    </>
   )
 }

@@ -1,5 +1,5 @@
 // Which table the explorer shows, and which is most worth showing.
-import type { ErrorGroup, Overview, StageSummary, StepSummary, Tab } from '../../generated/explorer'
+import type { ErrorGroup, Overview, PatternSource, StageSummary, StepSummary, Tab } from '../../generated/explorer'
 
 export interface Place {
   step: number
@@ -9,6 +9,8 @@ export interface Place {
   group?: ErrorGroup
   /** Narrows the ignored records to those that one clause stopped. */
   clause?: number
+  /** Narrows the records to those that a search for patterns compared. */
+  among?: PatternSource
   /** The condition that the table starts with. */
   where?: string
   /** Shows what the stage changed, in place of the table. */

@@ -15,7 +15,7 @@ const MAX_LISTED_PAGES = 200
 // A search reads every row, so it waits for a pause in the typing.
 const PAUSE_MS = 250
 
-type Subject = Pick<TableQuestion, 'slot' | 'tab' | 'group' | 'clause'>
+type Subject = Pick<TableQuestion, 'slot' | 'tab' | 'group' | 'clause' | 'among'>
 type Query = Omit<TableQuestion, keyof Subject>
 
 const UNOPENED = { explode: null, elementWhere: '', expand: [], sort: null, columnOffset: 0 }
@@ -30,11 +30,11 @@ interface Props extends Subject {
 }
 
 /** One of a stage's tables, with its controls and the chosen row. */
-export function StageTable({ slot, tab, group, clause, expected, where = '', onFollow }: Props) {
+export function StageTable({ slot, tab, group, clause, among, expected, where = '', onFollow }: Props) {
   const root = useRef<HTMLDivElement>(null)
   const [query, setQuery] = useState({ ...UNFILTERED, where })
   const [row, setRow] = useState<string | null>(null)
-  const question = { slot, tab, group, clause, ...query }
+  const question = { slot, tab, group, clause, among, ...query }
   const { table, answered, error, waiting, summarized } = useTable(question, expected > 0 && tab !== 'logs')
   const change = (changes: Partial<Query>) => setQuery(old => ({ ...old, ...changes }))
   const sortBy = (sort: Query['sort']) => change({ sort, offset: 0 })
@@ -108,7 +108,13 @@ export function StageTable({ slot, tab, group, clause, expected, where = '', onF
   }
 
   const condition = (label: string, name: 'where' | 'elementWhere') => (
-    <Condition label={label} text={query[name]} invalid={!!error} onEdit={text => narrow({ [name]: text })} />
+    <Condition
+      label={label}
+      text={query[name]}
+      forCell={table && answered?.[name] === query[name] ? table[`${name}ForCell`] : query[name]}
+      invalid={!!error}
+      onEdit={text => narrow({ [name]: text })}
+    />
   )
 
   const { progress } = summarized
@@ -202,15 +208,26 @@ interface PageSelectorProps {
 
 /** Narrows a table to one of the pages that the platform would have cut. */
 function PageSelector({ pages: [first, last], page, onChoose }: PageSelectorProps) {
+  const choose = ({ currentTarget: { value } }: { currentTarget: { value: string } }) =>
+    onChoose(value === '' ? null : Math.max(first, Math.min(last, Math.trunc(Number(value)))))
   const field = {
     'aria-label': 'Platform page',
     title: 'The pages that the platform cuts, each one call of a hook',
     value: page ?? '',
-    onChange: ({ currentTarget: { value } }: { currentTarget: { value: string } }) =>
-      onChoose(value === '' ? null : Math.max(first, Math.min(last, Math.trunc(Number(value))))),
+    onChange: choose,
   }
   if (last - first >= MAX_LISTED_PAGES) {
-    return <input {...field} type="number" min={first} max={last} placeholder={`Page ${first}–${last}`} />
+    // In JupyterLab, Enter fires no `change`.
+    return (
+      <input
+        {...field}
+        type="number"
+        min={first}
+        max={last}
+        placeholder={`Page ${first}–${last}`}
+        onKeyDown={event => event.key === 'Enter' && choose(event)}
+      />
+    )
   }
   return (
     <select {...field}>

@@ -81,6 +81,14 @@ export function StepPanel({ steps, place, onMove, onGo, onFollow }: Props) {
                 </button>
               </p>
             )}
+            {place.among && (
+              <p class="cx-row cx-narrowed">
+                <span class="cx-cut">Only the records that the pattern was counted on</span>
+                <button class="cx-link" onClick={() => onGo({ ...place, among: undefined, where: undefined })}>
+                  Show all records
+                </button>
+              </p>
+            )}
             {tab === 'ignored' && (
               <Clauses key={slot} slot={slot} chosen={clause} onChoose={next => onMove({ ...place, clause: next })} />
             )}
@@ -93,11 +101,12 @@ export function StepPanel({ steps, place, onMove, onGo, onFollow }: Props) {
               />
             )}
             <StageTable
-              key={`${slot} ${tab} ${group?.group} ${clause} ${where}`}
+              key={`${slot} ${tab} ${group?.group} ${clause} ${where} ${JSON.stringify(place.among)}`}
               slot={slot}
               tab={tab}
               group={group?.group ?? null}
               clause={clause}
+              among={place.among}
               where={where}
               onFollow={onFollow}
               expected={group?.records ?? stage[tab]}

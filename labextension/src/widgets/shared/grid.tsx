@@ -7,6 +7,9 @@ import { capitalized, formatCount } from './wording'
 
 export type Sort = TableQuestion['sort']
 
+/** Text that would pass for a number, a boolean or null without its quotes. */
+const LIKE_ANOTHER_TYPE = /^(-?(0|[1-9]\d*)(\.\d+)?|true|false|null)$/
+
 interface GridProps {
   label: string
   table: Pick<Table, 'columns' | 'rows'>
@@ -82,7 +85,13 @@ export function Grid({ label, table: { columns, rows }, sort, chosen, onSort, on
               )}
               {row.cells.map(([text, kind]) => (
                 <td class={`cx-${kind}`} title={kind === 'absent' ? 'absent' : `${kind}: ${text}`}>
-                  {kind === 'string' && !text ? <span class="cx-quiet">""</span> : text}
+                  {kind === 'string' && !text ? (
+                    <span class="cx-quiet">""</span>
+                  ) : kind === 'string' && LIKE_ANOTHER_TYPE.test(text) ? (
+                    `"${text}"`
+                  ) : (
+                    text
+                  )}
                 </td>
               ))}
             </tr>

@@ -3,7 +3,6 @@
 import os
 import queue
 import subprocess
-import sys
 import tempfile
 import threading
 import weakref
@@ -14,6 +13,7 @@ from typing import IO
 import msgspec
 
 from celigo_nb.engine import protocol
+from celigo_nb.engine.children import APART, python_command
 from celigo_nb.engine.interrupts import held
 
 CRASH = "crash"
@@ -21,6 +21,7 @@ CRASH = "crash"
 # Short enough for an interrupt and the progress bar to feel immediate.
 _WAKE_SECONDS = 0.05
 _ENVIRONMENT = {
+    # Where V8 heeds these two, dates keep their native speed. Elsewhere engine/utc.ts does their job.
     "TZ": "UTC",
     "LC_ALL": "en_US.UTF-8",
     # glibc then reuses the memory of one segment for the next, and does not ask the system each time.
@@ -42,14 +43,12 @@ class WorkerProcess:
     def __init__(self) -> None:
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the process
         self._process = subprocess.Popen(
-            # -P keeps the notebook's folder off the import path.
-            [sys.executable, "-P", "-m", "celigo_nb.engine.worker"],
+            python_command("celigo_nb.engine.worker"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._stderr,
             env=os.environ | _ENVIRONMENT,
-            # Jupyter interrupts the kernel's whole process group.
-            start_new_session=True,
+            **APART,
         )
         self._inbox: queue.SimpleQueue[protocol.Message | None] = queue.SimpleQueue()
         self._outbox: queue.SimpleQueue[protocol.Message | None] = queue.SimpleQueue()

@@ -6,7 +6,6 @@ import os
 import queue
 import sys
 import threading
-import time
 from collections.abc import Callable
 from functools import cache, partial
 from importlib.resources import files
@@ -17,11 +16,11 @@ import zstandard
 from py_mini_racer import MiniRacer, init_mini_racer
 
 from celigo_nb.engine import protocol
+from celigo_nb.engine.children import exit_with_owner
 from celigo_nb.engine.supervisor import Supervisor
 from celigo_nb.secret_names import secret_candidates
 from celigo_nb.trace.storage.packed import PackedSegment, Tally
 
-_PARENT_CHECK_SECONDS = 0.2
 _MAX_IDLE_BYTES = 160 << 20
 _V8_FLAGS = (
     # mini-racer's default, without which it can crash. So V8 stops to optimise, and each run starts cold:
@@ -165,13 +164,6 @@ class _Worker:
         os._exit(0)
 
 
-def _exit_with(parent: int) -> None:
-    """The pipe closing is not enough: a fork of the kernel can hold it open."""
-    while os.getppid() == parent:
-        time.sleep(_PARENT_CHECK_SECONDS)
-    os._exit(0)
-
-
 def _die(error: BaseException | None) -> None:
     """The parent sees any failure here as a crash, and knows what to do about those."""
     print(f"{type(error).__name__}: {error}", file=sys.stderr, flush=True)
@@ -192,6 +184,6 @@ if __name__ == "__main__":
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     threading.excepthook = lambda failure: _die(failure.exc_value)
-    threading.Thread(target=_exit_with, args=(os.getppid(),), daemon=True).start()
+    exit_with_owner()
     init_mini_racer(flags=_V8_FLAGS)
     asyncio.run(_main())

@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from typing import IO, Any
 import psutil
 
 from celigo_nb.engine import protocol
+from celigo_nb.engine.children import APART, python_command
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.process import CRASH, WorkerLostError
 from celigo_nb.engine.recovery import Limits
@@ -78,19 +78,19 @@ class Host:
         command = _command(self.name)
         environment = {name: value for name, value in os.environ.items() if name != "CELIGO_API_TOKEN"}
         # Files, not pipes, so that neither side ever waits for the other.
-        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as stdin:
+        # Windows cannot delete the journal while a killed program still has it open.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, tempfile.TemporaryFile() as stdin:
             stdin.writelines(line + b"\n" for line in (json.dumps(self.setup).encode(), *rows))
             stdin.seek(0)
             path = Path(folder) / "journal"
             with path.open("wb") as stdout, path.open("rb") as reader:
-                # In its own session, as Jupyter interrupts the kernel's whole process group.
                 child = psutil.Popen(
                     command,
                     stdin=stdin,
                     stdout=stdout,
                     stderr=subprocess.DEVNULL,
                     env=environment,
-                    start_new_session=True,
+                    **APART,
                 )
                 try:
                     return self._watch(child, reader, journal)
@@ -126,7 +126,7 @@ def _batches(rows: list[bytes]) -> Iterator[bytes]:
 
 def _command(language: str) -> list[str]:
     if language == "python":
-        return [sys.executable, "-P", "-m", f"{__package__}.python_host"]
+        return python_command(f"{__package__}.python_host")
     if ruby := shutil.which("ruby"):
         return [ruby, str(Path(__file__).with_name("ruby_host") / "main.rb")]
     raise CeligoError(

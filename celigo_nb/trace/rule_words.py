@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from celigo_nb.flows.cells.condition_text import CONVERSIONS, SIGNS, path_text
@@ -201,7 +201,9 @@ def _is_field(operand: Any) -> bool:
 
 def _date(operand: Any) -> str:
     if type(operand) is int and 0 <= operand < 2e14:
-        return datetime.fromtimestamp(operand / 1000, UTC).isoformat().replace("+00:00", "Z")
+        # Windows converts no timestamp past the year 3000.
+        moment = datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=operand)
+        return moment.isoformat().replace("+00:00", "Z")
     return _words(operand)
 
 

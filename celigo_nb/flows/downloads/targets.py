@@ -94,6 +94,7 @@ class Zip(Target):
     def __init__(self, path: Path, stack: ExitStack) -> None:
         super().__init__(path, Files(path))
         self._members: list[PurePosixPath] = []
+        self._reading = stack.enter_context(ExitStack())
         if not path.exists():
             return
         refusal = CeligoError(f"{path} was not written by celigo-nb. Save under another name.")
@@ -106,7 +107,7 @@ class Zip(Target):
             raise refusal from None
         if not comment.startswith(_ZIP_MARK) or comment == _PRACTICE_ZIP:
             raise refusal
-        self.files, self.saved_before = stack.enter_context(zip_files(path)), True
+        self.files, self.saved_before = self._reading.enter_context(zip_files(path)), True
         self._members = [PurePosixPath(each.filename) for each in members if not each.is_dir()]
         is_first_format, modified = comment == _first_format_mark(members), path.stat().st_mtime_ns
         for member in members:
@@ -123,6 +124,8 @@ class Zip(Target):
             )
 
     def write(self, before: Contents, after: Contents, manifest: Manifest) -> None:
+        # Windows replaces no file that is open.
+        self._reading.close()
         write_atomically(self.path, zipped(after, manifest))
 
 

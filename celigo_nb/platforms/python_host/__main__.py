@@ -4,25 +4,18 @@ import builtins
 import json
 import os
 import sys
-import threading
-import time
 import traceback
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+from celigo_nb.engine.children import exit_with_owner
 from celigo_nb.platforms.python_host import python2
 from celigo_nb.platforms.python_host.java import JavaBuiltins
 from celigo_nb.platforms.python_host.journal import Logger, PrintedLines, described, report
 from celigo_nb.platforms.python_host.views import Input, Output
 
 PYTHON_2_STATEMENTS = ("print ", "print>", "exec ", "except ", "raise ")
-
-
-def exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
 
 
 def line_of(error: BaseException, filename: str) -> int | None:
@@ -74,7 +67,7 @@ def call(method: Callable[[], object], filename: str) -> None:
 
 
 def main() -> None:
-    threading.Thread(target=exit_with, args=(os.getppid(),), daemon=True).start()
+    exit_with_owner()
     lines = os.fdopen(os.dup(0), "rb")
     # The script and the programs that it starts must reach neither the documents nor the journal.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -55,7 +55,7 @@ class PrintedLines(io.BytesIO):
         self._level, self._pending = level, bytearray()
 
     def as_text(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(self, encoding="utf-8", errors="backslashreplace", write_through=True)
+        return io.TextIOWrapper(self, encoding="utf-8", errors="backslashreplace", newline="\n", write_through=True)
 
     def write(self, data: Any) -> int:
         self._pending += data

@@ -31,7 +31,10 @@ module SnapHost
 
     def exit_with(parent)
       Thread.new do
-        sleep 0.2 while Process.ppid == parent
+        # On Windows the parent's id never changes. Signal 0 does nothing, and raises once the process is gone.
+        sleep 0.2 while Process.ppid == parent && Process.kill(0, parent)
+        exit!(1)
+      rescue SystemCallError
         exit!(1)
       end
     end

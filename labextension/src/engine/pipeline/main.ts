@@ -1,4 +1,5 @@
 // What the worker calls. Each run starts in a V8 context that is as new, and only JSON text crosses.
+import '../utc'
 import type { Abandon, Feed, Progress, Setup } from '../../generated/protocol'
 import { revive } from './entry'
 import { enterStage } from './host'

@@ -1,4 +1,5 @@
 // Replays a run's calls of its scripts, in a context of its own: see celigo_nb/engine/replay.py.
+import '../utc'
 import './looking'
 import { removeTextDecoder } from './text-decoder'
 import type { ReplayBatch, ReplayPage, ReplaySetup, Seen } from '../../generated/protocol'

@@ -1,4 +1,5 @@
 // Runs a JS Mapper's statement, once or for each row, until it fails.
+import '../../engine/utc'
 import { isObject, type Json, type JsonObject, kindOf, parse, stringify } from '../../engine/pipeline/json'
 import { follow } from '../../engine/pipeline/lineage'
 import { recordText } from '../../engine/pipeline/scripts/results'

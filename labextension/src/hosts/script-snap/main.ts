@@ -1,4 +1,5 @@
 // Runs a Script Snap's JavaScript: loads it with the globals that Nashorn gives it, then calls its hook.
+import '../../engine/utc'
 import { changeableBuiltIns } from '../../engine/inspector/built-ins'
 import { callScript, Sandbox, withEngineCalls } from '../../engine/pipeline/scripts/sandbox'
 import { evaluated, lineOf, parsed } from '../source'

@@ -16,7 +16,7 @@ const { metafile } = await build({
     // A `Records` has the explorer's table and its styles, without the rest.
     { in: `${source}/explorer/records.tsx`, out: 'records' },
     // Never saved, so it has no limit: the routing lab asks the kernel for it.
-    { in: `${source}/routing/editors.ts`, out: 'editors' },
+    { in: `${source}/shared/editors.ts`, out: 'editors' },
   ],
   outdir,
   bundle: true,

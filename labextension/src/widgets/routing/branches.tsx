@@ -4,7 +4,7 @@ import { ShortList } from '../shared/controls'
 import { Icon, IconButton } from '../shared/icon'
 import { counted, formatCount } from '../shared/wording'
 import { useAsk } from './ask'
-import { Editor } from './editor'
+import { Editor } from '../shared/editor'
 
 interface Props {
   draft: Draft

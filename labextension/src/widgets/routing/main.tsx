@@ -9,7 +9,7 @@ import { ApplyPanel } from './apply-panel'
 import { useAnswer, useAsk } from './ask'
 import { Branches, Overlaps } from './branches'
 import { Check } from './check'
-import { Editor, loadEditors } from './editor'
+import { Editor, loadEditors } from '../shared/editor'
 import { Examples } from './examples'
 import { Samples } from './samples'
 

@@ -1,4 +1,4 @@
-// The lab's editors, on CodeMirror. They are a bundle of their own, which a notebook never saves: see editor.tsx.
+// The editors, on CodeMirror. For the lab they are a bundle of their own, which a notebook never saves: see editor.tsx.
 import * as autocomplete from '@codemirror/autocomplete'
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands'
 import { javascriptLanguage } from '@codemirror/lang-javascript'
@@ -10,13 +10,20 @@ import type { Completion } from '../../generated/routing'
 
 export type Complete = (before: string) => Promise<Completion>
 
-/** Puts an editor in `parent`: of a condition if `complete` is given, and otherwise of a script. */
-export function createEditor(parent: Element, doc: string, onEdit: (text: string) => void, complete?: Complete) {
+export interface Purpose {
+  /** Given for a condition, and not for a script. */
+  complete?: Complete
+  /** A script's name for a screen reader. */
+  label?: string
+}
+
+export function createEditor(parent: Element, doc: string, onEdit: (text: string) => void, purpose: Purpose) {
+  const { complete, label = 'Script' } = purpose
   const view = new EditorView({
     parent,
     doc,
     extensions: [
-      complete ? conditionSupport(complete) : scriptSupport,
+      complete ? conditionSupport(complete) : scriptSupport(label),
       history(),
       keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.updateListener.of(({ docChanged, transactions, state }) => {
@@ -35,8 +42,8 @@ export function createEditor(parent: Element, doc: string, onEdit: (text: string
 }
 
 // Tab is left unbound, so that the keyboard can leave the editor.
-const scriptSupport = [
-  EditorView.contentAttributes.of({ 'aria-label': 'Script' }),
+const scriptSupport = (label: string) => [
+  EditorView.contentAttributes.of({ 'aria-label': label }),
   javascriptLanguage,
   syntaxHighlighting(classHighlighter),
   lineNumbers(),

@@ -18,22 +18,23 @@ export async function loadEditors(hash: string, fetchBundle: () => Promise<Recor
   return { loaded: true }
 }
 
-interface Props {
+/** For a page that has the editors in its own bundle. */
+export const provideEditors = (bundle: typeof Editors) => void (editors = bundle)
+
+interface Props extends Editors.Purpose {
   text: string
   invalid: boolean
   onEdit: (text: string) => void
-  /** Given for a condition, and not for a script. */
-  complete?: Editors.Complete
 }
 
-/** A condition or a script to edit. `loadEditors` must have finished. */
-export function Editor({ text, invalid, onEdit, complete }: Props) {
+/** A condition or a script to edit. `loadEditors` or `provideEditors` must have finished. */
+export function Editor({ text, invalid, onEdit, ...purpose }: Props) {
   const parent = useRef<HTMLDivElement>(null)
   const editor = useRef<ReturnType<typeof editors.createEditor>>(null)
   const latestOnEdit = useRef(onEdit)
   latestOnEdit.current = onEdit
   useLayoutEffect(() => {
-    editor.current = editors.createEditor(parent.current!, text, edited => latestOnEdit.current(edited), complete)
+    editor.current = editors.createEditor(parent.current!, text, edited => latestOnEdit.current(edited), purpose)
     return editor.current.destroy
   }, [])
   useLayoutEffect(() => editor.current!.show(text, invalid), [text, invalid])

@@ -43,6 +43,7 @@ def test_widgets(themed, tmp_path):
     faint = []
     for code in ("run.debug(2)", "run.coverage()", "celigo_nb.profile(orders)", "ws.route(run)", "run"):
         view = themed.show(code)
+        expect(view.root.get_by_role("button").first).to_be_visible()
         expect(view.root.locator("[aria-busy=true]")).to_have_count(0)
         faint += faint_in(view.root)
     for place in (("shop", "transform", "Errors"), ("shop", "transform", "Out")):

@@ -187,10 +187,11 @@ class RecordTable:
     def frame(self, options: TableOptions) -> pd.DataFrame:
         table, (kept, _) = self.shown(options), self.kept(options)
         columns = table.columns(options)
-        if options.explode is not None and not len(table.rows):
-            self._check_field(options.explode)
+        if options.explode is not None and not len(table.rows) and (problem := self.lacks_field(options.explode)):
+            raise CeligoError(problem)
         for path in [options.expand] if isinstance(options.expand, str) else options.expand:
-            table._check_field(path)  # noqa: SLF001
+            if problem := table.lacks_field(path):
+                raise CeligoError(problem)
         names = [KEY_COLUMN, *(column.name for column in columns)]
         if options.sort and len(table.rows) and options.sort not in names:
             advice = "" if self.is_private else suggest(str(options.sort), names)
@@ -210,8 +211,8 @@ class RecordTable:
         hidden = [each.name for each in apart if table.holds_secrets(each)]
         return withholding(frame, hidden) if hidden else frame
 
-    def _check_field(self, path: str) -> None:
-        """Refuses a path that no record has, as a typo would otherwise look like empty arrays or objects."""
+    def lacks_field(self, path: str) -> str | None:
+        """Says so if no record has the path, as a typo would otherwise look like empty arrays or objects."""
         keys = keys_in(path)
         leading = tuple(key for key in keys[: keys.index(None) if None in keys else None] if key is not None)
         self.fields.read([], [leading[:end] for end in range(len(leading) + 1)])
@@ -220,7 +221,8 @@ class RecordTable:
             if key not in names and path not in names and not key.isdecimal():
                 advice = "To enter an array, write [*] after its name." if end and not names else ""
                 advice = advice or ("" if self.is_private else suggest(key, names))
-                raise CeligoError(f'No record has the field "{path}". {advice}'.strip())
+                return f'No record has the field "{path}". {advice}'.strip()
+        return None
 
 
 def _order(column: FieldValues, *, descending: bool) -> Numbers:

@@ -35,6 +35,6 @@ def test_a_path_is_found_and_copied_by_keyboard(notebook):
         keyboard.press(key)
     view.get_by_role("group", name="Extract").get_by_role("button").press("Enter")
     expect(view.get_by_role("button", name="Copied")).to_be_visible()
-    assert notebook.page.evaluate("navigator.clipboard.readText()") == "$.lines[*].quantity"
+    assert notebook.page.evaluate("navigator.clipboard.readText()") == "'$.lines[*].quantity'"
     view.get_by_role("button", name="lines", exact=True).press("ArrowLeft")
     expect(view.locator(".cx-path-name")).to_have_text(["lines"])

@@ -68,7 +68,7 @@ class TableAnswers:
         numbers, offset = table.numbers(options, kept), question["offset"]
         window = table.rows.at([int(each) for each in numbers[offset : offset + min(question["limit"], _MAX_ROWS)]])
         columns, count = self._columns(table, question, window)
-        among = question.get("among")
+        among, options = question.get("among"), _in_effect(table, options)
         return protocol.Table(
             where_for_cell=for_cell(options.where),
             element_where_for_cell=for_cell(options.element_where),
@@ -179,6 +179,15 @@ def _options(question: protocol.TableQuestion) -> TableOptions:
         sort=sort["column"] if sort else None,
         descending=bool(sort and sort.get("descending")),
     )
+
+
+def _in_effect(table: RecordTable, options: TableOptions) -> TableOptions:
+    """The view may still sort by, or open, a column that another page had. In Python that would be refused."""
+    if options.sort and options.sort not in (each.name for each in table.columns(options)):
+        options = replace(options, sort=None)
+    if options.expand and len(table.rows) <= _MAX_ROWS_READ_AT_ONCE:
+        options = replace(options, expand=[path for path in options.expand if not table.lacks_field(path)])
+    return options
 
 
 def _whole(opened: _OpenTable, table: RecordTable, column: TableColumn, options: TableOptions) -> WholeColumn:

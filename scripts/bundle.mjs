@@ -29,4 +29,14 @@ const { metafile } = await build({
   footer: { js: 'return bundle })()' },
 })
 
+// It goes into every lesson, so it is minified. Its libraries are among those of the bundles above.
+await build({
+  entryPoints: { 'lesson-worker': 'labextension/src/lesson/worker/main.ts' },
+  outdir,
+  bundle: true,
+  minify: true,
+  target: 'es2024',
+  format: 'iife',
+})
+
 writeLicences(metafile, outdir)

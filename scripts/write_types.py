@@ -21,6 +21,7 @@ MODULES = {
     "explorer": ["celigo_nb.display.protocol"],
     "routing": ["celigo_nb.workspace.routing.protocol"],
     "debugger": ["celigo_nb.display.debugger.protocol", "celigo_nb.display.debugger.view_protocol"],
+    "live": ["celigo_nb.course.live", "celigo_nb.course.marking_protocol"],
     "profile": ["celigo_nb.display.profile.protocol"],
 }
 """Each file to write, and its modules. A file holds their public Structs, TypedDicts, dataclasses, NamedTuples and

@@ -74,17 +74,7 @@ class Exercise:
             exercise = Exercise("keep", hook="filter", solution="const f = () => true", data=orders)
             assert exercise.check("const keep = options => true").passed
         """
-        expected = self._run(self.solution)
-        errors = expected.errors
-        if len(broken := errors[errors["code"].isin(_SCRIPT_FAULTS)]):
-            key, message = broken.iloc[0][["trace_key", "message"]]
-            raise CeligoError(f'The solution of "{self.name}" itself fails, on record {key}: {message}')
-        if not expected.stages["input"].any():
-            raise CeligoError(f'The exercise "{self.name}" has no records, so any answer would pass.')
-        return Marking(self.name, self.hook, self.hint, expected, self._run(code))
-
-    def _run(self, code: str) -> Run:
-        return shadow_of(current()).run_hook(self.hook, code, self._data, **self._options)
+        return Marking(self.name, self.hook, self.hint, run_solution(self), run_answer(self, code))
 
     def show_solution(self) -> Report:
         """Displays the solution, as in `Exercise("a", hook="filter", solution="", data=orders).show_solution()`."""
@@ -95,3 +85,19 @@ class Exercise:
 
     def __repr__(self) -> str:
         return f"<Exercise {self.name!r}, on {self.hook}>"
+
+
+def run_answer(exercise: Exercise, code: str) -> Run:
+    return shadow_of(current()).run_hook(exercise.hook, code, exercise._data, **exercise._options)  # noqa: SLF001
+
+
+def run_solution(exercise: Exercise) -> Run:
+    """Refuses an exercise that could not tell a right answer from a wrong one."""
+    expected = run_answer(exercise, exercise.solution)
+    errors = expected.errors
+    if len(broken := errors[errors["code"].isin(_SCRIPT_FAULTS)]):
+        key, message = broken.iloc[0][["trace_key", "message"]]
+        raise CeligoError(f'The solution of "{exercise.name}" itself fails, on record {key}: {message}')
+    if not expected.stages["input"].any():
+        raise CeligoError(f'The exercise "{exercise.name}" has no records, so any answer would pass.')
+    return expected

@@ -2,17 +2,16 @@
 
 import json
 import threading
+from typing import Any
 
 import msgspec
 
 from celigo_nb.engine import protocol
 from celigo_nb.engine.interrupts import held, interruptible
 from celigo_nb.engine.process import WorkerLostError, WorkerProcess
-from celigo_nb.errors import CeligoError, ScriptError, script_refusal, suggest
+from celigo_nb.errors import CeligoError, ScriptError, script_refusal
 from celigo_nb.flows.plan.model import Script
 from celigo_nb.flows.plan.suspects import Suspects
-
-MODULES = ("dayjs", "sjcl", "integrator-api")
 
 _MAX_SCRIPT_LENGTH = 5_000_000
 _MAX_CACHED_TEMPLATES = 2000
@@ -52,14 +51,21 @@ class WorkerPool:
         if "problem" in found:
             raise script_refusal(name, source, found["problem"], found["line"], found["column"])
         script = msgspec.convert(found, Script)
-        for each in script.imports:
-            if each.module not in MODULES:
-                reason = f"Cannot find module {each.module}. {suggest(each.module, MODULES)}"
-                raise script_refusal(name, source, reason, each.line)
         if len(self._scripts) >= _MAX_CACHED_SCRIPTS:
             self._scripts.clear()
         self._scripts[source] = script
         return script
+
+    def entry_point(self, hook: str, script: Script, chosen: str | None) -> str:
+        """The function to run when a script is tried alone."""
+        found = self.call("entryPoint", {"hook": hook, "functions": list(script.functions), "chosen": chosen})
+        if "problem" in found:
+            raise ScriptError(found["problem"])
+        return str(found["name"])
+
+    def call(self, function: str, argument: Any) -> Any:
+        """Calls a function of inspector/main.ts. It gets a struct or plain JSON, and gives plain JSON."""
+        return json.loads(self._examine(function, msgspec.to_builtins(argument)))
 
     def suspects_in(self, source: str) -> Suspects | None:
         """What lint looks at in a script that loads. None if it is nested too deeply for that."""
@@ -84,7 +90,7 @@ class WorkerPool:
         return answer
 
     @held()
-    def _examine(self, language: str, source: str, retries: int = 1) -> str:
+    def _examine(self, language: str, source: Any, retries: int = 1) -> str:
         worker = self.take()
         try:
             worker.send(protocol.Inspect(language, json.dumps(source)))

@@ -17,9 +17,9 @@ class Message(msgspec.Struct, tag=True, rename="camel"):
 
 class Inspect(Message):
     language: str
-    """One of "script", "suspects", "template", "helpers" and "pattern": the function of inspector/main.ts to call."""
+    """The function of inspector/main.ts to call, such as "script" or "template"."""
     source: str
-    """As a JSON string."""
+    """Its argument, as JSON."""
 
 
 class Start(Message):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-_WORDS = {
+WORDS = {
     "filter-rules": "the filter rules did not match",
     "filter-script": "{0} did not return true",
     "step-filter-rules": "the filter rules did not match; only this step is skipped",
@@ -43,7 +43,7 @@ _WORDS = {
     "snap-execute-only": "an Execute only Snap does not run in a validation",
 }
 
-Reason = Literal[*_WORDS]  # type: ignore[valid-type]
+Reason = Literal[*WORDS]  # type: ignore[valid-type]
 """Generated as a TypeScript type, so that the engine can record only a code that has words."""
 
 ALREADY_SENT = frozenset({"run-canceled-after-sending", "run-failed-after-sending"})
@@ -53,4 +53,4 @@ IN_FLIGHT = ALREADY_SENT | {"run-canceled", "run-failed"}
 
 def reason_text(verdict: Mapping[str, Any]) -> str:
     """The sentence that users see for a verdict's `reason`. Its `about` fills the gaps."""
-    return _WORDS[verdict["reason"]].format(*verdict.get("about", ()))
+    return WORDS[verdict["reason"]].format(*verdict.get("about", ()))

@@ -36,7 +36,7 @@ class _Call(NamedTuple):
 def debug(owner: object, run: RunState, key: str, step: str | None, stage: str | None, index: int | None) -> Debug:
     """`owner` is the state's `Run`, which the live view names in the Python that it offers."""
     replayed = _replay(run, key, step, stage, index)
-    return Debug(owner, debug_model(replayed), debugger_answers(run), replayed.seen)
+    return Debug(owner, debug_model(replayed, _replayer(run).pool.call), debugger_answers(run), replayed.seen)
 
 
 def coverage(owner: object, run: RunState) -> Coverage:
@@ -50,7 +50,7 @@ def debugger_answers(run: RunState) -> Asks:
 
     def answer_debug(question: dict[str, Any]) -> Any:
         chosen = (question.get(name) for name in ("step", "stage", "index"))
-        return debug_model(_replay(run, trace_key(question["key"]), *chosen))
+        return debug_model(_replay(run, trace_key(question["key"]), *chosen), _replayer(run).pool.call)
 
     return {
         "debug": answer_debug,

@@ -41,7 +41,7 @@ def run_hook(
     """Runs one function in the smallest flow that has its hook point. `flow_fields` go to `hook_flow`."""
     point, store = hook_point(hook), state.store
     document = _script(store, code, script)
-    function = hook_flow.entry_point(hook, list(inspected(document, store, state.pool).functions), function)
+    function = state.pool.entry_point(hook, inspected(document, store, state.pool), function)
     if options is not None:
         _refuse_rivals(point, {"data": data, "responses": responses, **flow_fields})
         options = checked_options(point, options)

@@ -3,23 +3,21 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from celigo_nb.display.blocks import WITHHELD, clipped, counted
+from msgspec import convert, structs
+
+from celigo_nb.display.blocks import WITHHELD, counted
 from celigo_nb.display.debugger import protocol
-from celigo_nb.display.explorer.values import tree
 from celigo_nb.display.notebook import changed_after_run
 from celigo_nb.flows.plan.model import script_of
 from celigo_nb.redactor import redactor
-from celigo_nb.trace.hook_calls import Happening, LineCount, ReplayPage, Seen
+from celigo_nb.trace.hook_calls import LineCount, ReplayPage, Seen
 from celigo_nb.trace.tables import names_at
 from celigo_nb.trace.trace import Trace
 
-_MAX_TEXT = 80
-_MAX_UNFOLDED_TEXT = 1000
 _LINE_END = re.compile("\r\n|[\n\r\u2028\u2029]")
-_MARKED = re.compile('"\u2039([^"\u203a]*)\u203a"')
-"""A value that JSON cannot hold, such as `undefined`: see replay/looking.ts."""
 _WHY_DIFFERENT = "The script may read the clock or use chance. To fix the clock, run with now=."
 
 
@@ -47,50 +45,32 @@ def _source_lines(source: str) -> list[tuple[int, str]]:
     return list(enumerate(shown, 1))[first:]
 
 
-def _line_value(each: Happening) -> protocol.LineValue:
-    value: Any = redactor.value(each.value, each.name)
-    text = _MARKED.sub(r"\1", json.dumps(value, ensure_ascii=False))
-    unfolds = bool(value) if isinstance(value, dict | list) else len(text) > _MAX_TEXT
-    whole = tree(clipped(value, _MAX_UNFOLDED_TEXT) if isinstance(value, str) else value) if unfolds else None
-    return protocol.LineValue(each.name, clipped(text, _MAX_TEXT), whole, each.own, each.within)
-
-
-def _debug_lines(source: str, seen: Seen) -> list[protocol.DebugLine]:
-    reached = dict.fromkeys(seen.statements, False) | dict.fromkeys(seen.reached, True)
-    lines = {n: protocol.DebugLine(n, text, reached.get(n), [], [], []) for n, text in _source_lines(source)}
+def _masked(seen: Seen) -> Seen:
+    """The engine cuts long values, and a secret that was cut cannot be recognised."""
     for each in seen.happenings:
-        line = lines.get(each.line, lines[min(lines)])
-        if each.kind == "value":
-            line.values.append(_line_value(each))
-        elif each.kind == "branch":
-            line.branches.append(protocol.LineBranch(each.value, each.within))
-        else:
-            line.logs.append(protocol.LineLog(each.name, clipped(each.value, _MAX_UNFOLDED_TEXT), each.within))
-    return list(lines.values())
+        redactor.learn(each.value, each.name)
+    for log in seen.logs:
+        redactor.learn(log.cells)
+    happenings = [
+        structs.replace(each, value=redactor.value(each.value, each.name if each.kind == "value" else ""))
+        for each in seen.happenings
+    ]
+    return structs.replace(seen, happenings=happenings, logs=[], outputs=[])
 
 
-def _remarks(replayed: Replayed, error: protocol.Throw | None) -> list[str]:
-    seen, remarks = replayed.seen, []
+def _remarks(replayed: Replayed) -> list[str]:
+    remarks = []
     if replayed.stale:
         remarks.append(f"{changed_after_run(replayed.stale)} This is the script as it ran.")
     if replayed.lost:
         remarks.append(f"The run had to stop this call: {replayed.lost}")
     elif replayed.differs:
         remarks.append(f"The replay's result differs from the run's, so these values may too. {_WHY_DIFFERENT}")
-    if error and error.key not in (None, replayed.page.keys[replayed.page.watched or 0]):
-        remarks.append(f'The record "{error.key}" was in hand at the throw, which failed its whole page.')
-    if seen.in_hand != "own" and not replayed.page.per_record and replayed.page.count > 1:
-        if seen.in_hand == "others":
-            remarks.append("The script did not get to this record, so only what it did for the whole page shows.")
-        else:
-            remarks.append("The script took no single record in hand, so the values are those of the whole page.")
-    remarks += [f"The hook failed this record: {message}" for message in seen.errors]
-    if seen.cut:
-        remarks.append("There were too many values to keep, so later turns have none.")
     return remarks
 
 
-def debug_model(replayed: Replayed) -> protocol.DebugModel:
+def debug_model(replayed: Replayed, call_engine: Callable[[str, Any], Any]) -> protocol.DebugModel:
+    """labextension/src/engine/views/debug.ts fills in the lines, so that a lesson shows the same."""
     key, trace, hook, hooks, page, seen, *_ = replayed
     script, call = trace.plan.scripts[page.script], script_of(trace.slots[page.slot][1])
     assert call
@@ -103,20 +83,9 @@ def debug_model(replayed: Replayed) -> protocol.DebugModel:
     if page.slot in trace.private_slots:
         model.error = protocol.Throw(seen.thrown.line, WITHHELD, "", None, None) if seen.thrown else None
         return model
-    for each in seen.happenings:
-        redactor.learn(each.value, each.name)
-    for log in seen.logs:
-        redactor.learn(log.cells)
-    if thrown := seen.thrown:
-        in_hand = None if thrown.record is None else page.keys[thrown.record]
-        cause = thrown.cause
-        if thrown.record not in (None, page.watched):
-            # It stands beside this record's values, which are not at fault.
-            cause = f'{cause or "It threw"} for record "{in_hand}"'
-        model.error = protocol.Throw(thrown.line, thrown.message, cause, in_hand, thrown.within)
-    model.lines, model.remarks = _debug_lines(script.source, seen), _remarks(replayed, model.error)
-    model.loops = [protocol.Loop(each.line, each.last_line, each.within, each.turns, each.kept) for each in seen.loops]
-    return model
+    model.remarks = _remarks(replayed)
+    question = {"model": model, "page": page, "seen": _masked(seen), "source": _source_lines(script.source)}
+    return convert(call_engine("debugView", question), protocol.DebugModel)
 
 
 def coverage_model(trace: Trace, counts: dict[int, list[LineCount]], pages: Counter[str]) -> protocol.CoverageModel:

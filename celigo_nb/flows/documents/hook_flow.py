@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from celigo_nb.errors import CeligoError, ScriptError, suggest
+from celigo_nb.errors import CeligoError
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.settings import by_scope
 from celigo_nb.flows.documents.store import stable_id
@@ -19,20 +19,6 @@ def _document(family: str, name: str, **fields: Any) -> Document:
 
 def script_holding(code: str) -> Document:
     return _document("scripts", SCRIPT, content=code)
-
-
-def entry_point(hook: str, functions: list[str], chosen: str | None) -> str:
-    if chosen and chosen not in functions:
-        raise ScriptError(f'entry point("{chosen}") is not a function. {suggest(chosen, functions)}')
-    if chosen:
-        return chosen
-    if hook in functions:
-        return hook
-    if len(functions) == 1:
-        return functions[0]
-    if not functions:
-        raise ScriptError(f"There is no function to run. Write `function {hook}(options) {{...}}`.")
-    raise ScriptError(f"Name one function {hook}, or choose with --function from: {', '.join(functions)}.")
 
 
 def hook_flow(

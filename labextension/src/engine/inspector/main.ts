@@ -1,58 +1,12 @@
 // Reads a user's scripts, templates and patterns without running them. Lives in a context of its own, apart from every run.
-import { type Node, parse, type Program } from 'acorn'
-import type { Script } from '../pipeline/plan'
+// It also builds the views that a lesson shares with a notebook.
 import { helperNames, templateProblem } from '../templates/syntax'
-import { changeableBuiltIns } from './built-ins'
+import { debugModel } from '../views/debug'
+import { mark } from '../views/marking'
 import { Problem, unwrapModule } from './module-syntax'
-import { parseProblem, ranOutOfStack, TOO_DEEP } from './parse-errors'
+import { ranOutOfStack } from './parse-errors'
+import { chooseFunction, examine, parseScript } from './script'
 import { suspectsIn } from './suspects'
-import { asyncNames, keepsState, namesRead, stackHooks, topLevelFunctions } from './top-level'
-
-type Inspection =
-  Omit<Script, 'name' | 'source' | 'isStack'> | { problem: string; line: number | null; column: number | null }
-
-function parseScript(source: string): Program {
-  try {
-    // Scripts mix `import` with sloppy-mode code, which neither kind of ECMAScript file allows.
-    return parse(source, {
-      ecmaVersion: 'latest',
-      sourceType: 'script',
-      allowImportExportEverywhere: true,
-      allowHashBang: false,
-      locations: true,
-      ranges: true,
-    })
-  } catch (error) {
-    const { reason, loc } = parseProblem(error)
-    // Outside an async function `await` is a plain name, so the parser stumbles over what follows it.
-    const awaits = /\bawait$/.test(source.slice(0, (error as { pos?: number }).pos ?? 0).trimEnd())
-    const advice = awaits ? '. Remove await: hooks cannot be async, and integrator-api gives its results at once.' : ''
-    throw new Problem(reason + advice, { loc: { start: loc ?? { line: 1, column: 0 } } } as Node)
-  }
-}
-
-function examine(source: string): Inspection {
-  try {
-    const program = parseScript(source)
-    const { code, imports, aliases } = unwrapModule(source, program)
-    const functions = topLevelFunctions(program)
-    const renamed = aliases.filter(([, local]) => functions.includes(local))
-    return {
-      code,
-      imports,
-      functions: Object.fromEntries([...functions.map(name => [name, name] as const), ...renamed]),
-      builtIns: changeableBuiltIns(program),
-      stackHooks: stackHooks(program),
-      asyncFunctions: asyncNames(program),
-      keepsState: keepsState(program),
-      reads: namesRead(program),
-    }
-  } catch (error) {
-    if (ranOutOfStack(error)) return { problem: TOO_DEEP, line: null, column: null }
-    if (!(error instanceof Problem)) throw error
-    return { problem: error.message, line: error.line, column: error.column }
-  }
-}
 
 function findSuspects(source: string) {
   try {
@@ -76,11 +30,15 @@ function patternProblem(pattern: string): string | null {
   }
 }
 
-const overJson = (read: (source: string) => unknown) => (sourceJson: string) =>
-  JSON.stringify(read(JSON.parse(sourceJson) as string))
+function overJson<Argument>(read: (argument: Argument) => unknown) {
+  return (json: string) => JSON.stringify(read(JSON.parse(json) as Argument))
+}
 
 export const script = overJson(examine)
 export const suspects = overJson(findSuspects)
 export const template = overJson(templateProblem)
 export const helpers = overJson(helperNames)
 export const pattern = overJson(patternProblem)
+export const entryPoint = overJson(chooseFunction)
+export const marking = overJson(mark)
+export const debugView = overJson(debugModel)

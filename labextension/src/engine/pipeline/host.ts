@@ -37,9 +37,17 @@ function yieldTurn(): void {
   }
 }
 
+let answerInPlace: ((request: string) => string) | undefined
+
+/** A lesson has no Python, so a function of its own answers. Both texts are JSON. */
+export function answerWith(answer: (request: string) => string): void {
+  answerInPlace = answer
+}
+
 /** Asks Python and waits for its answer. Text longer than the buffer crosses in pieces. */
 export function ask(request: { kind: string } & Record<string, unknown>): unknown {
   const text = stringify(request)
+  if (answerInPlace) return parse(answerInPlace(text))
   for (let start = 0; start < text.length; start += TEXT_UNITS) {
     const length = text.length - start < TEXT_UNITS ? text.length - start : TEXT_UNITS
     for (let at = 0; at < length; at++) units[at] = text.charCodeAt(start + at)

@@ -2,15 +2,16 @@
 import '../utc'
 import './looking'
 import { removeTextDecoder } from './text-decoder'
-import type { ReplayBatch, ReplayPage, ReplaySetup, Seen } from '../../generated/protocol'
+import type { ReplayBatch, ReplayPage, ReplaySetup } from '../../generated/protocol'
 import { ask, enterStage } from '../pipeline/host'
 import { parse } from '../pipeline/json'
 import { Run } from '../pipeline/run'
 import { initialState } from '../pipeline/state'
 import { setTimes } from '../pipeline/time'
-import { instrument, type Site } from './instrument'
+import { instrument } from './instrument'
 import { ReplayedStage } from './stages'
-import { LineCounter, RecordWatcher } from './watchers'
+import { watch } from './watch'
+import { LineCounter } from './watchers'
 
 export { memory } from '../pipeline/host'
 /** The worker expects one of every bundle that it executes. */
@@ -22,23 +23,6 @@ function* pages(): Generator<[ReplayPage, ReplayBatch['records']]> {
       enterStage(page.slot, -1)
       yield [page, batch.records]
     }
-  }
-}
-
-/** Replays the page with one record watched. */
-function watch(stage: ReplayedStage, page: ReplayPage, records: ReplayBatch['records'], sites: Site[]): Seen {
-  const { tracer, recorder } = stage
-  const watcher = new RecordWatcher(page.watched!, () => tracer.top)
-  tracer.begin(page, watcher)
-  recorder.onLog = line => watcher.logged(tracer.current, line)
-  const { verdicts } = stage.replay(page, records)[page.watched!]
-  const errors = verdicts.filter(verdict => verdict.slot === page.slot).flatMap(verdict => verdict.errors ?? [])
-  const thrown = errors.find(error => error.code === 'script_error')
-  return {
-    ...watcher.seen(thrown),
-    statements: sites.filter(site => site.isStatement).map(site => site.line),
-    errors: errors.filter(error => error !== thrown).map(error => error.message),
-    outputs: recorder.outputs,
   }
 }
 

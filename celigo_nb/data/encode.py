@@ -3,11 +3,13 @@
 import dataclasses
 import datetime as dt
 import enum
+import gc
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
+from itertools import islice
 from pathlib import PurePath
 from typing import Any
 from uuid import UUID
@@ -24,6 +26,10 @@ MAX_SAFE_INTEGER = 2**53 - 1
 # With every digit as "0", and all that can precede a number as ":", one search finds a number that may be unsafe.
 _DIGITS_AND_LEADS = bytes.maketrans(b"0123456789:,[-", b"0000000000::::")
 _LONG_NUMBER = b":" + b"0" * len(str(MAX_SAFE_INTEGER))
+
+_JSON_TYPES = {dict, list, str, int, float, bool, type(None)}
+_MAX_BATCH_RECORDS = 200
+_MAX_BATCH_BYTES = 200_000
 
 
 class _UnfitValueError(Exception):
@@ -98,6 +104,19 @@ def quick_lines(records: list[Any]) -> bytes | None:
     return None
 
 
+def _hold_only_json(records: list[Any]) -> bool:
+    """Looks at a whole level of nesting at a time, which is three times as fast as parsing their text back."""
+    values = records
+    for _ in range(MAX_DEPTH):
+        types = set(map(type, values))
+        if not types <= _JSON_TYPES or (float in types and (math.inf in values or -math.inf in values)):
+            return False
+        # The members of every dict and list. Texts and numbers refer to nothing.
+        if not (values := gc.get_referents(*values)):
+            return True
+    return False
+
+
 class Encoder:
     """Encodes one value at a time, counting those that held a whole number too long for JavaScript."""
 
@@ -132,6 +151,29 @@ class Encoder:
                 f"{label}, row {number}: a record is a dict or a list of rows, not {type(record).__name__}."
             )
         return text
+
+    def encode_records(self, records: Iterator[Any], label: str) -> Iterator[bytes]:
+        """As `encode_record` for each, and far faster. It reads ahead, so it is not for a user's generator."""
+        done, count = 0, 1
+        while True:
+            batch: list[Any] = []
+            try:
+                batch.extend(islice(records, count))
+            except Exception:
+                # What was read before a fault still counts.
+                yield from self._encode_batch(batch, label, done)
+                raise
+            if not batch:
+                return
+            for text in self._encode_batch(batch, label, done):
+                yield text
+            done += len(batch)
+            count = min(_MAX_BATCH_RECORDS, 1 + _MAX_BATCH_BYTES // len(text))
+
+    def _encode_batch(self, batch: list[Any], label: str, done: int) -> Iterable[bytes]:
+        if set(map(type, batch)) <= {dict, list} and (lines := quick_lines(batch)) and _hold_only_json(batch):
+            return lines.splitlines()
+        return (self.encode_record(record, label, number) for number, record in enumerate(batch, done + 1))
 
     def _plain(self, value: Any, depth: int) -> Any:
         """A copy in JSON types: the slow way, for missing values, long numbers or something to refuse."""

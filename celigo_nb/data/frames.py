@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,8 @@ def frame_records(frame: pd.DataFrame, label: str) -> Iterator[dict[str, Any]]:
         for start in range(0, len(frame), _BATCH_ROWS):
             count = min(_BATCH_ROWS, len(frame) - start)
             values = [column_values(column.iloc[start : start + count]) for column in columns.values()]
-            for row in zip(*values, strict=True) if values else [()] * count:
-                yield dict(zip(columns, row, strict=True))
+            rows = zip(*values, strict=True) if values else [()] * count
+            yield from map(dict, map(zip, repeat(list(columns)), rows))
 
     return records()
 
@@ -37,7 +38,7 @@ def frame_fields(frame: pd.DataFrame, label: str) -> dict[str, "pd.Series[Any]"]
     for name, count in Counter(names).items():
         if count > 1:
             raise DataError(f'{label}: {count} columns are named "{name}", and a record can hold only one.')
-    columns = {name: frame.iloc[:, number] for number, name in enumerate(names)}
+    columns = {name: column for name, (_, column) in zip(names, frame.items(), strict=True)}
     levels: dict[str, pd.Series[Any]] = {}
     for number, level in enumerate(frame.index.names):
         if level is None:
@@ -81,7 +82,7 @@ def column_values(column: "pd.Series[Any]") -> list[Any]:
         values = list(column.to_numpy(f"f{width}", na_value=np.nan))
     else:
         values = column.tolist()
-    if column.dtype != object or any(isinstance(value, float) for value in values):
+    if column.dtype != object or any(issubclass(kind, float) for kind in set(map(type, values))):
         for position in np.flatnonzero(column.isna().to_numpy()):
             values[position] = None
     return values

@@ -196,8 +196,12 @@ class Source:
         elif isinstance(data, ParsedFiles):
             for meta, records in data.files:
                 yield RowBatch(None, self._encoded(iter(records), self._label), meta)
-        else:
+        elif isinstance(data, pd.DataFrame | list | tuple) or is_arrow(data):
             yield RowBatch(None, self._encoded(self._records(data), self._label))
+        else:
+            # A generator may change a record once it has given it.
+            given = enumerate(self.selection.of(self._records(data)), 1)
+            yield RowBatch(None, (self.encoder.encode_record(each, self._label, number) for number, each in given))
 
     def rows_in(self, file: SourceFile) -> Iterator[bytes]:
         return self._encoded(records_in(file), file.label)
@@ -209,8 +213,7 @@ class Source:
         return SourceFile("data.json", "data.json", meta, lambda: io.BytesIO(content), self._settings, self.notice)
 
     def _encoded(self, records: Iterator[Any], label: str) -> Iterator[bytes]:
-        for number, record in enumerate(self.selection.of(records), 1):
-            yield self.encoder.encode_record(record, label, number)
+        return self.encoder.encode_records(self.selection.of(records), label)
 
     def _path(self, data: "str | os.PathLike[str]") -> Path:
         path = Path(data)

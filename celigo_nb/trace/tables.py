@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from celigo_nb.data.redacted_tables import RedactedFrame, withholding
@@ -15,7 +16,7 @@ from celigo_nb.redactor import redactor
 from celigo_nb.trace.calls import unpacked
 from celigo_nb.trace.clauses import clauses_of
 from celigo_nb.trace.probes import PlanRunner
-from celigo_nb.trace.trace import Trace
+from celigo_nb.trace.trace import TOTALS, Trace
 
 MAX_LOG_LINES = 1000
 """Per hook and run, as in pipeline/scripts/console.ts."""
@@ -209,4 +210,6 @@ def stage_rows(trace: Trace) -> Iterator[StageRow]:
 
 
 def counts_frame(trace: Trace) -> pd.DataFrame:
-    return pd.DataFrame.from_dict(trace.counts(), orient="index").rename_axis("step")
+    counts = trace.counts()
+    numbers = np.array([[each[name] for name in TOTALS] for each in counts.values()], np.int64)
+    return pd.DataFrame(numbers.reshape(-1, len(TOTALS)), pd.Index(list(counts), name="step"), list(TOTALS))

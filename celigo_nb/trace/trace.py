@@ -26,6 +26,9 @@ from celigo_nb.trace.storage.segment_index import COUNTED, SegmentIndex
 
 Status = Literal["completed", "failed", "canceled"]
 
+TOTALS = ("success", "ignored", "errors", "pages")
+"""What the platform counts for each step."""
+
 SENT = 0
 """The mark on a submit's event, as in pipeline/stages/submit.ts."""
 
@@ -156,8 +159,7 @@ class Trace:
         return [each for each in step.stages if each.error_source is not None or self.tallies[each.slot]["dropped"]]
 
     def step_totals(self, number: int) -> dict[str, int]:
-        zero = {"success": 0, "ignored": 0, "errors": 0, "pages": 0}
-        totals = dict(self.state["totals"][number]) if self.state else zero
+        totals = dict(self.state["totals"][number]) if self.state else dict.fromkeys(TOTALS, 0)
         totals["errors"] += bool(self.source_failure and self.source_failure.step == number)
         return totals
 

@@ -17,6 +17,9 @@ export interface Lineage {
 
 /** By object identity, then by a trace key that only one record can have given. It never goes by position. */
 export function follow(given: Traced[], results: Traced[]): Lineage {
+  if (results.length === given.length && results.every((result, at) => result.object === given[at].object)) {
+    return { origins: results.map((_, at) => at), removed: [], uncertain: [] }
+  }
   const byObject = new Map(given.map((record, at) => [record.object, at]))
   const origins = results.map(result => byObject.get(result.object))
   const missing = () => {

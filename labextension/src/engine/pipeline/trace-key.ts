@@ -17,16 +17,16 @@ export function fitted(key: string): string {
 }
 
 function keyIn(record: Json, field: string): string | undefined {
-  if (!isObject(record) || !hasOwn(record, field) || isEmpty(record[field])) return undefined
-  return fitted(asText(record[field]))
+  const value = isObject(record) && hasOwn(record, field) ? record[field] : null
+  return typeof value === 'number' ? `${value}` : isEmpty(value) ? undefined : fitted(asText(value))
 }
 
 /** The record's key in the field that the user chose or, if they chose none, in the platform's. */
 export function traceKeyOf(record: Json, chosenField: string | null): string | undefined {
   const fields = Array.isArray(record) ? record[0] : record
   if (chosenField !== null) return keyIn(fields, chosenField)
-  for (const field of ID_FIELDS) {
-    const key = keyIn(fields, field)
+  for (let at = 0; at < ID_FIELDS.length; at++) {
+    const key = keyIn(fields, ID_FIELDS[at])
     if (key !== undefined) return key
   }
 }

@@ -8,18 +8,19 @@ ENGINE := celigo_nb/engine/bundles/pipeline.js
 EXTENSION := celigo_nb/labextension/package.json
 DEPENDENCIES := .venv/.dependencies
 INSTALLED := .venv/.installed
+PINNED := .venv/pinned
 # The rules below have built the JavaScript, so pip need not.
 PIP_INSTALL := SKIP_JUPYTER_BUILDER=1 $(BIN)/python -m pip install --quiet --disable-pip-version-check
 NODE_IS_RECENT := const [major, minor] = process.versions.node.split(".").map(Number); \
   process.exit(major > 22 || (major == 22 && minor >= 13) || (major == 20 && minor >= 19) ? 0 : 1)
 
-.PHONY: lab test quick lint browser bench setup types check-python check-node check-ruby
+.PHONY: lab test quick lint browser pinned bench setup types check-python check-node check-ruby
 .DELETE_ON_ERROR:
 
 lab: setup
 	$(BIN)/celigo-nb lab notebooks --allow-root $(ARGS)
 
-test: check-ruby lint browser
+test: check-ruby lint browser pinned
 	$(BIN)/pytest --numprocesses=auto $(ARGS)
 
 quick: check-ruby setup
@@ -29,11 +30,14 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports --no-cache --no-logo
 	npm run lint
 
 browser: setup
 	$(BIN)/python tests/browser/chromium.py
+
+pinned: $(PINNED)/.installed
 
 bench: setup
 	$(BIN)/python benchmarks/speed.py $(ARGS)
@@ -74,6 +78,11 @@ $(BIN)/pip: | check-python
 
 $(DEPENDENCIES): pyproject.toml | $(BIN)/pip $(EXTENSION)
 	$(PIP_INSTALL) --editable '.[dev]'
+	@touch $@
+
+$(PINNED)/.installed: tests/front_ends/pinned.txt | $(DEPENDENCIES)
+	rm -rf $(PINNED)
+	$(PIP_INSTALL) --no-deps --no-compile --target $(PINNED) --requirement $<
 	@touch $@
 
 # Even an editable install copies the extension and the notebooks. This refreshes the copies, offline.

@@ -107,11 +107,32 @@ def _values(column: Any, label: str) -> list[Any]:
         if (as_text := _retyped(column.type, pa.string())) != column.type:
             # Through text, so that a float32 0.1 stays 0.1.
             column = column.cast(as_text).cast(_retyped(column.type, pa.float64()))
-        values: list[Any] = column.to_pylist(maps_as_pydicts="strict")
+        values = python_values(column)
     except (pa.ArrowException, ValueError, KeyError, OverflowError) as error:
         raise DataError(f"{label}: {error}. Convert it first.") from None
     needs_mending = any(name in str(column.type) for name in ("month_day_nano_interval", "halffloat"))
     return [_mended(each, column.type) for each in values] if needs_mending else values
+
+
+def python_values(column: Any) -> list[Any]:
+    """An Arrow array's values, with each map as a dict. pyarrow can do that itself only from version 20."""
+    values: list[Any] = column.to_pylist()
+    return [_with_dicts(each, column.type) for each in values] if "map<" in str(column.type) else values
+
+
+def _with_dicts(value: Any, kind: Any) -> Any:
+    import pyarrow as pa
+
+    if not isinstance(value, dict | list):
+        return value
+    kind = getattr(kind, "storage_type", kind)
+    if pa.types.is_map(kind):
+        if repeated := [key for key, count in Counter(key for key, _ in value).items() if count > 1]:
+            raise KeyError(f"A map has the key {repeated[0]} twice")
+        return {key: _with_dicts(each, kind.item_type) for key, each in value}
+    if pa.types.is_struct(kind) and isinstance(value, dict):
+        return {field.name: _with_dicts(value[field.name], field.type) for field in kind}
+    return [_with_dicts(each, kind.value_type) for each in value] if hasattr(kind, "value_type") else value
 
 
 def _mended(value: Any, kind: Any) -> Any:

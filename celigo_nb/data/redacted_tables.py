@@ -29,6 +29,10 @@ class RedactedFrame(pd.DataFrame):
     def _repr_html_(self) -> str | None:
         return _redacted(self)._repr_html_()  # type: ignore[operator,no-any-return]
 
+    def _display_(self) -> Any:
+        """What marimo shows. It would read a table's or a list's own values, and lets the user page through all."""
+        return _redacted(self, whole=True)
+
     def to_string(self, *arguments: Any, **options: Any) -> Any:
         return _redacted(self, whole=True).to_string(*arguments, **options)
 
@@ -59,6 +63,9 @@ class RedactedSeries(pd.Series):
     def __repr__(self) -> str:
         return repr(self._shown(whole=False))
 
+    def _display_(self) -> Any:
+        return self._shown(whole=True)
+
     def to_string(self, *arguments: Any, **options: Any) -> Any:
         return self._shown(whole=True).to_string(*arguments, **options)
 
@@ -78,7 +85,10 @@ def withholding(table: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
 
 class RedactedList(list[Any]):
     def __repr__(self) -> str:
-        return repr(redactor.value(list(self)))
+        return repr(self._display_())
+
+    def _display_(self) -> Any:
+        return redactor.value(list(self))
 
 
 def _redacted(table: pd.DataFrame, *, whole: bool = False) -> pd.DataFrame:

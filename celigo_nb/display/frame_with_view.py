@@ -1,7 +1,7 @@
 """A table with a display of its own."""
 
 from collections.abc import Callable
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
@@ -27,6 +27,9 @@ class FrameWithView(RedactedFrame):
 
     def __repr__(self) -> str:
         return view.text() if (view := self._own_view()) else super().__repr__()
+
+    def _display_(self) -> Any:
+        return self._own_view() or super()._display_()
 
     def _repr_html_(self) -> str | None:
         return view.html() if (view := self._own_view()) else super()._repr_html_()

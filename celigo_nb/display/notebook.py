@@ -1,12 +1,15 @@
 """A notebook's outputs: a static view with its widget, a run's mark when it goes stale, and the progress bar."""
 
+import os
 import sys
 import time
+from abc import abstractmethod
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 from uuid import uuid4
 
-from celigo_nb.display.blocks import Cell, View, redacted, render
+from celigo_nb.display.blocks import Cell, Report, View, redacted, render
 from celigo_nb.flows.documents.live_store import Origin
 
 MARKER = "application/vnd.celigo-nb.view+json"
@@ -23,8 +26,35 @@ def in_notebook() -> bool:
 
 
 def mime_bundle(static: View, make_widget: Callable[[], Any]) -> dict[str, Any]:
-    """For `_repr_mimebundle_`: the static view and, in a notebook, the widget that shows in its place."""
+    """The static view and, in a notebook, the widget that shows in its place."""
     return _static_bundle(static) | _widget_bundle(make_widget)
+
+
+class LiveReport(Report):
+    """A result that displays as a widget in a notebook, and as its static view elsewhere."""
+
+    @abstractmethod
+    def _live_view(self) -> Any:
+        """The widget. Import its module here, so that only a notebook pays for importing anywidget."""
+
+    def _has_live_view(self) -> bool:
+        return True
+
+    def _repr_mimebundle_(self, **_: Any) -> Any:
+        if not self._has_live_view():
+            return _static_bundle(self._view())
+        widget = cache(self._live_view)
+        bundle = mime_bundle(self._view(), widget)
+        if "google.colab" in sys.modules and _makes_widgets():
+            # Colab draws a widget that is not its own only with the metadata that anywidget gives.
+            return bundle, widget()._repr_mimebundle_()[1]
+        return bundle
+
+    def _display_(self) -> Any:
+        """What marimo shows."""
+        marimo = sys.modules.get("marimo")
+        is_live = marimo and marimo.running_in_notebook() and self._has_live_view()
+        return self._live_view() if is_live else self._view()
 
 
 def _static_bundle(view: View) -> dict[str, Any]:
@@ -34,12 +64,27 @@ def _static_bundle(view: View) -> dict[str, Any]:
 def _widget_bundle(make_widget: Callable[[], Any]) -> dict[str, Any]:
     if not in_notebook():
         return {}
-    # nbconvert shows the HTML only if the notebook holds no state for the widget, so a batch run makes none.
-    # Its cells come from a client with no user to answer `input()`.
-    request = getattr(sys.modules["IPython"].get_ipython(), "parent_header", {})
-    is_batch_run = request.get("content", {}).get("allow_stdin") is False
-    model = {"model_id": uuid4().hex if is_batch_run else make_widget().model_id}
+    model = {"model_id": make_widget().model_id if _makes_widgets() else uuid4().hex}
     return {_WIDGET_VIEW: {"version_major": 2, "version_minor": 0, **model}, MARKER: model}
+
+
+def _makes_widgets() -> bool:
+    """nbconvert shows the HTML only if the notebook holds no state for the widget, so a batch run makes none.
+
+    Its cells come from a client with no user to answer `input()`. So do Voilà's, but that keeps its kernel for a user.
+    """
+    if not in_notebook():
+        return False
+    request = getattr(sys.modules["IPython"].get_ipython(), "parent_header", {})
+    return request.get("content", {}).get("allow_stdin") is not False or _is_voilas_kernel()
+
+
+def _is_voilas_kernel() -> bool:
+    """The variable alone cannot tell, as a batch run that this kernel starts inherits it."""
+    from ipykernel.connect import get_connection_file
+
+    kernel_id = os.environ.get("VOILA_KERNEL_ID")
+    return bool(kernel_id and kernel_id in get_connection_file())
 
 
 def _new_output(bundle: dict[str, Any]) -> Any:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from celigo_nb.data.frames import as_fields
 from celigo_nb.data.redacted_tables import withholding
-from celigo_nb.display.blocks import WITHHELD, Cell, Report, View, clipped, clipped_json, counted
+from celigo_nb.display.blocks import WITHHELD, Cell, View, clipped, clipped_json, counted
 from celigo_nb.display.frame_with_view import FrameWithView
-from celigo_nb.display.notebook import mime_bundle
+from celigo_nb.display.notebook import LiveReport
 from celigo_nb.display.profile.report import Profile, profile
 from celigo_nb.display.protocol import AboutRecords
 from celigo_nb.display.stage_changes import changes_view
@@ -33,7 +33,7 @@ _MAX_CHARACTERS = 60
 _MIN_MEMBER_CHARACTERS = 8
 
 
-class Records(RecordSequence, Report):
+class Records(RecordSequence, LiveReport):
     """A lazy sequence of exact JSON records. Each read gives new objects, so changing one changes nothing in the run.
 
     Example:
@@ -111,11 +111,10 @@ class Records(RecordSequence, Report):
         options = TableOptions(where, explode, element_where, expand, search, sort, descending)
         return RecordTable(rows, self._engine).frame(options)
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any] | None:
-        return mime_bundle(self._view(), self._live_table) if self else None
+    def _has_live_view(self) -> bool:
+        return bool(self)
 
-    def _live_table(self) -> Any:
-        # Only a notebook pays for importing anywidget.
+    def _live_view(self) -> Any:
         from celigo_nb.display.explorer.widget import RecordsTable
 
         about = AboutRecords(self.title, self._remark, len(self), self._selection.slot, self._selection.side)

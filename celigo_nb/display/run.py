@@ -9,10 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from celigo_nb.display.blocks import WITHHELD, Cell, Report, Row, Tone, View, clipped, counted, redacted, render
+from celigo_nb.display.blocks import WITHHELD, Cell, Row, Tone, View, clipped, counted, redacted, render
 from celigo_nb.display.culprits import add_culprits
 from celigo_nb.display.frame_with_view import FrameWithView
-from celigo_nb.display.notebook import mime_bundle
+from celigo_nb.display.notebook import LiveReport
 from celigo_nb.display.pairs import add_pairs
 from celigo_nb.display.protocol import Edge, Overview
 from celigo_nb.display.records import add_records
@@ -87,7 +87,7 @@ def run_json(trace: Trace) -> dict[str, Any]:
     return {"flow": trace.plan.flow, "status": trace.status, "counts": trace.counts(), **redactor.value(details)}
 
 
-class FlowOutline(Report):
+class FlowOutline(LiveReport):
     """The steps of a flow that has just been defined. In a notebook it displays as the flow's diagram."""
 
     def __init__(self, plan: Plan) -> None:
@@ -108,11 +108,7 @@ class FlowOutline(Report):
         name = "discarded" if edge.to is None else self._overview.steps[edge.to].name
         return name if edge.branch is None else f"{edge.branch}: {name}"
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return mime_bundle(self._view(), self._diagram)
-
-    def _diagram(self) -> Any:
-        # Only a notebook pays for importing anywidget.
+    def _live_view(self) -> Any:
         from celigo_nb.display.explorer.widget import Explorer
 
         return Explorer(self._overview, {})

@@ -11,7 +11,7 @@ import pandas as pd
 
 from celigo_nb.data.keys import trace_key
 from celigo_nb.data.redacted_tables import withholding
-from celigo_nb.display.blocks import Report, View
+from celigo_nb.display.blocks import View
 from celigo_nb.display.comparison import Comparison
 from celigo_nb.display.culprits import culprits_answer
 from celigo_nb.display.debugger.opening import opener
@@ -19,7 +19,7 @@ from celigo_nb.display.debugger.reports import Coverage, Debug
 from celigo_nb.display.explorer.answers import Answers
 from celigo_nb.display.explorer.expressions import run_expression
 from celigo_nb.display.frame_with_view import FrameWithView
-from celigo_nb.display.notebook import RunOutput, in_notebook, mime_bundle, with_stale_mark
+from celigo_nb.display.notebook import LiveReport, RunOutput, in_notebook, with_stale_mark
 from celigo_nb.display.patterns import patterns_answer, patterns_frame, source_records
 from celigo_nb.display.records import Records, StageRecords
 from celigo_nb.display.run import findings_frame, run_view
@@ -43,7 +43,7 @@ from celigo_nb.workspace.retry_button import retry_answers
 from celigo_nb.workspace.run_state import RunState
 
 
-class Run(Report):
+class Run(LiveReport):
     """What happened to every record of a run. It never changes, and each table is built anew when you ask for it.
 
     Example:
@@ -355,8 +355,13 @@ class Run(Report):
             View(*reproduction.view().blocks, *view.blocks) if reproduction.rows else view, self.stale
         )
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return mime_bundle(self._view(), lambda: self._explorer)
+    def _live_view(self) -> Any:
+        return self._explorer
+
+    def _display_(self) -> Any:
+        # marimo closes a widget when the cell that showed it runs again.
+        vars(self).pop("_explorer", None)
+        return super()._display_()
 
     def _ipython_display_(self) -> None:
         if not in_notebook():
@@ -367,11 +372,10 @@ class Run(Report):
             from IPython.display import display
 
             display(self._state.reproduction.view())
-        RunOutput(run_view(self._trace, self._state.prober), lambda: self._explorer, self._state.origin)
+        RunOutput(run_view(self._trace, self._state.prober), self._live_view, self._state.origin)
 
     @cached_property
     def _explorer(self) -> Any:
-        # Only a notebook pays for importing anywidget.
         from celigo_nb.display.explorer.widget import RunExplorer
 
         retry = retry_answers(self._state, lambda retried: run_expression(as_run(retried)))

@@ -49,3 +49,8 @@ def test_a_notebook_run_by_a_user_has_widgets_and_exports_the_static_views(tmp_p
     state = notebook.metadata.pop("widgets")["application/vnd.jupyter.widget-state+json"]["state"]
     assert model_ids(notebook) <= set(state)
     assert_exports_static_views(notebook, tmp_path / "sync.ipynb")
+
+
+def test_a_batch_run_that_voilas_kernel_starts_makes_no_widget(monkeypatch):
+    monkeypatch.setenv("VOILA_KERNEL_ID", "7d1c2f0e-another-kernel")
+    assert "widgets" not in NotebookClient(new_notebook()).execute().metadata

@@ -1,12 +1,10 @@
 """The cell and line magics: a few lines each over the Python API."""
 
-from typing import Any
-
-from IPython.core.completer import CompletionContext, SimpleMatcherResult, context_matcher
 from IPython.core.inputtransformer2 import cell_magic, leading_empty_lines
 from IPython.core.interactiveshell import InteractiveShell
 
 from celigo_nb.commands.magics import downloads, exploring, flows, learning, mappings, platforms
+from celigo_nb.commands.magics.completer import Context, Offers, add_matcher
 from celigo_nb.commands.magics.editor.channel import listen
 from celigo_nb.commands.magics.editor.flow_completion import complete_flow
 from celigo_nb.commands.magics.line_completion import complete_line
@@ -16,22 +14,18 @@ from celigo_nb.commands.magics.script_completion import complete_script
 _MODULES = (flows, mappings, exploring, downloads, learning, platforms)
 MAGICS = [each for module in _MODULES for each in vars(module).values() if isinstance(each, Magic)]
 
-_MATCHER = "celigo_nb.names"
-
 
 def register(shell: InteractiveShell) -> None:
     """Adds the magics and their completion, in place of those of an earlier `%load_ext`."""
 
-    def complete(context: CompletionContext) -> SimpleMatcherResult:
+    def complete(context: Context) -> Offers:
         return (
             complete_line(context, shell, MAGICS) or complete_flow(context, shell.user_ns) or complete_script(context)
         )
 
     for each in MAGICS:
         shell.register_magic_function(each, each.kind, each.name)
-    matchers: list[Any] = shell.Completer.custom_matchers
-    matchers[:] = [each for each in matchers if getattr(each, "matcher_identifier", None) != _MATCHER]
-    matchers.append(context_matcher(identifier=_MATCHER, priority=100)(complete))
+    add_matcher(shell, complete)
     cleanups = shell.input_transformers_cleanup
     cleanups[:] = [_keep_verbatim, *(each for each in cleanups if each is not _keep_verbatim)]
     listen(shell)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult
 from IPython.core.interactiveshell import InteractiveShell
 
 import celigo_nb
+from celigo_nb.commands.magics.completer import Context, Offer, Offers
 from celigo_nb.commands.magics.deferred import current_state
 from celigo_nb.commands.magics.magic import Magic
 from celigo_nb.errors import CeligoError
@@ -155,9 +155,7 @@ _OFFERS: dict[str, Callable[[_Line], Iterable[str]]] = {
 """By placeholder, with the magic before it where it means different things."""
 
 
-def complete_line(
-    context: CompletionContext, shell: InteractiveShell, magics: list[Magic]
-) -> SimpleMatcherResult | None:
+def complete_line(context: Context, shell: InteractiveShell, magics: list[Magic]) -> Offers | None:
     """The completions on a line of one of these magics, or None on any other line."""
     match = _MAGIC_LINE.fullmatch(context.text_until_cursor)
     magic = next((each for each in magics if match and each.name == match["magic"]), None)
@@ -174,4 +172,4 @@ def complete_line(
     fitting = [
         each for each in candidates if each.startswith(typed) or (not kept and each.lstrip("\"'").startswith(typed))
     ]
-    return {"completions": [SimpleCompletion(each[kept:]) for each in fitting], "suppress": True}
+    return {"completions": [Offer(each[kept:]) for each in fitting], "suppress": True}

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult
-
+from celigo_nb.commands.magics.completer import Context, Offer, Offers
 from celigo_nb.commands.magics.deferred import current_state
 from celigo_nb.commands.magics.flows import celigo_script
 from celigo_nb.commands.magics.javascript import NAME, bare_code, declarer_of
@@ -24,7 +23,7 @@ _HOOK_BY_FIELD = {
 }
 
 
-def complete_script(context: CompletionContext) -> SimpleMatcherResult:
+def complete_script(context: Context) -> Offers:
     earlier_lines = context.full_text.split("\n")[: context.cursor_line]
     cell = _CELL.fullmatch("\n".join([*earlier_lines, context.text_until_cursor]))
     if cell is None:
@@ -33,10 +32,10 @@ def complete_script(context: CompletionContext) -> SimpleMatcherResult:
     code = bare_code(cell["body"].removesuffix(typed))
     offers = _fields(code, cell["magic"], cell["line"]) or _words(context.full_text, typed)
     # Front ends show a completion's type beside it, and nothing else that a kernel sends.
-    fitting = [SimpleCompletion(name, type=meaning) for name, meaning in offers.items() if name.startswith(typed)]
+    fitting = [Offer(name, type=meaning) for name, meaning in offers.items() if name.startswith(typed)]
     return {
         # IPython falls back on Python's names unless it is given something, so what is typed completes to itself.
-        "completions": fitting or [SimpleCompletion(typed, type="text")],
+        "completions": fitting or [Offer(typed, type="text")],
         "matched_fragment": typed,
         "suppress": True,
         "ordered": True,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
+from celigo_nb.data.arrow import python_values
 from celigo_nb.data.readers import delimited, json_text
 from celigo_nb.data.readers.archives import refusing_damage
 from celigo_nb.data.readers.source_file import SourceFile
@@ -87,7 +88,7 @@ def _read_parquet(file: SourceFile) -> Iterator[dict[str, Any]]:
             # pandas saves an index that has no name as such a column.
             names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]
             for batch in table.iter_batches(_PARQUET_BATCH_ROWS):
-                yield from batch.select(names).to_pylist(maps_as_pydicts="strict")
+                yield from python_values(batch.select(names).to_struct_array())
     except pyarrow.ArrowException as error:
         raise file.refusal(f"It is not a readable Parquet file: {error}") from None
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from celigo_nb.data.redacted_tables import withholding
-from celigo_nb.display.blocks import Cell, Report, Row, View, clipped, counted
+from celigo_nb.display.blocks import Cell, Row, View, clipped, counted
 from celigo_nb.display.debugger.protocol import CoverageModel, DebugLine, DebugModel, DebugQuestion, LineRecords, Throw
-from celigo_nb.display.notebook import mime_bundle
+from celigo_nb.display.notebook import LiveReport
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.trace.hook_calls import Seen
 from celigo_nb.trace.tables import as_frame
@@ -81,7 +81,7 @@ def _notes(line: DebugLine, model: DebugModel) -> Iterator[Cell]:
         yield _NOT_REACHED
 
 
-class Debug(Report):
+class Debug(LiveReport):
     """A hook's source, with the values that each line had for one record.
 
     Example:
@@ -132,11 +132,7 @@ class Debug(Report):
             view.note(f"It was also given to {clipped(', '.join(others), 300)}.")
         return view
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return mime_bundle(self._view(), self._widget)
-
-    def _widget(self) -> Any:
-        # Only a notebook pays for importing anywidget.
+    def _live_view(self) -> Any:
         from celigo_nb.display.debugger.widget import debug_widget
 
         key, hook = self._model.key, self._model.hook
@@ -148,7 +144,7 @@ class Debug(Report):
         return debug_widget(self._run, {"debug": answer}, record)
 
 
-class Coverage(Report):
+class Coverage(LiveReport):
     """A run's scripts, with the lines that no record reached marked.
 
     Example:
@@ -199,10 +195,7 @@ class Coverage(Report):
             view.listing(rows)
         return view
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return mime_bundle(self._view(), self._widget)
-
-    def _widget(self) -> Any:
+    def _live_view(self) -> Any:
         from celigo_nb.display.debugger.widget import coverage_widget
 
         return coverage_widget(self._run, self._answers, self._model)

@@ -10,8 +10,8 @@ from celigo_nb.data.profiling.tally import MAX_VALUES
 from celigo_nb.data.profiling.traps import traps_in
 from celigo_nb.data.redacted_tables import RedactedFrame, withholding
 from celigo_nb.data.sources import is_from_private_mock
-from celigo_nb.display.blocks import WITHHELD, Cell, Report, Row, View, clipped, counted
-from celigo_nb.display.notebook import mime_bundle
+from celigo_nb.display.blocks import WITHHELD, Cell, Row, View, clipped, counted
+from celigo_nb.display.notebook import LiveReport
 from celigo_nb.display.profile import figures
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.findings import finding
@@ -23,7 +23,7 @@ _MAX_LABEL = 80
 _MAX_NAMED = 3
 
 
-class Profile(Report):
+class Profile(LiveReport):
     """What records hold at each path, and what in them would trip a flow."""
 
     def __init__(self, survey: Survey, notices: list[str], *, private: bool) -> None:
@@ -109,15 +109,13 @@ class Profile(Report):
             view.note(note)
         return view
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        def widget() -> Any:
-            # Imported on use, as anywidget is slow to load.
-            from celigo_nb.display.profile.widget import ProfileWidget
+    def _has_live_view(self) -> bool:
+        return not self._private
 
-            return ProfileWidget(self, self._survey, self._traps, self._notes())
+    def _live_view(self) -> Any:
+        from celigo_nb.display.profile.widget import ProfileWidget
 
-        view = self._view()
-        return {"text/plain": view.text(), "text/html": view.html()} if self._private else mime_bundle(view, widget)
+        return ProfileWidget(self, self._survey, self._traps, self._notes())
 
 
 def _named(paths: set[Any]) -> str:

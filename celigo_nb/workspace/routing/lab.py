@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.redacted_tables import RedactedFrame, RedactedList, withholding
 from celigo_nb.display.blocks import Cell, View, counted
-from celigo_nb.display.notebook import mime_bundle
+from celigo_nb.display.notebook import LiveReport
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.documents.store import name_of
 from celigo_nb.workspace.routing.checking import check_table
@@ -29,7 +29,7 @@ Answers = str | Mapping[Any, Any]
 """A field that holds each record's right branch, or right branches by trace key."""
 
 
-class RoutingLab:
+class RoutingLab(LiveReport):
     """Tries a router on the records that reached it in a run. Nothing changes in the workspace until `apply`.
 
     An edit that cannot be read raises a `CeligoError`, and changes nothing.
@@ -250,11 +250,16 @@ class RoutingLab:
         if "_widget" in vars(self):
             self._widget.revision += 1
 
-    def __repr__(self) -> str:
-        return _static_view(self._state).text()
+    def _view(self) -> View:
+        return _static_view(self._state)
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return mime_bundle(_static_view(self._state), lambda: self._widget)
+    def _live_view(self) -> Any:
+        return self._widget
+
+    def _display_(self) -> Any:
+        # marimo closes a widget when the cell that showed it runs again.
+        vars(self).pop("_widget", None)
+        return super()._display_()
 
     @cached_property
     def _widget(self) -> Any:

@@ -57,5 +57,9 @@ class Learned(dict[str, str | None]):
     def __repr__(self) -> str:
         return self._view().text()
 
+    def _display_(self) -> View:
+        """What marimo shows, in place of the dict's own items."""
+        return self._view()
+
     def _repr_html_(self) -> str:
         return self._view().html()

@@ -4,8 +4,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult
-
+from celigo_nb.commands.magics.completer import Context, Offer, Offers
 from celigo_nb.commands.magics.deferred import current_state
 from celigo_nb.commands.magics.flows import celigo_flow
 from celigo_nb.errors import CeligoError
@@ -14,7 +13,7 @@ from celigo_nb.redactor import redactor
 _CELL = re.compile(r"\s*%%celigo_(?P<magic>flow|mapping|template)(?!\S)(?P<line>.*)\n(?P<body>[\s\S]*)")
 
 
-def complete_flow(context: CompletionContext, variables: dict[str, Any]) -> SimpleMatcherResult | None:
+def complete_flow(context: Context, variables: dict[str, Any]) -> Offers | None:
     """None in any other cell."""
     before = "\n".join([*context.full_text.split("\n")[: context.cursor_line], context.text_until_cursor])
     if (cell := _CELL.fullmatch(before)) is None:
@@ -36,7 +35,7 @@ def complete_flow(context: CompletionContext, variables: dict[str, Any]) -> Simp
             typed, meanings = FlowOffers(cursor, flow, current_state(), variables).offers()
             # The JupyterLab extension knows a meaning by its full stop.
             fitting = [
-                SimpleCompletion(_escaped(text, cursor.quote), type=redactor.text(f"{meaning}."))
+                Offer(_escaped(text, cursor.quote), type=redactor.text(f"{meaning}."))
                 for text, meaning in meanings.items()
                 if redactor.text(text) == text
             ]
@@ -45,7 +44,7 @@ def complete_flow(context: CompletionContext, variables: dict[str, Any]) -> Simp
     if not fitting or not context.text_until_cursor.endswith(typed):
         # IPython falls back on Python's names unless it is given something, so what is typed completes to itself.
         typed = re.findall(r"\w*\Z", context.text_until_cursor)[0]
-        fitting = [SimpleCompletion(typed, type="text")]
+        fitting = [Offer(typed, type="text")]
     return {"completions": fitting, "matched_fragment": typed, "suppress": True, "ordered": True}
 
 

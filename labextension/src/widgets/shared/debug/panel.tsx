@@ -8,10 +8,16 @@ import { onEscape } from '../keys'
 import { useAnswer } from './ask'
 import { Listing, Thrown } from './listing'
 
+/** marimo puts a widget in a shadow root, of which the document knows only the host. */
+function focused(root: DocumentOrShadowRoot = document): HTMLElement | null {
+  const element = root.activeElement as HTMLElement | null
+  return element?.shadowRoot ? focused(element.shadowRoot) : element
+}
+
 /** A panel that a click opens. It takes the focus, and gives it back on closing. */
 export function useDebugPanel() {
   const [opened, setOpened] = useState<{ opening: Opening; opener: HTMLElement | null } | null>(null)
-  const open = (opening: Opening) => setOpened({ opening, opener: document.activeElement as HTMLElement | null })
+  const open = (opening: Opening) => setOpened({ opening, opener: focused() })
 
   function close() {
     opened?.opener?.focus()

@@ -14,7 +14,7 @@ from celigo_nb.course.exercise import Exercise, run_answer, run_solution
 from celigo_nb.errors import CeligoError, ScriptError
 from celigo_nb.flows.findings import CATALOGUE
 from celigo_nb.flows.hook_points import hook_point, stub
-from celigo_nb.flows.plan.model import Plan
+from celigo_nb.flows.plan.model import NameFile, Plan
 from celigo_nb.flows.reasons import WORDS
 from celigo_nb.redactor import redactor
 from celigo_nb.trace.calls import unpacked
@@ -72,7 +72,7 @@ class LiveCell(_Part):
     feeds: list[LiveFeed]
     answers: list[RecordedAnswer]
     libraries: list[str]
-    """Those that its mappings need."""
+    """Those that its templates need."""
     time_limit: float
     exercise: LiveExercise | None = None
 
@@ -99,7 +99,7 @@ def live_exercise(exercise: Exercise, code: str = "") -> LiveCell:
     """Raises `NotLiveError` if it cannot stay live. `code` is what the cell holds."""
     codes = [exercise.start, code]
     cell = _live_cell(exercise.hook, lambda each: run_answer(exercise, each), codes, lambda: run_solution(exercise))
-    _refuse_secrets("its solution or hint", exercise.solution, exercise.hint)
+    _refuse_secrets("its solution or hint", exercise.solution, [exercise.hint])
     cell.exercise = LiveExercise(exercise.name, exercise.solution, exercise.hint)
     return cell
 
@@ -179,7 +179,8 @@ def _libraries(plan: Plan) -> list[str]:
     mappings = json.dumps(to_builtins(stages), default=str)
     if _NEEDS_TIME_ZONES.search(mappings):
         raise NotLiveError("its mappings work with dates, and the library of time zones is too large for a lesson")
-    return _TEMPLATE_LIBRARIES if "{{" in mappings else []
+    names_a_file = any(isinstance(stage, NameFile) for _, stage in plan.slots())
+    return _TEMPLATE_LIBRARIES if names_a_file or "{{" in mappings else []
 
 
 def _check_contents(cell: LiveCell) -> None:
@@ -193,6 +194,7 @@ def _check_contents(cell: LiveCell) -> None:
 
 
 def _refuse_secrets(place: str, *values: Any) -> None:
+    """A value that is a text is read as code."""
     for value in values:
         if value != (redactor.text(value, code=True) if isinstance(value, str) else redactor.value(value)):
             raise NotLiveError(f"there is a secret in {place}")

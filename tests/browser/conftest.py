@@ -58,12 +58,17 @@ def lab_server(tmp_path_factory):
 
 # Playwright's event loop runs until it is stopped, and would break later tests that start their own.
 @pytest.fixture(scope="package")
-def _lab_page(lab_server):
-    chromium = find() or pytest.fail(MISSING, pytrace=False)
+def chromium():
+    path = find() or pytest.fail(MISSING, pytrace=False)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=ARGUMENTS)
-        yield LabPage(browser.new_page(viewport={"width": 1280, "height": 1000}), lab_server)
+        browser = playwright.chromium.launch(executable_path=path, args=ARGUMENTS)
+        yield browser
         browser.close()
+
+
+@pytest.fixture(scope="package")
+def _lab_page(lab_server, chromium):
+    return LabPage(chromium.new_page(viewport={"width": 1280, "height": 1000}), lab_server)
 
 
 @pytest.fixture

@@ -92,6 +92,16 @@ def test_a_trainers_exercise_shows_the_field_that_differs_and_keeps_text_as_text
     assert exercise.check(DOUBLE) and not exercise.check(exercise.start)
 
 
+@pytest.mark.parametrize("before", range(570, 600, 7))
+def test_a_secret_at_the_cut_of_a_long_value_is_masked(before):
+    secret = "k7Qz93abXw21pp04"
+    data = [{"note": f"{'.' * before} {secret}", "id": 1, "password": secret}]
+    exercise = Exercise("long", hook="transform", solution="const f = o => o.record", data=data)
+    for answer in ["({ ...o.record, note: 1, password: 'abc' })", "{ throw o.record.note }"]:
+        said = repr(exercise.check(f"const f = o => {answer}"))
+        assert "Record 1" in said and secret[:3] not in said and "abc" not in said
+
+
 def test_order_counts_and_so_do_records_that_were_not_asked_for():
     exercise = Exercise("keep", hook="preSavePage", solution="const f = ({ data }) => ({ data })", data=rows(3))
     assert "another order" in repr(exercise.check("const f = ({ data }) => ({ data: data.reverse() })"))

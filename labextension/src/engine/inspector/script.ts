@@ -57,7 +57,11 @@ export function examine(source: string): Inspection {
   } catch (error) {
     if (ranOutOfStack(error)) return { problem: TOO_DEEP, line: null, column: null }
     if (!(error instanceof Problem)) throw error
-    return { problem: error.message, line: error.line, column: error.column }
+    // If the script ended early, point at its last line, and not at a blank one after it.
+    const written = source.trimEnd().split('\n')
+    const { line, column } =
+      error.line > written.length ? { line: written.length, column: written.at(-1)!.length } : error
+    return { problem: error.message, line, column }
   }
 }
 

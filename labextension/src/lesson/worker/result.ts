@@ -55,6 +55,10 @@ function fatesOf({ plan, recorder }: LessonRun, hook: string, facts: RunFacts, u
   const inputs = stageInput(plan.steps, facts, 'read')
   const found = Map.groupBy([...outcomes(plan.steps, hook, facts, facts), ...lost(facts, 'dropped')], each => each.key)
   const called = new Set(recorder.calls.pages.flatMap(({ page }) => page.keys.slice(0, page.count)))
+  // This hook is called for the file that was written, which no later stage sees.
+  for (const key of hook === 'postAggregate' ? called : []) {
+    if (!found.has(key)) found.set(key, [{ key, kind: 'passed', description: 'uploaded', record: { name: key } }])
+  }
   return [...new Set([...inputs.keys(), ...found.keys()])].map((key): Fate => {
     const own = found.get(key) ?? []
     const passed = own.filter(each => each.kind === 'passed')
@@ -106,6 +110,7 @@ export function resultOf(request: Request): RunResult & { calls: Calls } {
   const unanswered = answerFromRecordings(request)
   // The solution runs first, so that nothing which the learner's code does can change it.
   const expected = exercise && factsOf(runPlan(planWith(cell, exercise.solution), cell), kit.reasons)
+  unanswered.clear()
   const run = runPlan(plan, cell)
   const answer = factsOf(run, kit.reasons)
   return {

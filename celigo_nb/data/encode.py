@@ -209,12 +209,18 @@ def field_name(key: Any) -> str:
     return iso_text(key) if isinstance(key, dt.datetime) and key is not pd.NaT else str(key)
 
 
-def parse_json(text: bytes) -> Any:
+def parse_json(text: bytes | str) -> Any:
     """Parses with msgspec, which is several times as fast, unless the text holds a lone surrogate."""
     try:
         return msgspec.json.decode(text)
     except ValueError:
         return json.loads(text)
+
+
+def parse_each(texts: Iterable[str | None]) -> list[Any]:
+    """The value of each JSON text, or None for no text. One parse of them all is twice as fast as one for each."""
+    values: list[Any] = parse_json(f"[{','.join([text or 'null' for text in texts])}]")
+    return values
 
 
 def dump_json(value: Any) -> bytes:

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import zstandard
 
 from celigo_nb.secret_names import secret_candidates
+from celigo_nb.trace.storage.details import DETAILS, details_section
 from celigo_nb.trace.storage.packed import PackedSegment, Tally
-from celigo_nb.trace.storage.segment import DETAILS, Segment
+from celigo_nb.trace.storage.segment import Segment
 
 _MAX_SEGMENT_BYTES = 1_000_000
 _EVENT_BYTES = 28
@@ -94,7 +95,7 @@ class Recorder:
         ids = min(self._keys, default=0), max(self._keys, default=-1)
         keys = [part for pair in self._keys.items() for part in pair]
         lines = b"\n".join(self._lines)
-        parts = _as_json([keys, []]), _as_json(self._details), self._events.tobytes(), lines
+        parts = _as_json([keys, []]), details_section(self._details), self._events.tobytes(), lines
         own, details, events, records = (zstandard.compress(part, 1) for part in parts)
         tallies, candidates = list(self._tallies.values()), secret_candidates(lines)
         self._segments.append(Segment(PackedSegment(ids, tallies, own, details, events, records, candidates)))

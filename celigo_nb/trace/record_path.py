@@ -301,7 +301,7 @@ def classification(error: dict[str, Any]) -> str | None:
         return str(error["classification"])
     # A lookup's error has its status as its code.
     status = error.get("status", error["code"] if error["source"] == "application" else None)
-    return INTERMITTENT if str(status) in _INTERMITTENT_STATUSES else None
+    return INTERMITTENT if status and str(status) in _INTERMITTENT_STATUSES else None
 
 
 def record_path(trace: Trace, key: str, ids: set[int]) -> RecordPath:

@@ -1,13 +1,15 @@
 """A trace's contents as rows, and rows as DataFrames."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from celigo_nb.collector import collector_paused
+from celigo_nb.data.encode import parse_each
 from celigo_nb.data.redacted_tables import RedactedFrame, withholding
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import Route, Step, script_of
@@ -25,6 +27,9 @@ NO_RECORD_DATA = {"step", "stage", "source", "location", "page", "level", "statu
 """The columns that can be shown of private records."""
 
 LINK_COLUMNS = ("export_data_uri", "import_data_uri")
+
+Columns = dict[str, list[Any]]
+"""Some rows of a table, by column."""
 
 
 class ErrorRow(NamedTuple):
@@ -95,20 +100,30 @@ class StageRow(NamedTuple):
 
 
 def as_frame(row_type: Any, rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
-    """Rows of a NamedTuple type as a DataFrame. Text and records stay objects, so that a missing one is None."""
+    """Rows of a NamedTuple type as a DataFrame."""
     listed = list(rows)
-    kinds = row_type.__annotations__
-    return RedactedFrame(
-        {
-            name: pd.Series([row[at] for row in listed], dtype="int64" if kinds[name] is int else object)
-            for at, name in enumerate(row_type._fields)
-        }
-    )
+    return joined_frame(row_type, [{name: [row[at] for row in listed] for at, name in enumerate(row_type._fields)}])
+
+
+def joined_frame(row_type: Any, batches: Iterable[Columns]) -> pd.DataFrame:
+    """The columns of a NamedTuple type as a DataFrame. Text and records stay objects, so that a missing one is None."""
+    columns: Columns = {name: [] for name in row_type._fields}
+    for batch in batches:
+        for name, column in columns.items():
+            column += batch[name]
+    series = {}
+    for name in row_type._fields:
+        values, dtype = columns.pop(name), np.int64 if row_type.__annotations__[name] is int else object
+        series[name] = pd.Series(np.fromiter(values, dtype, len(values)), dtype=dtype, copy=False)
+    return RedactedFrame(series, copy=False)
 
 
 def trace_frame(trace: Trace, row_type: Any, rows: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
     """As `as_frame`, for rows about records. A notebook saves its display, so that leaves out what was pulled."""
-    table = as_frame(row_type, rows)
+    return _without_pulled(trace, as_frame(row_type, rows))
+
+
+def _without_pulled(trace: Trace, table: pd.DataFrame) -> pd.DataFrame:
     return withholding(table, set(table.columns) - NO_RECORD_DATA) if trace.is_pulled else table
 
 
@@ -122,37 +137,62 @@ def record_of(verdict: dict[str, Any]) -> Any:
 
 
 def skips_retries(trace: Trace, verdict: dict[str, Any]) -> bool:
-    """Whether this is the failure of a record from a source with `skipRetries`. A retry reads no source."""
-    source = verdict.get("from", -1)
-    return source >= 0 and not trace.plan.retry and trace.plan.steps[source].skip_retries
+    return verdict.get("from") in trace.skipping_retries
 
 
 def retry_data_of(trace: Trace, verdict: dict[str, Any]) -> Any:
     return None if skips_retries(trace, verdict) else record_of(verdict)
 
 
-def links_of(verdict: dict[str, Any]) -> tuple[str | None, str | None]:
-    """What the `dataURITemplate` of a failed record's source, and of its import, gave for it."""
-    return verdict.get("exportDataURI"), verdict.get("importDataURI")
-
-
 def without_unused_links(errors: pd.DataFrame) -> pd.DataFrame:
     """Few flows have a `dataURITemplate`, so a table of errors has a column of links only if it holds some."""
-    return errors.drop(columns=[name for name in LINK_COLUMNS if errors[name].isna().all()])
+    for name in LINK_COLUMNS:
+        if errors[name].tolist().count(None) == len(errors):
+            del errors[name]
+    return errors
 
 
-def error_rows(trace: Trace, read: Callable[[dict[str, Any]], Any] | None = None) -> Iterator[ErrorRow]:
-    """A row for each error. `read` gives something else for a verdict in place of its retry data."""
-    read = read or partial(retry_data_of, trace)
-    for verdict in trace.verdicts("failed"):
-        step, stage = names_at(trace, verdict["slot"])
-        for error in verdict["errors"]:
-            source, code, message = error["source"], error["code"], error["message"]
-            rest = verdict["key"], read(verdict), error.get("location"), verdict["page"], error.get("stack")
-            yield ErrorRow(step, stage, source, code, message, *rest, *links_of(verdict))
+@collector_paused()
+def errors_frame(trace: Trace) -> pd.DataFrame:
+    return _without_pulled(trace, without_unused_links(joined_frame(ErrorRow, _error_columns(trace))))
+
+
+def error_rows(trace: Trace) -> Iterator[ErrorRow]:
+    """A row for each error."""
+    for columns in _error_columns(trace):
+        yield from map(ErrorRow, *itemgetter(*ErrorRow._fields)(columns))
+
+
+def _error_columns(trace: Trace) -> Iterator[Columns]:
+    steps, stages = [step.name for step, _ in trace.slots], [stage.name for _, stage in trace.slots]
+    for part in trace.parts_with_outcome("failed"):
+        failures, skipping = trace.segments[part].failures(), trace.skipping_retries
+        verdicts = [each for each in failures for _ in each.errors]
+        errors = [error for each in failures for error in each.errors]
+        yield {
+            "step": [steps[each.slot] for each in verdicts],
+            "stage": [stages[each.slot] for each in verdicts],
+            "source": shared([error["source"] for error in errors]),
+            "code": shared([error["code"] for error in errors]),
+            "message": shared([error["message"] for error in errors]),
+            "trace_key": [each.key for each in verdicts],
+            "retry_data": parse_each([None if each.source in skipping else each.record for each in verdicts]),
+            "location": [error.get("location") for error in errors],
+            "page": [each.page for each in verdicts],
+            "stack": [error.get("stack") for error in errors],
+            "export_data_uri": [each.export_link for each in verdicts],
+            "import_data_uri": [each.import_link for each in verdicts],
+        }
     if failure := trace.source_failure:
         step = trace.plan.steps[failure.step].name
-        yield ErrorRow(step, "read", "application", "source_failed", failure.message, None, None, failure.location)
+        row = ErrorRow(step, "read", "application", "source_failed", failure.message, None, None, failure.location)
+        yield {name: [value] for name, value in row._asdict().items()}
+
+
+def shared(texts: list[str]) -> list[str]:
+    """With one object for those that are equal, which keeps a large table small."""
+    first: dict[str, str] = {}
+    return list(map(first.setdefault, texts, texts))
 
 
 def loss_rows(trace: Trace, outcome: str) -> Iterator[LossRow]:

@@ -172,6 +172,11 @@ class Trace:
         for part in self.parts_with_outcome(outcome):
             yield from (each for each in self.segments[part].details("verdicts") if each["outcome"] == outcome)
 
+    @cached_property
+    def skipping_retries(self) -> frozenset[int]:
+        """The sources with `skipRetries`, whose failed records keep no retry data. A retry reads no source."""
+        return frozenset(at for at, step in enumerate(self.plan.steps) if step.skip_retries and not self.plan.retry)
+
     def parts_with_outcome(self, outcome: str) -> list[int]:
         return self.segment_index.parts_at(range(len(self.slots)), outcome)
 

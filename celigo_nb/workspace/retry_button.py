@@ -40,9 +40,8 @@ class _Button:
             raise CeligoError("This run has no open errors left: they were retried, or resolved by a later run.")
         check, preview = self._workspace.risk_check(), RetryPreview()
         for job in jobs:
-            concerned = check.concerns(job)
             for pack in job.packs:
-                if concerned or any(kind.risk for kind in pack.kinds):
+                if check.may_risk(job, pack):
                     for _, failure, risk in check.risks((job, each) for each in pack.failures()):
                         preview.add(failure, risk)
                 else:

@@ -94,9 +94,7 @@ class Run(LiveReport):
     @property
     def errors(self) -> pd.DataFrame:
         """A row for each error, with its retry data, page, script line and stack, as in `run.errors["message"]`."""
-        return tables.without_unused_links(
-            tables.trace_frame(self._trace, tables.ErrorRow, tables.error_rows(self._trace))
-        )
+        return tables.errors_frame(self._trace)
 
     @property
     def ignored(self) -> pd.DataFrame:

@@ -596,8 +596,8 @@ class Workspace:
     def open_errors(self, flow: str | None = None) -> pd.DataFrame:
         """The errors that are neither resolved nor retried, of one `flow` or of all, as in `ws.open_errors()`."""
         state = self._state
-        failures = state.errors.failures(None if flow is None else state.store.find("flows", flow)["_id"])
-        errors, pulls = open_errors_frame(state.risk_check().risks(failures)), list(state.errors.pulled.values())
+        packs = state.errors.packs(None if flow is None else state.store.find("flows", flow)["_id"])
+        errors, pulls = open_errors_frame(packs, state.risk_check().at_risk), list(state.errors.pulled.values())
         if not errors["run"].isin(numbers := {job.number for job in pulls}).any():
             return errors
         return without_pulled_records(errors, numbers, masking(job.private_values() for job in pulls))

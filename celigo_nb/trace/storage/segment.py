@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from itertools import accumulate, count
+from itertools import accumulate, chain, count
 from typing import Any
 
 import msgspec
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from celigo_nb.data.encode import parse_json
 from celigo_nb.redactor import redactor
+from celigo_nb.trace.storage.details import Details, Verdict
 from celigo_nb.trace.storage.key_index import Hashes, IndexEntries, folded, hashes_of
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.storage.packed import PackedSegment, Tally
@@ -21,8 +22,6 @@ EVENT = _ROW[["slot", "page", "id", "input", "output", "mark"]]
 """One record at one stage. `input` and `output` number the segment's records; -1 is none."""
 
 Events = NDArray[Any]
-
-DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families", "judgements", "pages")
 
 _TALLIES, _KEYS, _DETAILS, _EVENTS, _RECORDS = range(5)
 _serials = count()
@@ -110,7 +109,11 @@ class Segment:
 
     def details(self, kind: str) -> list[Any]:
         """What it holds beside events and records, such as its logs. `kind` is one of `DETAILS`."""
-        return list(parse_json(self._opened(_DETAILS))[kind])
+        return Details(self._opened(_DETAILS)).of(kind)
+
+    def failures(self) -> list[Verdict]:
+        """The verdicts of the records that failed."""
+        return Details(self._opened(_DETAILS)).failures()
 
     def take_index_entries(self) -> IndexEntries:
         """Hands its entries to the trace's indexes, and lets go of its own copy."""
@@ -120,17 +123,16 @@ class Segment:
         )
 
     def _make_index_entries(self) -> IndexEntries:
-        (ids, keys), details = self._every_key(), parse_json(self._opened(_DETAILS))
-        errors = Counter(
-            each
-            for verdict in details["verdicts"]
-            if verdict["outcome"] == "failed"
-            for each in dict.fromkeys(error_hash(verdict["slot"], error) for error in verdict["errors"])
+        (ids, keys), details = self._every_key(), Details(self._opened(_DETAILS))
+        failures = details.failures(with_records=False) if any(each.failed for each in self.tallies()) else []
+        failed = dict.fromkeys(
+            [(at, error_hash(each.slot, error)) for at, each in enumerate(failures) for error in each.errors]
         )
+        errors = Counter([hashed for _, hashed in failed])
         return IndexEntries(
             array("q", ids).tobytes(),
             hashes_of(keys).tobytes(),
             folded("\n".join([*keys, ""])),
-            np.array(list(errors.items()), np.int64).tobytes(),
-            [kind for kind in DETAILS if details[kind]],
+            array("q", chain.from_iterable(errors.items())).tobytes(),
+            details.kinds(),
         )

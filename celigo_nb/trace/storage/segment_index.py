@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from celigo_nb.trace.storage.details import DETAILS
 from celigo_nb.trace.storage.key_index import IndexEntries
 from celigo_nb.trace.storage.memory import StoredBytes
-from celigo_nb.trace.storage.segment import DETAILS, Segment
+from celigo_nb.trace.storage.segment import Segment
 
 COUNTED = ("input", "added", "output", "ignored", "failed", "dropped", "unknown")
 

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.data.bindings import is_responder
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.documents.store import Store, name_of
 from celigo_nb.flows.plan.model import Plan, live_lookup_key
 from celigo_nb.flows.plan.run_options import RunOptions, as_time
 from celigo_nb.workspace.retries.deliveries import deliveries_of
-from celigo_nb.workspace.retries.failures import Failure, FlowShape, failures_in
+from celigo_nb.workspace.retries.failures import FlowShape, failures_in
 from celigo_nb.workspace.retries.identities import Identities
-from celigo_nb.workspace.retries.open_errors import Job, OpenErrors, packed
+from celigo_nb.workspace.retries.open_errors import FailurePack, Job, OpenErrors, in_batches
 from celigo_nb.workspace.retries.progress import Mask, Progress
 from celigo_nb.workspace.retries.resolving import resolve_matching
 from celigo_nb.workspace.retries.retry_input import RetryInput
@@ -22,6 +23,7 @@ def resolves_by_itself(flow: Document) -> bool:
     return flow.get("autoResolveMatchingTraceKeys") is not False
 
 
+@collector_paused()
 def update_open_errors(
     open_errors: OpenErrors, run: RunState, flow: Document, bound: Mapping[str, Any], retry_input: RetryInput | None
 ) -> None:
@@ -41,7 +43,7 @@ def update_open_errors(
             # It opens and closes nothing, but an ordinary error must not send again what it delivered.
             open_errors.keep_deliveries(deliveries_of(records, shape, failed, open_errors.jobs))
             return
-        packs = list(packed(_new_failures(open_errors, records, retry_input, failed)))
+        packs = list(_new_packs(open_errors, records, retry_input, failed))
         if resolves_by_itself(flow):
             # Records of one run can share a key, and one's retry says nothing of another.
             earlier = [job for job in open_errors.jobs if job.shape.id == shape.id and not job.lineage & lineage]
@@ -67,19 +69,19 @@ def repeated_options(plan: Plan) -> RunOptions:
     )
 
 
-def _new_failures(
+def _new_packs(
     open_errors: OpenErrors, records: Identities, retry_input: RetryInput | None, failed: Mask
-) -> Iterator[Failure]:
+) -> Iterator[FailurePack]:
     """Marks in `failed` the records that can be retried."""
-    for failure in failures_in(records.progress.trace, open_errors.error_ids):
-        records.identify(failure)
-        if failure.can_retry:
-            failed[failure.record] = True
-        if retry_input and (earlier := records.retried.get(failure.record)):
-            # A retry of the whole record would also send the children that had succeeded.
-            now_whole = bool(earlier.parent) and earlier.place == failure.place and failure.is_whole
-            failure.sent_before = earlier.sent_before or now_whole or earlier.errors[0].id in retry_input.resent
-        yield failure
+    for failures in in_batches(failures_in(records.progress.trace, open_errors.error_ids)):
+        records.identify(failures)
+        failed[[each.record for each in failures if each.can_retry]] = True
+        for failure in failures:
+            if retry_input and (earlier := records.retried.get(failure.record)):
+                # A retry of the whole record would also send the children that had succeeded.
+                now_whole = bool(earlier.parent) and earlier.place == failure.place and failure.is_whole
+                failure.sent_before = earlier.sent_before or now_whole or earlier.errors[0].id in retry_input.resent
+        yield FailurePack(failures)
 
 
 def _close_retried(open_errors: OpenErrors, records: Identities, jobs: set[Job], failed: Mask) -> None:

@@ -21,8 +21,8 @@ from celigo_nb.flows.plan.model import (
     Step,
 )
 from celigo_nb.trace.record_path import classification
+from celigo_nb.trace.storage.details import Verdict
 from celigo_nb.trace.storage.segment import Segment
-from celigo_nb.trace.tables import links_of, skips_retries
 from celigo_nb.trace.trace import Trace
 from celigo_nb.workspace.retries.fingerprints import is_group, of_content
 
@@ -49,7 +49,9 @@ class OpenError(msgspec.Struct, array_like=True, gc=False):
     """For one-to-many, the position of the child that failed."""
     risk: Risk = None
     """Why a retry might write the record twice."""
-    links: tuple[str | None, str | None] = (None, None)
+    export_link: str | None = None
+    """What the `dataURITemplate` of its source gave for it."""
+    import_link: str | None = None
 
 
 class FailureKind(NamedTuple):
@@ -102,18 +104,14 @@ class Failure(msgspec.Struct, array_like=True, gc=False):
 
     @property
     def can_retry(self) -> bool:
-        return None not in [error.data for error in self.errors]
+        # Nearly always there is one error, and this is asked of every failure.
+        errors = self.errors
+        return errors[0].data is not None if len(errors) == 1 else all(error.data is not None for error in errors)
 
     @property
     def risk(self) -> Risk:
-        return next((error.risk for error in self.errors if error.risk), None)
-
-    @property
-    def kind(self) -> FailureKind:
-        # Nearly always there is one error, and this is asked of every failure.
-        if len(self.errors) == 1:
-            return FailureKind(self.step, self.errors[0].data is not None, self.errors[0].risk)
-        return FailureKind(self.step, self.can_retry, self.risk)
+        errors = self.errors
+        return errors[0].risk if len(errors) == 1 else next((error.risk for error in errors if error.risk), None)
 
 
 def step_refs(plan: Plan) -> list[StepRef]:
@@ -126,20 +124,23 @@ def path_to_many(step: Step) -> list[str] | None:
 
 
 def failures_in(trace: Trace, ids: Iterator[int]) -> Iterator[Failure]:
-    plan = trace.plan
+    plan, skipping = trace.plan, trace.skipping_retries
     places = dict(zip((step.name for step in plan.steps), step_refs(plan), strict=True))
+    names = [stage.name for _, stage in trace.slots]
+    paged = [isinstance(stage, PreSavePage) for _, stage in trace.slots]
     keeps_data = [
         not isinstance(stage, _BEFORE_A_RECORD_IS_WHOLE if step.kind == "source" else PostAggregate)
         for step, stage in trace.slots
     ]
     went_on = [step.exit.proceed_on_failure and step.exit.next is not None for step, _ in trace.slots]
+    slots = trace.slots
     for verdicts, family in _verdicts_by_record(trace):
-        step, stage = trace.slots[verdicts[0]["slot"]]
-        failure = Failure(places[step.name], step.name, verdicts[0]["key"], [], isinstance(stage, PreSavePage))
-        failure.record = verdicts[0]["id"]
+        first = verdicts[0]
+        step = slots[first.slot][0]
+        failure = Failure(places[step.name], step.name, first.key, [], paged[first.slot], record=first.id)
         for verdict in verdicts:
-            slot, child, data = verdict["slot"], verdict.get("child"), verdict.get("record")
-            if not keeps_data[slot] or skips_retries(trace, verdict) or data == "null":
+            slot, child, data = verdict.slot, verdict.child, verdict.record or None
+            if not keeps_data[slot] or verdict.source in skipping or data == "null":
                 data = None
             if child is not None and data is not None:
                 if family:
@@ -147,48 +148,63 @@ def failures_in(trace: Trace, ids: Iterator[int]) -> Iterator[Failure]:
                 else:
                     # The run ended before the children were put back.
                     data = None
-            sent_on = went_on[slot] or verdict["kept"]
-            risk: Risk = "written" if verdict.get("written") else "went on" if sent_on else None
-            name = trace.slots[slot][1].name
-            for error in verdict["errors"]:
-                said = error["source"], error["code"], error["message"], verdict["key"], error.get("location")
-                rest = classification(error), data, child, risk, links_of(verdict)
-                failure.errors.append(OpenError(next(ids), name, *said, *rest))
+            risk: Risk = "written" if verdict.written else "went on" if went_on[slot] or verdict.kept else None
+            for error in verdict.errors:
+                failure.errors.append(
+                    OpenError(
+                        next(ids),
+                        names[slot],
+                        error["source"],
+                        error["code"],
+                        error["message"],
+                        verdict.key,
+                        error.get("location"),
+                        classification(error),
+                        data,
+                        child,
+                        risk,
+                        verdict.export_link,
+                        verdict.import_link,
+                    )
+                )
         yield failure
     if broken := trace.source_failure:
         name = plan.steps[broken.step].name
-        error = OpenError(next(ids), "read", "application", "source_failed", broken.message, None, broken.location)
-        yield Failure(places[name], name, None, [error])
+        own = OpenError(next(ids), "read", "application", "source_failed", broken.message, None, broken.location)
+        yield Failure(places[name], name, None, [own])
 
 
-def _verdicts_by_record(trace: Trace) -> Iterator[tuple[list[dict[str, Any]], list[Any] | None]]:
+def _verdicts_by_record(trace: Trace) -> Iterator[tuple[list[Verdict], list[Any] | None]]:
     """The failures of one record at one step, and its family. Only records that are still on their way are held."""
     with_families = set(trace.segment_index.parts_with("families"))
     lowest_ids = np.append(trace.segment_index.extents()["lowest_id"], np.iinfo(np.int64).max)
     lowest_from = np.minimum.accumulate(lowest_ids[::-1])[::-1].tolist()
-    waiting: dict[tuple[str, object], list[dict[str, Any]]] = {}
-    families: dict[int, list[Any]] = {}
+    paging = {stage.slot for _, stage in trace.slots if isinstance(stage, PreSavePage)}
+    steps = [None if step.kind == "source" else step.name for step, _ in trace.slots]
+    waiting: dict[object, list[Verdict]] = {}
+    families: dict[int | None, list[Any]] = {}
     for part in sorted(with_families.union(trace.parts_with_outcome("failed"))):
         segment = trace.segments[part]
         if part in with_families:
             families |= {each[0]: each for each in segment.details("families")}
         is_kept = _kept_by_hook(segment)
-        for verdict in segment.details("verdicts"):
-            if verdict["outcome"] == "failed":
-                step, stage = trace.slots[verdict["slot"]]
-                verdict["kept"] = isinstance(stage, PreSavePage) and is_kept(verdict)
-                unit = object() if step.kind == "source" else verdict["unit"]
-                waiting.setdefault((step.name, unit), []).append(verdict)
+        for verdict in segment.failures():
+            if verdict.slot in paging:
+                verdict.kept = is_kept(verdict)
+            # At a source, each verdict is a failure of its own.
+            step = steps[verdict.slot]
+            waiting.setdefault(object() if step is None else (step, verdict.unit), []).append(verdict)
+        on_their_way = lowest_from[part + 1]
         for record, verdicts in list(waiting.items()):
             # A child's id is never below its parent's, so a parent that is still on its way holds it back too.
-            if verdicts[0]["id"] >= lowest_from[part + 1]:
+            if verdicts[0].id >= on_their_way:
                 break
-            yield waiting.pop(record), families.pop(verdicts[0]["unit"], None)
+            yield waiting.pop(record), families.pop(verdicts[0].unit, None)
     for verdicts in waiting.values():
-        yield verdicts, families.get(verdicts[0]["unit"])
+        yield verdicts, families.get(verdicts[0].unit)
 
 
-def _kept_by_hook(segment: Segment) -> Callable[[dict[str, Any]], bool]:
+def _kept_by_hook(segment: Segment) -> Callable[[Verdict], bool]:
     """Tells whether preSavePage reported a record as an error and also left it in its page."""
     events, records = cache(segment.events), cache(segment.records)
 
@@ -197,9 +213,9 @@ def _kept_by_hook(segment: Segment) -> Callable[[dict[str, Any]], bool]:
         lines = events()["output"][(events()["slot"] == slot) & (events()["page"] == page)]
         return {of_content(records()[line].decode(errors="surrogatepass"))[0] for line in lines[lines >= 0]}
 
-    def is_kept(verdict: dict[str, Any]) -> bool:
-        kept = returned(verdict["slot"], verdict["page"]) if verdict.get("record") else None
-        return bool(kept and of_content(verdict["record"])[0] in kept)
+    def is_kept(verdict: Verdict) -> bool:
+        kept = returned(verdict.slot, verdict.page) if verdict.record else None
+        return bool(kept and of_content(verdict.record)[0] in kept)
 
     return is_kept
 

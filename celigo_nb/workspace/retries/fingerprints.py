@@ -63,7 +63,7 @@ def is_group(record: str | None) -> bool:
 
 
 def looks_made_up(key: str) -> bool:
-    return key == UNKNOWN_KEY or _ROW_NUMBER.fullmatch(key) is not None
+    return key == UNKNOWN_KEY or (key[:1] == "#" and _ROW_NUMBER.fullmatch(key) is not None)
 
 
 def of_key(key: str | None, scope: str = "") -> bytes:

@@ -45,17 +45,23 @@ class Identities:
             keyed[[each for each in range(len(keyed)) if is_group(self.origin(each))]] = False
         return keyed
 
-    def identify(self, failure: Failure) -> None:
-        """Fills in what one of the run's failures is known by."""
-        can_retry, origin = failure.can_retry, None
-        if failure.record >= 0:
-            failure.payload = self.progress.refused_version(failure.step, failure.record) if can_retry else None
-            failure.record = self.progress.parent.item(failure.record)
-            origin = self.origin(failure.record)
-        origin = origin or failure.errors[0].data
-        failure.own_key = self.rule.is_own_key(failure.key, origin)
-        failure.origin = origin if can_retry else None
-        earlier = self.retried.get(failure.record)
-        failure.read_in, failure.edited = (earlier.read_in, earlier.edited) if earlier else (self.first_run, None)
-        if failure.payload in (failure.origin, failure.errors[0].data):
-            failure.payload = None
+    def identify(self, failures: list[Failure]) -> None:
+        """Fills in what some of the run's failures are known by."""
+        progress, is_own_key = self.progress, self.rule.is_own_key
+        of_records = [each for each in failures if each.record >= 0]
+        for step in {each.step for each in of_records} & progress.refusing_steps:
+            own = [each for each in of_records if each.step == step and each.can_retry]
+            for each, sent in zip(own, progress.refused_versions(step, [each.record for each in own]), strict=True):
+                each.payload = sent
+        parents = progress.parent[[each.record for each in of_records]].tolist()
+        for each, parent, origin in zip(of_records, parents, progress.first_versions(parents), strict=True):
+            each.record, each.origin = parent, origin
+        for each in failures:
+            each.read_in, data = self.first_run, each.errors[0].data
+            if earlier := self.retried.get(each.record):
+                each.origin, each.read_in, each.edited = earlier.origin, earlier.read_in, earlier.edited
+            origin = each.origin or data
+            each.own_key = is_own_key(each.key, origin)
+            each.origin = origin if each.can_retry else None
+            if each.payload and each.payload in (each.origin, data):
+                each.payload = None

@@ -15,14 +15,15 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from celigo_nb.data.encode import dump_json, parse_json
+from celigo_nb.collector import collector_paused
+from celigo_nb.data.encode import dump_json, parse_each, parse_json
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.run_options import RunOptions
 from celigo_nb.trace.record_path import INTERMITTENT
 from celigo_nb.trace.storage.key_index import Hashes, are_among, hashes_of
 from celigo_nb.trace.storage.memory import StoredBytes
-from celigo_nb.trace.tables import as_frame, without_unused_links
-from celigo_nb.workspace.retries.failures import Failure, FlowShape, OpenError
+from celigo_nb.trace.tables import Columns, joined_frame, shared, without_unused_links
+from celigo_nb.workspace.retries.failures import Failure, FailureKind, FlowShape, OpenError
 from celigo_nb.workspace.retries.fingerprints import FINGERPRINT, Fingerprints, KeyRule, of_content
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from celigo_nb.flows.downloads.account_errors import AccountError
 
 _PACK_SIZE = 2000
+_decoder = msgspec.msgpack.Decoder(list[Failure])
 
 
 class FailurePack:
@@ -38,13 +40,19 @@ class FailurePack:
     def __init__(self, failures: list[Failure]) -> None:
         errors = [error for failure in failures for error in failure.errors]
         self.places = {failure.place for failure in failures}
-        self.kinds = Counter(failure.kind for failure in failures)
+        kinds = Counter([(each.step, each.can_retry, each.risk) for each in failures])
+        self.kinds = {FailureKind(*kind): number for kind, number in kinds.items()}
         self.error_count = len(errors)
-        self.intermittent = any(error.classification == INTERMITTENT for error in errors)
+        self.intermittent = INTERMITTENT in [error.classification for error in errors]
         self.has_keyless = any(each.origin is not None and not each.keyed for each in failures)
-        self._ids = range(min(each.id for each in errors), max(each.id for each in errors) + 1)
+        ids = [each.id for each in errors]
+        self._ids = range(min(ids), max(ids) + 1)
         self._keys = StoredBytes(hashes_of({each.key for each in failures} | {each.key for each in errors}).tobytes())
-        self._failures = StoredBytes.compressed(dump_json(failures))
+        try:
+            self._failures, self._is_json = StoredBytes.compressed(msgspec.msgpack.encode(failures)), False
+        except UnicodeEncodeError:
+            # MessagePack is spared escaping the records, but cannot hold half of a character.
+            self._failures, self._is_json = StoredBytes.compressed(dump_json(failures)), True
 
     def __len__(self) -> int:
         """In bytes."""
@@ -55,7 +63,8 @@ class FailurePack:
         return {kind.step for kind in self.kinds}
 
     def failures(self) -> list[Failure]:
-        return msgspec.convert(parse_json(self._failures.decompressed()), list[Failure])
+        data = self._failures.decompressed()
+        return msgspec.convert(parse_json(data), list[Failure]) if self._is_json else _decoder.decode(data)
 
     def may_hold(self, ids: set[int]) -> bool:
         return not ids.isdisjoint(self._ids)
@@ -72,13 +81,15 @@ class FailurePack:
         return StoredBytes(b"".join(of_content(each.origin)[0] for each in self.failures() if each.origin))
 
 
-def packed(failures: Iterable[Failure]) -> Iterator[FailurePack]:
+def in_batches(failures: Iterable[Failure]) -> Iterator[list[Failure]]:
+    """As many at a time as go in a pack."""
     rest = iter(failures)
     while some := list(islice(rest, _PACK_SIZE)):
-        yield FailurePack(some)
+        yield some
 
 
-_ROWS_PARSED_TOGETHER = 2000
+def packed(failures: Iterable[Failure]) -> Iterator[FailurePack]:
+    return map(FailurePack, in_batches(failures))
 
 
 class OpenErrorRow(NamedTuple):
@@ -235,23 +246,39 @@ class OpenErrors:
         with self.lock:
             self.jobs, self.pulled, self.deliveries = [], {}, []
 
-    def failures(self, flow_id: str | None) -> Iterator[tuple[Job, Failure]]:
-        jobs = [job for job in self.all_jobs if flow_id in (None, job.shape.id)]
-        return ((job, failure) for job in jobs for pack in job.packs for failure in pack.failures())
+    def packs(self, flow_id: str | None) -> list[tuple[Job, FailurePack]]:
+        return [(job, pack) for job in self.all_jobs if flow_id in (None, job.shape.id) for pack in job.packs]
 
 
-def open_errors_frame(failures: Iterable[tuple[Job, Failure, str | None]]) -> pd.DataFrame:
-    """Each failure comes with the reason why a retry might write it twice, or None."""
-    return without_unused_links(as_frame(OpenErrorRow, _rows(failures)).astype({"needs_resend": bool}))
+AtRisk = Callable[[Job, FailurePack, list[Failure]], list[bool]]
+"""For each of a pack's failures, whether a retry might write it twice."""
 
 
-def _rows(failures: Iterable[tuple[Job, Failure, str | None]]) -> Iterator[tuple[Any, ...]]:
-    """As `OpenErrorRow`. They share their field names and repeated texts, which halves a large table."""
-    errors = ((job, failure.step, error, risk) for job, failure, risk in failures for error in failure.errors)
-    while some := list(islice(errors, _ROWS_PARSED_TOGETHER)):
-        records = json.loads(f"[{','.join(error.data or 'null' for _, _, error, _ in some)}]")
-        texts: dict[tuple[str, ...], tuple[str, ...]] = {}
-        for (job, step, error, risk), record in zip(some, records, strict=True):
-            said = step, error.stage, error.source, error.code, error.message
-            rest = error.classification, error.key, record, bool(risk), error.location, *error.links
-            yield error.id, job.flow, job.number, *texts.setdefault(said, said), *rest
+@collector_paused()
+def open_errors_frame(packs: list[tuple[Job, FailurePack]], at_risk: AtRisk) -> pd.DataFrame:
+    errors = joined_frame(OpenErrorRow, (_columns(job, pack, at_risk) for job, pack in packs))
+    errors["needs_resend"] = errors["needs_resend"].astype(bool)
+    return without_unused_links(errors)
+
+
+def _columns(job: Job, pack: FailurePack, at_risk: AtRisk) -> Columns:
+    failures = pack.failures()
+    errors = [error for failure in failures for error in failure.errors]
+    risks = zip(failures, at_risk(job, pack, failures), strict=True)
+    return {
+        "error_id": [error.id for error in errors],
+        "flow": [job.flow] * len(errors),
+        "run": [job.number] * len(errors),
+        "step": shared([failure.step for failure in failures for _ in failure.errors]),
+        "stage": shared([error.stage for error in errors]),
+        "source": shared([error.source for error in errors]),
+        "code": shared([error.code for error in errors]),
+        "message": shared([error.message for error in errors]),
+        "classification": [error.classification for error in errors],
+        "trace_key": [error.key for error in errors],
+        "retry_data": parse_each([error.data for error in errors]),
+        "needs_resend": [risk for failure, risk in risks for _ in failure.errors],
+        "location": [error.location for error in errors],
+        "export_data_uri": [error.export_link for error in errors],
+        "import_data_uri": [error.import_link for error in errors],
+    }

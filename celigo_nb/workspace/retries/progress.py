@@ -60,7 +60,7 @@ class Progress:
     def _read_events(self, part: int) -> None:
         segment = self.trace.segments[part]
         events = segment.events()
-        first = events[segment.distances_back() == 0]
+        first = events[np.flatnonzero(segment.distances_back() == 0)]
         self._admitted[first["id"][first["input"] >= 0]] = True
         # In reverse, so that the earliest of a record's events is written last.
         first = first[self._first[first["id"], 1] < 0][::-1]
@@ -104,9 +104,23 @@ class Progress:
         """The record's JSON text as it came into the run."""
         return self._text(*self._first[record_id].tolist())
 
-    def refused_version(self, step: str, record_id: int) -> str | None:
-        """The JSON text that the step's destination was sent for the record and did not accept."""
-        return self._text(*self._refused[step][record_id].tolist()) if step in self._refused else None
+    def first_versions(self, ids: list[int]) -> list[str | None]:
+        """As `first_version` for each."""
+        return self._texts(self._first[ids])
+
+    @property
+    def refusing_steps(self) -> set[str]:
+        """Those whose destination did not accept something that it was sent."""
+        return set(self._refused)
+
+    def refused_versions(self, step: str, ids: list[int]) -> list[str | None]:
+        """For each record, the JSON text that the step's destination was sent and did not accept."""
+        return self._texts(self._refused[step][ids])
+
+    def _texts(self, locations: NDArray[np.int32]) -> list[str | None]:
+        lines = self._lines
+        places = zip(*locations.T.tolist(), strict=True)
+        return [None if line < 0 else lines(part)[line].decode(errors="surrogatepass") for part, line in places]
 
     def _text(self, part: int, line: int) -> str | None:
         return None if line < 0 else self._lines(part)[line].decode(errors="surrogatepass")

@@ -17,7 +17,7 @@ from celigo_nb.flows.plan.model import Plan
 from celigo_nb.trace.storage.key_index import are_among
 from celigo_nb.workspace.retries.failures import Failure, FlowShape
 from celigo_nb.workspace.retries.fingerprints import Fingerprints, KeyRule, as_array, is_group, of_content, of_key
-from celigo_nb.workspace.retries.open_errors import Delivery, Job, OpenErrors, PulledJob
+from celigo_nb.workspace.retries.open_errors import Delivery, FailurePack, Job, OpenErrors, PulledJob
 
 _BATCH_SIZE = 5000
 _OWN_RISKS = {
@@ -43,6 +43,16 @@ class RiskCheck:
         if self._latest_run < min(job.lineage):
             return False
         return self._latest_run > job.number or len(job.lineage) > 1 or self._shape_now(job) is not job.shape
+
+    def may_risk(self, job: Job, pack: FailurePack) -> bool:
+        """False if none of the pack's records can be at risk. It leaves the pack unopened."""
+        return self.concerns(job) or any(kind.risk for kind in pack.kinds)
+
+    def at_risk(self, job: Job, pack: FailurePack, failures: list[Failure]) -> list[bool]:
+        """For each of the pack's failures, whether a retry might write it twice."""
+        if not self.may_risk(job, pack):
+            return [False] * len(failures)
+        return [bool(risk) for _, _, risk in self.risks((job, each) for each in failures)]
 
     def risks(self, failures: Iterable[Open]) -> Iterator[tuple[Job, Failure, str | None]]:
         """Each with the reason why a retry might write it twice, or None."""

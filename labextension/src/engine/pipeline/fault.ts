@@ -53,11 +53,13 @@ export function invalidResponse(message: string): Fault {
 /** The errors that a script or a response reports, in whatever shape it wrote them. */
 export function reportedErrors(reported: unknown): RecordError[] {
   if (!reported || (Array.isArray(reported) && reported.length === 0)) return []
-  const listed = parse(stringify(Array.isArray(reported) ? reported : [reported])) as Json[]
-  const text = (value: Json | undefined) => (isEmpty(value) ? undefined : shortened(asText(value)))
-  return listed.map(error =>
-    isObject(error)
-      ? { code: text(error.code) ?? '', message: text(error.message) ?? '', source: text(error.source) }
-      : { code: '', message: text(error) ?? '' },
-  )
+  return (parse(stringify(Array.isArray(reported) ? reported : [reported])) as Json[]).map(reportedError)
+}
+
+const reportedText = (value: Json | undefined) => (isEmpty(value) ? undefined : shortened(asText(value)))
+
+export function reportedError(error: Json): RecordError {
+  if (!isObject(error)) return { code: '', message: reportedText(error) ?? '' }
+  const { code, message, source } = error
+  return { code: reportedText(code) ?? '', message: reportedText(message) ?? '', source: reportedText(source) }
 }

@@ -26,7 +26,7 @@ export interface LogLine {
 
 type Detail = 'verdicts' | 'logs' | 'calls' | 'answers' | 'files' | 'families' | 'judgements' | 'pages'
 
-/** What a segment holds besides its events, each kind as a list. */
+/** What a segment holds besides its events, each kind as a list, in the order of celigo_nb/trace/storage/details.py. */
 const noDetails = (): Record<Detail, unknown[]> => ({
   verdicts: [],
   logs: [],
@@ -39,6 +39,8 @@ const noDetails = (): Record<Detail, unknown[]> => ({
 })
 
 const CHUNK_LINES = 128
+/** Between the parts of a segment's details. JSON text never holds it. */
+const SEPARATOR = '\x1e'
 
 /** What follows the earlier version's last field, if nothing before that has changed. */
 function addedFields(earlier: string, text: string): string | undefined {
@@ -61,6 +63,8 @@ export class Recorder {
   private keys: (number | string)[] = []
   private aliases: (number | string)[] = []
   private details = noDetails()
+  /** Each verdict's record stands apart from it, which spares escaping the text here and unescaping it in Python. */
+  private verdictRecords: string[] = []
   private tallies = new Map<number, Tally>()
 
   constructor(private readonly state: State) {}
@@ -128,18 +132,32 @@ export class Recorder {
 
   /** Makes the record's verdicts final. */
   settle(entry: Entry): void {
-    for (const verdict of entry.verdicts) {
-      this.tally(verdict.slot)[verdict.outcome]++
-      const retry = verdict.outcome === 'failed' ? this.retryFacts(entry) : null
-      this.details.verdicts.push({ ...verdict, id: entry.id, key: entry.key, record: verdict.record?.text, ...retry })
-      this.size += verdict.record?.text.length ?? 0
+    for (const { slot, page, outcome, record, reason, about, errors, original, alone } of entry.verdicts) {
+      this.tally(slot)[outcome]++
+      const retry = outcome === 'failed' ? entry : undefined
+      this.details.verdicts.push({
+        slot,
+        page,
+        outcome,
+        id: entry.id,
+        key: entry.key,
+        reason,
+        about,
+        errors,
+        original,
+        alone,
+        // The rest is what an open error and its retry need to know.
+        unit: retry && (retry.unit ?? retry.latest),
+        child: retry?.child,
+        written: retry?.written || undefined,
+        // A run is depth first, so every record is from the source being read.
+        from: retry && this.state.reading.step,
+        exportDataURI: retry?.exportDataURI,
+        importDataURI: retry?.importDataURI,
+      })
+      this.verdictRecords.push(record?.text ?? '')
+      this.size += record?.text.length ?? 0
     }
-  }
-
-  /** What an open error and its retry need to know. A run is depth first, so every record is from the source being read. */
-  private retryFacts({ unit, latest, child, written, exportDataURI, importDataURI }: Entry) {
-    const from = this.state.reading.step
-    return { unit: unit ?? latest, child, written: written || undefined, from, exportDataURI, importDataURI }
   }
 
   /** Notes which rule failed the body in the record's latest event. That stays true if `postSubmit` overrules it. */
@@ -206,7 +224,12 @@ export class Recorder {
   /** Ends the segment: a line each for its tallies, keys and details, then a line per stored record. */
   flush(): string[] {
     this.countEvents()
-    const head = [[...this.tallies.values()], [this.keys, this.aliases], this.details].map(part => stringify(part))
+    const details = Object.values(this.details).map(kind => stringify(kind))
+    const head = [
+      stringify([...this.tallies.values()]),
+      stringify([this.keys, this.aliases]),
+      details.join(SEPARATOR) + SEPARATOR + this.verdictRecords.join(SEPARATOR),
+    ]
     this.endChunk()
     const segment = head.concat(this.chunks)
     this.segment++
@@ -216,6 +239,7 @@ export class Recorder {
     this.keys = []
     this.aliases = []
     this.details = noDetails()
+    this.verdictRecords = []
     this.tallies.clear()
     return segment
   }

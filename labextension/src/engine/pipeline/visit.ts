@@ -68,9 +68,13 @@ export class Visit {
 
   /** Adds errors to the record, without stopping it or writing an event. */
   addErrors(entry: Entry, errors: RecordError[], retryData: Snapshot | null = entry.entered): void {
-    const sourced = errors
-      .flatMap(({ more = [], ...first }) => [first, ...more])
-      .map(error => ({ ...error, source: error.source ?? this.stage.errorSource! }))
+    const sourced: RecordError[] = []
+    for (const first of errors) {
+      for (const { code, message, source, location, stack, status, classification } of [first, ...(first.more ?? [])]) {
+        const from = source ?? this.stage.errorSource!
+        sourced.push({ code, message, source: from, location, stack, status, classification })
+      }
+    }
     this.addVerdict(entry, { outcome: 'failed', record: retryData, errors: sourced })
     if (entry.written) this.finding('error-after-write')
   }

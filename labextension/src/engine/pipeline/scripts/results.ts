@@ -1,5 +1,5 @@
 // Checks that several hooks share on what a script returned.
-import { invalidResponse, type RecordError, reportedErrors, shortened } from '../fault'
+import { invalidResponse, type RecordError, reportedError, shortened } from '../fault'
 import { isObject, type Json, keys, kindOf, parse, stringify } from '../json'
 import { plainCopy } from '../plain-copy'
 import { Snapshot } from '../snapshot'
@@ -24,6 +24,12 @@ export function recordSnapshot(value: unknown): Snapshot | undefined {
   return text === undefined ? undefined : new Snapshot(text)
 }
 
+/** A copy of a script's value, as JSON leaves it. */
+function asJson(value: unknown): Json {
+  const copied = needsScript(value) ? undefined : plainCopy(value, 0)
+  return copied ?? (parse(convert(stringify, value) ?? 'null') as Json)
+}
+
 function lostMessage(error: Json, given: unknown): boolean {
   if (!isObject(error)) return typeof error !== 'string'
   // A code alone is an error that had no message to lose.
@@ -35,7 +41,7 @@ function lostMessage(error: Json, given: unknown): boolean {
 export function returnedErrors(returned: unknown, visit: Visit): RecordError[] {
   if (!returned || (Array.isArray(returned) && returned.length === 0)) return []
   const given = Array.isArray(returned) ? [...(returned as unknown[])] : [returned]
-  const errors = given.map(error => parse(convert(stringify, error) ?? 'null') as Json)
+  const errors = given.map(asJson)
   const lost = errors.findIndex((error, at) => lostMessage(error, given[at]))
   if (lost >= 0) {
     const { message } = Object(given[lost]) as { message?: unknown }
@@ -43,7 +49,7 @@ export function returnedErrors(returned: unknown, visit: Visit): RecordError[] {
   } else if (!Array.isArray(returned) || !errors.every(isObject)) {
     visit.finding('errors-not-a-list-of-objects', 1, shortened(display(returned)))
   }
-  return reportedErrors(errors)
+  return errors.map(reportedError)
 }
 
 export function notARecord(value: unknown) {

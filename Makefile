@@ -14,11 +14,14 @@ PIP_INSTALL := SKIP_JUPYTER_BUILDER=1 $(BIN)/python -m pip install --quiet --dis
 NODE_IS_RECENT := const [major, minor] = process.versions.node.split(".").map(Number); \
   process.exit(major > 22 || (major == 22 && minor >= 13) || (major == 20 && minor >= 19) ? 0 : 1)
 
-.PHONY: lab test quick lint browser pinned bench setup types check-python check-node check-ruby
+.PHONY: course lab test quick lint browser pinned bench setup types check-python check-node check-ruby
 .DELETE_ON_ERROR:
 
 lab: setup
 	$(BIN)/celigo-nb lab notebooks --allow-root $(ARGS)
+
+course: setup
+	$(BIN)/celigo-nb lesson $(sort $(wildcard notebooks/*.ipynb)) --output course.html
 
 test: check-ruby lint browser pinned
 	$(BIN)/pytest --numprocesses=auto $(ARGS)
@@ -66,7 +69,7 @@ check-ruby:
 $(NODE_MODULES): package.json labextension/package.json package-lock.json | check-node
 	npm ci --no-audit --no-fund --loglevel=error
 
-$(ENGINE): $(NODE_MODULES) $(wildcard scripts/*.mjs) $(shell find $(addprefix labextension/src/,engine hosts widgets) -type f)
+$(ENGINE): $(NODE_MODULES) $(wildcard scripts/*.mjs) $(shell find $(addprefix labextension/src/,engine hosts lesson widgets) -type f)
 	npm run build:engine
 
 $(EXTENSION): $(NODE_MODULES) labextension/tsconfig.json $(shell find labextension/src/plugins labextension/style) \

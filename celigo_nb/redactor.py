@@ -31,9 +31,15 @@ class Redactor:
     """There is one for the process, because a notebook saves every output, whichever run it came from."""
 
     def __init__(self) -> None:
-        self._values = KnownValues()
+        self.values = KnownValues()
         self.harmless_names: frozenset[str] = frozenset()
         """In lower case."""
+        self.private: list[Any] | None = None
+        """Private mocks and pulled records. They are kept only for a lesson, which must find them in any text."""
+
+    def learn_private(self, value: Any) -> None:
+        if self.private is not None:
+            self.private.append(value)
 
     def learn(self, value: Any, name: str = "") -> None:
         """Remembers the secrets in a document, a record or any JSON value. `name` is the field that held it."""
@@ -51,21 +57,21 @@ class Redactor:
                 waiting += [(inside, each) for each in value]
             elif isinstance(value, str):
                 if inside:
-                    self._values.add(name, value)
+                    self.values.add(name, value)
                 # It may be a script, where only a literal is a secret.
                 for label, start, end in named_in_text(value, code=True):
-                    self._values.add(label, value[start:end])
+                    self.values.add(label, value[start:end])
             elif inside and isinstance(value, int) and value >= MIN_SECRET_NUMBER:
-                self._values.add(name, str(value))
+                self.values.add(name, str(value))
 
     @contextmanager
     def forgetting(self) -> Iterator[None]:
         """What it learns meanwhile is forgotten. A half-typed password must not mask a common word for good."""
-        known, self._values = self._values, self._values.copy()
+        known, self.values = self.values, self.values.copy()
         try:
             yield
         finally:
-            self._values = known
+            self.values = known
 
     def learn_json(self, json_lines: bytes) -> None:
         self.learn_candidates(secret_candidates(json_lines))
@@ -89,7 +95,7 @@ class Redactor:
     def text(self, text: str, *, code: bool = False) -> str:
         """With `code`, an expression such as `password: record.password` stays."""
         spans = [(start, end) for name, start, end in named_in_text(text, code=code) if self.is_secret(name)]
-        spans += self._values.spans_in(text, self.harmless_names)
+        spans += self.values.spans_in(text, self.harmless_names)
         spans += _api_token_in(text)
         return with_masks(text, spans) if spans else text
 

@@ -24,6 +24,8 @@ _WORD = "(?:[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*|[A-Z]+)"
 _ORDINARY = re.compile(rf"{_WORD}(?:[-_. ]{_WORD})*|https?://\S*|\d{{4}}-\d\d-\d\d\S*|[\d.]{{,15}}")
 _PLACEHOLDERS = frozenset(("true", "false", "null", "none", "undefined", "password"))
 
+Known = tuple[dict[str, frozenset[str]], dict[str, frozenset[str]]]
+
 
 class KnownValues:
     """The time that a search takes does not grow with their number. Case does not count."""
@@ -60,6 +62,15 @@ class KnownValues:
                 self._lengths |= {len(start)}
             if text != start and not _TOKEN.fullmatch(text):
                 self._with_punctuation[start] = self._with_punctuation.get(start, frozenset()) | {text}
+
+    def known(self) -> Known:
+        """What `absorb` takes, in another process."""
+        return self._names, self._with_punctuation
+
+    def absorb(self, known: Known) -> None:
+        for ours, theirs in zip(self.known(), known, strict=True):
+            ours.update({start: each | ours.get(start, each) for start, each in theirs.items()})
+        self._lengths = frozenset(map(len, self._names))
 
     def spans_in(self, text: str, harmless_names: Set[str]) -> Iterator[tuple[int, int]]:
         """The start and end of each value, but for those that were seen only under harmless names."""

@@ -8,8 +8,11 @@ const MAX_BYTES = 160_000
 const source = 'labextension/src/widgets'
 const outdir = 'celigo_nb/display/static'
 const WIDGETS = ['explorer', 'routing', 'debugger', 'profile']
+const LESSON = 'labextension/src/lesson/page'
+const shared = { outdir, bundle: true, minify: true, metafile: true, target: ['chrome120', 'firefox120', 'safari17.2'] }
 
 const { metafile } = await build({
+  ...shared,
   entryPoints: [
     ...WIDGETS.map(name => ({ in: `${source}/${name}/main.tsx`, out: name })),
     ...WIDGETS.map(name => ({ in: `${source}/${name}/styles/index.css`, out: name })),
@@ -18,13 +21,17 @@ const { metafile } = await build({
     // Never saved, so it has no limit: the routing lab asks the kernel for it.
     { in: `${source}/shared/editors.ts`, out: 'editors' },
   ],
-  outdir,
-  bundle: true,
-  minify: true,
-  metafile: true,
   format: 'esm',
-  target: ['chrome120', 'firefox120', 'safari17.2'],
 })
+
+// A lesson's page is one file, whose script is no module.
+const lesson = await build({
+  ...shared,
+  entryPoints: ['main.tsx', 'styles/index.css'].map(file => ({ in: `${LESSON}/${file}`, out: 'lesson' })),
+  format: 'iife',
+})
+Object.assign(metafile.inputs, lesson.metafile.inputs)
+
 // dagre's own build already holds graphlib, so esbuild never sees it.
 writeLicences(metafile, outdir, ['@dagrejs/graphlib'])
 

@@ -21,6 +21,7 @@ MODULES = {
     "explorer": ["celigo_nb.display.protocol"],
     "routing": ["celigo_nb.workspace.routing.protocol"],
     "debugger": ["celigo_nb.display.debugger.protocol", "celigo_nb.display.debugger.view_protocol"],
+    "lesson": ["celigo_nb.commands.lessons.protocol"],
     "live": ["celigo_nb.course.live", "celigo_nb.course.marking_protocol"],
     "profile": ["celigo_nb.display.profile.protocol"],
 }

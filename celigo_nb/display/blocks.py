@@ -140,11 +140,11 @@ def redacted(model: Any, unmasked_fields: Collection[str] = ()) -> Any:
 
 def render(template: str, **model: Any) -> str:
     """HTML from a file in templates/."""
-    return _templates().get_template(template).render(redacted(model))
+    return templates().get_template(template).render(redacted(model))
 
 
 @cache
-def _templates() -> "Environment":
+def templates() -> "Environment":
     # Imported on use, so that loading the extension and the command line do not pay for it.
     from jinja2 import Environment, PackageLoader, StrictUndefined
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from celigo_nb.commands.cli.flows import describe_flows, lint_flows, run_flow, verify_flow
 from celigo_nb.commands.cli.lab import open_lab
+from celigo_nb.commands.cli.lesson import write_lesson
 from celigo_nb.commands.cli.profiling import profile_file
 from celigo_nb.commands.cli.replay import replay_cases
 from celigo_nb.commands.cli.terminal import BAD_INPUT, complain
@@ -72,6 +73,17 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     profile.add_argument("file", metavar="FILE", type=Path, help="a file that a source can read")
     profile.add_argument("--key", metavar="FIELD", help="the field that should differ in every record")
     profile.set_defaults(function=profile_file)
+
+    lesson = commands.add_parser(
+        "lesson",
+        help="run notebooks, and write one HTML file in which their hook and exercise cells still run",
+        epilog="Exits with 0 when the file is written, and 2 for bad input or a cell that fails.",
+    )
+    lesson.add_argument("notebooks", metavar="NOTEBOOK", nargs="+", type=Path, help="several make a course, in order")
+    lesson.add_argument(
+        "--output", metavar="FILE", type=Path, required=True, help="the page to write; replaces only an earlier page"
+    )
+    lesson.set_defaults(function=write_lesson)
 
     describe = commands.add_parser("describe", help="say in plain words what a flow does")
     lint = commands.add_parser(

@@ -128,12 +128,18 @@ def celigo_run(flow: str, bindings: dict[str, Any], **options: Any) -> "celigo_n
 @argument("--all-matching", action="store_true", help="for branching: let a record take several branches")
 @key_option
 @to_option
-def celigo_hook(hook: str, cell: str | None, lines_above: int, branches: str, **options: Any) -> "celigo_nb.Run":
+def celigo_hook(hook: str, cell: str | None, lines_above: int, **options: Any) -> "celigo_nb.Run":
     """Run the cell's function at one hook point, with no flow. Returns a Run whose step is named `step`."""
+    return ready_workspace().run_hook(hook, cell and as_in_editor(cell, lines_above), **hook_options(options))
+
+
+def hook_options(given: dict[str, Any]) -> dict[str, Any]:
+    """The options of `%%celigo_hook`, as `Workspace.run_hook` takes them."""
+    options, branches = dict(given), given["branches"]
     if "page_size" in options:
         options["page_size"] = _count("--page-size", options["page_size"], _MAX_PAGE_SIZE)
     options["branches"] = _count("--branches", branches, _MAX_BRANCHES) if branches.isdecimal() else _names(branches)
-    return ready_workspace().run_hook(hook, cell and as_in_editor(cell, lines_above), **options)
+    return options
 
 
 def _count(option: str, text: str, maximum: int) -> int:

@@ -21,6 +21,9 @@ Kind = Literal["line", "cell", "line_cell"]
 # IPython's own decorator, with the type that it lacks.
 argument: Callable[..., Callable[[Any], Any]] = magic_arguments.argument
 
+listeners: list[Callable[[str, dict[str, Any]], None]] = []
+"""Each is told a magic's name and arguments before it runs. That is how a lesson finds its hooks and exercises."""
+
 _QUOTED = r""""[^"]*"|'[^']*'"""
 _WORD = re.compile(rf"""\s*(?:(?P<name>{_QUOTED}|[^\s"'=]+)=)?(?P<value>{_QUOTED}|[^\s"']+)(?=\s|$)""")
 _USAGE_BY_NARGS = {None: "{}", "?": "[{}]", "*": "[{} ...]"}
@@ -79,7 +82,10 @@ class Magic:
             raise CeligoError(f"--to needs a variable's name, not {target}.")
         extras: dict[str, Any] = {"cell": cell, "variables": variables, "write_cell": partial(self._write_cell, shell)}
         extras["lines_above"] = _lines_above(cell, shell)
-        result = self._function(**arguments, **{name: extras[name] for name in extras if name in self._parameters})
+        arguments |= {name: extras[name] for name in extras if name in self._parameters}
+        for listener in listeners:
+            listener(self.name, arguments)
+        result = self._function(**arguments)
         if target:
             shell.user_ns[target] = result
         return result

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from celigo_nb.errors import CeligoError, DocumentError, Place, as_in_editor, suggest
-from celigo_nb.flows.documents.model import Document, Export, Flow, Import, Integration, Resource, Script, typed
+from celigo_nb.flows.documents.model import MOCKS, Document, Export, Flow, Import, Integration, Resource, Script, typed
 from celigo_nb.flows.documents.refusals import check_flow
 from celigo_nb.nesting import deeper_than
 from celigo_nb.redactor import redactor
@@ -213,7 +213,18 @@ class Store:
         added = _by_id(documents)
         families = _merged(self.families, added)
         ids = {document_id for members in added.values() for document_id in members}
+        if not typed_in:
+            self._learn_mocks(added)
         return replace(self, families=families, typed_in=self.typed_in | ids if typed_in else self.typed_in - ids)
+
+    def _learn_mocks(self, added: Families) -> None:
+        """A mock is private, unless it is the very one that a cell gave."""
+        for family, members in added.items():
+            for document_id, document in members.items():
+                typed = (self.get(family, document_id) or {}) if document_id in self.typed_in else {}
+                for name in MOCKS:
+                    if document.get(name) != typed.get(name):
+                        redactor.learn_private(document.get(name))
 
     def loading(self, documents: Mapping[str, list[Document]], homes: Mapping[str, str]) -> "Store":
         redactor.learn(list(documents.values()))

@@ -127,6 +127,7 @@ def _failures(errors: dict[int, AccountError], plan: Plan, state: WorkspaceState
     for ids in by_record.values():
         first, data = errors[ids[0]], None
         redactor.learn(first.record)
+        redactor.learn_private([first.record, first.trace_key])
         try:
             data = None if first.no_record else encoder.encode_record(first.record, "The retry data", 1)
         except DataError:

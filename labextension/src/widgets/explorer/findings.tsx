@@ -1,5 +1,5 @@
 import type { FindingSummary, Overview, StepSummary } from '../../generated/explorer'
-import { Notice, ShortList } from '../shared/controls'
+import { FindingNotice, ShortList } from '../shared/controls'
 import { counted } from '../shared/wording'
 import { describePlace, type Place } from './place'
 
@@ -8,15 +8,12 @@ export function Findings({ overview, onGo }: { overview: Overview; onGo: (place:
   if (!findings.length) return null
   const items = findings.map(finding => (
     <li class="cx-ruled">
-      <Notice tone="warning">
-        <div class="cx-bar">
-          <b>{finding.code}</b>
-          <Link {...finding} steps={steps} onGo={onGo} />
-        </div>
-        <p>
-          {finding.message} <span class="cx-quiet">Fix: {finding.fix}</span>
-        </p>
-      </Notice>
+      <FindingNotice finding={finding}>
+        <button class="cx-link" onClick={() => onGo({ step, slot, tab })}>
+          {records ? `${counted(records, 'record')} at ` : 'at '}
+          {describePlace(steps, { step, slot })}
+        </button>
+      </FindingNotice>
     </li>
   ))
   return (

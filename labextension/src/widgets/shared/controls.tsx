@@ -19,6 +19,26 @@ export function Notice({ tone, icon = 'warning', children }: NoticeProps) {
   )
 }
 
+interface FindingProps {
+  finding: { code: string; message: string; fix: string }
+  /** What stands beside its code. */
+  children: ComponentChildren
+}
+
+export function FindingNotice({ finding: { code, message, fix }, children }: FindingProps) {
+  return (
+    <Notice tone="warning">
+      <div class="cx-bar">
+        <b>{code}</b>
+        {children}
+      </div>
+      <p>
+        {message} <span class="cx-quiet">Fix: {fix}</span>
+      </p>
+    </Notice>
+  )
+}
+
 interface CopyButtonProps {
   text: string
   shownIn: RefObject<HTMLElement | null>

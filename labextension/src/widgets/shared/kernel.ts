@@ -89,7 +89,7 @@ export class Channel {
   }
 }
 
-export const ChannelContext = createContext<Channel>(null!)
+export const ChannelContext = createContext<Pick<Channel, 'ask' | 'status' | 'onStatus'>>(null!)
 
 /** The hooks through which a widget asks the kernel. `Questions` gives each question's type and its answer's, by name. */
 export function hooksFor<Questions extends Record<keyof Questions, [question: object, answer: unknown]>>() {

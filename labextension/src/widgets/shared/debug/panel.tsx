@@ -72,7 +72,7 @@ export function DebugPanel({ opening, onClose }: { opening: Opening; onClose?: (
           ))}
           <Failure model={model} onCulprit={openCulprit} />
           {model.lines.length > 0 && <Listing key={JSON.stringify(answered)} model={model} />}
-          <Expression python={answer.expression} />
+          {answer.expression && <Expression python={answer.expression} />}
         </>
       )}
     </section>

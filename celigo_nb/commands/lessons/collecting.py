@@ -1,0 +1,123 @@
+"""The part that runs in a notebook's kernel. It notes the hooks and exercises, and whatever must be masked."""
+
+import json
+import os
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+from IPython.core.formatters import BaseFormatter
+from IPython.core.getipython import get_ipython
+from msgspec import Struct, to_builtins
+
+from celigo_nb.commands.magics import magic
+from celigo_nb.commands.magics.flows import hook_options
+from celigo_nb.course.catalog import find_exercise
+from celigo_nb.course.live import NotLiveError, live_exercise, live_hook
+from celigo_nb.errors import CeligoError
+from celigo_nb.redactor import redactor
+from celigo_nb.secret_values import Known
+
+_FOLDER_VARIABLES = ("PWD", "OLDPWD")
+"""Their names read as a password's."""
+
+
+class Collected(Struct):
+    """A hook or an exercise that a cell ran."""
+
+    name: str
+    start: str = ""
+    live: Any = None
+    """A `LiveCell` as JSON values."""
+    reason: str = ""
+    """Why it cannot stay live, in words that can follow "because"."""
+
+
+class Learned(Struct):
+    secrets: Known
+    harmless_names: frozenset[str]
+    private: list[Any]
+
+
+_calls: list[tuple[str, dict[str, Any]]] = []
+_seen: dict[str, int] = {}
+"""The identity of each variable's value when it was last searched for secrets."""
+
+
+class _Learner(BaseFormatter):
+    """Sees each value that is displayed, which may be in no variable. It adds nothing to the display."""
+
+    def __call__(self, value: Any) -> None:
+        _learn(value)
+
+
+def start() -> str:
+    shell: Any = get_ipython()
+    shell.display_formatter.formatters["application/vnd.celigo-nb.none"] = _Learner()
+    magic.listeners.append(_note)
+    redactor.private = []
+    return _reply(None)
+
+
+def after_cell(source: str) -> str:
+    """A `Collected` for each hook or exercise that the cell ran."""
+    redactor.learn(source)
+    _learn_variables()
+    calls = _calls.copy()
+    _calls.clear()
+    return _reply([_collected(name, arguments, source) for name, arguments in calls])
+
+
+def learned() -> str:
+    # A value may have been changed in place.
+    _seen.clear()
+    _learn_variables()
+    redactor.learn({name: value for name, value in os.environ.items() if name not in _FOLDER_VARIABLES})
+    return _reply(Learned(redactor.values.known(), redactor.harmless_names, redactor.private or []))
+
+
+def _reply(value: Any) -> str:
+    return json.dumps(to_builtins(value, enc_hook=str))
+
+
+def _note(name: str, arguments: dict[str, Any]) -> None:
+    is_exercise = name == "celigo_exercise" and "name" in arguments and not arguments["solution"]
+    if is_exercise or name == "celigo_hook":
+        _calls.append((name, dict(arguments)))
+
+
+def _collected(magic_name: str, arguments: dict[str, Any], source: str) -> Collected:
+    name = arguments.pop("hook" if magic_name == "celigo_hook" else "name")
+    code, lines = arguments.pop("cell"), source.strip().split("\n")
+    try:
+        if not lines[0].lstrip("%").startswith(magic_name) or (code is None and len(lines) > 1):
+            raise NotLiveError("there is other code in its cell")
+        if magic_name == "celigo_hook":
+            del arguments["lines_above"]
+            live = live_hook(name, code, **hook_options(arguments))
+        else:
+            exercise = find_exercise(name, arguments["variables"])
+            code = exercise.cell.partition("\n")[2] if code is None else code
+            live = live_exercise(exercise, code)
+    except CeligoError as error:
+        reason = str(error) if isinstance(error, NotLiveError) else f"it does not run: {error}"
+        return Collected(name, reason=reason.rstrip("."))
+    return Collected(name, code.rstrip(), live)
+
+
+def _learn_variables() -> None:
+    shell: Any = get_ipython()
+    for name, value in list(shell.user_ns.items()):
+        if name not in shell.user_ns_hidden and _seen.get(name) != id(value):
+            _seen[name] = id(value)
+            _learn(value, name)
+
+
+def _learn(value: Any, name: str = "") -> None:
+    # What cannot be written as JSON, such as a list that holds itself, is passed over.
+    with suppress(ValueError, TypeError, OverflowError, RecursionError):
+        if isinstance(value, pd.DataFrame | pd.Series):
+            table = value.to_frame(value.name or name) if isinstance(value, pd.Series) else value
+            value = table.to_dict("records")
+        if isinstance(value, str | int | dict | list | tuple):
+            redactor.learn_json(json.dumps({name: value}, default=lambda _: None, skipkeys=True).encode())

@@ -1,9 +1,10 @@
 """The one redactor. It is shown all that a run or a workspace takes in, and all output passes it."""
 
+import gc
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,6 +14,7 @@ from celigo_nb.secret_names import (
     is_secret_name,
     label_of,
     masked_json,
+    may_name_a_secret,
     named_in_text,
     secret_candidates,
     with_masks,
@@ -22,6 +24,8 @@ from celigo_nb.secret_values import KnownValues
 MIN_SECRET_NUMBER = 100_000
 """A smaller number is masked under a secret's name, and nowhere else: it is as likely a count, a year or an id."""
 MIN_API_TOKEN_LENGTH = 8
+
+_VALUES_SIFTED_TOGETHER = 200
 
 _DECODER = json.JSONDecoder()
 _PATH_SEPARATORS = re.compile(r"""[.\[\]"`]+""")
@@ -105,11 +109,51 @@ class Redactor:
             return MASK
         return masked_json(value, self.is_secret, self.plain_value)
 
+    def suspects(self, values: list[Any]) -> Iterator[int]:
+        """The positions of the JSON values that `value` may mask something in. It surely leaves the others as they are.
+
+        It looks at the distinct texts of many values at once, which is some twenty times as fast as masking them.
+        """
+        may_be_known, token = self.values.finder(), _api_token()
+
+        def may_matter(text: str) -> bool:
+            return may_name_a_secret(text) or may_be_known(text) or bool(token and token in text)
+
+        for start in range(0, len(values), _VALUES_SIFTED_TOGETHER):
+            some = values[start : start + _VALUES_SIFTED_TOGETHER]
+            texts = _sifted(list(_texts_in(some)), may_matter)
+            if secret := {text for text in texts if self.is_secret(text) or self.text(text) != text}:
+                yield from (at for at, each in enumerate(some, start) if not secret.isdisjoint(_texts_in([each])))
+
     def plain_value(self, value: Any) -> Any:
         """Masks a text or a number that is, or holds, a secret. Anything else stays."""
         if isinstance(value, int) and value >= MIN_SECRET_NUMBER and self.text(str(value)) == MASK:
             return MASK
         return self.text(value) if isinstance(value, str) else value
+
+
+def _texts_in(values: list[Any]) -> set[str]:
+    """The names and texts at any depth of JSON values and, as text, the numbers that could be a secret."""
+    texts: set[str] = set()
+    while values:
+        texts.update(
+            [each for each in values if type(each) is str],
+            [str(each) for each in values if type(each) is int and each >= MIN_SECRET_NUMBER],
+            *[each for each in values if type(each) is dict],
+        )
+        # The members of every dict and list. Texts and numbers refer to nothing.
+        values = gc.get_referents(*values)
+    return texts
+
+
+def _sifted(texts: list[str], test: Callable[[str], bool]) -> list[str]:
+    """Those that pass a test which also passes any text that holds one of them."""
+    if not texts or not test("\n".join(texts)):
+        return []
+    size = len(texts) // 16
+    if size < 2:
+        return list(filter(test, texts))
+    return [text for at in range(0, len(texts), size) for text in _sifted(texts[at : at + size], test)]
 
 
 def _secret_tested_by(rule: list[Any]) -> str:
@@ -123,10 +167,14 @@ def _secret_tested_by(rule: list[Any]) -> str:
     return ""
 
 
-def _api_token_in(text: str) -> Iterator[tuple[int, int]]:
+def _api_token() -> str:
     # Read at each use, so that nothing keeps it.
     token = os.environ.get("CELIGO_API_TOKEN", "").strip()
-    if len(token) >= MIN_API_TOKEN_LENGTH and token in text:
+    return token if len(token) >= MIN_API_TOKEN_LENGTH else ""
+
+
+def _api_token_in(text: str) -> Iterator[tuple[int, int]]:
+    if (token := _api_token()) and token in text:
         yield from (match.span() for match in re.finditer(re.escape(token), text))
 
 

@@ -19,7 +19,6 @@ NAME_PARTS = ("token", "pass", "pwd", "secret", "key", "jwt", "authorization", "
 _NAME = re.compile(_NAMES, re.IGNORECASE)
 _NAME_ENDING = re.compile(rf"(?:{_SECRETS})$", re.IGNORECASE)
 _NAME_START = re.compile(r"[\w-]{0,40}$")
-_NAME_PART = re.compile("|".join([*NAME_PARTS, "@", "basic "]), re.IGNORECASE)
 _BASIC = re.compile(r"\bbasic +([a-z0-9+/]{6,}={0,2})", re.IGNORECASE)
 
 # In each pattern the group `lead` stays, and the rest of the match is the secret.
@@ -69,9 +68,16 @@ def label_of(holder: dict[str, Any], key: str) -> str:
     return next((label for each in LABEL_FIELDS if isinstance(label := holder.get(each), str)), key)
 
 
+def may_name_a_secret(text: str) -> bool:
+    """False if the text is no secret's name and gives a value to none. It is far quicker than finding out which."""
+    # A pattern that ignores case takes both Turkish letters for an "i".
+    folded = text.lower() if text.isascii() else text.replace("İ", "i").replace("\u0131", "i").casefold()
+    return any(map(folded.__contains__, NAME_PARTS)) or "basic " in folded or ("@" in text and "://" in text)
+
+
 def named_in_text(text: str, *, code: bool = False) -> Iterator[tuple[str, int, int]]:
     """Where a text gives a value to a secret's name: the name, and the start and end of the value."""
-    if not _NAME_PART.search(text):
+    if not may_name_a_secret(text):
         return
     yield from (("password", *match.span(1)) for match in _BASIC.finditer(text) if _is_login(match[1]))
     for pattern in _CODE_PATTERNS if code else _TEXT_PATTERNS:

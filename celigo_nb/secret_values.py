@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from functools import cache
 from os.path import commonprefix
 from urllib.parse import quote, quote_plus
@@ -16,9 +16,13 @@ MIN_UNMISTAKABLE_LENGTH = 8
 START_LENGTH = 16
 """A longer value is known by its start, so that it is found in a message or a trace key that has cut it short."""
 
+_MAX_VALUES_IN_A_FINDER = 20_000
+"""More would take it too long to build."""
+
 _TOKEN = re.compile(r"[\w~-]*(?:[.+/=%]+[\w~-]+)*=*")
 _SCHEME = re.compile(r"(?:bearer|basic|token) +", re.IGNORECASE)
 _PARTS = re.compile(r"[\w.~+/-]{8,}")
+_CUT = "… ("
 _BEFORE_A_CUT = re.compile(r"\S{1,15}(?=… \(\d+ characters\))")
 _WORD = "(?:[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*|[A-Z]+)"
 _ORDINARY = re.compile(rf"{_WORD}(?:[-_. ]{_WORD})*|https?://\S*|\d{{4}}-\d\d-\d\d\S*|[\d.]{{,15}}")
@@ -72,10 +76,19 @@ class KnownValues:
             ours.update({start: each | ours.get(start, each) for start, each in theirs.items()})
         self._lengths = frozenset(map(len, self._names))
 
+    def finder(self) -> Callable[[str], bool]:
+        """Gives a test that is false where `spans_in` would find nothing. It pays only for a great deal of text."""
+        from ahocorasick_rs import BytesAhoCorasick
+
+        if not 0 < len(starts := list(self._names)) <= _MAX_VALUES_IN_A_FINDER:
+            return lambda _: bool(starts)
+        find = BytesAhoCorasick([each.encode(errors="surrogatepass") for each in [*starts, _CUT]])
+        return lambda text: bool(find.find_matches_as_indexes(_folded(text).encode(errors="surrogatepass")))
+
     def spans_in(self, text: str, harmless_names: Set[str]) -> Iterator[tuple[int, int]]:
         """The start and end of each value, but for those that were seen only under harmless names."""
         folded, known = _folded(text), self._names
-        if known and "… (" in text:
+        if known and _CUT in text:
             # The engine cuts a long message, perhaps too early in a value to know it by.
             yield from (match.span() for match in _BEFORE_A_CUT.finditer(text))
         for length in self._lengths:

@@ -8,6 +8,8 @@ from typing import Any
 
 import msgspec
 
+from celigo_nb.collector import collector_paused
+from celigo_nb.data.encode import parse_json
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import StepKind
 
@@ -135,6 +137,7 @@ class Case(_Part, kw_only=True):
 _MARK = re.compile(rb'"format"\s*:\s*"%b"' % FORMAT.encode())
 _HEAD_BYTES = 4096
 _SPREAD = {"inputs", "expected", "counts"}
+_line = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def case_bytes(case: Case) -> bytes:
@@ -145,17 +148,13 @@ def case_bytes(case: Case) -> bytes:
 def _laid_out(value: Any, indent: str, *, spread: bool) -> str:
     inner = indent + "  "
     if isinstance(value, list) and value:
-        return "[\n" + ",\n".join(inner + _line(each) for each in value) + f"\n{indent}]"
+        return f"[\n{inner}" + f",\n{inner}".join(map(_line, value)) + f"\n{indent}]"
     if spread and value:
         members = (
             f"{inner}{_line(name)}: {_laid_out(each, inner, spread=name in _SPREAD)}" for name, each in value.items()
         )
         return "{\n" + ",\n".join(members) + f"\n{indent}}}"
     return _line(value)
-
-
-def _line(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def is_case(path: Path) -> bool:
@@ -165,9 +164,10 @@ def is_case(path: Path) -> bool:
         return bool(_MARK.search(file.read(-1 if path.suffix == ".json" else _HEAD_BYTES)))
 
 
+@collector_paused()
 def read_case(path: Path) -> Case:
     try:
-        content = json.loads(path.read_bytes())
+        content = parse_json(path.read_bytes())
     except (ValueError, RecursionError) as error:
         raise CeligoError(f"{path} is not valid JSON: {error}.") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from celigo_nb.collector import collector_paused
+from celigo_nb.data.encode import dump_json
 from celigo_nb.flows.plan.model import Plan
 from celigo_nb.redactor import redactor
 from celigo_nb.trace.calls import Question
@@ -11,7 +13,7 @@ from celigo_nb.trace.changes import ABSENT, field_path
 from celigo_nb.trace.comparison import NOT_REACHED, Identity
 from celigo_nb.trace.trace import Trace
 from celigo_nb.workspace.cases.file import Case, RecordResult
-from celigo_nb.workspace.cases.outcomes import CaseResults
+from celigo_nb.workspace.cases.outcomes import CaseResults, Found
 from celigo_nb.workspace.cases.secrecy import digest, is_digest, leaves
 
 _HIDDEN = "(not shown)"
@@ -30,6 +32,7 @@ class Mismatch(NamedTuple):
     """The record's errors in the replay that the case does not expect, each with its script line."""
 
 
+@collector_paused()
 def mismatches(case: Case, trace: Trace, unanswered: list[Question]) -> list[Mismatch]:
     """Records first, since they explain the totals."""
     got = CaseResults(trace)
@@ -49,27 +52,32 @@ def mismatches(case: Case, trace: Trace, unanswered: list[Question]) -> list[Mis
 
 
 def _records(case: Case, got: CaseResults, plan: Plan) -> Iterator[Mismatch]:
+    # Results are first compared as text, which is far quicker, and in which true is not 1.
+    if dump_json(case.expected.records) == dump_json([result for result, _ in got.results]):
+        return
     expected: dict[Identity, dict[str, RecordResult]] = {}
     for result in case.expected.records:
         expected.setdefault(Identity(result.key, result.kind, result.repeat), {})[result.step] = result
-    actual: dict[Identity, dict[str, tuple[RecordResult, list[dict[str, Any]]]]] = {}
+    actual: dict[Identity, dict[str, Found]] = {}
     keys = {key for key, _, _ in expected}
+    new_keys = got.digester.keys(result.key for result, _ in got.results if result.key not in keys)
     for result, errors in got.results:
         key = result.key if result.key in keys else digest(result.key)
-        key = key if key in keys else got.digester.key(result.key)
+        key = key if key in keys else new_keys[result.key]
         actual.setdefault(Identity(key, result.kind, result.repeat), {})[result.step] = result, errors
+    unlike: list[tuple[Identity, RecordResult, Found]] = []
     for record in dict.fromkeys([*expected, *actual]):
-        key = record.key
-        label = _plain(key) + record.qualifier
         before, after = expected.get(record, {}), actual.get(record, {})
         for step in dict.fromkeys([*before, *after]):
-            unreached = RecordResult(key=key, step=step, outcome=NOT_REACHED)
-            was, (now, errors) = before.get(step, unreached), after.get(step, (unreached, []))
-            shown = got.digested(now, errors)
-            beside = _new_errors(was, now, shown, errors, plan)
-            for row in _at_step(was, now, shown):
-                yield Mismatch(label, step, *row, beside)
-                beside = ""
+            unreached = RecordResult(key=record.key, step=step, outcome=NOT_REACHED)
+            was, found = before.get(step, unreached), after.get(step, (unreached, []))
+            if dump_json(was) != dump_json(found[0]):
+                unlike.append((record, was, found))
+    for (record, was, (now, errors)), shown in zip(unlike, got.digested([each[2] for each in unlike]), strict=True):
+        beside = _new_errors(was, now, shown, errors, plan)
+        for row in _at_step(was, now, shown):
+            yield Mismatch(_plain(record.key) + record.qualifier, was.step, *row, beside)
+            beside = ""
 
 
 def _at_step(was: RecordResult, now: RecordResult, shown: RecordResult) -> Iterator[tuple[str, str, str]]:
@@ -95,9 +103,12 @@ def _in_lists(field: str, was: list[Any], now: list[Any], shown: list[Any]) -> I
 def _in_values(field: str, was: Any, now: Any, shown: Any) -> Iterator[tuple[str, str, str]]:
     if isinstance(was, dict | list) and type(was) is type(now):
         old, new = _members(was), _members(now)
+        members = {} if is_digest(shown) else _members(shown)
         for name in old | new:
+            if name in old and name in new and dump_json(old[name]) == dump_json(new[name]):
+                continue
             if not is_digest(shown):
-                inner, path = _members(shown).get(name, ABSENT), field_path(field, name)
+                inner, path = members.get(name, ABSENT), field_path(field, name)
             else:
                 # The names of a private record's fields may be data too.
                 inner, path = shown if name in new else ABSENT, field_path(field, name if name in old else _HIDDEN)

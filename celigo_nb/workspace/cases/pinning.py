@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from celigo_nb.atomic import write_atomically
+from celigo_nb.collector import collector_paused
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.documents.live_store import Origin
 from celigo_nb.flows.downloads.reading import as_path
 from celigo_nb.flows.plan.model import FileFilter, PreParse, has_stand_in
 from celigo_nb.flows.plan.run_options import as_time
+from celigo_nb.redactor import redactor
 from celigo_nb.trace.calls import Question, unpacked
 from celigo_nb.trace.changes import changes
 from celigo_nb.trace.trace import Trace
@@ -30,7 +32,7 @@ from celigo_nb.workspace.cases.file import (
     case_bytes,
     is_case,
 )
-from celigo_nb.workspace.cases.outcomes import CaseResults
+from celigo_nb.workspace.cases.outcomes import CaseResults, inputs_of
 from celigo_nb.workspace.cases.recorded import pinned_calls
 from celigo_nb.workspace.cases.secrecy import SecretDigester, digest, leaves
 from celigo_nb.workspace.retries.failures import step_refs
@@ -38,6 +40,7 @@ from celigo_nb.workspace.retries.retry_input import unpacked_records
 from celigo_nb.workspace.run_state import RunState
 
 
+@collector_paused()
 def pin(run: RunState, target: str | os.PathLike[str], *, allow_secrets: bool) -> Path:
     trace = run.trace
     if not isinstance(target, str | os.PathLike) or not os.fspath(target):
@@ -123,7 +126,11 @@ def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, SecretDige
             )
             for number, step in enumerate(plan.steps)
         ],
-        inputs={name: rows for name, rows in outcomes.inputs.items() if trace.step(name).answer == "binding"},
+        inputs={
+            step.name: inputs_of(trace, number)
+            for number, step in enumerate(plan.steps)
+            if step.kind == "source" and step.answer == "binding"
+        },
         files=[InputFile(step=plan.steps[step].name, start=start, meta=meta) for step, start, meta in trace.files_read],
         pulled=bool(plan.retry and plan.retry.pulled),
         caches=caches,
@@ -154,11 +161,12 @@ def _answers(exchanges: list[tuple[Question, Any]], trace: Trace, digester: Secr
     """Step by step, so that their order does not depend on the size of a page."""
     numbers = {step.name: number for number, step in enumerate(trace.plan.steps)}
     asked = Counter((question.step.name, question.lookup, question.key) for question, _ in exchanges)
+    keys = digester.keys(question.key for question, _ in exchanges)
     answers = [
         Answer(
             step=each.step.name,
             lookup=each.lookup,
-            key=digester.key(each.key),
+            key=keys[each.key],
             request=digest(each.value) if asked[each.step.name, each.lookup, each.key] > 1 else None,
             answer=answer,
         )
@@ -172,29 +180,38 @@ def _secrets(case: Case, trace: Trace, digester: SecretDigester) -> Iterator[str
     for step, records in case.inputs.items():
         if records and trace.step(step).private_mock:
             yield f'The data for "{step}" may come from a saved mock or a pulled record'
-        for number, record in enumerate(records, 1):
-            yield from _credentials(digester, record, f'The data for "{step}", row {number},')
+        for at in redactor.suspects(records):
+            yield from _credentials(digester, records[at], f'The data for "{step}", row {at + 1},')
     yield from _credentials(digester, case.settings, "The run's settings=")
     if any(digester.key(key) != key for key in case.only or []):
         yield "A trace key in only= looks like a credential, or comes from a saved mock"
-    for retried in case.retried:
-        where, entered = f'The retry data for "{retried.step}"', trace.step(retried.step)
-        if trace.gets_private_records(entered) or (entered.kind == "source" and entered.private_mock):
+    retried = [
+        {"key": each.key, "record": each.record, "children": [child for _, child in each.children or []]}
+        for each in case.retried
+    ]
+    suspects = set(redactor.suspects(retried))
+    exposed = {step.name for step in trace.plan.steps if trace.gets_private_records(step)}
+    private_sources = {step.name for step in trace.plan.steps if step.kind == "source" and step.private_mock}
+    for at, record in enumerate(case.retried):
+        where = f'The retry data for "{record.step}"'
+        if record.step in exposed or record.step in private_sources:
             yield f"{where} may come from a saved mock or a pulled record"
-        children = [child for _, child in retried.children or []]
-        yield from _credentials(digester, {"key": retried.key, "record": retried.record, "children": children}, where)
+        if at in suspects:
+            yield from _credentials(digester, retried[at], where)
     for file in case.files:
         yield from _credentials(digester, file.meta, f'The fileMeta of "{file.step}"')
-    for entry in case.caches:
-        yield from _credentials(digester, {entry.key: entry.value}, f"The lookup cache {entry.cache}")
+    entries = [{entry.key: entry.value} for entry in case.caches]
+    for at in redactor.suspects(entries):
+        yield from _credentials(digester, entries[at], f"The lookup cache {case.caches[at].cache}")
     for _, call, _, (result, _, nested) in trace.api_calls:
         yield from _credentials(digester, result, f"The result of {call}()")
         if nested and nested.trace.private_slots and call != "flows.run":
             yield f"The result of {call}() comes from a saved mock"
-    exposed = {step.name for step in trace.plan.steps if trace.gets_private_records(step)}
-    for each in case.answers:
+    suspects = set(redactor.suspects([each.answer for each in case.answers]))
+    for at, each in enumerate(case.answers):
         where = f'An answer to "{each.lookup or each.step}"'
-        yield from _credentials(digester, each.answer, where)
+        if at in suspects:
+            yield from _credentials(digester, each.answer, where)
         for field, value in leaves(each.answer) if each.step in exposed else []:
             if digester.holds_mock_text(value):
                 yield f"{where} repeats text from a saved mock in {field}"

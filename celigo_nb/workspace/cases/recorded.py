@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from typing import Any
 
+from celigo_nb.data.encode import dump_json
 from celigo_nb.flows.plan.model import Plan
 from celigo_nb.trace.calls import ApiResult, Question
 from celigo_nb.trace.trace import Trace
@@ -27,7 +28,7 @@ class RecordedAnswers:
 
     def __call__(self, question: Question) -> bytes:
         if found := self._find(question):
-            return json.dumps(found.answer).encode()
+            return dump_json(found.answer)
         self.unanswered.append(question)
         if question.step.kind == "import" and question.lookup is None:
             return json.dumps({"response": {"statusCode": 422, "errors": [_MISSING], "ignored": False}}).encode()
@@ -37,13 +38,15 @@ class RecordedAnswers:
         record = question.step.name, question.lookup, question.key
         if record not in self._by_key:
             record = question.step.name, question.lookup, digest(question.key)
-        request = (*record, digest(question.value))
-        choices = [
-            *self._by_request.get(request, [])[self._asked[request] :][:1],
-            *self._by_key.get(record, [])[self._asked[record] :][:1],
-        ]
-        self._asked.update([record, request])
-        return choices[0] if choices else None
+        choices, turn = self._by_key.get(record, []), self._asked[record]
+        self._asked[record] += 1
+        # Only where a key has several answers do they say what was asked.
+        if choices and choices[0].request is not None:
+            request = (*record, digest(question.value))
+            self._asked[request] += 1
+            if self._asked[request] <= len(same := self._by_request.get(request, [])):
+                return same[self._asked[request] - 1]
+        return choices[turn] if turn < len(choices) else None
 
 
 def pinned_calls(trace: Trace) -> list[Call]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ahocorasick_rs import BytesAhoCorasick
@@ -44,6 +44,8 @@ def mock_text_finder(plan: Plan) -> Callable[[Any], bool]:
     """Gives a function that tells whether a value holds any text of the plan's private mocks."""
     mocks = private_mocks(plan)
     texts = {text for _, text in leaves(mocks) if isinstance(text, str) and len(text) >= _MIN_MOCK_TEXT_LENGTH}
+    if not texts:
+        return lambda _: False
     find = BytesAhoCorasick([text.encode(errors="surrogatepass") for text in texts]).find_matches_as_indexes
     return lambda value: isinstance(value, str) and bool(find(value.encode(errors="surrogatepass")))
 
@@ -61,6 +63,21 @@ class SecretDigester:
     def key(self, key: str) -> str:
         is_hidden = self._hides_keys or self.holds_mock_text(key)
         return digest(key) if is_hidden else str(self.value({self._key_field: key})[self._key_field])
+
+    def keys(self, keys: Iterable[str]) -> dict[str, str]:
+        """What `key` gives for each."""
+        shown = {key: key for key in keys}
+        listed = list(shown)
+        suspects = [listed[at] for at in redactor.suspects([{self._key_field: key} for key in listed])]
+        hidden = listed if self._hides_keys else filter(self.holds_mock_text, listed)
+        return shown | {key: self.key(key) for key in {*suspects, *hidden}}
+
+    def values(self, values: list[Any]) -> list[Any]:
+        """What `value` gives for each. Those that hold no secret are not copied."""
+        shown = values.copy()
+        for at in redactor.suspects(values):
+            shown[at] = self.value(values[at])
+        return shown
 
     def value(self, value: Any) -> Any:
         return self._digested(value, redactor.value(value))

@@ -1,6 +1,5 @@
 """Which open errors a call means, and the retry data that it gives them."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from celigo_nb.data.encode import Encoder
+from celigo_nb.data.encode import Encoder, parse_json
 from celigo_nb.data.keys import trace_keys
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.documents.store import Store
@@ -107,7 +106,7 @@ def edit_data(chosen: list[ChosenFailure], errors: Errors, edit: Callable[[Any],
         label = f"The retry data of {which}"
         for child in dict.fromkeys(error.child for error in asked):
             own = [error for error in failure.errors if error.child == child]
-            record = json.loads(own[0].data or "null")
+            record = parse_json(own[0].data or "null")
             changed = [table[error.id] for error in own if error.id in table and _differs(table[error.id], record)]
             if any(_differs(each, changed[0]) for each in changed):
                 raise CeligoError(f"{label} is edited in two ways, and the record is retried once.")

@@ -39,12 +39,12 @@ RUN = """async ([cell, code, key]) => {
 
 @pytest.fixture(scope="module")
 def lesson_page(chromium, tmp_path_factory):
-    """Its time zone is far from UTC."""
+    """Its time zone is far from UTC, and its language is not English."""
     command = ["npx", "esbuild", "labextension/src/lesson/worker/client.ts", "--bundle", "--global-name=client"]
     client = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
     file = tmp_path_factory.mktemp("lesson") / "page.html"
     file.write_text(f'<meta http-equiv="Content-Security-Policy" content="{POLICY}"><script>{client}</script>')
-    with chromium.new_context(offline=True, timezone_id="Pacific/Auckland") as context:
+    with chromium.new_context(offline=True, timezone_id="Pacific/Auckland", locale="sv-SE") as context:
         page = context.new_page()
         page.goto(file.as_uri())
         yield page
@@ -230,6 +230,13 @@ def test_dates_are_in_utc_wherever_the_learner_is(live, current_ws):
     ])"""
     in_lesson, in_notebook = evaluated_in_both(live, current_ws, expression)
     assert in_lesson == in_notebook
+
+
+def test_numbers_and_texts_follow_us_english_wherever_the_learner_is(live, current_ws):
+    expression = """[(1234.5).toLocaleString(), new Intl.NumberFormat().format(1234.5), 'ä'.localeCompare('z'),
+      new Date(0).toLocaleDateString(), (1234.5).toLocaleString('de')]"""
+    in_lesson, in_notebook = evaluated_in_both(live, current_ws, expression)
+    assert in_lesson == in_notebook == ["1,234.5", "1,234.5", -1, "1/1/1970", "1.234,5"]
 
 
 def test_an_endless_loop_meets_the_time_limit_and_the_next_run_is_fresh(live):

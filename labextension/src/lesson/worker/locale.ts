@@ -1,5 +1,7 @@
-// Scripts run in UTC on the platform. A worker cannot be given a time zone, so `Date` and `Intl` are made to act as if it had.
+// In a notebook, scripts see UTC and US English. A worker has the learner's own, so the built-ins are made to act alike.
 type Method = (this: Date, ...given: unknown[]) => unknown
+
+const LOCALE = 'en-US'
 
 const LocalDate = Date
 const { parse } = Date
@@ -28,9 +30,26 @@ const writing = (write: (day: string, time: string) => string): Method =>
     return write(`${weekday} ${month} ${day} ${year}`, `${time} GMT+0000 (Coordinated Universal Time)`)
   }
 
-const withZone = ([locales, options]: unknown[]) => {
+type Defaults = (given: unknown[]) => unknown[]
+
+const withLocale: Defaults = ([locales = LOCALE, ...rest]) => [locales, ...rest]
+const withZone: Defaults = ([locales = LOCALE, options]) => {
   const given = options as Intl.DateTimeFormatOptions | undefined
-  return [locales as string | undefined, { ...given, timeZone: given?.timeZone ?? 'UTC' }] as const
+  return [locales, { ...given, timeZone: given?.timeZone ?? 'UTC' }]
+}
+
+/** Has a method, or a constructor, get these defaults for its arguments. */
+function giveDefaults(owner: object, name: string, defaults: Defaults): void {
+  const members = owner as Record<string, Method | undefined>
+  members[name] &&= trapping(members[name], {
+    apply: (target, self, given) => Reflect.apply(target, self, defaults(given)) as unknown,
+    construct: (target, given, made) => Reflect.construct(target, defaults(given), made) as object,
+  })
+}
+
+// What a script adds to `Object.prototype` must not become a trap.
+function trapping<T extends object>(target: T, traps: ProxyHandler<T>): T {
+  return new Proxy(target, Object.setPrototypeOf(traps, null) as ProxyHandler<T>)
 }
 
 for (const part of ['FullYear', 'Month', 'Date', 'Day', 'Hours', 'Minutes', 'Seconds', 'Milliseconds']) {
@@ -43,25 +62,19 @@ methods.getTimezoneOffset = function () {
 methods['toString' as string] = writing((day, time) => `${day} ${time}`)
 methods.toDateString = writing(day => day)
 methods.toTimeString = writing((_, time) => time)
-for (const name of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString']) {
-  const local = methods[name]
-  methods[name] = function (...given) {
-    return local.apply(this, [...withZone(given)])
-  }
-}
-
-// What a script adds to `Object.prototype` must not become a trap.
-const trapping = <T extends object>(target: T, traps: ProxyHandler<T>) =>
-  new Proxy(target, Object.setPrototypeOf(traps, null) as ProxyHandler<T>)
 
 LocalDate.parse = parseInUtc
 globalThis.Date = LocalDate.prototype.constructor = trapping(LocalDate, {
   apply: () => new LocalDate().toString(),
   construct: (target, given, made) => Reflect.construct(target, inUtc(given), made) as Date,
 })
-Intl.DateTimeFormat = trapping(Intl.DateTimeFormat, {
-  apply: (target, _, given) => target(...withZone(given)),
-  construct: (target, given, made) => Reflect.construct(target, withZone(given), made) as object,
-})
+
+for (const name of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString']) giveDefaults(methods, name, withZone)
+giveDefaults(Intl, 'DateTimeFormat', withZone)
+for (const name of ['Collator', 'ListFormat', 'NumberFormat', 'PluralRules', 'RelativeTimeFormat'])
+  giveDefaults(Intl, name, withLocale)
+for (const owner of [Number.prototype, BigInt.prototype]) giveDefaults(owner, 'toLocaleString', withLocale)
+for (const name of ['toLocaleLowerCase', 'toLocaleUpperCase']) giveDefaults(String.prototype, name, withLocale)
+giveDefaults(String.prototype, 'localeCompare', ([other, ...rest]) => [other, ...withLocale(rest)])
 
 export {}

@@ -9,10 +9,7 @@ export function Findings({ overview, onGo }: { overview: Overview; onGo: (place:
   const items = findings.map(finding => (
     <li class="cx-ruled">
       <FindingNotice finding={finding}>
-        <button class="cx-link" onClick={() => onGo({ step, slot, tab })}>
-          {records ? `${counted(records, 'record')} at ` : 'at '}
-          {describePlace(steps, { step, slot })}
-        </button>
+        <Link {...finding} steps={steps} onGo={onGo} />
       </FindingNotice>
     </li>
   ))

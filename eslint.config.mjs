@@ -13,6 +13,7 @@ const zones = [
   { target: `${front}/hosts`, from: [widgets, `${front}/plugins`] },
   { target: widgets, from: [engine, `${front}/hosts`, `${front}/plugins`] },
   { target: `${front}/plugins`, from: [engine, `${front}/hosts`, widgets] },
+  { target: `${front}/lesson/page`, from: [engine, `${front}/hosts`, `${front}/plugins`] },
   { target: `${front}/lesson/worker`, from: [widgets, `${front}/plugins`, `${front}/lesson/page`] },
   { target: `${engine}/pipeline`, from: [`${engine}/inspector`, `${engine}/templates`, `${engine}/modules`] },
   { target: `${engine}/templates`, from: `${engine}/inspector` },

@@ -104,8 +104,13 @@ def live_exercise(exercise: Exercise, code: str = "") -> LiveCell:
     return cell
 
 
-def live_hook(hook: str, code: str | None, data: Any = None, *, function: str | None = None, **more: Any) -> LiveCell:
-    """Takes the arguments of `Workspace.run_hook`, and raises `NotLiveError` if that cell cannot stay live."""
+def live_hook(
+    hook: str, code: str | None, data: Any = None, *, function: str | None = None, ran: Run | None = None, **more: Any
+) -> LiveCell:
+    """Takes the arguments of `Workspace.run_hook`, and raises `NotLiveError` if that cell cannot stay live.
+
+    The answers of `ran`, the cell's own run, are the ones kept: a responder may answer otherwise the second time.
+    """
     if code is None:
         raise NotLiveError("its code is a script of the workspace, and not in the cell")
 
@@ -113,7 +118,7 @@ def live_hook(hook: str, code: str | None, data: Any = None, *, function: str | 
         chosen = function if source is code else None
         return shadow_of(current()).run_hook(hook, source, data, function=chosen, **more)
 
-    return structs.replace(_live_cell(hook, run, [code]), function=function)
+    return structs.replace(_live_cell(hook, run, [code], (lambda: ran) if ran else None), function=function)
 
 
 def _live_cell(

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 from playwright.sync_api import expect
 
 from tests.browser.contrast import faint_in
@@ -22,6 +22,12 @@ function preMap(options) {
     return order.id === 1 ? {} : { data: { doubled } }
   })
 }"""
+ONCE = """from celigo_nb import Response
+seen = []
+def erp(order):
+    seen.append(order)
+    return {"id": "SO-1"} if seen.count(order) == 1 else Response(409)
+"""
 RIGHT = "const filter = ({ record }) => record.total >= 50"
 
 
@@ -35,7 +41,14 @@ def file(tmp_path_factory):
         "%%celigo_exercise big\nconst filter = o => true",
     )
     second = notebook(folder / "hooks.ipynb", new_markdown_cell("# Hooks\n## Try it"), SETUP, HOOK, "rows * 9")
-    lesson(folder / "course.html", first, second)
+    third = notebook(
+        folder / "応答 1.ipynb",
+        SETUP,
+        ONCE,
+        "%%celigo_hook filter rows --responses erp\nconst filter = o => true",
+        new_code_cell("%%celigo_hook transform rows\nfunction (", metadata={"tags": ["raises-exception"]}),
+    )
+    lesson(folder / "course.html", first, second, third)
     return folder / "course.html"
 
 
@@ -120,6 +133,14 @@ def test_a_hook_shows_fates_options_values_and_logs(page, file):
     expect(page.get_by_role("tabpanel")).to_contain_text("data: [2 items]")
     page.get_by_role("tab", name="Logs").click()
     expect(page.get_by_role("tabpanel")).to_contain_text("saw 2")
+
+
+def test_a_responder_answers_as_in_the_notebook_and_a_broken_hook_can_be_mended(page):
+    page.get_by_role("link", name="応答 1").click()
+    for name, code in ("filter", "const f = o => true"), ("transform", "const f = o => o.record"):
+        cell = page.get_by_role("region", name=f"Hook {name}")
+        answer(cell, code, name)
+        expect(cell.get_by_role("status")).to_have_text("2 records:2 sent")
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -11,12 +11,15 @@ from IPython.core.getipython import get_ipython
 from msgspec import Struct, to_builtins
 
 from celigo_nb.commands.magics import magic
+from celigo_nb.commands.magics.deferred import current_state
 from celigo_nb.commands.magics.flows import hook_options
 from celigo_nb.course.catalog import find_exercise
 from celigo_nb.course.live import NotLiveError, live_exercise, live_hook
 from celigo_nb.errors import CeligoError
 from celigo_nb.redactor import redactor
 from celigo_nb.secret_values import Known
+from celigo_nb.workspace.run_state import RunState
+from celigo_nb.workspace.workspace import current
 
 _FOLDER_VARIABLES = ("PWD", "OLDPWD")
 """Their names read as a password's."""
@@ -39,7 +42,8 @@ class Learned(Struct):
     private: list[Any]
 
 
-_calls: list[tuple[str, dict[str, Any]]] = []
+_calls: list[tuple[str, dict[str, Any], RunState | None]] = []
+"""Each magic's name and arguments, and the last run before it."""
 _seen: dict[str, int] = {}
 """The identity of each variable's value when it was last searched for secrets."""
 
@@ -65,7 +69,7 @@ def after_cell(source: str) -> str:
     _learn_variables()
     calls = _calls.copy()
     _calls.clear()
-    return _reply([_collected(name, arguments, source) for name, arguments in calls])
+    return _reply([_collected(*call, source) for call in calls])
 
 
 def learned() -> str:
@@ -83,10 +87,10 @@ def _reply(value: Any) -> str:
 def _note(name: str, arguments: dict[str, Any]) -> None:
     is_exercise = name == "celigo_exercise" and "name" in arguments and not arguments["solution"]
     if is_exercise or name == "celigo_hook":
-        _calls.append((name, dict(arguments)))
+        _calls.append((name, dict(arguments), current_state().last_run))
 
 
-def _collected(magic_name: str, arguments: dict[str, Any], source: str) -> Collected:
+def _collected(magic_name: str, arguments: dict[str, Any], before: RunState | None, source: str) -> Collected:
     name = arguments.pop("hook" if magic_name == "celigo_hook" else "name")
     code, lines = arguments.pop("cell"), source.strip().split("\n")
     try:
@@ -94,7 +98,8 @@ def _collected(magic_name: str, arguments: dict[str, Any], source: str) -> Colle
             raise NotLiveError("there is other code in its cell")
         if magic_name == "celigo_hook":
             del arguments["lines_above"]
-            live = live_hook(name, code, **hook_options(arguments))
+            ran = None if current_state().last_run is before else current().last_run
+            live = live_hook(name, code, ran=ran, **hook_options(arguments))
         else:
             exercise = find_exercise(name, arguments["variables"])
             code = exercise.cell.partition("\n")[2] if code is None else code

@@ -138,6 +138,13 @@ def test_a_cell_that_fails_is_named_and_the_earlier_lesson_stays(tmp_path, capsy
     assert output.read_text() == earlier
 
 
+def test_a_kernel_that_dies_is_named_with_its_cell(tmp_path, capsys):
+    path = notebook(tmp_path / "a.ipynb", "import os; os._exit(1)")
+    assert main(["lesson", str(path), "--output", str(tmp_path / "a.html")]) == 2
+    assert "a.ipynb, cell 1: the kernel died" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [path]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -1,4 +1,5 @@
 // Looks at a script's values without running any of its code: no getter, `toJSON` or trap of a proxy.
+import { shortened } from '../pipeline/fault'
 import { type Json, type JsonObject, keys, put } from '../pipeline/json'
 
 const { getOwnPropertyDescriptor, getPrototypeOf, construct } = Reflect
@@ -56,7 +57,8 @@ export function follow(given: unknown[]): unknown[] {
 const marked = (text: string) => `‹${text}›`
 
 function scalar(value: unknown): Json {
-  if (typeof value === 'string') return value.length > MAX_TEXT ? `${value.slice(0, MAX_TEXT).toWellFormed()}…` : value
+  // The redactor knows this form of a cut, and masks the start of a secret before it.
+  if (typeof value === 'string') return value.length > MAX_TEXT ? shortened(value, MAX_TEXT) : value
   if (value === null || typeof value === 'boolean' || Number.isFinite(value)) return value as Json
   if (value === HIDDEN) return marked('getter')
   if (typeof value === 'function') return marked('function')

@@ -1,18 +1,18 @@
 """What `Run.compare` returns."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from copy import deepcopy
-from functools import cache
+from collections import Counter, defaultdict
+from functools import cache, cached_property
+from itertools import groupby, islice, repeat
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.display.blocks import WITHHELD, Cell, Report, View, clipped, clipped_json, counted
 from celigo_nb.display.summary import HOW_TO_KEEP_KEYS
 from celigo_nb.flows.plan.model import Submit
-from celigo_nb.trace.comparison import Difference, Identity, RunOutcomes, differences
+from celigo_nb.trace.comparison import RunOutcomes, StepDifference, differences
 from celigo_nb.trace.tables import as_frame
 from celigo_nb.trace.trace import Trace
 
@@ -31,6 +31,13 @@ class DifferenceRow(NamedTuple):
     after: Any
 
 
+class _Totals:
+    def __init__(self) -> None:
+        self.records = self.differences = 0
+        self.groups: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+        """By what differs: the records in each row of its table."""
+
+
 class Comparison(Report):
     """The records whose branch, outcome or sent value differs between two runs.
 
@@ -42,6 +49,7 @@ class Comparison(Report):
         run.compare(ws.run("order_sync", orders)).df
     """
 
+    @collector_paused()
     def __init__(self, before: Trace, after: Trace) -> None:
         old, new = RunOutcomes(before), RunOutcomes(after)
         steps = before.plan.steps + after.plan.steps
@@ -52,19 +60,35 @@ class Comparison(Report):
         self.removed_steps = [name for name in old.steps if name not in new.steps.keys() | old.skipped]
         self.added_steps = [name for name in new.steps if name not in old.steps.keys() | new.skipped]
         self.uncomparable = max(old.unknown, len(old.lost)), max(new.unknown, len(new.lost))
+        private = [trace.slots[slot] for trace in self._traces for slot in trace.private_slots]
+        self._private_imports = {step.name for step, stage in private if isinstance(stage, Submit)}
+        self._hides_keys = any(step.kind == "source" for step, _ in private)
 
     @property
     def df(self) -> pd.DataFrame:
         """Each difference, with `pd.NA` for an absent field and None for null, as in `run.compare(run).df`."""
-        rows = (
-            (record.key, step, what, field, deepcopy(before), deepcopy(after))
-            for record, step, what, field, before, after in self._differences
-        )
-        return pd.DataFrame(as_frame(DifferenceRow, rows))
+        rows = ((each.record.key, each.step, *row) for each in self._differences for row in each.rows())
+        with collector_paused():
+            return pd.DataFrame(as_frame(DifferenceRow, rows))
+
+    @cached_property
+    def _totals(self) -> _Totals:
+        totals, general = _Totals(), cache(_without_positions)
+        for _, own in groupby(self._differences, lambda each: each.record):
+            earlier = totals.differences
+            for each in own:
+                fields = [change.field for change in each.changed_fields()]
+                totals.differences += len(each.moves) + len(fields)
+                for what, before, after in each.moves:
+                    totals.groups[what][each.step, before, after] += 1
+                names = [_HIDDEN] if fields and each.step in self._private_imports else map(general, fields)
+                totals.groups["sent"].update(zip(repeat(each.step), dict.fromkeys(names)))
+            totals.records += totals.differences > earlier
+        return totals
 
     def _view(self) -> View:
-        view, found = View(), self._differences
-        differing = len({each.record for each in found})
+        view, totals = View(), self._totals
+        differing = totals.records
         verb = "differs" if differing == 1 else "differ"
         view.line(
             Cell(f"{differing:,} of {counted(self._record_count, 'record')} {verb}", "strong"),
@@ -74,28 +98,14 @@ class Comparison(Report):
         for name in dict.fromkeys(step.name for trace in self._traces for step in trace.plan.starts):
             view.note(f'A run started at "{name}", so the steps that it skipped are not compared.')
 
-        private = [trace.slots[slot] for trace in self._traces for slot in trace.private_slots]
-        private_imports = {step.name for step, stage in private if isinstance(stage, Submit)}
-        for what, title, place in [
-            ("branch", "Moved between branches", "Router"),
-            ("outcome", "Changed outcomes", "Step"),
-        ]:
-            moves = (((each.step, each.before, each.after), each.record) for each in found if each.what == what)
-            _add_groups(view, title, [place, "Before", "After"], moves)
-        general = cache(_without_positions)
-        fields = (
-            ((each.step, _HIDDEN if each.step in private_imports else general(each.field)), each.record)
-            for each in found
-            if each.field is not None
-        )
-        _add_groups(view, "Changed fields in what was sent", ["Step", "Field"], fields)
+        _add_groups(view, "Moved between branches", ["Router", "Before", "After"], totals.groups["branch"])
+        _add_groups(view, "Changed outcomes", ["Step", "Before", "After"], totals.groups["outcome"])
+        _add_groups(view, "Changed fields in what was sent", ["Step", "Field"], totals.groups["sent"])
 
-        if shown := found[:_MAX_ROWS]:
-            view.heading(
-                "Differences", ".df" + f", the first {len(shown)} of {len(found):,}" * (len(shown) < len(found))
-            )
-            hides_keys = any(step.kind == "source" for step, _ in private)
-            rows = [_row(each, hides_keys, each.step in private_imports) for each in shown]
+        if shown := list(islice(((each, row) for each in self._differences for row in each.rows()), _MAX_ROWS)):
+            part = f", the first {len(shown)} of {totals.differences:,}" * (len(shown) < totals.differences)
+            view.heading("Differences", f".df{part}")
+            rows = [_row(each, row, self._hides_keys, each.step in self._private_imports) for each, row in shown]
             view.table(["Trace key", "Step", "What", "Field", "Before", "After"], rows)
             if any(_HIDDEN in row for row in rows):
                 view.note(f"{WITHHELD} Ask for them with .df.")
@@ -122,17 +132,14 @@ def _without_positions(field: str) -> str:
     return clipped(general, _MAX_CHARACTERS) or "the record"
 
 
-def _add_groups(view: View, title: str, columns: list[str], rows: Iterable[tuple[tuple[str, ...], Identity]]) -> None:
-    groups: dict[tuple[str, ...], set[Identity]] = defaultdict(set)
-    for texts, record in rows:
-        groups[texts].add(record)
-    if largest := sorted(groups.items(), key=lambda group: -len(group[1]))[:_MAX_GROUPS]:
+def _add_groups(view: View, title: str, columns: list[str], groups: Counter[tuple[str, ...]]) -> None:
+    if largest := groups.most_common(_MAX_GROUPS):
         view.heading(title, f"the largest {len(largest)} of {len(groups):,}" * (len(largest) < len(groups)))
-        view.table(["Records", *columns], [[len(records), *texts] for texts, records in largest])
+        view.table(["Records", *columns], [[records, *texts] for texts, records in largest])
 
 
-def _row(difference: Difference, hides_key: bool, is_private: bool) -> list[Cell | str]:
-    record, step, what, field, before, after = difference
+def _row(difference: StepDifference, row: tuple[Any, ...], hides_key: bool, is_private: bool) -> list[Cell | str]:
+    record, step, (what, field, before, after) = difference.record, difference.step, row
     key = _HIDDEN if hides_key else clipped(record.key, _MAX_CHARACTERS) + record.qualifier
     if field is None:
         return [key, step, what, "", before, after]

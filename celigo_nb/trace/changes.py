@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from celigo_nb.flows.plan.model import FindExisting, FindResults, Request, RunSearches, Stage, Upsert
 
 ABSENT: Any = object()
+_PLAIN = frozenset({str, int, float, bool, type(None)})
 
 
 class Change(NamedTuple):
@@ -21,6 +23,7 @@ def reshapes(stage: Stage) -> bool:
     return not isinstance(stage, Request | FindResults | FindExisting | RunSearches | Upsert)
 
 
+@lru_cache(maxsize=10_000)
 def field_path(parent: str, key: str | int) -> str:
     if isinstance(key, int):
         return f"{parent}[{key}]"
@@ -37,6 +40,11 @@ def changes(before: Any, after: Any, field: str = "") -> Iterator[Change]:
     elif isinstance(before, dict | list) and type(before) is type(after):
         old, new = (each if isinstance(each, dict) else dict(enumerate(each)) for each in (before, after))
         for key in old | new:
-            yield from changes(old.get(key, ABSENT), new.get(key, ABSENT), field_path(field, key))
+            was, now = old.get(key, ABSENT), new.get(key, ABSENT)
+            # Most fields are plain values that keep their type, and a call for each would take most of the time.
+            if type(was) is not type(now) or type(was) not in _PLAIN:
+                yield from changes(was, now, field_path(field, key))
+            elif was != now:
+                yield Change("changed", field_path(field, key), was, now)
     elif before != after or isinstance(before, bool) != isinstance(after, bool):
         yield Change("changed", field, before, after)

@@ -1,6 +1,5 @@
 """What became of every record of a run at each step, and where two runs differ in that."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,8 +9,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from celigo_nb.data.encode import parse_json
 from celigo_nb.flows.plan.model import ForeignScript, Group, Route, Submit, TraceKey
-from celigo_nb.trace.changes import ABSENT, changes
+from celigo_nb.trace.changes import ABSENT, Change, changes
 from celigo_nb.trace.storage.segment import Segment
 from celigo_nb.trace.trace import SENT, UNKNOWN_KEY, Trace
 
@@ -128,21 +128,42 @@ def listed(names: list[str]) -> str:
     return ", ".join(name + f" ({count} times)" * (count > 1) for name, count in sorted(Counter(names).items()))
 
 
-class Difference(NamedTuple):
+class Move(NamedTuple):
+    what: Literal["branch", "outcome"]
+    before: str
+    after: str
+
+
+class StepDifference(NamedTuple):
+    """How one record differs at one step."""
+
     record: Identity
     step: str
-    what: Literal["branch", "outcome", "sent"]
-    field: str | None
-    before: Any
-    after: Any
+    moves: list[Move]
+    sent: tuple[list[bytes], list[bytes]] = ([], [])
+    """Before and after. It stays text, as an object for each changed field would take twenty times the memory."""
+
+    def changed_fields(self) -> Iterator[Change]:
+        # A record that was sent several times, as children or copies, has its sendings compared in order.
+        sendings = list(zip_longest(*self.sent))
+        for at, texts in enumerate(sendings):
+            old, new = (parse_json(text) if text else ABSENT for text in texts)
+            yield from changes(old, new, f"[{at}]" * (len(sendings) > 1))
+
+    def rows(self) -> Iterator[tuple[str, str | None, Any, Any]]:
+        """For each difference: what it is, its field if it is in what was sent, and the values before and after."""
+        for what, before, after in self.moves:
+            yield what, None, before, after
+        for kind, field_name, before, after in self.changed_fields():
+            yield "sent", field_name, pd.NA if kind == "added" else before, pd.NA if kind == "removed" else after
 
 
-def differences(before: RunOutcomes, after: RunOutcomes, routers: set[str], sources: set[str]) -> list[Difference]:
+def differences(before: RunOutcomes, after: RunOutcomes, routers: set[str], sources: set[str]) -> list[StepDifference]:
     """How two runs differ: record by record, and for each in the order of the steps."""
     records = list(before.ids | after.ids)
     pairs = [(before.ids.get(record), after.ids.get(record)) for record in records]
     old_numbers, new_numbers = ({pair[side]: number for number, pair in enumerate(pairs)} for side in (0, 1))
-    found: dict[int, list[Difference]] = {}
+    found: dict[int, list[StepDifference]] = {}
     for step in before.steps | after.steps:
         if step in before.skipped | after.skipped:
             continue
@@ -154,30 +175,23 @@ def differences(before: RunOutcomes, after: RunOutcomes, routers: set[str], sour
             old_id, new_id = pairs[number]
             was, now = before.outcome(step, old_id), after.outcome(step, new_id)
             if old_id is None or new_id is None:
-                found.setdefault(number, [Difference(records[number], step, "outcome", None, was, now)])
+                found.setdefault(number, [StepDifference(records[number], step, [Move("outcome", was, now)])])
             elif step in sources or (old_id not in before.lost and new_id not in after.lost):
                 branches = (before.branch(step, old_id), after.branch(step, new_id)) if step in routers else ("", "")
                 sent = before.sent(step, old_id), after.sent(step, new_id)
-                for row in _at_step(branches, (was, now), sent):
-                    found.setdefault(number, []).append(Difference(records[number], step, *row))
+                moves = _moves(branches, (was, now))
+                # A changed outcome says why one side sent nothing.
+                if sent[0] != sent[1] and (all(sent) or was == now):
+                    found.setdefault(number, []).append(StepDifference(records[number], step, moves, sent))
+                elif moves:
+                    found.setdefault(number, []).append(StepDifference(records[number], step, moves))
     return [difference for number in sorted(found) for difference in found[number]]
 
 
-def _at_step(
-    branches: tuple[str, str], outcomes: tuple[str, str], sent: tuple[list[bytes], list[bytes]]
-) -> Iterator[tuple[Any, ...]]:
-    """The last four fields of each `Difference` for one record at one step. Each pair is before and after."""
-    if rerouted := branches[0] != branches[1]:
-        yield "branch", None, *branches
+def _moves(branches: tuple[str, str], outcomes: tuple[str, str]) -> list[Move]:
+    """Each pair is before and after."""
+    moves = [Move("branch", *branches)] if branches[0] != branches[1] else []
     # At a router, the branch has said already that the record did not come.
-    if outcomes[0] != outcomes[1] and not (rerouted and {*outcomes} & {NOT_REACHED, NO_STEP}):
-        yield "outcome", None, *outcomes
-    # Likewise, the outcome says why one side sent nothing.
-    if sent[0] == sent[1] or (not all(sent) and outcomes[0] != outcomes[1]):
-        return
-    # A record that was sent several times, as children or copies, has its sendings compared in order.
-    sendings = list(zip_longest(*sent))
-    for at, texts in enumerate(sendings):
-        old, new = (json.loads(text.decode()) if text else ABSENT for text in texts)
-        for kind, path, before, after in changes(old, new, f"[{at}]" * (len(sendings) > 1)):
-            yield "sent", path, pd.NA if kind == "added" else before, pd.NA if kind == "removed" else after
+    if outcomes[0] != outcomes[1] and not (moves and {*outcomes} & {NOT_REACHED, NO_STEP}):
+        moves.append(Move("outcome", *outcomes))
+    return moves

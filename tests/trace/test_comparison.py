@@ -99,3 +99,12 @@ def test_only_a_run_can_be_compared(ws):
     run = define(ws, linear()).run("f", rows(1))
     with pytest.raises(CeligoError, match=r"another Run.*not Records"):
         run.compare(run.sent())
+
+
+def test_the_display_counts_records_and_not_their_elements_or_the_order_of_their_fields(ws):
+    define(ws, linear())
+    before = ws.run("f", [{"id": 1, "a": 1, "b": 2}, {"id": 2, "tags": list(range(20))}])
+    after = ws.run("f", [{"b": 2, "a": 1, "id": 1}, {"id": 2, "tags": list(range(1, 21))}])
+    shown = " ".join(repr(before.compare(after)).split())
+    assert shown.startswith("1 of 2 records differs")
+    assert "1 dst tags[]" in shown and "the first 15 of 20" in shown

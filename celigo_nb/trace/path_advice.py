@@ -1,8 +1,8 @@
 """Says what to write for a path that found nothing, choosing among the paths that the engine listed in its place."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -116,7 +116,7 @@ def _best_match(read: FieldRead, known: KnownPaths, cutoff: float, *, spelling: 
     name = _names(path)
     if name not in choices:
         last = name.rpartition(".")[2]
-        scores = {each: _likeness(name, each) for each in choices if spelling or f".{each}".endswith(f".{last}")}
+        scores = _top_scores(name, (each for each in choices if spelling or f".{each}".endswith(f".{last}")), cutoff)
         # Of equals, one in the array that the entry walks.
         entry = _names([key for key in read.within[-1] if isinstance(key, str)][read.envelope :]) if read.within else ""
         name = max(scores, key=lambda each: (scores[each], each.startswith(f"{entry}.")), default="")
@@ -130,7 +130,19 @@ def _best_match(read: FieldRead, known: KnownPaths, cutoff: float, *, spelling: 
     return next(same_positions, choices[name][0])
 
 
-def _likeness(name: str, other: str) -> float:
+def _top_scores(name: str, others: Iterable[str], cutoff: float) -> dict[str, float]:
+    """The likeness of those that could be the best. Comparing spellings is slow, so the likeliest are tried first."""
+    ceilings = {each: _likeness(name, each, _spelling_at_most) for each in others}
+    scores = {}
+    for each in sorted(ceilings, key=ceilings.__getitem__, reverse=True):
+        if ceilings[each] < cutoff:
+            break
+        scores[each] = _likeness(name, each, _spelling)
+        cutoff = max(cutoff, scores[each])
+    return {each: scores[each] for each in ceilings if each in scores}
+
+
+def _likeness(name: str, other: str, spelling: Callable[[str, str], float]) -> float:
     """How alike two paths are, from 0 to 1. A long shared start would make any two so, and is left out."""
     own, others = name.split("."), other.split(".")
     own_last, others_last = own[-1], others[-1]
@@ -141,10 +153,26 @@ def _likeness(name: str, other: str) -> float:
     if own_last != others_last:
         if not own or not others:
             return 0
-        return max(_spelling(".".join(own), ".".join(others)), _spelling(own_last, others_last) * _CLOSE * 0.99)
+        return max(spelling(".".join(own), ".".join(others)), spelling(own_last, others_last) * _CLOSE * 0.99)
     if own and others:
-        return max(_spelling(".".join(own), ".".join(others)), _OTHER_PARENT * (own_last != "length"))
+        return max(spelling(".".join(own), ".".join(others)), _OTHER_PARENT * (own_last != "length"))
     return _OTHER_DEPTH
+
+
+@lru_cache(maxsize=10_000)
+def _letters(name: str) -> frozenset[tuple[str, int]]:
+    """In lower case, each with the number of times that it has come before."""
+    return frozenset((each, nth) for each, times in Counter(name.lower()).items() for nth in range(times))
+
+
+def _shared_letters(name: str, other: str) -> float:
+    """What the ratio of two spellings would be if the order of their letters did not count."""
+    letters, other_letters = _letters(name), _letters(other)
+    return 2 * len(letters & other_letters) / (len(letters) + len(other_letters)) if name or other else 1
+
+
+def _spelling_at_most(name: str, other: str) -> float:
+    return max(_shared_letters(name, other), _LOOSE)
 
 
 @lru_cache(maxsize=10_000)
@@ -156,7 +184,7 @@ def _spelling(name: str, other: str) -> float:
     # One wrong letter counts for too much in the ratio of so short a name.
     if len(letters) == len(other_letters) == 3 and len(set(letters) ^ set(other_letters)) <= 2:
         return 1 if letters == other_letters else _LOOSE
-    if 2 * sum(each in other_letters for each in letters) < _LOOSE * (len(letters) + len(other_letters)):
+    if _shared_letters(name, other) < _LOOSE:
         return 0
     return SequenceMatcher(None, letters, other_letters).ratio()
 

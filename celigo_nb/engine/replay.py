@@ -1,12 +1,12 @@
 """Has a worker replay a run's calls of its scripts: see labextension/src/engine/replay/. It calls no binding."""
 
-import json
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import msgspec
 
+from celigo_nb.data.encode import dump_json, parse_json
 from celigo_nb.engine import protocol
 from celigo_nb.engine.pool import WorkerPool
 from celigo_nb.engine.process import WorkerLostError
@@ -50,26 +50,30 @@ class Replayer(NamedTuple):
     ) -> Any:
         """Gives a `Seen` for a watched record, or else the `LineCount`s of each `counted` script, as plain JSON."""
         steps = [msgspec.structs.replace(step, mock_records=[]) for step in trace.plan.steps]
-        setup = _as_json(ReplaySetup(msgspec.structs.replace(trace.plan, steps=steps), counted))
+        setup = _as_json(ReplaySetup(msgspec.structs.replace(trace.plan, steps=steps), counted)).decode()
+        coming = next(batches, None)
         recorded, result, worker = _RecordedAnswers(trace), None, self.pool.take()
         try:
             worker.send(protocol.Execute("replay", setup, self.limits.seconds * _SLOWDOWN, self.limits.bytes))
             while not isinstance(message := worker.receive(), protocol.Executed):
                 if not isinstance(message, protocol.Ask):
                     continue
-                request = json.loads(message.text)
+                request = parse_json(message.text.encode(errors="surrogatepass"))
                 answer: Any = None
                 match request["kind"]:
                     case "pages":
-                        answer = next(batches, None)
+                        answer = coming
                     case "api":
                         answer = recorded.answer(request)
-                    case "outputs":
-                        on_outputs(request["outputs"])
                     case "result":
                         result = request["result"]
                         redactor.learn_json(message.text.encode(errors="replace"))
-                worker.send(protocol.Answer(_as_json(answer).encode()))
+                worker.send(protocol.Answer(_as_json(answer)))
+                if request["kind"] == "pages":
+                    # This is done while the engine works on the batch.
+                    for outputs in request["outputs"]:
+                        on_outputs(outputs)
+                    coming = next(batches, None)
         except BaseException as error:
             worker.kill()
             if isinstance(error, WorkerLostError):
@@ -79,5 +83,5 @@ class Replayer(NamedTuple):
         return result
 
 
-def _as_json(message: Any) -> str:
-    return json.dumps(msgspec.to_builtins(message))
+def _as_json(message: Any) -> bytes:
+    return dump_json(msgspec.to_builtins(message))

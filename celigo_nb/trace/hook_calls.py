@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct, convert, field
+from numpy.typing import NDArray
 
 from celigo_nb.flows.plan.model import Plan, script_of
 from celigo_nb.trace.storage.segment import StoredRecords
@@ -141,6 +142,12 @@ class SegmentPages:
     def _records(self) -> StoredRecords:
         return self._segment.records()
 
+    @cached_property
+    def _ends(self) -> NDArray[np.intp]:
+        """The positions of the events that do not go on with the page before them."""
+        changes = np.flatnonzero(np.diff(self._events["slot"]) | np.diff(self._events["page"])) + 1
+        return np.union1d(changes, np.fromiter(self._starts, np.intp))
+
     def _pages_at(self, slot: int, noted: list[ReplayPage]) -> Iterator[ReplayPage]:
         stage = self._trace.slots[slot][1]
         kind, call = stage.__struct_config__.tag, script_of(stage)
@@ -193,11 +200,10 @@ class SegmentPages:
     def differs(self, page: ReplayPage, replayed: list[Output], record_id: int | None = None) -> bool:
         """Whether a replay's outputs are not the run's: those of the page, or of one record."""
         outputs: list[Output] = []
-        for at in range(page.start, len(self._events)):
-            slot, number, own_id, _, line, mark = self._events[at].tolist()
-            if (slot, number) != (page.slot, page.page) or (at > page.start and at in self._starts):
-                break
-            outputs.append((own_id, self._records[line].decode() if line >= 0 else None, mark))
+        end = next(iter(self._ends[self._ends.searchsorted(page.start, "right") :]), None)
+        for slot, number, own_id, _, line, mark in self._events[page.start : end].tolist():
+            if (slot, number) == (page.slot, page.page):
+                outputs.append((own_id, self._records[line].decode() if line >= 0 else None, mark))
         ours, theirs = ([each[1:] for each in side if record_id in (None, each[0])] for side in (outputs, replayed))
         return _parsed(ours) != _parsed(theirs) if [*map(tuple, theirs)] != ours else False
 

@@ -17,8 +17,9 @@ export { memory } from '../pipeline/host'
 /** The worker expects one of every bundle that it executes. */
 export const journal = new SharedArrayBuffer(4)
 
-function* pages(): Generator<[ReplayPage, ReplayBatch['records']]> {
-  for (let batch; (batch = ask({ kind: 'pages' }) as ReplayBatch | null);) {
+/** What gathers in `outputs` goes to Python with the request for the next batch. */
+function* pages(outputs: unknown[]): Generator<[ReplayPage, ReplayBatch['records']]> {
+  for (let batch; (batch = ask({ kind: 'pages', outputs: outputs.splice(0) }) as ReplayBatch | null);) {
     for (const page of batch.pages) {
       enterStage(page.slot, -1)
       yield [page, batch.records]
@@ -34,7 +35,8 @@ export function execute(json: string): void {
   const instrumented = (script: number) => (scripts[script] ??= instrument(plan.scripts[script].code))
   const counters = new Map(counted.map(script => [script, new LineCounter(instrumented(script).sites)]))
   const stages: ReplayedStage[] = []
-  for (const [page, records] of pages()) {
+  const outputs: unknown[] = []
+  for (const [page, records] of pages(outputs)) {
     const stage = (stages[page.slot] ??= new ReplayedStage(plan, page.slot, instrumented))
     if (page.watched !== null) {
       return void ask({ kind: 'result', result: watch(stage, page, records, instrumented(page.script).sites) })
@@ -43,7 +45,7 @@ export function execute(json: string): void {
     stage.tracer.begin(page, counter)
     stage.replay(page, records)
     counter?.endPage(page.slot, page.keys.slice(0, page.count))
-    if (counter) ask({ kind: 'outputs', outputs: stage.recorder.outputs })
+    if (counter) outputs.push(stage.recorder.outputs)
   }
   ask({ kind: 'result', result: [...counters.values()].map(counter => counter.counts()) })
 }

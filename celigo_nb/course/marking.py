@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import convert
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.course.marking_protocol import (
     Failure,
     MarkingBlock,
@@ -83,6 +84,7 @@ class Marking(Report):
         exercise.check("const f = options => options.record.id > 1002").differing
     """
 
+    @collector_paused()
     def __init__(self, name: str, hook: str, hint: str, expected: Run, run: Run) -> None:
         self._name, self.run = name, run
         state = run_state(run)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.data.columns import Container, Numbers, column_of
 from celigo_nb.data.frames import as_fields
 from celigo_nb.data.summaries import ABSENT
@@ -50,6 +51,7 @@ class RecordFields:
         if waiting:
             yield waiting
 
+    @collector_paused()
     def read(self, paths: Sequence[Keys], objects: Sequence[Keys] = ()) -> list[FieldValues]:
         for _ in self.reading(paths, objects):
             pass

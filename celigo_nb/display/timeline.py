@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Collection, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.display.blocks import WITHHELD, Cell, Report, Row, Tone, View, clipped, clipped_json, redacted
 from celigo_nb.display.frame_with_view import FrameWithView
 from celigo_nb.display.protocol import Change, TimelineLine, VisitSummary
@@ -133,6 +135,7 @@ class VisitRow(NamedTuple):
     record: Any
 
 
+@collector_paused()
 def path_frame(trace: Trace, key: str) -> pd.DataFrame:
     """What `Run.trace` returns: a row for each visit, displayed as a timeline."""
     path = record_path(trace, key, ids_with_key(trace, key))
@@ -184,7 +187,7 @@ class Why(Report):
         lines = []
         for each in self._explanations:
             lines += [each.title, *("  " * (1 + line.is_detail) + line.text for line in each.lines)]
-        return "\n".join(redacted(lines))
+        return "\n".join(map(cache(redacted), lines))
 
     def _view(self) -> View:
         view = View()

@@ -120,7 +120,7 @@ def _any_record_has(trace: Trace, stage: Stage, name: str) -> bool:
     """Whether a script would find this top-level field. Only records that mention its name are parsed."""
     needle, selection = json.dumps(name, ensure_ascii=False).encode(errors="replace"), Selection(stage.slot, "input")
     segments = (trace.segments[part] for part in selection.row_index(trace).parts.tolist())
-    texts = (text for segment in segments if segment.mentions([needle]) for text in selection.texts(segment))
+    texts = (text for segment in segments for text in selection.texts(segment))
     return _any_has((parse_json(text) for text in texts if needle in text), (name,))
 
 

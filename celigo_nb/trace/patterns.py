@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.data.encode import parse_json
 from celigo_nb.data.patterns.candidates import families_of
 from celigo_nb.data.patterns.clauses import Mask, Part
@@ -71,9 +72,10 @@ def _compared(trace: Trace, outcomes: RunOutcomes, slots: list[int], wanted: Any
         return reached
     # A pattern would otherwise repeat the source's filter, to shed the records that it stopped.
     exits = [step.exit.slot for step in trace.plan.steps if step.kind == "source"]
-    return np.intersect1d(reached, np.union1d(wanted, outcomes.records_reaching(exits)))
+    return reached[np.isin(reached, np.concatenate([wanted, outcomes.records_reaching(exits)]))]
 
 
+@collector_paused()
 def find_patterns(trace: Trace, engine: RuleEngine, subject: Subject) -> Patterns:
     slots, outcomes = _slots_of(trace, subject), RunOutcomes(trace)
     wanted, stops, failures = _wanted(trace, outcomes, subject, slots)

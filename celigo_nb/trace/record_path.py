@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.flows.plan.model import (
     FanOut,
     FindResults,
@@ -137,10 +138,11 @@ def _visits_of(trace: Trace, ids: set[int], attempt: int = 0, parts: list[int] |
     with_judgements = set(trace.segment_index.parts_with("judgements"))
     for part, segment in segments:
         events, records, keys, distances = segment.events(), segment.records(), segment.keys(), segment.distances_back()
-        for position in np.flatnonzero(np.isin(events["id"], wanted)).tolist():
-            slot, _, record_id, source, result, mark = events[position].tolist()
+        own, start = np.flatnonzero(np.isin(events["id"], wanted)), int(starts[part])
+        for position, event, back in zip(own.tolist(), events[own].tolist(), distances[own].tolist(), strict=True):
+            slot, _, record_id, source, result, mark = event
             step, stage = trace.slots[slot]
-            number, back = int(starts[part]) + position, int(distances[position])
+            number = start + position
             visit = visits[number] = Visit(
                 number=number,
                 previous=number - back if back else None,
@@ -304,6 +306,7 @@ def classification(error: dict[str, Any]) -> str | None:
     return INTERMITTENT if status and str(status) in _INTERMITTENT_STATUSES else None
 
 
+@collector_paused()
 def record_path(trace: Trace, key: str, ids: set[int]) -> RecordPath:
     """The path of the records with these ids, which `key` leads to. Each automatic retry follows its failure."""
     whole = _joined_path(_visits_of(trace, ids))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.data.columns import Container, Numbers
 from celigo_nb.data.field_values import FieldValues, Keys, RecordFields
 from celigo_nb.data.frames import as_fields, records_frame
@@ -184,6 +185,7 @@ class RecordTable:
         names = [*keys, *(name for each in self.fields.read(beside) for name in each.values if isinstance(name, str))]
         return self.is_secret or any(map(redactor.is_secret, names))
 
+    @collector_paused()
     def frame(self, options: TableOptions) -> pd.DataFrame:
         table, (kept, _) = self.shown(options), self.kept(options)
         columns = table.columns(options)

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.data.encode import parse_json
 from celigo_nb.data.field_values import RecordFields
 from celigo_nb.data.frames import records_frame
@@ -114,7 +115,8 @@ class RecordSequence(Sequence[Any]):
     @property
     def df(self) -> pd.DataFrame:
         """The records as a DataFrame, in which an absent field and a null look alike, as in `run.sent().df`."""
-        return records_frame(list(self))
+        with collector_paused():
+            return records_frame(list(self))
 
     @property
     def from_private_mock(self) -> bool:

@@ -27,6 +27,7 @@ _NEEDS |= {name: (_NEEDS[other][1], _NEEDS[other][0]) for name, other in _OPPOSI
 _FIELDS = ("extract", "settings")
 _UNREPEATABLE = re.compile(r"(?<![\w.])(?:lookup|random|timestamp|fileMeta)\b", re.IGNORECASE)
 """What a template may read that is not the same when the engine is asked again."""
+_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def parts_of(rule: Any) -> Iterator[list[Any]]:
@@ -42,8 +43,8 @@ def parts_of(rule: Any) -> Iterator[list[Any]]:
 
 
 def part_key(part: Any) -> str:
-    """A part of a rule as a dict's key: its JSON, because Python holds True equal to 1."""
-    return json.dumps(part)
+    """A part of a rule as a dict's key: its text, because Python holds True equal to 1."""
+    return repr(part)
 
 
 def value_words(name: str, value: Any) -> str:
@@ -189,10 +190,6 @@ def _needs_all(part: list[Any], wanted: bool) -> bool:
 
 def _joined(seen: str, rest: str) -> str:
     return f"{seen}, and {rest}" if seen else rest
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _is_field(operand: Any) -> bool:

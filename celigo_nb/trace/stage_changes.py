@@ -1,13 +1,14 @@
 """What a stage did to its records' fields: `changes.py` for all of them at once, a column at a time."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.data.columns import Column, Columns, Numbers, columns_of, json_type
+from celigo_nb.data.encode import parse_json
 from celigo_nb.data.path_texts import path_label
 from celigo_nb.flows.plan.model import FanOut, Group, PreSaveResults, Route
 from celigo_nb.flows.plan.paths import EVERY, FieldPath
@@ -68,6 +69,7 @@ class StageChanges:
             rows.append((FieldChange(path_label(path), kind, count.records, before, after, count.key), count.event))
         return rows
 
+    @collector_paused()
     def _add_segment(self, trace: Trace, part: int, selection: Selection) -> None:
         segment = trace.segments[part]
         events = segment.events()
@@ -79,7 +81,7 @@ class StageChanges:
             return
         texts, keys, altered = segment.records(), segment.keys(), np.zeros(len(positions), bool)
         sides = ([texts[line] for line in events[side][positions].tolist()] for side in ("input", "output"))
-        before, after = (columns_of(json.loads(b"[" + b",".join(side) + b"]")) for side in sides)
+        before, after = (columns_of(parse_json(b"[" + b",".join(side) + b"]")) for side in sides)
         for path, kind, records, old_types, new_types in _differences(before, after):
             first = int(positions[records[0]])
             count = self._counts.setdefault((path, kind), _Count(keys.get(int(events["id"][first])), (part, first)))

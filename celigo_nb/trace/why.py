@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.flows.plan.model import (
     FanOut,
     Filter,
@@ -68,6 +69,7 @@ class _Decision:
     """Of every part of the stage's rules."""
 
 
+@collector_paused()
 def explain(trace: Trace, run_plan: PlanRunner, key: str) -> list[Explanation]:
     """One for each record that has the key, for each group or child that it leads to, and for each automatic retry."""
     path = record_path(trace, key, ids_with_key(trace, key))

@@ -2,13 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
+import pandas as pd
+
+from celigo_nb.collector import collector_paused
 from celigo_nb.data.encode import Encoder, parse_json, quick_lines
+from celigo_nb.data.frames import frame_records
 from celigo_nb.data.readers.source_file import Notice
 from celigo_nb.data.sources import Source
 
 _NAME = "profile"
+_LABEL = f'The data for "{_NAME}"'
 _MAX_RECORDS = 5000
 _MAX_BYTES = 4_000_000
 _FIRST_RECORDS = 500
@@ -25,7 +31,9 @@ class Batch(NamedTuple):
 def batches_of(data: Any, notice: Notice) -> Iterator[Batch]:
     source = Source(_NAME, data, notice=notice)
     if isinstance(data, list) and set(map(type, data)) == {dict}:
-        yield from _of_list(data, source.encoder)
+        yield from _of_dicts(iter(data), source.encoder)
+    elif isinstance(data, pd.DataFrame):
+        yield from _of_dicts(frame_records(data, _LABEL), source.encoder)
     else:
         yield from of_texts(row for batch in source.batches() for row in batch.rows)
     if source.encoder.unsafe_records:
@@ -45,14 +53,15 @@ def of_texts(rows: Iterable[bytes]) -> Iterator[Batch]:
         yield _parsed(texts)
 
 
+@collector_paused()
 def _parsed(texts: list[bytes]) -> Batch:
     return Batch(parse_json(b"[%b]" % b",".join(texts)), b"\n".join(texts))
 
 
-def _of_list(data: list[Any], encoder: Encoder) -> Iterator[Batch]:
-    """Most lists hold JSON values already, and writing and parsing each would take longer than all the rest."""
+def _of_dicts(data: Iterator[Any], encoder: Encoder) -> Iterator[Batch]:
+    """Most hold JSON values already, and writing and parsing each would take longer than all the rest."""
     start, count = 0, _FIRST_RECORDS
-    while records := data[start : start + count]:
+    while records := list(islice(data, count)):
         converted = partial(_converted, records, start, encoder)
         if lines := quick_lines(records):
             yield Batch(records, lines, converted)
@@ -63,5 +72,4 @@ def _of_list(data: list[Any], encoder: Encoder) -> Iterator[Batch]:
 
 
 def _converted(records: list[Any], start: int, encoder: Encoder) -> Iterator[Batch]:
-    label = f'The data for "{_NAME}"'
-    return of_texts(encoder.encode_record(each, label, at) for at, each in enumerate(records, start + 1))
+    return of_texts(encoder.encode_record(each, _LABEL, at) for at, each in enumerate(records, start + 1))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.data.columns import Columns, Container, NotJsonError, columns_of, hashes_of, walk_columns
 from celigo_nb.data.encode import dump_json
 from celigo_nb.data.keys import ID_FIELDS
@@ -73,6 +74,7 @@ class Survey:
         labels = (self._secret_labels.get(path[:end]) for end in range(len(path) + 1))
         return any(name and redactor.is_secret(name) for name in [*path, *labels])
 
+    @collector_paused()
     def _add(self, batch: Batch) -> None:
         try:
             columns = {column.path: column for column in walk_columns(batch.records, self._admits, self._is_keyed)}

@@ -31,6 +31,8 @@ from celigo_nb.trace.trace import Trace
 _MAX_CHANGES = 200
 _MAX_VISITS = 300
 _MAX_VISIT_DETAILS = 4
+_WHY_END_LINES = 500
+"""A longer explanation loses its middle, since its end says what became of the record."""
 
 
 class _Row(NamedTuple):
@@ -131,7 +133,11 @@ class Answers:
         )
 
     def why(self, question: Followed) -> protocol.WhyText:
-        return protocol.WhyText(str(self._run.why(self._key(question))))
+        lines = str(self._run.why(key := self._key(question))).split("\n")
+        if (left_out := len(lines) - 2 * _WHY_END_LINES) > 1:
+            note = f"… {left_out:,} more lines: print({run_expression(self._run)}.why({literal(key)})) shows them all."
+            lines[_WHY_END_LINES:-_WHY_END_LINES] = [note]
+        return protocol.WhyText("\n".join(lines))
 
     def rerun(self, question: RowQuestion) -> protocol.CellText:
         attempt, run = question.get("attempt", 0), run_expression(self._run)

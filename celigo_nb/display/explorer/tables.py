@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.data.frames import as_fields
 from celigo_nb.data.path_texts import path_label
 from celigo_nb.display import protocol
@@ -89,6 +90,7 @@ class TableAnswers:
         records = f"{run_expression(self._run)}.pattern_records({subject}, source={source})"
         return f"{records}.table({', '.join(option_arguments(options))})"
 
+    @collector_paused()
     def summaries(self, question: protocol.TableQuestion) -> protocol.Summaries | protocol.RowsRead:
         """Works for a moment only, so that a large table stays usable. The view asks until the work is done."""
         opened, options = self._open(question), _options(question)

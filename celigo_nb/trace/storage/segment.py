@@ -84,11 +84,6 @@ class Segment:
     def records(self) -> StoredRecords:
         return StoredRecords(self._opened(_RECORDS).split(b"\n"))
 
-    def mentions(self, needles: list[bytes]) -> bool:
-        """Whether the JSON text of any record, at any stage, holds one of these."""
-        text = self._opened(_RECORDS)
-        return any(needle in text for needle in needles)
-
     def keys(self) -> dict[int, str]:
         """The trace key of each record here, by id."""
         flat, _ = parse_json(self._opened(_KEYS))

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.data.hook_options import looks_like_options
 from celigo_nb.display.verification import DifferenceRow, StageRow, Verification
 from celigo_nb.flows.documents.instances import resolved
@@ -34,6 +35,7 @@ _BESIDE_THE_RECORDS = ("preMapData", "postMapData", "responseData")
 """Options that a hook always gets, and that a log may lack."""
 
 
+@collector_paused()
 def verify(state: WorkspaceState, flow: Document, capture: PathLike) -> Verification:
     flow, store = resolved(flow, state.store)
     plan = build_plan(flow, store, state.pool, (), _TEST_RUN)

@@ -118,3 +118,13 @@ def test_children_that_fail_all_through_a_run_are_retried_with_their_records(ws)
     retried = ws.retry(failed, responses={"dst": lambda _: {}}, resend=True)
     assert [line["sku"] for line in retried.sent()] == ["a", "c"] * 300
     assert [record["id"] for record in retried.output()] == list(range(300))
+
+
+def test_a_long_explanation_loses_its_middle(ws):
+    run = define(ws, linear()).run("f", [{"id": 1}] * 600)
+    replies, whole = [], str(run.why(1)).splitlines()
+    run._explorer.send = replies.append
+    run._explorer._reply(None, {"ask": "why", "key": "1"}, None)
+    lines = replies[0]["answer"]["text"].splitlines()
+    assert lines[:500] == whole[:500] and lines[501:] == whole[-500:]
+    assert lines[500].startswith("… 200 more lines: print(")

@@ -1,6 +1,7 @@
 """Measures celigo-nb against floors taken in the same run: see docs/internals/performance.md.
 
 Usage: speed.py [MEASURE ...]. Each measure has a process of its own. Exits 1 if a ratio is over its limit.
+The words after a leading `growth` go to growth.py.
 """
 
 import json
@@ -211,8 +212,10 @@ MEASURES = {
 
 
 def main(names: list[str]) -> bool:
-    if unknown := set(names) - set(MEASURES):
-        sys.exit(f"There is no measure {unknown.pop()}. Choose from: {', '.join(MEASURES)}.")
+    if names[0] == "growth":
+        return subprocess.call([sys.executable, "-m", "benchmarks.growth", *names[1:]], cwd=HERE.parent) != 0
+    if unknown := set(names) - {*MEASURES, "growth"}:
+        sys.exit(f"There is no measure {unknown.pop()}. Choose from: {', '.join(MEASURES)}, growth.")
     if len(names) > 1:
         return sum(subprocess.call([sys.executable, __file__, name]) for name in names) != 0
     with tempfile.TemporaryDirectory() as folder, workspace() as ws:
@@ -222,4 +225,4 @@ def main(names: list[str]) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:] or list(MEASURES)))
+    sys.exit(main(sys.argv[1:] or [*MEASURES, "growth"]))

@@ -29,7 +29,7 @@ def pairs_of(trace: Trace) -> Pairs | None:
 
 def _pairs(trace: Trace, slot: int, tried: Tried) -> Iterator[Pair]:
     # Keys can repeat, so errors are matched to their records by order.
-    errors = iter(StageTable(trace, Query(slot, "errors")).window(0, _MAX_PAIRS))
+    errors = (each["errors"][0] for each in trace.verdicts("failed"))
     for row in StageTable(trace, Query(slot, "input")).window(0, _MAX_PAIRS):
         segment = trace.segments[row.part]
         output = int(segment.events()[row.position]["output"])
@@ -39,7 +39,9 @@ def _pairs(trace: Trace, slot: int, tried: Tried) -> Iterator[Pair]:
         # The result may hold a secret of the record under another name.
         redactor.learn(row.record)
         if output < 0:
-            result = clipped(next(errors).own["message"], _MAX_RESULT)
+            error = next(errors)
+            result = clipped(error["message"], _MAX_RESULT)
+            result += f":\n{clipped(error['rendered'], _MAX_RESULT)}" if "rendered" in error else ""
         elif tried.result:
             result = clipped(str(value_at(json.loads(segment.records()[output]), *tried.result) or ""), _MAX_RESULT)
         else:

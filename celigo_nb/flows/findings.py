@@ -263,6 +263,18 @@ CATALOGUE = {
         '{stage} reads "{field}", which only the {hook} of {by} sets. That hook shapes its own request, and no more.',
         "Set it in the source's preSavePage, in a postResponseMap, or with a response mapping.",
     ),
+    "boolean-compared-as-text": (
+        'A rule compares the boolean "{field}" with the text "{text}", which it never equals.',
+        "Write {value} without quotes.",
+    ),
+    "field-name-as-text": (
+        'The row "{row}" writes the text `{text}` for every record, as an extract without $ is a constant.',
+        "For the field, write {instead}. To keep the text, give it as the row's hardCodedValue.",
+    ),
+    "field-without-record": (
+        'A template reads "{name}", which is blank here: the fields are under {root}.',
+        "Write {instead} in its place.",
+    ),
     "text-compared-as-number": ("A rule {problem}.", "{advice}"),
     "duplicate-trace-keys": (
         "These records left the source and share a trace key{such_as}; the first with each key is counted too. The "

@@ -13,10 +13,12 @@ from celigo_nb.flows.plan.model import Branch, Note, Plan, Route, has_stand_in, 
 from celigo_nb.trace.files import written_files
 from celigo_nb.trace.missing_fields import missing_fields, unfound_reads
 from celigo_nb.trace.trace import UNKNOWN_KEY, StageFinding, Trace, finding_at
+from celigo_nb.trace.unread_fields import unread_fields
 
 # Some take a pass over the records, and every display of a run asks again.
 _GATHERED: WeakKeyDictionary[Trace, list[StageFinding]] = WeakKeyDictionary()
 _MAX_KEYS_NAMED = 3
+_BOOLEAN_AS_TEXT = "boolean-compared-as-text"
 
 
 def noted(plan: Plan, note: Note, records: int = 0) -> StageFinding:
@@ -69,6 +71,7 @@ def _reset_scripts(trace: Trace) -> Iterator[StageFinding]:
 
 def _from_records(trace: Trace) -> Iterator[StageFinding]:
     yield from missing_fields(trace)
+    yield from unread_fields(trace)
     yield from (found for found, _ in _mixups(trace))
     # A run of only some records has not shown what its branches would take, and a single hook's are made up.
     plan = trace.plan
@@ -83,6 +86,12 @@ def finding_conditions(trace: Trace) -> dict[StageFinding, str]:
     return dict(_mixups(trace))
 
 
+def boolean_remark(trace: Trace) -> str | None:
+    """Says, with its fix, that a probe's rule compared a boolean with text that it never equals."""
+    found = (each for (_, each), _ in _mixups(trace) if each.code == _BOOLEAN_AS_TEXT)
+    return next((f"{each.message} {each.fix}" for each in found), None)
+
+
 def _mixups(trace: Trace) -> Iterator[tuple[StageFinding, str]]:
     """Rules that took text for a number, or a missing number for 0: see pipeline/rules/mixups.ts."""
     for seen in trace.state.get("mixups", {}).values():
@@ -92,6 +101,10 @@ def _mixups(trace: Trace) -> Iterator[tuple[StageFinding, str]]:
             unfound = unfound_reads(trace, trace.slots[slot][1]).values()
             if not any(read.path == tuple(seen["field"]) for read in unfound):
                 yield finding_at(trace, slot, "missing-number-matched", records, field=field), ""
+            continue
+        if seen["kind"] == "boolean":
+            text = seen["other"]
+            yield finding_at(trace, slot, _BOOLEAN_AS_TEXT, records, field=field, text=text, value=text.title()), ""
             continue
         value, other = ("text" if slot in trace.private_slots else f'"{seen.get(key)}"' for key in ("value", "other"))
         if seen["kind"] == "order":

@@ -46,12 +46,17 @@ def unfound_reads(trace: Trace, stage: Stage) -> dict[int, FieldRead]:
 
 def first_unknown_path(trace: Trace, stage: Stage) -> str | None:
     """A remark, with its fix, on the first path of a probe's stage that found nothing."""
-    for (_, at), known in sorted(_listed_paths(trace).items()):
-        read = stage.reads[at]
-        if fix := advice(read, known, spelling=True):
-            lacking = "The step has no" if path_in_record(read) is None else "No record has the field"
-            return f"{lacking} {field_name(read)}. {fix}"
+    for read, fix in unknown_paths(trace, stage):
+        lacking = "The step has no" if path_in_record(read) is None else "No record has the field"
+        return f"{lacking} {field_name(read)}. {fix}"
     return None
+
+
+def unknown_paths(trace: Trace, stage: Stage) -> Iterator[tuple[FieldRead, str]]:
+    """Each path of a probe's stage that found nothing, with its fix."""
+    for (_, at), known in sorted(_listed_paths(trace).items()):
+        if fix := advice(stage.reads[at], known, spelling=True):
+            yield stage.reads[at], fix
 
 
 def _listed_paths(trace: Trace) -> dict[tuple[int, int], KnownPaths]:
@@ -121,7 +126,7 @@ def _any_record_has(trace: Trace, stage: Stage, name: str) -> bool:
     needle, selection = json.dumps(name, ensure_ascii=False).encode(errors="replace"), Selection(stage.slot, "input")
     segments = (trace.segments[part] for part in selection.row_index(trace).parts.tolist())
     texts = (text for segment in segments for text in selection.texts(segment))
-    return _any_has((parse_json(text) for text in texts if needle in text), (name,))
+    return any_has((parse_json(text) for text in texts if needle in text), (name,))
 
 
 def _upstream(trace: Trace, target: int) -> list[Step]:
@@ -142,7 +147,7 @@ class _MapHook(NamedTuple):
     after: list[Any]
 
     def adds(self, path: FieldPath) -> bool:
-        return _any_has(self.after, path) and not _any_has(self.before, path)
+        return any_has(self.after, path) and not any_has(self.before, path)
 
 
 def _map_hooks(trace: Trace, steps: list[Step]) -> Iterator[_MapHook]:
@@ -154,7 +159,7 @@ def _map_hooks(trace: Trace, steps: list[Step]) -> Iterator[_MapHook]:
                 yield _MapHook(step.name, stage.name, before[:_SAMPLE_RECORDS], after[:_SAMPLE_RECORDS])
 
 
-def _any_has(records: Iterable[Any], path: FieldPath) -> bool:
+def any_has(records: Iterable[Any], path: FieldPath) -> bool:
     paths = {tuple(position if key is EVERY else key for key in path) for position in _POSITIONS}
     return any(field_value(record, keys, ...) is not ... for record in records for keys in paths)
 

@@ -66,9 +66,13 @@ def advice(read: FieldRead, known: KnownPaths, *, spelling: bool) -> str | None:
         written = _written(read, match, known)
         has_dots = path is not None and len(path) > 1 and match[1:] == (_names(path),)
         one_element = read.syntax == "rule" and not _positions(read.path) and any(isinstance(x, int) for x in match[2:])
+        has_prefix = read.syntax == "rule" and len(read.path) > 1 and read.path[0] not in known.fields
+        has_prefix = has_prefix and len(match) == len(read.path) and _names(match[1:]) == _names(read.path[1:])
         sentences = [
+            f'Leave out "{read.path[0]}": a condition names the field alone.' * has_prefix,
             "The dots are part of one field's name." * has_dots,
-            f'Did you mean "{written}"?',
+            # In quotes, a name in backticks would be copied with them, and so become text.
+            f"Did you mean {written}?" if "`" in written else f'Did you mean "{written}"?',
             "A rule reads one element of an array; to test them all, use a script." * one_element,
             as_text * may_be_text,
         ]

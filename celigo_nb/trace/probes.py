@@ -10,6 +10,7 @@ from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import (
     CallHook,
     Evaluate,
+    FieldRead,
     HookStage,
     MatchBranches,
     Plan,
@@ -22,7 +23,8 @@ from celigo_nb.flows.plan.model import (
     TryFilter,
 )
 from celigo_nb.flows.plan.reads import reads_of
-from celigo_nb.trace.missing_fields import first_unknown_path
+from celigo_nb.trace.findings import boolean_remark
+from celigo_nb.trace.missing_fields import first_unknown_path, unknown_paths
 from celigo_nb.trace.trace import Trace
 
 PlanRunner = Callable[[Plan, Sequence[bytes], float | None], Trace]
@@ -93,7 +95,15 @@ def try_branches(
     )
     stage.reads = list(reads_of(stage))
     trace = _probe(run_plan, plan, step, stage, rows, time_limit)
-    return BranchTrial(_matches(trace, len(rows)), first_unknown_path(trace, stage))
+    return BranchTrial(_matches(trace, len(rows)), first_unknown_path(trace, stage) or boolean_remark(trace))
+
+
+def try_reads(
+    run_plan: PlanRunner, plan: Plan, step: Step, reads: list[FieldRead], rows: Sequence[bytes]
+) -> list[tuple[FieldRead, str]]:
+    """The paths that find nothing in any of these records, each with its fix."""
+    stage = MatchBranches(name="route", error_source=None, script=None, branches=[], all_matching=False, reads=reads)
+    return list(unknown_paths(_probe(run_plan, plan, step, stage, rows), stage))
 
 
 def _probe(

@@ -52,6 +52,9 @@ def run_mapping(state: WorkspaceState, mapping: Any, data: Any, settings: Any, k
         return _run(state, import_flow("mapping", step, settings), data, key, Tried(stage="mapping"), line_of)
     except DocumentError as error:
         cell.locate(error)
+        if error.line:
+            # The user has not seen the import that holds the rows.
+            error.place, error.reason = None, f"The mapping, line {error.line}: {error.reason}"
         raise
 
 

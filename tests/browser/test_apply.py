@@ -70,6 +70,7 @@ def test_conditions_are_applied_to_a_cell_out_of_view_undone_and_run(lab, line_e
     assert lab.source(1) == flow
 
     go_to(lab, 9)
+    expect(routing.root.get_by_role("alert")).to_contain_text("The notebook lacks this change")
     routing.button("Apply").click()
     lab.page.wait_for_function("jupyterapp.shell.currentWidget.model.sharedModel.cells[1].source.includes('300')")
     restart_and_run_all(lab)
@@ -122,3 +123,12 @@ def test_typing_is_kept_a_reload_remembers_and_a_second_lab_goes_on(lab):
     expect(second.condition("Large")).to_have_text("total > 300")
     apply(second, "Updated")
     assert "name: Large" in lab.source(1) and "total > 300" in lab.source(1)
+
+
+def test_the_labs_python_runs_as_shown_and_codes_have_their_quotes(lab):
+    start(lab, FLOW, "codes = [{'id': 1, 'zip': '00501'}]\nrun = %celigo_run sync codes", ROUTE, "")
+    routing = routing_lab(lab)
+    expect(routing.root.get_by_role("grid")).to_contain_text('"00501"')
+    lab.editor(4).fill(routing.root.get_by_text("].check()").inner_text())
+    lab.command("notebook:run-cell")
+    expect(lab.output(4)).to_contain_text("Proved")

@@ -53,7 +53,7 @@ def test_a_click_marks_a_record_and_shows_the_python(notebook, routing):
     mark = routing.root.get_by_role("group", name="Should go to").get_by_role("button", name="Retail")
     mark.click()
     expect(mark).to_have_attribute("aria-pressed", "true")
-    expect(routing.root.get_by_role("group", name="Examples")).to_contain_text('lab.expect({"1": "Retail"})')
+    expect(routing.root.get_by_role("group", name="Examples")).to_contain_text('].expect({"1": "Retail"})')
     expect(notebook.run("list(lab.mismatches['got'])")).to_contain_text("['Wholesale']")
     routing.button("Clear 1 mark").click()
     expect(mark).to_have_attribute("aria-pressed", "false")

@@ -223,7 +223,7 @@ def test_the_check_follows_typing_and_its_example_joins_the_sample(routing):
     gap.get_by_role("button", name="Add to sample").press("Enter")
     routing.expect_counts(0, 40, 1, 0)
     expect(gap.get_by_role("button", name="Added")).to_be_focused()
-    expect(check).to_contain_text("lab.add({'total': 505})")
+    expect(check).to_contain_text("].add({'total': 505})")
     expect(routing.view.keys.first).to_have_text("(added 1)")
     routing.condition("Retail").fill("not total > 505")
     routing.expect_counts(0, 41, 0, 0)

@@ -16,6 +16,8 @@ _ANY_EXCEPTION = 5.0
 """The benefit of the doubt that all the examples are right."""
 _FEW_CLAUSES = 2
 """An exact fit with no more is taken, however few the examples."""
+_MANY_EXAMPLES = 20
+"""From this many on, one example that stands alone is taken for a wrong answer."""
 _FEW_CLASSES = 4
 _ORDERS_TRIED = 3
 """With few classes, this many are tried in each place. With more, only the cheapest is."""
@@ -52,6 +54,7 @@ def best_fit(families: Sequence[Family], target: Mask, among: Mask) -> Fit:
         return Condition(tuple(sorted(condition.clauses, key=lambda each: families.index(each.family))))
 
     def priced(conditions: list[Condition]) -> Fit:
+        conditions = _well_founded(conditions, target, among) if total >= _MANY_EXAMPLES else conditions
         wrong = int(((_kept_by(conditions, target) != target) & among).sum())
         return Fit(list(map(in_field_order, conditions)), wrong, _cost(conditions) + _exceptions(wrong, total))
 
@@ -111,6 +114,28 @@ def ordered_fits(
         return min(orders, key=lambda each: whole_price(each, among))
 
     return best(set(range(len(classes))), np.logical_or.reduce(list(classes)))
+
+
+def _well_founded(conditions: list[Condition], target: Mask, among: Mask) -> list[Condition]:
+    """Without each clause that only keeps one record out, and each condition that only takes one in."""
+    wanted, others = target & among, among & ~target
+    kept = [_without_exceptions(each, others) for each in conditions]
+    # A class of one example has nothing else to go by.
+    if wanted.sum() == 1 and len(kept) == 1 and len(kept[0].clauses) == 1:
+        return kept
+    for condition in reversed(kept.copy()):
+        rest = [each for each in kept if each is not condition]
+        if (condition.keeps & wanted & ~_kept_by(rest, target)).sum() <= 1:
+            kept = rest
+    return kept
+
+
+def _without_exceptions(condition: Condition, others: Mask) -> Condition:
+    for clause in reversed(condition.clauses):
+        rest = Condition(tuple(each for each in condition.clauses if each is not clause))
+        if rest.clauses and (rest.keeps & others & ~clause.keeps).sum() <= 1:
+            condition = rest
+    return condition
 
 
 def _cost(conditions: list[Condition]) -> float:

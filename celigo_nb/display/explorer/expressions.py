@@ -17,7 +17,7 @@ RUNS_NAME = "celigo_runs"
 
 
 class ShownRuns(dict[str, Any]):
-    """The runs and `Records` that this kernel's widgets show, by id."""
+    """The runs, `Records`, profiles and routing labs that this kernel's widgets show, by id."""
 
     def __missing__(self, run_id: str) -> Any:
         raise CeligoError(f'This kernel has no run "{run_id}". Put your own variable for the run in its place.')

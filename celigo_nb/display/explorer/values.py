@@ -28,9 +28,11 @@ _KINDS: dict[type, Any] = {
 }
 
 
-def table_page(window: Sequence[tuple[str, str | None, dict[str, Any]]]) -> tuple[list[str], list[TableRow]]:
-    """From each row's name, trace key and fields: the columns that fit, and the rows."""
-    columns = list(dict.fromkeys(name for _, _, fields in window for name in fields))[:MAX_COLUMNS]
+def table_page(
+    window: Sequence[tuple[str, str | None, dict[str, Any]]], leading: Sequence[str] = ()
+) -> tuple[list[str], list[TableRow]]:
+    """From each row's name, trace key and fields: the columns that fit, from the `leading` ones on, and the rows."""
+    columns = list(dict.fromkeys([*leading, *(name for _, _, fields in window for name in fields)]))[:MAX_COLUMNS]
     return columns, [TableRow(row, key, [cell(fields, name) for name in columns]) for row, key, fields in window]
 
 

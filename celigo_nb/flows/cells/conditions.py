@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from celigo_nb.errors import suggest
-from celigo_nb.flows.cells.habits import reworded
+from celigo_nb.flows.cells.habits import NAN_WORDS, is_date_part, is_nan, reworded
 from celigo_nb.flows.cells.yaml_writing import for_cell
 from celigo_nb.flows.hook_points import SETTINGS_SCOPES
 
@@ -45,7 +45,7 @@ _WORDS = {"true": True, "false": False, "null": None}
 FALSY = ("false", "0", "[]", "{}")
 
 _OPERATOR_WORDS = {"and", "or", "not", "in", "is", "if", "else", "None", "True", "False"}
-RESERVED_WORDS = {*_OPERATOR_WORDS, *_WORDS}
+RESERVED_WORDS = {*_OPERATOR_WORDS, *_WORDS, *NAN_WORDS}
 """A field with one of these names is written in backticks."""
 _TOO_DEEP = f"It is nested more than {MAX_DEPTH} deep"
 _BEYOND_RULES = "Anything else takes a script, or a field that a transform has worked out"
@@ -154,6 +154,8 @@ def _rules_of(condition: str) -> Rule:
         as_typed = re.sub(rf"{_STAND_IN}\d+", lambda name: f"`{odd_names.get(name[0], name[0])}`", str(error))
         raise ConditionError(as_typed) from None
     except (SyntaxError, ValueError) as error:
+        if "leading zeros" in str(error):
+            raise ConditionError("A number cannot start with 0. Put such a code in quotes") from None
         raise ConditionError(_TOO_DEEP if "too many nested" in str(error) else _syntax_advice(code)) from None
     except (RecursionError, MemoryError):
         raise ConditionError(_TOO_DEEP) from None
@@ -249,6 +251,10 @@ class _Translator:
         return self._operand(node).as_type("number")
 
     def _operand(self, node: ast.expr) -> _Operand:
+        if is_nan(node):
+            raise ConditionError("In a record, a missing value is None and never NaN. Test for it with is None")
+        if is_date_part(node):
+            raise ConditionError('A condition has no .dt. Compare the date itself, as in created >= "2024-01-01"')
         match node:
             case ast.Constant(value):
                 return _literal(value)

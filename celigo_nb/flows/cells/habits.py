@@ -5,11 +5,13 @@ import json
 import re
 import warnings
 from keyword import iskeyword
+from typing import Any
 
 _SIGNS = {"&&": "and", "&": "and", "||": "or", "|": "or", "~": "not", "!": "not", "=": "==", "===": "=="}
 _SIGNS |= {"!==": "!=", "<>": "!=", "=>": ">=", "=<": "<=", "AND": "and", "OR": "or", "NOT": "not", "IN": "in"}
 _PIECE = re.compile(
     r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]+`|\b(?:na|case|regex)\s*=|[=!<>]+|&+|\|+|~|(?<!\.)\b[A-Z]+\b"""
+    r"|(?<![\w.\[])0\d+(?![\w.])|(?<=\s\[)0\d+(?![\w.])"
 )
 _MODULES = ("pd", "np", "math", "re")
 _RECORD_NAMES = ("df", "row", "record")
@@ -44,6 +46,38 @@ _FORMS_BY_NAMES = {
 """By the names of a function or method, and how many values it takes with its subject."""
 _FORMS = {(name, count): form for (names, count), form in _FORMS_BY_NAMES.items() for name in names.split()}
 _ANCHORED = {"match": "^(?:{})", "fullmatch": "^(?:{})$"}
+NAN_WORDS = ("NaN", "nan")
+_DATE_PARTS = "year month day date time hour minute second quarter weekday dayofweek day_of_week dayofyear"
+_YEAR_FORMS: dict[type[ast.cmpop], str] = {
+    ast.Eq: "{0} >= {1} and {0} < {2}",
+    ast.NotEq: "not ({0} >= {1} and {0} < {2})",
+    ast.GtE: "{0} >= {1}",
+    ast.Gt: "{0} >= {2}",
+    ast.Lt: "{0} < {1}",
+    ast.LtE: "{0} < {2}",
+}
+"""Of a date, the first day of the year that it is compared with, and that of the next."""
+_BEFORE_DATE_PART = {"month": "^.{5}", "day": "^.{8}", "hour": "^.{11}"}
+
+
+def is_nan(node: ast.AST) -> bool:
+    """Whether it is how pandas or NumPy writes a missing value."""
+    match node:
+        case ast.Name(name):
+            return name in NAN_WORDS
+        case ast.Attribute(ast.Name(module), name):
+            return module in (*_MODULES, "numpy") and name in (*NAN_WORDS, "NA", "NaT")
+        case ast.Call(ast.Name("float"), [ast.Constant(text)]):
+            return text in NAN_WORDS
+    return False
+
+
+def is_date_part(node: ast.AST) -> bool:
+    """Whether it is such as `created.dt.year`."""
+    match node:
+        case ast.Attribute(ast.Attribute(_, "dt"), part):
+            return part in _DATE_PARTS.split()
+    return False
 
 
 def reworded(condition: str, *, lengths_of_text: bool = False) -> str | None:
@@ -53,6 +87,8 @@ def reworded(condition: str, *, lengths_of_text: bool = False) -> str | None:
     def in_python(piece: re.Match[str]) -> str:
         if piece[0].startswith("`"):
             return habits.stand_in(piece[0])
+        if piece[0].isdecimal():
+            return f'"{piece[0]}"'
         return f" {_SIGNS[piece[0]]} " if piece[0] in _SIGNS else piece[0]
 
     try:
@@ -96,6 +132,9 @@ class _Habits(ast.NodeTransformer):
         """A name that Python can parse, for one in backticks."""
         return self.odd_names.setdefault(name, f"__odd_{len(self.odd_names)}__")
 
+    def visit(self, node: ast.AST) -> Any:
+        return ast.Constant(None) if is_nan(node) else super().visit(node)
+
     def visit_Call(self, node: ast.Call) -> ast.expr:
         match node:
             case ast.Call(ast.Attribute(subject, "get"), [key], []):
@@ -132,6 +171,13 @@ class _Habits(ast.NodeTransformer):
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
         match node:
+            case ast.Compare(subject, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(None)]):
+                return _filled("{0} is None" if isinstance(operator, ast.Eq) else "{0} is not None", subject)
+            case ast.Compare(ast.Attribute(ast.Attribute(date, "dt"), unit), [operator], [ast.Constant(int() as n)]):
+                if unit == "year" and (form := _YEAR_FORMS.get(type(operator))):
+                    return _filled(form, date, *(ast.Constant(f"{year:04}-01-01") for year in (n, n + 1)))
+                if unit in _BEFORE_DATE_PART and isinstance(operator, ast.Eq):
+                    return _filled(_FORMS["matches", 2], date, ast.Constant(f"{_BEFORE_DATE_PART[unit]}{n:02}"))
             case ast.Compare(ast.Subscript(subject, ast.Slice() as part), [ast.Eq()], [ast.Constant(str() as text)]):
                 tests = {f":{len(text)}": "startswith", f"0:{len(text)}": "startswith", f"-{len(text)}:": "endswith"}
                 if test := tests.get(ast.unparse(part)):

@@ -68,6 +68,8 @@ class ValueOptions(Part):
 
 class Constant(Tagged):
     value: Any
+    is_extract: bool = False
+    """It was written as an extract, and so may have been meant as a path."""
 
 
 class JsonPath(Tagged):

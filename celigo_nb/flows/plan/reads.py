@@ -103,10 +103,15 @@ def _rule_reads(rule: Any, *, optional: bool = False, beside_field: bool = False
                 yield from _rule_reads(operand, optional=optional or operator == "empty", beside_field=beside)
 
 
+def template_keys(path: str) -> tuple[str, ...]:
+    """Handlebars takes whatever stands in brackets as the name, quotes included."""
+    return tuple(bracketed or bare for bracketed, bare in re.findall(r"\[([^\]]+)]|([^.]+)", path))
+
+
 def _template_reads(template: str, *, optional: bool = False) -> Iterator[FieldRead]:
     for tag in re.findall(r"\{\{(?!!).*?}}", template, re.DOTALL):
         for match in _TEMPLATE_PATH.finditer(_QUOTED.sub("", tag)):
-            path, in_blocks = tuple(keys_of(match["path"])), "{{#" in template
+            path, in_blocks = template_keys(match["path"]), "{{#" in template
             printed = bool(match["alone"] and match["end"]) and not in_blocks
             # Inside a block, `rows` and `settings` may be fields of the block's own context.
             if path[0] == "record" or not in_blocks:

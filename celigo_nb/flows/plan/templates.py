@@ -23,6 +23,7 @@ _NEVER_RENDERED = {
 _MISSING_HELPER = re.compile(r'Missing helper: "(.*)"')
 _TAG = re.compile(r"\{\{.*?}}+", re.DOTALL)
 _SLIPS = [
+    (r"""(?<=[\w\]])\.?\[(["'])([^\]]*)\1]""", r".[\2]", "A name in brackets has a dot before it, and no quotes"),
     (r"(?<=[\w\]])\[(?=[^\]*]+])", ".[", "A dot comes before a bracket"),
     (r"(?<=[^\W\d]|])\.(\d+)(?=[\s})])", r".[\1]", "A position at the end of a path goes in brackets"),
     (r"^(\{+)\s+", r"\1", "No space follows the opening braces"),

@@ -1,5 +1,6 @@
 """Finds a router's gaps, its overlaps and its branches that take nothing. A filter is a router of one branch."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -60,6 +61,18 @@ def prove(rules: list[Any], evaluate: Evaluate, *, all_matching: bool = False) -
         if len(rules) <= MAX_BRANCHES:
             return _Prover(rules, evaluate, all_matching=all_matching).prove()
     return Proof([Fact("undecided", reason=_TOO_LARGE)])
+
+
+def _is_same_gap(first: Fact, second: Fact) -> bool:
+    """Beside a value that makes a gap, it is no new cause that another field is absent and not some other text."""
+    return first.kind == second.kind == "gap" and _named(first.example) == _named(second.example) != {}
+
+
+def _named(example: Any) -> Any:
+    """The example without the fields that hold a text which no rule names."""
+    if not isinstance(example, dict):
+        return json.dumps(example)
+    return {key: inner for key, value in example.items() if value != UNNAMED and (inner := _named(value))}
 
 
 class _Routing:
@@ -268,7 +281,8 @@ class _Prover:
         for claim, examples in zip(self._claims, tries, strict=True):
             good = [example for example, verdicts in zip(examples, answers, strict=False) if claim.holds(verdicts)]
             if claim.fact and (good or claim.fact.kind == "unreachable"):
-                if (fact := replace(claim.fact, example=next(iter(good), None))) not in facts:
+                fact = replace(claim.fact, example=next(iter(good), None))
+                if not any(fact == each or _is_same_gap(fact, each) for each in facts):
                     facts.append(fact)
             elif not good:
                 failed.append(claim.about)

@@ -13,16 +13,19 @@ COLUMNS = ("(expected)", "(got)", "(why)")
 
 
 def example_columns(state: LabState, rows: Sequence[int]) -> dict[int, dict[str, str]]:
-    """For each of these records that has an answer: the answer and, if it goes elsewhere, where and why."""
+    """Once there are examples: each record's answer if it has one, where it goes, and why if that is elsewhere."""
     if not state.examples.count:
         return {}
     comparison = state.comparison()
     wrong = comparison.wrong
     faults = comparison.faults(state.evaluator, [row for row in rows if wrong[row]])
-    texts = {row: [", ".join(answer)] for row in rows if (answer := comparison.expected(row))}
-    for row, fault in faults.items():
-        texts[row] += [", ".join(comparison.got(row)), fault.reason]
-    return {row: dict(zip(COLUMNS, each, strict=False)) for row, each in texts.items()}
+
+    def columns(row: int) -> dict[str, str]:
+        why = faults[row].reason if row in faults else ""
+        texts = (", ".join(comparison.expected(row)), ", ".join(comparison.got(row)), why)
+        return {name: text for name, text in zip(COLUMNS, texts, strict=True) if text}
+
+    return {row: columns(row) for row in rows}
 
 
 class ExampleAnswers:
@@ -39,7 +42,7 @@ class ExampleAnswers:
             count=examples.count,
             mismatches=int(self._state.comparison().wrong.sum()) if examples.count else 0,
             notes=examples.notes(draft),
-            python=f"lab.expect({examples.arguments(draft)})",
+            python=f"{self._state.expression}.expect({examples.arguments(draft)})",
         )
 
     def expect(self, question: protocol.ExpectQuestion) -> None:

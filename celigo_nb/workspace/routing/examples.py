@@ -65,6 +65,12 @@ class Examples:
         """From the arguments of `RoutingLab.expect`."""
         examples = cls(texts, keys, given[0] if isinstance(given[0], str) else None)
         for marks in given[examples.field is not None :]:
+            if isinstance(marks, pd.Series) and not set(map(_key_text, marks.index)) <= set(keys):
+                field = json.dumps(marks.name if isinstance(marks.name, str) else "team", ensure_ascii=False)
+                raise CeligoError(
+                    "A Series gives answers by trace key, and its index has keys that did not reach this router. "
+                    f"For a column of the data, pass its name: {field}."
+                )
             if isinstance(marks, Mapping | pd.Series):
                 examples.mark({_key_text(key): answer_in(label) for key, label in marks.items()}, draft)
             elif marks is not None:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from celigo_nb.data.encode import Encoder
 from celigo_nb.data.redacted_tables import RedactedFrame, RedactedList, withholding
 from celigo_nb.display.blocks import Cell, View, counted
+from celigo_nb.display.explorer.expressions import run_expression
 from celigo_nb.display.notebook import LiveReport
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.documents.store import name_of
@@ -265,6 +266,7 @@ class RoutingLab(LiveReport):
     def _widget(self) -> Any:
         from celigo_nb.workspace.routing.widget import LabWidget
 
+        self._state.expression = run_expression(self)
         return LabWidget(self._state)
 
 

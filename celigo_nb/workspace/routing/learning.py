@@ -91,8 +91,9 @@ class _Learner:
         if final is not first:
             notes.append("After that test, the conditions were fitted again with the records that were held back.")
         if wrong := int((final.wrong & self._labelled).sum()):
+            answers = "Its answer" if wrong == 1 else "Their answers"
             notes.append(
-                f"No short condition explains {counted(wrong, 'example')}. Their answers may be wrong, contradict "
+                f"No short condition explains {counted(wrong, 'example')}. {answers} may be wrong, contradict "
                 "others, or depend on something that the records lack."
             )
         if final.routes.errors:

@@ -50,6 +50,8 @@ class Result(Struct, rename="camel"):
 class Opened(Struct, rename="camel"):
     """What a new view starts from."""
 
+    expression: str
+    """Python that gives the lab."""
     flow: str
     router: str
     new_before: str | None

@@ -51,6 +51,8 @@ class LabState:
         self._applied_body: str | None = None
         self.applied: tuple[Draft, Applied] | None = None
         """The draft that was last applied, and what came of it."""
+        self.expression = "lab"
+        """How the Python that a view offers names this lab."""
         self.next_key = 0
         self.edit(self.documents.original)
 

@@ -59,6 +59,7 @@ class Answers:
     def open(self, _: Question) -> protocol.Opened:
         state = self._state
         return protocol.Opened(
+            expression=state.expression,
             flow=name_of(state.router.flow),
             router=state.router.name,
             new_before=state.router.new_before,
@@ -93,7 +94,7 @@ class Answers:
             raise CeligoError("The conditions have changed, and that example with them.")
         if not state.has_added(example := state.check()[at].example):
             state.add(dump_json(example))
-        return {"expression": f"lab.add({redactor.value(example)!r})"}
+        return {"expression": f"{state.expression}.add({redactor.value(example)!r})"}
 
     def complete(self, question: Question) -> protocol.Completion:
         return protocol.Completion(*self._state.completer.complete(question["before"]))
@@ -120,7 +121,9 @@ class Answers:
         shown = numbers[offset : offset + _MAX_ROWS]
         answers = example_columns(state, shown)
         window = [(str(each), state.keys[each], fields_of(each)) for each in shown]
-        columns, rows = table_page(window)
+        leading = [*["(error)"] * (group == "failed"), *COLUMNS * bool(state.examples.count)]
+        leading += [name for name in paths if any(name in fields for _, _, fields in window)]
+        columns, rows = table_page(window, leading)
         return protocol.Sample(columns, rows, len(numbers), offset, _MAX_ROWS)
 
     def value(self, question: protocol.ValueQuestion) -> Value:

@@ -25,10 +25,15 @@ interface Cells {
   transact(changes: () => void): void
 }
 
+interface Signal {
+  connect(slot: () => void): unknown
+  disconnect(slot: () => void): unknown
+}
+
 interface Notebook extends Widget {
   widgets: readonly Widget[]
   activeCellIndex: number
-  model: { sharedModel: Cells; readOnly: boolean } | null
+  model: { sharedModel: Cells; readOnly: boolean; contentChanged: Signal } | null
   deselectAll(): void
   scrollToItem(index: number): Promise<void>
 }
@@ -71,9 +76,15 @@ export const insertCell: JupyterFrontEndPlugin<void> = {
             if (unchanged) edit(model, edits)
             return unchanged
           }
+          const { contentChanged } = notebook.model
+          const watch = (onChange: () => void) => {
+            contentChanged.connect(onChange)
+            return () => void contentChanged.disconnect(onChange)
+          }
           ;(event as CustomEvent<(opened: object) => void>).detail({
             notebook: { cells, labPosition, readOnly },
             write,
+            watch,
           })
         }
 

@@ -209,3 +209,9 @@ def test_any_text_can_be_completed(shell, offers):
         lines = f"%%celigo_flow a\n{before}".split("\n")
         context = CompletionContext("", "\n".join(lines) + after, len(lines[-1]), len(lines) - 1, None)
         assert lines[-1].endswith(complete_flow(context, shell.user_ns)["matched_fragment"])
+
+
+@pytest.mark.parametrize("typed", ["$.", "$.Un", "$['Un", "Un"])
+def test_a_name_with_a_space_is_offered_in_a_mapping_row(offers, shell, typed):
+    (path,) = (each for each in offers(f"cost: {typed}¦", "mapping sales") if "Unit Cost" in each)
+    assert shell.run_cell(f"%%celigo_mapping sales\ncost: {path}").result.sent()[0] == {"cost": "2.5"}

@@ -45,3 +45,17 @@ def test_a_refused_row_has_the_editors_line(shell, row):
 def test_what_is_no_mapping_is_refused(ws, mapping):
     with pytest.raises(CeligoError):
         ws.run_mapping(mapping, [{"id": 1}])
+
+
+def test_a_body_that_is_no_json_is_shown_as_rendered_without_its_secrets(ws):
+    records = [{"id": 1, "n": 5}, {"id": 2, "n": "five", "password": "hunter2-xyzzy"}]
+    run = ws.run_template('{"n": {{record.n}}, "p": "{{record.password}}"}', records, place="json")
+    assert '{"n": five, "p": ' in repr(run)
+    assert "xyzzy" not in repr(run) + repr(run.errors) + repr(run.why("2"))
+
+
+def test_a_data_type_from_python_is_given_its_name_here(shell):
+    cell = "%%celigo_mapping orders\nn: {extract: $.id, dataType: int}"
+    message = str(shell.run_cell(cell).error_in_exec)
+    assert message.startswith('The mapping, line 2: There is no dataType "int". Did you mean "number"?')
+    assert shell.run_cell(cell.replace("int", "number")).result.sent()[0] == {"n": 1}

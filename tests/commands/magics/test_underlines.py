@@ -67,3 +67,20 @@ def test_a_message_holds_no_secret(shell):
     shell.run_cell(FLOW + "      settings: {password: Zx81kq7Lm2}").raise_error()
     (mistake,) = mistakes_in(FLOW + "      transform: Zx81kq7Lm2.f")
     assert "Zx81kq7Lm2" not in mistake.message
+
+
+@pytest.mark.parametrize(
+    ("rest", "line"),
+    [
+        ('      # Not skus.\n      filter: skus == "s1"\npageProcessors: [import: {name: erp}]', 6),
+        ("pageProcessors:\n- import:\n    name: erp\n    mappings:\n      skus: $.id\n      b: $.skus", 10),
+    ],
+)
+def test_after_a_run_a_misspelt_field_is_underlined(shell, rest, line):
+    assert mistakes_in(FLOW + rest) == []
+    shell.run_cell(FLOW + "pageProcessors: [import: {name: erp}]").raise_error()
+    shell.run_cell("run = %celigo_run sync orders").raise_error()
+    (mistake,) = mistakes_in(FLOW + rest)
+    assert mistake[:2] == (line, "warning") and 'sku"?' in mistake.message
+    assert mistakes_in(FLOW + rest.replace("skus", "sku")) == []
+    assert mistakes_in(FLOW + rest.replace("skus", "added_since")) == []

@@ -54,7 +54,7 @@ def test_shorthands(ws):
         ("name: zones", "allowFailure: true, name: zones", 'Did you mean "allowFailures"'),
         ("made: id", "made: parts[*].sku", "only into a list"),
         ("items[*].of", "items[*].of[20000]", "10000 at most"),
-        ("lookupName: zones", "dataType: date", "datatype is a required field"),
+        ("lookupName: zones", "dataType: date", 'no dataType "date"'),
     ],
 )
 def test_a_mistake_shows_its_line(ws, typed, mistake, words):

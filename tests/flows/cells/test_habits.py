@@ -11,6 +11,8 @@ RECORDS = [
     {"id": 2, "tier": "silver", "total": 50, "lines": [], "zip code": "A1", "note": None},
     {"id": 3, "tier": "tin", "total": 99, "lines": [1], "zip code": "77", "note": "no rush"},
 ]
+MORE = [("00501", "2023-12-31T23:59:59.000"), ("501", "2024-01-01"), ("007", "2025-01-01T00:00:00Z")]
+RECORDS = [record | {"code": code, "made": made} for record, (code, made) in zip(RECORDS, MORE, strict=True)]
 
 
 def flow(condition):
@@ -39,6 +41,15 @@ def kept(ws, condition):
         ('df["zip code"].isin(["77"]) | df.total.eq(50)', [2, 3]),
         ("total > 20 & total < 60", [2]),
         ("note.isna()", [2]),
+        ("note == NaN", [2]),
+        ("note != np.nan", [1, 3]),
+        ("id > 0 and `zip code` == float('nan') or note is pd.NA", [2]),
+        ("code == 00501", [1]),
+        ("code in [00501, 007]", [1, 3]),
+        ("made.dt.year == 2024", [2]),
+        ('df["made"].dt.year > 2023', [2, 3]),
+        ("made.dt.year != 2024", [1, 3]),
+        ("made.dt.month == 1", [2, 3]),
         ("pd.notna(note)", [1, 3]),
         ("total.between(50, 99)", [2, 3]),
         ('tier.str.startswith("g")', [1]),

@@ -121,3 +121,8 @@ def test_a_click_adds_the_example_that_was_shown(lab):
     check(lab, "total > 7")
     with pytest.raises(CeligoError, match="have changed"):
         answers.add(click)
+
+
+def test_a_gap_is_listed_once_whether_another_field_is_absent_or_other_text(lab):
+    lab.set_branches({"Big": "total > 500", "Home": 'country == "US"', "Export": 'total < 500 and country != "US"'})
+    assert [each["total"] for each in lab.check().query("kind == 'gap'")["example"]] == [500, "n/a"]

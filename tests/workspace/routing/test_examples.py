@@ -220,3 +220,49 @@ def test_what_is_learned_from_private_records_is_not_displayed(ws):
     shown = repr(learned) + learned._repr_html_() + repr(lab.mismatches) + repr(lab)
     assert set(learned) == {"Lovelace", "Hopper"} and learned.fit == (8, 8)
     assert not any(name in shown for name in ("Ada", "Grace", "Lovelace", "Hopper"))
+
+
+@pytest.mark.parametrize("branches", [None, {"Big": "1 == 0", "Home": "1 == 0", "Export": None}])
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_no_clause_is_made_for_one_wrong_answer(ws, seed, branches):
+    pick = np.random.default_rng(seed)
+    frame = pd.DataFrame({"id": range(1, 201), "total": pick.choice([20, 99.5, 500, 750, 1200, np.nan], 200)})
+    frame["country"] = pick.choice(["US", "us", "DE", "FR", None], 200)
+    frame["created"] = pd.date_range("2024-01-01", periods=200)
+    frame["team"] = np.where(frame.total > 500, "Big", np.where(frame.country.str.upper() == "US", "Home", "Export"))
+    frame.loc[frame.total.isna().idxmax(), "team"] = "Big"
+    learned = open_lab(ws, frame, branches).learn("team")
+    assert learned.fit == (199, 200) and "created" not in str(list(learned.values()))
+    assert "1 example. Its answer may" in repr(learned)
+
+
+def test_a_column_of_the_data_is_told_to_pass_its_name(ws):
+    frame = pd.DataFrame(orders("Big", "Web", "Till", None)).assign(id=[1, 2, 3, 4])
+    lab = open_lab(ws, frame, BRANCHES)
+    with pytest.raises(CeligoError, match='pass its name: "to"'):
+        lab.expect(frame["to"])
+    for answers in ("to", frame.set_index("id")["to"]):
+        lab.expect(answers)
+        assert lab.mismatches.empty
+
+
+def test_the_columns_of_examples_lead_whatever_the_rows(ws):
+    lab = open_lab(ws, orders(None, "Web", None, None), BRANCHES)
+    lab.expect("to")
+    lab.add({"total": 5})
+    sample = Answers(lab._state).sample({"group": "all", "offset": 0})
+    assert sample.columns[:5] == ["(expected)", "(got)", "(why)", "via", "total"]
+    assert [row.cells[1][0] for row in sample.rows] == ["(unrouted)", "Big", "Web", "Till", "(unrouted)"]
+
+
+def test_the_python_that_a_view_offers_needs_no_variable(ws):
+    lab = open_lab(ws, orders("Big", "Big", None, None), BRANCHES)
+    lab._live_view()
+    answers, examples = Answers(lab._state), ExampleAnswers(lab._state)
+    examples.expect({"field": "to", "keep_marks": False})
+    python = examples.examples({}).python
+    lab.expect()
+    exec(python, {})
+    assert len(lab.mismatches) == 1
+    assert eval(answers.open({}).expression, {}) is lab
+    assert eval(answers.add({"row": 0, "example": answers.check({})[0].example})["expression"], {}) == "(added 2)"

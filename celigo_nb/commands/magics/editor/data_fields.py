@@ -50,7 +50,7 @@ def as_json_path(before: str, samples: list[Sample], loops: list[str]) -> Offers
     def written(keys: Keys) -> str:
         whole = text = "$"
         for key in keys:
-            part = "[*]" if key is None else f".{key}" if re.fullmatch(r"\w+", key) else f"[{key!r}]"
+            part = "[*]" if key is None else f".{key}" if re.fullmatch(r"\w+( \w+)*", key) else f"[{key!r}]"
             whole += part
             text += "" if key is None and any(loop.startswith(whole) for loop in loops) else part
         return text
@@ -82,10 +82,16 @@ def _paths(typed: str, samples: list[Sample], written: Callable[[Keys], str]) ->
         for keys, found in kinds.items():
             text = written(keys)
             # `$.` and `record.` need not be typed first.
-            fits = text.startswith(typed) or (keys[0] or "").startswith(typed)
+            fits = text.startswith(typed) or _dotted(text).startswith(_dotted(typed))
+            fits = fits or (keys[0] or "").startswith(typed)
             if fits and len(meanings) < _MAX_OFFERS:
                 meanings.setdefault(text, f"{' or '.join(found).capitalize()}, in {origin}")
     return Offers(typed, meanings)
+
+
+def _dotted(path: str) -> str:
+    """With a dot for what opens a name in brackets, since nobody knows to type that before seeing the name."""
+    return re.sub(r"""\.?\[(?![*\d])['"]?""", ".", path)
 
 
 def _members(value: Any, keys: Keys) -> Iterator[tuple[Keys, Any]]:

@@ -7,10 +7,12 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from celigo_nb.commands.magics.deferred import current_state
+from celigo_nb.commands.magics.editor.misspelt_fields import misspelt_fields
 from celigo_nb.commands.magics.flows import celigo_flow, celigo_script
 from celigo_nb.errors import CeligoError, DocumentError, as_in_editor
 from celigo_nb.flows.cells.shorthand import FlowCell
 from celigo_nb.flows.documents.live_store import LiveStore
+from celigo_nb.flows.documents.store import name_of
 from celigo_nb.flows.review.lint import lint
 from celigo_nb.flows.review.problems import Problem
 from celigo_nb.flows.review.script_checks import script_checks
@@ -72,9 +74,12 @@ def _in_flow(state: WorkspaceState, line: str, body: str, first: int) -> Iterato
         for each in found
         if each.level != "reminder" or each.code == "field-not-read"
     ]
-    if problems:
+    run = state.last_runs.get(name_of(state.store.find("flows", flow_id)))
+    if problems or run:
         cell = FlowCell(name, as_in_editor(body, first), before)
         yield from (_warning(number, each) for each in problems if (number := cell.line_at(each.at)))
+        for number, message in misspelt_fields(plan, cell, run) if run else ():
+            yield Mistake(number, "warning", message)
 
 
 def _in_script(state: WorkspaceState, line: str, body: str, first: int) -> Iterator[Mistake]:

@@ -33,6 +33,14 @@ class Sample(NamedTuple):
 
 def from_run(trace: Trace, places: Iterable[tuple[str, str]]) -> Sample | None:
     """What entered the first of these places that any record reached. Each is a step's name or id, and a stage."""
+    for step, selection in selections_at(trace, places):
+        if records := RecordSequence(trace, selection)[:MAX_RECORDS]:
+            return Sample(f"the last run, at {step}", _plain(records, MAX_RECORDS))
+    return None
+
+
+def selections_at(trace: Trace, places: Iterable[tuple[str, str]]) -> Iterator[tuple[str, Selection]]:
+    """For each place that the run had, its step's name and the records that entered it, unless they are private."""
     for name, wanted in places:
         for step in (each for each in trace.plan.steps if name in (each.name, each.id)):
             order = _STAGES.get(step.kind, "").split()
@@ -44,11 +52,8 @@ def from_run(trace: Trace, places: Iterable[tuple[str, str]]) -> Sample | None:
             selection = (
                 Selection(stage.slot - 1, "output") if stage.name == "collect" else Selection(stage.slot, "input")
             )
-            if selection.slot in trace.private_slots:
-                continue
-            if records := RecordSequence(trace, selection)[:MAX_RECORDS]:
-                return Sample(f"the last run, at {step.name}", _plain(records, MAX_RECORDS))
-    return None
+            if selection.slot not in trace.private_slots:
+                yield step.name, selection
 
 
 def from_notebook(variables: Mapping[str, Any]) -> Iterator[Sample]:

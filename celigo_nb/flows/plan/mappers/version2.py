@@ -18,6 +18,12 @@ from celigo_nb.flows.plan.scope import FlowScope
 
 _ARRAYS: tuple[DataType, ...] = ("stringarray", "numberarray", "booleanarray", "objectarray")
 _DATA_TYPES: tuple[DataType, ...] = ("string", "number", "boolean", "object", *_ARRAYS)
+_OTHER_TYPE_NAMES = {
+    "number": ("int", "integer", "float", "double", "decimal"),
+    "string": ("str", "text", "date", "datetime"),
+    "boolean": ("bool",),
+    "object": ("dict",),
+}
 _STATUSES = ("Active", "Draft", "Inactive")
 _WHEN_EMPTY = ("extract_not_empty", "fail_record_when_empty")
 _CONDITIONS = (*_WHEN_EMPTY, "record_created", "record_updated")
@@ -72,9 +78,7 @@ class RowPlanner:
             self.scope.note("array-of-arrays", row=name)
             return Row(name=name, data_type="objectarray", when=when, is_array_of_arrays=True)
         if stored.data_type not in _DATA_TYPES:
-            advice = f" {suggest(stored.data_type, _DATA_TYPES)}" if stored.data_type else ""
-            reason = f"Destination datatype is a required field.{advice}"
-            raise DocumentError(reason, place, "mandatory_destination_datatype")
+            raise DocumentError(_no_data_type(stored.data_type), place, "mandatory_destination_datatype")
         when = _condition(stored, _CONDITIONS, place)
         row = Row(name=stored.generate or "", data_type=stored.data_type, when=when, default=stored.default)
         has_children = stored.build_array_helper if stored.data_type in _ARRAYS else stored.mappings
@@ -134,6 +138,13 @@ class RowPlanner:
         return ArrayEntry(source=source, rows=rows, default=stored.default, when=when)
 
 
+def _no_data_type(given: str | None) -> str:
+    if not given:
+        return "Destination datatype is a required field."
+    meant = (name for name, others in _OTHER_TYPE_NAMES.items() if given.lower().rstrip("0123456789") in others)
+    return f'There is no dataType "{given}". {suggest(next(meant, given), _DATA_TYPES)}'
+
+
 def _is_active(row: _Row, place: Place) -> bool:
     if not row.status:
         raise DocumentError("Mapping object must have status field present.", place, "status_field_absent")
@@ -161,7 +172,7 @@ def _source(extract: str | None, place: Place) -> Constant | JsonPath | Template
         raise DocumentError(reason, place.at("extract"), "size_limit_exceeded")
     if "{{" in extract:
         return Template(text=extract)
-    return JsonPath(path=json_path(extract)) if extract.startswith("$") else Constant(value=extract)
+    return JsonPath(path=json_path(extract)) if extract.startswith("$") else Constant(value=extract, is_extract=True)
 
 
 def _hard_coded(row: _Row, place: Place) -> Constant:

@@ -11,6 +11,8 @@ export interface RecordError {
   /** From a destination: its status, and what it classified the error as. */
   status?: Json
   classification?: Json
+  /** Of a template that is tried alone: the text that is no JSON. */
+  rendered?: string
   /** Further errors of the same answer, since a stage fails a record by throwing one. */
   more?: RecordError[]
 }

@@ -70,9 +70,10 @@ export class Visit {
   addErrors(entry: Entry, errors: RecordError[], retryData: Snapshot | null = entry.entered): void {
     const sourced: RecordError[] = []
     for (const first of errors) {
-      for (const { code, message, source, location, stack, status, classification } of [first, ...(first.more ?? [])]) {
+      for (const error of [first, ...(first.more ?? [])]) {
+        const { code, message, source, location, stack, status, classification, rendered } = error
         const from = source ?? this.stage.errorSource!
-        sourced.push({ code, message, source: from, location, stack, status, classification })
+        sourced.push({ code, message, source: from, location, stack, status, classification, rendered })
       }
     }
     this.addVerdict(entry, { outcome: 'failed', record: retryData, errors: sourced })

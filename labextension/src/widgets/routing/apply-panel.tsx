@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from 'preact/hooks'
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import type { Applied, ApplyStatus, CellEdit, Draft, Result } from '../../generated/routing'
 import { CopyButton, Notice, Tabs } from '../shared/controls'
 import { listed } from '../shared/wording'
@@ -6,6 +6,8 @@ import { useAsk } from './ask'
 import { openCells } from './notebook'
 
 interface Props {
+  /** Python that gives this lab. */
+  lab: string
   draft: Draft
   original: Draft
   result: Result
@@ -15,9 +17,11 @@ interface Props {
 /** The kernel's status, and the edits that this view has just made. */
 type Status = ApplyStatus & { written?: CellEdit[] }
 
+const PAUSE_MS = 300
+
 const same = (first: Draft, second: Draft) => JSON.stringify(first) === JSON.stringify(second)
 
-export function ApplyPanel({ draft, original, result, onEdit }: Props) {
+export function ApplyPanel({ lab, draft, original, result, onEdit }: Props) {
   const ask = useAsk()
   const bar = useRef<HTMLDivElement>(null)
   const [status, setStatus] = useState<Status | null>(null)
@@ -26,6 +30,25 @@ export function ApplyPanel({ draft, original, result, onEdit }: Props) {
   useEffect(() => setRefusal(null), [draft])
   // The kernel remembers what was applied, so a reloaded page and a second view know it too.
   useEffect(() => void ask('status', { notebook: openCells(bar.current).notebook }).then(setStatus, refuse), [])
+  // What is said of the cells holds only until they change, as by an undo.
+  useLayoutEffect(() => {
+    if (!status?.applied) return
+    const { notebook: seen, watch } = openCells(bar.current)
+    let timer: ReturnType<typeof setTimeout> | undefined
+    const askAgain = () => {
+      const { notebook } = openCells(bar.current)
+      if (notebook && JSON.stringify(notebook) !== JSON.stringify(seen))
+        ask('status', { notebook }).then(setStatus, refuse)
+    }
+    const stop = watch?.(() => {
+      clearTimeout(timer)
+      timer = setTimeout(askAgain, PAUSE_MS)
+    })
+    return () => {
+      stop?.()
+      clearTimeout(timer)
+    }
+  }, [status])
   const blocked = result.scriptProblem !== null || result.branches.some(each => each.problem ?? each.nameProblem)
 
   function summary() {
@@ -70,13 +93,13 @@ export function ApplyPanel({ draft, original, result, onEdit }: Props) {
               <button class="cx-link" onClick={() => reopen(draft)}>
                 Carry my edits over
               </button>{' '}
-              <code class="cx-quiet">lab.carry_over()</code>
+              <code class="cx-quiet">{lab}.carry_over()</code>
             </div>
             <div>
               <button class="cx-link" onClick={() => reopen(null)}>
                 Start again
               </button>{' '}
-              <code class="cx-quiet">lab.start_again()</code>
+              <code class="cx-quiet">{lab}.start_again()</code>
             </div>
           </Notice>
         )}

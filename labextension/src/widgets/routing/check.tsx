@@ -7,6 +7,8 @@ import { Icon } from '../shared/icon'
 import { useAsk } from './ask'
 
 interface Props {
+  /** Python that gives this lab. */
+  lab: string
   /** Rises with each result. */
   version: number
   /** An edit is on its way to the kernel. */
@@ -17,10 +19,10 @@ interface Props {
 const PAUSE_MS = 120
 const TONES = { gap: 'cx-warning', impossible: 'cx-error', unreachable: 'cx-error', overlap: 'cx-info', undecided: '' }
 
-export function Check({ version, waiting, onAdded }: Props) {
+export function Check({ lab, version, waiting, onAdded }: Props) {
   const ask = useAsk()
   const [latest, setLatest] = useState<{ of?: number; rows?: CheckRow[]; error?: string }>({})
-  const [python, setPython] = useState('lab.check()')
+  const [python, setPython] = useState(`${lab}.check()`)
   const isStale = waiting || latest.of !== version
 
   // The kernel answers in turn, so the counts go first, and a check waits for a pause between keys.

@@ -6,6 +6,8 @@ import { useAnswer, useAsk } from './ask'
 import { Learn } from './learn'
 
 interface Props {
+  /** Python that gives this lab. */
+  lab: string
   draft: Draft
   version: number
   /** Called once the kernel's examples have changed. */
@@ -15,7 +17,7 @@ interface Props {
 }
 
 /** Where records should go, and how many go elsewhere. */
-export function Examples({ draft, version, onMark, onEdit, onShow }: Props) {
+export function Examples({ lab, draft, version, onMark, onEdit, onShow }: Props) {
   const ask = useAsk()
   const { answer } = useAnswer('examples', { version })
   const [typed, setTyped] = useState<string | null>(null)
@@ -59,6 +61,7 @@ export function Examples({ draft, version, onMark, onEdit, onShow }: Props) {
           <Expression python={answer.python} />
           {/* A proposal is for the branches and the examples that it was made from. */}
           <Learn
+            lab={lab}
             basis={JSON.stringify([draft, answer.python])}
             onTake={branches => onEdit({ ...draft, branches, byScript: false })}
           />

@@ -4,6 +4,13 @@ import { Expression } from '../shared/expression'
 import { counted } from '../shared/wording'
 import { useAsk } from './ask'
 
+interface Props {
+  /** Python that gives this lab. */
+  lab: string
+  basis: string
+  onTake: (branches: Branch[]) => void
+}
+
 interface Search {
   basis: string
   proposal?: Proposal
@@ -11,7 +18,7 @@ interface Search {
 }
 
 /** Proposes conditions from the examples, and takes them only when asked. A new `basis` hides the proposal. */
-export function Learn({ basis, onTake }: { basis: string; onTake: (branches: Branch[]) => void }) {
+export function Learn({ lab, basis, onTake }: Props) {
   const ask = useAsk()
   const [latest, setLatest] = useState<Search | null>(null)
   const button = useRef<HTMLButtonElement>(null)
@@ -61,7 +68,7 @@ export function Learn({ basis, onTake }: { basis: string; onTake: (branches: Bra
           {proposal.notes.map(note => (
             <p>{note}</p>
           ))}
-          <Expression python="lab.set_branches(lab.learn())" />
+          <Expression python={`${lab}.set_branches(${lab}.learn())`} />
           <div class="cx-bar">
             <button class="cx-button cx-primary" onClick={() => close(proposal.proposed)}>
               Use these conditions

@@ -110,8 +110,15 @@ function Lab({ opened }: { opened: Opened }) {
       <div role="status" aria-label="Removed branches">
         {removed.map(removalNotice)}
       </div>
-      <Check version={version} waiting={waiting} onAdded={() => change({})} />
-      <Examples draft={draft} version={version + marked} onMark={onMark} onEdit={setDraft} onShow={show} />
+      <Check lab={opened.expression} version={version} waiting={waiting} onAdded={() => change({})} />
+      <Examples
+        lab={opened.expression}
+        draft={draft}
+        version={version + marked}
+        onMark={onMark}
+        onEdit={setDraft}
+        onShow={show}
+      />
       <Samples
         key={String(group)}
         draft={draft}
@@ -120,7 +127,7 @@ function Lab({ opened }: { opened: Opened }) {
         onMark={onMark}
         onShow={show}
       />
-      <ApplyPanel draft={draft} original={opened.original} result={result} onEdit={setDraft} />
+      <ApplyPanel lab={opened.expression} draft={draft} original={opened.original} result={result} onEdit={setDraft} />
     </>
   )
 }

@@ -7,6 +7,8 @@ interface OpenCells {
   notebook: Notebook | null
   /** Makes the edits and gives true, unless the cells have changed since they were read. */
   write: (edits: CellEdit[]) => boolean
+  /** Calls back whenever the notebook changes, and gives the function that stops it. */
+  watch?: (onChange: () => void) => () => void
 }
 
 /** The cells of the notebook that shows `element`, as they are now. */

@@ -8,7 +8,7 @@ import { capitalized, formatCount } from './wording'
 export type Sort = TableQuestion['sort']
 
 /** Text that would pass for a number, a boolean or null without its quotes. */
-const LIKE_ANOTHER_TYPE = /^(-?(0|[1-9]\d*)(\.\d+)?|true|false|null)$/
+const LIKE_ANOTHER_TYPE = /^(-?\d+(\.\d+)?|true|false|null)$/
 
 interface GridProps {
   label: string

@@ -67,6 +67,18 @@ function watchingZeros(operator: string, given: Json[], holds: Operand, watch?: 
   }
 }
 
+/** A comparison with text such as "True", made to report a boolean, whose text is in lower case. */
+function watchingBooleans(operator: string, given: Json[], holds: Operand, notice?: Notice): Operand {
+  const other = given.find(each => typeof each === 'string' && /^(True|TRUE|False|FALSE)$/.test(each)) as string
+  const field = fieldIn(given[0]) ?? fieldIn(given[1])
+  if (!notice || !other || !field || !/^(not)?equals$/.test(operator)) return holds
+  const read = compileExtract(field)
+  return (record, entry) => {
+    if (typeof read(record) === 'boolean') notice(entry, { kind: 'boolean', field, other })
+    return holds(record, entry)
+  }
+}
+
 /** Any part of a rule. */
 export function compile(rule: Json, environment: Environment, watch?: Watch): Operand {
   if (!Array.isArray(rule)) return () => rule
@@ -116,7 +128,7 @@ export function compile(rule: Json, environment: Environment, watch?: Watch): Op
     }
   }
   const holds = comparison(operator, ...watchingOrder(operator, given, operands, watch?.notice))
-  return watchingZeros(operator, given, holds, watch)
+  return watchingZeros(operator, given, watchingBooleans(operator, given, holds, watch?.notice), watch)
 }
 
 /** With a `notice`, it reports mix-ups of text, numbers and missing values. */

@@ -4,8 +4,8 @@ import { shortened } from '../fault'
 import type { Json } from '../json'
 import type { State } from '../state'
 
-/** Numbers ordered as text, text read as a number, or a missing number that matched as 0. */
-export type Mixup = { kind: 'order' | 'text' | 'zero'; field: string[]; value?: string; other?: string }
+/** Numbers ordered as text, text read as a number, a missing number that matched as 0, or a boolean against "True". */
+export type Mixup = { kind: 'order' | 'text' | 'zero' | 'boolean'; field: string[]; value?: string; other?: string }
 export type Notice = (entry: Entry, mixup: Mixup) => void
 
 const MAX_QUOTED = 1000

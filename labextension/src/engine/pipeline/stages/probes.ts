@@ -6,6 +6,7 @@ import { heartbeat } from '../host'
 import type { Json } from '../json'
 import type { StagePlan } from '../plan'
 import { compile, compileFilter } from '../rules/filter'
+import { mixupNotice } from '../rules/mixups'
 import { NO_MATCH } from '../rules/operators'
 import { Hook, type Options } from '../scripts/hook'
 import type { Stage, Visit } from '../visit'
@@ -29,7 +30,8 @@ function probe(ask: (entry: Entry) => unknown): Stage {
 /** For each record, what every branch says of it: true, false, or the error of its rule. */
 export function matchBranches(plan: StagePlan<'matchBranches'>, environment: Environment): Stage {
   const choose = plan.script && byScript(plan, environment)
-  const tests = plan.branches.map(branch => branch.rules && compileFilter(branch.rules, environment))
+  const notice = mixupNotice(environment.run.state, plan.slot)
+  const tests = plan.branches.map(branch => branch.rules && compileFilter(branch.rules, environment, notice))
   const byRules = (entry: Entry) =>
     tests.map(test => {
       try {

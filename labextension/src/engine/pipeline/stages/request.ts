@@ -1,7 +1,7 @@
 // The stages `request` and `sourceRequest` render what a step would send. It is shown, and never sent.
 import { Entry } from '../entry'
 import { type Environment, rootOf } from '../environment'
-import { errorOf, Fault } from '../fault'
+import { errorOf, Fault, shortened } from '../fault'
 import { asText, isObject, type Json, type JsonObject, parse, put, stringify, valueAt } from '../json'
 import type { Operation, StagePlan } from '../plan'
 import { Snapshot } from '../snapshot'
@@ -26,7 +26,7 @@ function fieldsFor(records: Json[], shape: RequestShape, environment: Environmen
   return environment.withBareNames(record, { ...rootOf(record), data: record, exportStartTime })
 }
 
-function parsedJson(text: string): Json {
+function parsedJson(text: string, isTried: boolean): Json {
   try {
     return parse(text) as Json
   } catch {
@@ -34,16 +34,20 @@ function parsedJson(text: string): Json {
       code: 'invalid_json',
       message: 'An invalid JSON is sent in the request.body',
       source: 'application',
+      ...(isTried && { rendered: shortened(text) }),
     })
   }
 }
 
 /** The rendered body as it is sent. GraphQL's `variables` are stored as text, and go out as an object. */
-function checkedBody(text: string, { parsedAs }: Operation): string {
+function checkedBody(text: string, { parsedAs }: Operation, isTried: boolean): string {
   if (parsedAs === null || text.trim() === '') return text
-  const body = parsedJson(text)
+  const body = parsedJson(text, isTried)
   if (parsedAs === 'json' || !isObject(body) || typeof body.variables !== 'string') return text
-  return stringify({ ...body, variables: body.variables.trim() === '' ? undefined : parsedJson(body.variables) })
+  return stringify({
+    ...body,
+    variables: body.variables.trim() === '' ? undefined : parsedJson(body.variables, isTried),
+  })
 }
 
 /** Without a template, the body is the record itself. */
@@ -77,7 +81,7 @@ function compileOperation(operation: Operation, shape: RequestShape, environment
     request.uri = uri(takesOldNames ? withOldNames(unmapped, sourceOf(first)) : unmapped, first)
     if (body) {
       const sent = { ...fields(entries.map(shape.sendsMapped ? mappedOf : sourceOf)), request }
-      request.body = checkedBody(body(sent, first), operation)
+      request.body = checkedBody(body(sent, first), operation, Boolean(environment.run.plan.tried))
     } else if (sendsRecord) request.body = plainBody(entries.map(mappedOf), shape)
     // Headers come last, so that one can sign the rest.
     for (const [name, render] of headers) put(request.headers as JsonObject, name, render(unmapped, first))

@@ -29,7 +29,7 @@ def pairs_of(trace: Trace) -> Pairs | None:
 
 def _pairs(trace: Trace, slot: int, tried: Tried) -> Iterator[Pair]:
     # Keys can repeat, so errors are matched to their records by order.
-    errors = (each["errors"][0] for each in trace.verdicts("failed"))
+    errors = (each["errors"][0] for each in trace.verdicts("failed") if each["slot"] == slot)
     for row in StageTable(trace, Query(slot, "input")).window(0, _MAX_PAIRS):
         segment = trace.segments[row.part]
         output = int(segment.events()[row.position]["output"])

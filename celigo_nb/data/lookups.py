@@ -1,15 +1,15 @@
 """What answers a lookup: a table, or a Python function."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypedDict
 
+import msgspec
 import pandas as pd
 
 from celigo_nb.data.arrow import arrow_frame, arrow_records, is_arrow
-from celigo_nb.data.encode import Encoder
-from celigo_nb.data.frames import frame_fields, frame_records
+from celigo_nb.data.encode import Encoder, parse_json
+from celigo_nb.data.frames import column_values, frame_fields, frame_records
 from celigo_nb.data.responders import Response, describe_failure, envelope_of
 from celigo_nb.data.values import as_text, field_value, key_value
 from celigo_nb.errors import DataError, suggest
@@ -49,17 +49,15 @@ class Lookup:
         """The column that each field is matched with, as in `Lookup(orders, "id").on`."""
         self._encoder = Encoder()
         self._paths = [(field, field_path(field)) for field in pairs]
-        index: dict[tuple[str | None, ...], list[bytes]] = defaultdict(list)
-        for number, record in enumerate(frame_records(table, _LABEL), 1):
-            row = self._encoder.encode(record, _LABEL, number)
-            # Through JSON, so that a timestamp or a Decimal is what a record would hold.
-            values = json.loads(Encoder().encode([record[column] for column in pairs.values()], _LABEL, number))
-            index[tuple(map(_key_text, values))].append(row)
-        self._index = dict(index)
+        rows = list(self._encoder.encode_records(frame_records(table, _LABEL), _LABEL))
+        keys = zip(*(map(_cell_text, column_values(columns[column])) for column in pairs.values()), strict=True)
+        self._index: dict[tuple[str | None, ...], list[bytes]] = {}
+        for key, row in zip(keys, rows, strict=True):
+            self._index.setdefault(key, []).append(row)
 
     def _rows_for(self, record: Any, *, blank: bool = False) -> list[bytes]:
         """The matching rows as JSON text. With `blank`, an empty key finds the rows that have none."""
-        key = tuple(_key_text(_key_of(record, *path)) for path in self._paths)
+        key = tuple([_key_text(_key_of(record, name, path)) for name, path in self._paths])
         return self._index.get(key, []) if blank or None not in key else []
 
     def __call__(self, record: Any) -> list[Any]:
@@ -71,6 +69,8 @@ class Lookup:
 
 def _key_of(record: Any, name: str, path: FieldPath) -> Any:
     """A wildcard stands for the one line that its array has been cut down to."""
+    if type(record) is dict and name in record and EVERY not in path:
+        return record[name]
     keys: list[str] = []
     for key in path:
         if key is not EVERY:
@@ -84,9 +84,34 @@ def _key_of(record: Any, name: str, path: FieldPath) -> Any:
 
 def _key_text(value: Any) -> str | None:
     """None for an empty key. The order of an object's fields does not count."""
+    if type(value) in (str, int):
+        return str(value) or None
     if isinstance(value, dict | list):
         return json.dumps(value, sort_keys=True)
-    return None if value is None else as_text(value) or None
+    return None if value is None else as_text(value)
+
+
+def _cell_text(value: Any) -> str | None:
+    """A table's key. It goes through JSON, so that a timestamp or a Decimal is what a record would hold."""
+    is_plain = type(value) is int or (type(value) is str and value.isascii())
+    return _key_text(value if is_plain else parse_json(Encoder().encode(value, _LABEL)))
+
+
+def _key_parser(fields: Iterable[str]) -> Callable[[str], Any]:
+    """Parses only the part of a record that holds these fields, where their names make that plain."""
+    if not all(name.isidentifier() for field in fields for name in field.split(".")):
+        return parse_json
+    names = {name: Any for field in fields for name in (field, field.partition(".")[0])}
+    decode = msgspec.json.Decoder(TypedDict("Keys", names, total=False)).decode  # type: ignore[operator]
+
+    def parse(text: str) -> Any:
+        try:
+            return decode(text)
+        except (ValueError, msgspec.MsgspecError):
+            # A group of rows, or a lone surrogate.
+            return parse_json(text)
+
+    return parse
 
 
 def _found(rows: list[bytes], more_fields: bytes = b"") -> bytes:
@@ -101,16 +126,27 @@ class LookupResponder:
             advice = 'Lookup(table, on={"record field": "column"})'
             raise DataError(f'"{name}" is a lookup, so it takes a function or {advice}, not {type(binding).__name__}.')
         self._label = f'The results of "{name}"'
-        self._binding = binding
-        self.encoder = binding._encoder if isinstance(binding, Lookup) else Encoder()  # noqa: SLF001 (same module)
+        self._binding: Any = binding
+        self.is_table = isinstance(binding, Lookup)
+        self.encoder: Encoder = self._binding._encoder if self.is_table else Encoder()  # noqa: SLF001 (same module)
+        self._parse = _key_parser(self._binding.on) if self.is_table else parse_json
 
-    def answer(self, record: Any, *, blank: bool = False) -> bytes:
-        """The results for one record, as JSON text. An exception fails that record."""
+    def answer(self, record: str) -> bytes:
+        """The results for one record. Both are JSON text."""
+        return self._results(self._parse(record))
+
+    def answer_search(self, search: tuple[Any, bool]) -> bytes:
+        """The results for a parsed record that is cut down to a line, and whether the search is for blanks."""
+        line, blank = search
+        # The lines of one record share its other fields, and a function may change what it gets.
+        return self._results(line if self.is_table else json.loads(json.dumps(line)), blank)
+
+    def _results(self, record: Any, blank: bool = False) -> bytes:
+        """An exception fails the record."""
         try:
-            if isinstance(self._binding, Lookup):
+            if self.is_table:
                 return _found(self._binding._rows_for(record, blank=blank))  # noqa: SLF001 (same module)
-            # The lines of one record share its other fields, and the function may change what it gets.
-            return self._read(self._binding(json.loads(json.dumps(record))))
+            return self._read(self._binding(record))
         except Exception as error:
             return self._failure("lookup_error", *describe_failure(error))
 

@@ -1,6 +1,5 @@
 """Calls the Python function that stands in for an import's destination."""
 
-import json
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,9 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from celigo_nb.data.encode import Encoder
+from celigo_nb.data.encode import MAX_SAFE_INTEGER, Encoder, dump_json, parse_json
 from celigo_nb.errors import DataError
 from celigo_nb.redactor import redactor
+
+_ACCEPTED = b'{"response":{"statusCode":200,"errors":[],"ignored":false,"id":%b,"_json":%b}}'
 
 
 @dataclass(frozen=True)
@@ -58,20 +59,36 @@ class Responder:
     def answer(self, record: str) -> bytes:
         """The response to one sent record. An exception fails that record."""
         try:
-            return self.encoder.encode({"response": envelope_of(self._function(json.loads(record)))}, self._label)
+            returned = self._function(parse_json(record))
+            if _is_flat(returned) and "id" in returned:
+                return _ACCEPTED % (dump_json(returned["id"]), dump_json(returned))
+            return self.encoder.encode({"response": envelope_of(returned)}, self._label)
         except Exception as error:
             message, location = describe_failure(error)
             failure = envelope_of(Response(422, errors=[{"code": "responder_error", "message": message}]))
             return self.encoder.encode({"response": failure, "location": location}, self._label)
 
 
+def _is_flat(body: Any) -> bool:
+    """Whether it is a dict of texts and short whole numbers, which need none of the encoder's care."""
+    if type(body) is not dict:
+        return False
+    for name, value in body.items():
+        is_plain = type(value) is str or (type(value) is int and abs(value) <= MAX_SAFE_INTEGER)
+        if not is_plain or type(name) is not str:
+            return False
+    return True
+
+
 def envelope_of(returned: Any) -> dict[str, Any]:
     """What a responder returned, in the form that `postSubmit` gets as `responseData`."""
-    response = returned if isinstance(returned, Response) else Response(200, returned)
-    body = response.body.to_dict() if isinstance(response.body, pd.Series) else response.body
-    listed = [response.errors] if isinstance(response.errors, str | Mapping) else response.errors or []
-    errors = [{"code": str(response.status), "message": each} if isinstance(each, str) else each for each in listed]
-    envelope = {"statusCode": response.status, "errors": errors, "ignored": False}
-    if isinstance(body, Mapping) and ("id" in body or "_id" in body):
+    status, body, errors = 200, returned, []
+    if isinstance(returned, Response):
+        status, body = returned.status, returned.body
+        listed = [returned.errors] if isinstance(returned.errors, str | Mapping) else returned.errors or []
+        errors = [{"code": str(status), "message": each} if isinstance(each, str) else each for each in listed]
+    body = body.to_dict() if isinstance(body, pd.Series) else body
+    envelope = {"statusCode": status, "errors": errors, "ignored": False}
+    if isinstance(body, (dict, Mapping)) and ("id" in body or "_id" in body):
         envelope["id"] = body["id" if "id" in body else "_id"]
     return envelope | {"_json": {} if body is None else body}

@@ -1,10 +1,11 @@
 """Drives one run: feeds the worker, answers its calls, and replaces it when it is lost."""
 
 import json
+import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import msgspec
@@ -14,6 +15,7 @@ from celigo_nb.data.responders import Responder
 from celigo_nb.data.sources import EncodedSource, Source
 from celigo_nb.data.stand_ins import StandIn
 from celigo_nb.engine import protocol
+from celigo_nb.engine.answer_journal import AnswerJournal, Exchange, ReplayDivergedError
 from celigo_nb.engine.api_journal import ApiJournal
 from celigo_nb.engine.feed import Feeder
 from celigo_nb.engine.interrupts import held, interruptible
@@ -23,7 +25,7 @@ from celigo_nb.engine.recovery import Limits, Recovery
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import Plan
 from celigo_nb.redactor import redactor
-from celigo_nb.trace.calls import Answerer, Api, packed, questions_in
+from celigo_nb.trace.calls import Answerer, Api, packed, questions_in, read_request
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.storage.segment import Segment
 from celigo_nb.trace.trace import Status, Trace
@@ -31,6 +33,8 @@ from celigo_nb.trace.trace import Status, Trace
 # The worker always has the next batch at hand while this process encodes the one after.
 _BATCHES_AHEAD = 3
 _MAX_ABANDON_TRIES = 3
+_PROGRESS_SECONDS = 0.05
+_TO_BINDINGS = ('{"kind":"submit"', '{"kind":"lookup"', '{"kind":"standIn"')
 
 
 @dataclass
@@ -42,9 +46,6 @@ class _Saved:
     segments: int = 0
     answer_packs: int = 0
     halted: bool = False
-    answers: dict[str, bytes] = field(default_factory=dict)
-    """Python's answers since the checkpoint, by request: a replay gets these, and calls no function twice."""
-    sent_positions: list[int] = field(default_factory=list)
 
 
 class Driver:
@@ -75,8 +76,8 @@ class Driver:
         self._batches_cut = 0
         self._segments: list[Segment] = []
         self._answer_packs: list[StoredBytes] = []
-        self._exchanges: list[tuple[str, bytes]] = []
-        """What the present worker has asked since its last checkpoint, with the answers."""
+        self._answers = AnswerJournal()
+        self._progress_due = 0.0
         self._saved = _Saved()
         self._rows_read: dict[int, int] = {}
         self._status: Status = "canceled"
@@ -135,6 +136,7 @@ class Driver:
                 self._enqueue(new)
                 worker.send(new)
             if not self._unfinished:
+                self._answers.check_replayed()
                 return self._release(worker)
             message = interruptible(worker.receive, self._report_progress)
             if isinstance(message, protocol.Ask):
@@ -148,11 +150,10 @@ class Driver:
         self._batches_cut += 1
 
     def _start_worker(self) -> WorkerProcess:
-        # The new worker asks again, and each answer is to be kept once.
-        self._exchanges = []
+        self._answers.worker_started()
         self._journal.worker_started()
         self._worker = self._pool.take()
-        setup = msgspec.to_builtins(self._recovery.setup(self._saved.state))
+        setup = msgspec.to_builtins(self._recovery.setup(self._saved.state, self._answers.replay_to))
         self._worker.send(protocol.Start(json.dumps(setup), self._limits.seconds, self._limits.bytes))
         return self._worker
 
@@ -164,11 +165,11 @@ class Driver:
     def _save(self, checkpoint: protocol.Message) -> None:
         assert isinstance(checkpoint, protocol.Checkpoint)
         progress = checkpoint.progress
+        exchanges = self._answers.checkpoint_reached(progress.turn)
         self._segments[self._saved.segments :] = [Segment(checkpoint.segment)]
-        self._answer_packs[self._saved.answer_packs :] = [packed(self._exchanges)] if self._exchanges else []
+        self._answer_packs[self._saved.answer_packs :] = [packed(exchanges)] if exchanges else []
         kept = len(self._segments), len(self._answer_packs)
         self._saved = _Saved(checkpoint.state, progress.batch, *kept, progress.halted)
-        self._exchanges = []
         self._journal.checkpoint_reached()
         self._recovery.checkpoint_reached(batch_finished=progress.finished)
         while self._unfinished and self._unfinished[0][0] < progress.batch:
@@ -179,9 +180,12 @@ class Driver:
         self._report_progress()
 
     def _report_progress(self) -> None:
+        self._progress_due = time.monotonic() + _PROGRESS_SECONDS
         self._on_progress(sum(self._rows_read.values()))
 
     def _answer(self, text: str) -> bytes:
+        if text.startswith(_TO_BINDINGS):
+            return self._answer_once(text)
         request = json.loads(text)
         if request["kind"] == "entering":
             self._recovery.entering(request["slot"], request["firstId"])
@@ -189,46 +193,67 @@ class Driver:
         if request["kind"] == "file":
             self._feeder.take_reply(request)
             return b"null"
-        if request["kind"] == "api":
-            return self._journal.answer(request)
-        answers = self._saved.answers
-        if request["kind"] == "standIn":
-            if text not in answers:
-                answers[text] = interruptible(self._stand_ins[request["slot"]].answer, request["page"])
-            return answers[text]
-        if text not in answers:
-            answers[text] = b"[" + interruptible(b",".join, self._answer_each(request)) + b"]"
-        self._exchanges.append((text, answers[text]))
-        return answers[text]
+        return self._journal.answer(request)
 
-    def _answer_each(self, request: dict[str, Any]) -> Iterator[bytes]:
-        for number, question in enumerate(questions_in(request, self._plan)):
-            if request["kind"] == "submit":
-                self._saved.sent_positions.append(request["positions"][number])
-            if self._answerer:
-                yield self._answerer(question)
-            elif request["kind"] == "submit":
-                yield self._responders[request["step"]].answer(question.record)
+    def _answer_once(self, text: str, *, only_again: bool = False) -> bytes:
+        request = read_request(text)
+        finder = self._finders.get((request.step, request.name)) if request.kind == "lookup" else None
+        calls_function = not (finder and finder.is_table)
+        if only_again and calls_function and not self._answers.has_answered(request):
+            raise ReplayDivergedError
+        exchange = self._answers.exchange(request, calls_function=calls_function)
+        if exchange.answer is None:
+            if request.kind == "standIn":
+                exchange.answer = interruptible(self._stand_ins[request.slot].answer, request.records[0])
             else:
-                yield self._finders[request["step"], question.lookup].answer(question.value, blank=question.blank)
-            self._report_progress()
+                exchange.answer = b"[%b]" % interruptible(b",".join, self._answer_each(exchange))
+        return exchange.answer
+
+    def _answer_each(self, exchange: Exchange) -> Iterator[bytes]:
+        request = exchange.request
+        answer: Callable[[Any], bytes]
+        asked: Iterable[Any] = request.records
+        if self._answerer:
+            answer, asked = self._answerer, questions_in(request, self._plan)
+        elif request.kind == "submit":
+            answer = self._responders[request.step].answer
+        elif request.searches is None:
+            answer = self._finders[request.step, request.name].answer
+        else:
+            answer = self._finders[request.step, request.name].answer_search
+            asked = ((each.line, each.blank) for each in questions_in(request, self._plan))
+        for each in asked:
+            exchange.seen += 1
+            yield answer(each)
+            if time.monotonic() > self._progress_due:
+                self._report_progress()
 
     def _abandon(self, cause: Literal["canceled", "failed"]) -> None:
-        """The busy worker is killed, and a new one marks what was in flight at the last checkpoint, or read since."""
+        """Kills the worker. A new one replays up to the last call of a function, and marks what is in flight."""
         self._status = cause
         if self._feeder.unbatched:
             self._enqueue(self._feeder.unbatched)
-        for _ in range(_MAX_ABANDON_TRIES):
-            if self._worker:
-                self._worker.kill()
-            with suppress(WorkerLostError):
-                worker = self._start_worker()
-                batches: list[protocol.Feed | None] = [batch for _, batch in self._unfinished]
-                for batch in batches or [None]:
-                    worker.send(protocol.Abandon(batch, cause, self._saved.sent_positions))
-                    self._save(worker.receive())
-                self._release(worker)
-                break
+        unplaced: list[protocol.SentRecord] = []
+        for _ in range(2):
+            for _ in range(_MAX_ABANDON_TRIES):
+                with suppress(WorkerLostError, ReplayDivergedError):
+                    return self._mark_in_flight(cause, unplaced)
+            unplaced += self._answers.give_up_replay()
+        return None
+
+    def _mark_in_flight(self, cause: Literal["canceled", "failed"], unplaced: list[protocol.SentRecord]) -> None:
+        if self._worker:
+            self._worker.kill()
+        worker = self._start_worker()
+        batches: list[protocol.Feed | None] = [batch for _, batch in self._unfinished]
+        for batch in batches or [None]:
+            worker.send(protocol.Abandon(batch, cause, self._answers.sent_positions(), list(unplaced)))
+            while isinstance(message := worker.receive(), protocol.Ask):
+                is_call = message.text.startswith(_TO_BINDINGS)
+                worker.send(protocol.Answer(self._answer_once(message.text, only_again=True) if is_call else b"null"))
+            self._save(message)
+            unplaced.clear()
+        self._release(worker)
 
 
 def probe(

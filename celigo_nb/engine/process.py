@@ -2,13 +2,14 @@
 
 import os
 import queue
+import select
 import subprocess
 import tempfile
 import threading
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO
+from typing import IO, Any
 
 import msgspec
 
@@ -20,6 +21,9 @@ CRASH = "crash"
 
 # Short enough for an interrupt and the progress bar to feel immediate.
 _WAKE_SECONDS = 0.05
+# Windows can neither poll a pipe nor hand a child a third one, so threads stand in between there.
+_DIRECT = hasattr(select, "poll")
+_DECODER = msgspec.msgpack.Decoder(protocol.FromWorker)
 _ENVIRONMENT = {
     # Where V8 heeds these two, dates keep their native speed. Elsewhere engine/utc.ts does their job.
     "TZ": "UTC",
@@ -36,25 +40,53 @@ class WorkerLostError(Exception):
         self.trouble = trouble
 
 
+class _PolledInbox:
+    """Reads the worker's messages on the thread that wants them."""
+
+    def __init__(self, pipe: Any) -> None:
+        self._pipe, self._poll = pipe.raw, select.poll()
+        self._poll.register(pipe, select.POLLIN)
+
+    def get(self, timeout: float) -> Any:
+        if self._pipe.closed:
+            return None
+        if not self._poll.poll(timeout * 1000):
+            raise queue.Empty
+        return protocol.read_message(self._pipe, _DECODER)
+
+
 class WorkerProcess:
-    """Nothing here blocks on the worker except `receive`, which an interrupt can always break."""
+    """Nothing here waits for a busy worker except `receive`, which an interrupt can always break."""
 
     @held()
     def __init__(self) -> None:
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the process
-        self._process = subprocess.Popen(
-            python_command("celigo_nb.engine.worker"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._stderr,
-            env=os.environ | _ENVIRONMENT,
-            **APART,
-        )
-        self._inbox: queue.SimpleQueue[protocol.Message | None] = queue.SimpleQueue()
+        theirs, ours = os.pipe() if _DIRECT else (None, None)
+        self._answers = None if ours is None else os.fdopen(ours, "wb")
+        try:
+            self._process = subprocess.Popen(
+                python_command("celigo_nb.engine.worker"),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._stderr,
+                env=os.environ | _ENVIRONMENT | {protocol.ANSWER_PIPE: "" if theirs is None else str(theirs)},
+                pass_fds=() if theirs is None else (theirs,),
+                **APART,
+            )
+        finally:
+            if theirs is not None:
+                os.close(theirs)
+        files: list[Any] = [self._stderr]
+        self._inbox: _PolledInbox | queue.SimpleQueue[protocol.Message | None]
+        if _DIRECT:
+            self._inbox = _PolledInbox(self._process.stdout)
+            files += [self._process.stdout, self._answers]
+        else:
+            self._inbox = queue.SimpleQueue()
+            threading.Thread(target=_read_all, args=(self._process.stdout, self._inbox), daemon=True).start()
         self._outbox: queue.SimpleQueue[protocol.Message | None] = queue.SimpleQueue()
-        threading.Thread(target=_read_all, args=(self._process.stdout, self._inbox), daemon=True).start()
         threading.Thread(target=_write_all, args=(self._process.stdin, self._outbox), daemon=True).start()
-        self._end = weakref.finalize(self, _kill, self._process, self._outbox, self._stderr, os.getpid())
+        self._end = weakref.finalize(self, _kill, self._process, self._outbox, files, os.getpid())
 
     @property
     def alive(self) -> bool:
@@ -65,7 +97,12 @@ class WorkerProcess:
         self._end()
 
     def send(self, message: protocol.Message) -> None:
-        self._outbox.put(message)
+        if self._answers and isinstance(message, protocol.Answer):
+            # The worker is waiting for it, or is dead, which `receive` will notice.
+            with suppress(OSError):
+                protocol.write_message(self._answers, message)
+        else:
+            self._outbox.put(message)
 
     def receive(self, while_waiting: Callable[[], None] = lambda: None) -> protocol.Message:
         while True:
@@ -83,10 +120,9 @@ class WorkerProcess:
 
 
 def _read_all(pipe: IO[bytes], inbox: "queue.SimpleQueue[protocol.Message | None]") -> None:
-    decoder = msgspec.msgpack.Decoder(protocol.FromWorker)
     try:
         with pipe:
-            while message := protocol.read_message(pipe, decoder):
+            while message := protocol.read_message(pipe, _DECODER):
                 inbox.put(message)
     finally:
         inbox.put(None)
@@ -102,7 +138,7 @@ def _write_all(pipe: IO[bytes], outbox: "queue.SimpleQueue[protocol.Message | No
 def _kill(
     process: "subprocess.Popen[bytes]",
     outbox: "queue.SimpleQueue[protocol.Message | None]",
-    stderr: IO[bytes],
+    files: list[IO[bytes]],
     owner: int,
 ) -> None:
     # A fork of the kernel inherits this finalizer, but not the worker.
@@ -110,4 +146,6 @@ def _kill(
         process.kill()
         process.wait()
         outbox.put(None)
-        stderr.close()
+        for file in files:
+            with suppress(OSError):
+                file.close()

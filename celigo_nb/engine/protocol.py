@@ -52,6 +52,13 @@ class Offer(TypedDict):
     preParseData: NotRequired[str]
 
 
+class SentRecord(msgspec.Struct):
+    step: int
+    slot: int
+    key: str
+    record: str
+
+
 class Abandon(Message):
     """Ends the run, marking as in flight what it holds and the rest of `batch`."""
 
@@ -59,6 +66,8 @@ class Abandon(Message):
     cause: Literal["canceled", "failed"]
     sent_positions: list[int]
     """The records of the page in progress that a responder has seen."""
+    unplaced: list[SentRecord]
+    """All that responders have seen since the checkpoint, if no replay can get to that page."""
 
 
 class Execute(Message):
@@ -93,6 +102,9 @@ class Progress(msgspec.Struct):
     rows: int
     aborted: bool
     halted: bool
+    turn: int
+    repeatable: bool
+    """A replay from the checkpoint before would come to the same state, so a call need not wait for this one."""
     ids: tuple[int, int]
     """The lowest and highest record id in the segment."""
 
@@ -129,6 +141,9 @@ class Trouble(Message):
     first_id: int = -1
 
 
+ANSWER_PIPE = "CELIGO_NB_ANSWER_PIPE"
+"""The environment variable that gives the worker a file descriptor to read each `Answer` from, if there is one."""
+
 ToWorker = Inspect | Start | Feed | Abandon | Execute | Answer | Finish
 FromWorker = Inspected | Checkpoint | Ask | Told | Executed | Trouble
 
@@ -144,9 +159,17 @@ def write_message(pipe: IO[bytes], message: Message) -> None:
 
 def read_message(pipe: IO[bytes], decoder: msgspec.msgpack.Decoder[Any]) -> Any:
     """The next message, or None once the other side has gone."""
-    head = pipe.read(_LENGTH.size)
-    if len(head) < _LENGTH.size:
+    if (head := _read(pipe, _LENGTH.size)) is None or (body := _read(pipe, *_LENGTH.unpack(head))) is None:
         return None
-    (length,) = _LENGTH.unpack(head)
-    body = pipe.read(length)
-    return decoder.decode(body) if len(body) == length else None
+    return decoder.decode(body)
+
+
+def _read(pipe: IO[bytes], length: int) -> bytes | None:
+    """A pipe without a buffer gives only what it holds at the moment."""
+    pieces = []
+    while length:
+        if not (piece := pipe.read(length)):
+            return None
+        pieces.append(piece)
+        length -= len(piece)
+    return b"".join(pieces)

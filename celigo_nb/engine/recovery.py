@@ -43,13 +43,15 @@ class Blame(msgspec.Struct, rename="camel"):
     message: str
 
 
-class Setup(msgspec.Struct):
+class Setup(msgspec.Struct, rename="camel"):
     """What the engine starts a run from. `state` is that of the last checkpoint, if there is one."""
 
     plan: Plan
     state: str | None
     blame: list[Blame]
     careful: bool
+    replay_to: int | None
+    """The turn in which a user's function was last asked, if that came after the checkpoint."""
 
 
 class Recovery:
@@ -70,8 +72,9 @@ class Recovery:
         self._suspects: set[tuple[int, int]] = set()
         self._restarts_in_a_row = 0
 
-    def setup(self, state: str | None) -> Setup:
-        return Setup(self._plan, state, [Blame(*page, text) for page, text in self._blame.items()], self._careful)
+    def setup(self, state: str | None, replay_to: int | None) -> Setup:
+        blame = [Blame(*page, text) for page, text in self._blame.items()]
+        return Setup(self._plan, state, blame, self._careful, replay_to)
 
     def entering(self, slot: int, first_id: int) -> None:
         self._announced = (slot, first_id)

@@ -1,6 +1,6 @@
-"""A thread of the worker that watches V8 through shared memory (see pipeline/host.ts).
+"""The worker's side of the memory that it shares with V8 (see pipeline/host.ts).
 
-It answers the engine's calls, and reports a script that is over its time or memory.
+It answers the engine's calls, and has a thread that reports a script that is over its time or memory.
 """
 
 import threading
@@ -12,8 +12,7 @@ import psutil
 
 from celigo_nb.engine.protocol import Trouble
 
-TICK, IN_SCRIPT, SLOT, FIRST_ID, TURN, LENGTH, MORE = range(7)
-ENGINE_TURN, HOST_TURN = 0, 1
+TICK, IN_SCRIPT, SLOT, FIRST_ID, LENGTH, MORE = range(6)
 CONTROL_BYTES = 32
 
 TIME = "time"
@@ -21,8 +20,7 @@ MEMORY = "memory"
 
 # The engine's own work on a full page must not trip a short time limit.
 _MIN_ENGINE_SECONDS = 2.0
-_MIN_SLEEP, _MAX_SLEEP = 0.00005, 0.002
-_MEMORY_INTERVAL = 0.01
+_LOOK_SECONDS = 0.01
 
 
 class Supervisor:
@@ -31,6 +29,7 @@ class Supervisor:
         self._process = psutil.Process()
         self._busy = threading.Event()
         self._looking = threading.Lock()
+        self._request, self._reply, self._seconds_served = b"", memoryview(b""), 0.0
         self.attach(memoryview(bytearray(CONTROL_BYTES)), 0, 0)
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -44,7 +43,7 @@ class Supervisor:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        self._tick, self._spent, self._sleep = -1, 0.0, _MIN_SLEEP
+        self._tick, self._spent = -1, 0.0
         self._busy.set()
         try:
             yield
@@ -54,25 +53,22 @@ class Supervisor:
                 self._busy.clear()
 
     def _watch(self) -> None:
-        memory_due = 0.0
         while self._busy.wait():
-            before = time.monotonic()
-            time.sleep(self._sleep)
-            now = time.monotonic()
+            with self._looking:
+                before = self._engine_clock()
+            time.sleep(_LOOK_SECONDS)
             with self._looking:
                 if not self._busy.is_set():
                     continue
-                self._sleep = min(self._sleep * 1.2, _MAX_SLEEP)
-                if self._control[TURN] == HOST_TURN:
-                    self._serve()
-                    self._sleep = _MIN_SLEEP
-                elif trouble := self._overtime(now - before):
+                if trouble := self._overtime(self._engine_clock() - before):
                     return self._report(trouble)
-                if now > memory_due:
-                    memory_due = now + _MEMORY_INTERVAL
-                    if self.memory_used() > self._memory_limit:
-                        return self._report(Trouble(MEMORY))
+                if self.memory_used() > self._memory_limit:
+                    return self._report(Trouble(MEMORY))
         return None
+
+    def _engine_clock(self) -> float:
+        """It stands still while the engine waits for Python."""
+        return time.monotonic() - self._seconds_served
 
     def _overtime(self, elapsed: float) -> Trouble | None:
         control = self._control
@@ -84,23 +80,18 @@ class Supervisor:
         limit = self._time_limit if in_script else max(self._time_limit, _MIN_ENGINE_SECONDS)
         return Trouble(TIME, slot, first_id) if self._spent > limit and control[TICK] == tick else None
 
-    def _serve(self) -> None:
+    def serve(self) -> None:
+        """Takes a piece of the engine's request, or gives it a piece of the reply. This runs on V8's own thread."""
         control, text = self._control, self._text
-        request = bytes(text[: 2 * control[LENGTH]])
-        while control[MORE]:
-            self._pass_turn()
-            request += text[: 2 * control[LENGTH]]
-        reply = self._answer(request.decode("utf-16-le")).encode("utf-16-le")
-        for start in range(0, len(reply), len(text)):
-            piece = reply[start : start + len(text)]
-            text[: len(piece)] = piece
-            control[LENGTH] = len(piece) // 2
-            control[MORE] = more = start + len(piece) < len(reply)
-            if more:
-                self._pass_turn()
-        control[TURN] = ENGINE_TURN
-
-    def _pass_turn(self) -> None:
-        self._control[TURN] = ENGINE_TURN
-        while self._control[TURN] != HOST_TURN:
-            time.sleep(_MIN_SLEEP)
+        if not self._reply:
+            self._request += text[: 2 * control[LENGTH]]
+            if control[MORE]:
+                return
+            request, self._request = self._request.decode("utf-16-le"), b""
+            with self._looking:
+                start = time.monotonic()
+                self._reply = memoryview(self._answer(request).encode("utf-16-le"))
+                self._seconds_served += time.monotonic() - start
+        piece, self._reply = self._reply[: len(text)], self._reply[len(text) :]
+        text[: len(piece)] = piece
+        control[LENGTH], control[MORE] = len(piece) // 2, bool(self._reply)

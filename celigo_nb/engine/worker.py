@@ -16,6 +16,7 @@ import zstandard
 from py_mini_racer import MiniRacer, init_mini_racer
 
 from celigo_nb.engine import protocol
+from celigo_nb.engine.callbacks import js_function
 from celigo_nb.engine.children import exit_with_owner
 from celigo_nb.engine.supervisor import Supervisor
 from celigo_nb.secret_names import secret_candidates
@@ -48,22 +49,31 @@ def _as_json(message: protocol.Message, **replaced: Any) -> str:
 class _Context:
     """A V8 context with one bundle loaded."""
 
-    def __init__(self, bundle: str) -> None:
+    def __init__(self, bundle: str, serve: Callable[[], None] | None = None) -> None:
         self.racer = MiniRacer()
         exports: Any = self.racer.eval(_bundle(bundle))
         self.exports: dict[str, Any] = {name: exports[name] for name in exports}
+        if serve:
+            self.exports["connect"](js_function(self.racer, partial(_or_die, serve)))
 
 
 class _Worker:
     def __init__(self) -> None:
         self._orders: queue.SimpleQueue[protocol.Message] = queue.SimpleQueue()
-        self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._answers: queue.SimpleQueue[protocol.Answer] = queue.SimpleQueue()
+        self._next_answer: Callable[[], protocol.Answer | None] = self._answers.get
+        if descriptor := os.environ.get(protocol.ANSWER_PIPE):
+            decoder = msgspec.msgpack.Decoder(protocol.Answer)
+            self._next_answer = partial(protocol.read_message, os.fdopen(int(descriptor), "rb"), decoder)
+        self._writing = threading.Lock()
+        self._ahead: set[Callable[[], protocol.Message]] = set()
+        """What in the outbox must arrive before the engine's next call."""
         self._outbox: queue.SimpleQueue[Callable[[], protocol.Message]] = queue.SimpleQueue()
         self._compress = zstandard.ZstdCompressor(level=1).compress
         self._supervisor = Supervisor(self._answer, self._report)
         self._journal: memoryview | None = None
         self._inspector: _Context | None = None
-        self._pipeline = _Context("pipeline")
+        self._pipeline = _Context("pipeline", self._supervisor.serve)
 
     def serve(self) -> None:
         for loop in (self._receive_all, self._send_all):
@@ -93,14 +103,14 @@ class _Worker:
         """Keeps the context, whose code V8 has optimised by now, unless the run has changed or swollen it."""
         if not self._call("finish") or self._supervisor.memory_used() > _MAX_IDLE_BYTES:
             self._pipeline.racer.close()
-            self._pipeline = _Context("pipeline")
+            self._pipeline = _Context("pipeline", self._supervisor.serve)
 
     def _call(self, function: str, *arguments: str) -> Any:
         with self._supervisor.watching():
             return self._pipeline.exports[function](*arguments)
 
     def _execute(self, order: protocol.Execute) -> None:
-        context = _Context(order.bundle)
+        context = _Context(order.bundle, self._supervisor.serve)
         self._journal = context.exports["journal"]
         self._supervisor.attach(context.exports["memory"], order.time_limit, order.memory_limit)
         with self._supervisor.watching():
@@ -128,7 +138,7 @@ class _Worker:
     def _checkpoint(self, text: str) -> bool:
         """Has another thread compress and send a checkpoint, while V8 goes on. Says whether the batch is finished."""
         progress = msgspec.json.decode(text[: text.index("\n")], type=protocol.Progress)
-        self._outbox.put(partial(self._packed, progress, text, bytes(self._call("events"))))
+        self._post(partial(self._packed, progress, text, bytes(self._call("events"))), ahead=not progress.repeatable)
         return progress.finished
 
     def _packed(self, progress: protocol.Progress, text: str, events: bytes) -> protocol.Checkpoint:
@@ -144,21 +154,35 @@ class _Worker:
         self._send_journal()
         if request == '{"kind":"told"}':
             return "null"
-        self._send(protocol.Ask(request))
-        return self._answers.get().decode()
+        # Each thread on the way would add to the time that the engine waits.
+        (self._send if self._ahead else self._write)(protocol.Ask(request))
+        if not (answer := self._next_answer()):
+            os._exit(0)
+        return answer.text.decode()
 
     def _send(self, message: protocol.Message) -> None:
-        self._outbox.put(lambda: message)
+        self._post(lambda: message, ahead=True)
+
+    def _post(self, make: Callable[[], protocol.Message], *, ahead: bool) -> None:
+        if ahead:
+            self._ahead.add(make)
+        self._outbox.put(make)
 
     def _send_all(self) -> None:
         while True:
-            protocol.write_message(sys.stdout.buffer, self._outbox.get()())
+            make = self._outbox.get()
+            self._write(make())
+            self._ahead.discard(make)
+
+    def _write(self, message: protocol.Message) -> None:
+        with self._writing:
+            protocol.write_message(sys.stdout.buffer, message)
 
     def _receive_all(self) -> None:
         decoder = msgspec.msgpack.Decoder(protocol.ToWorker)
         while message := protocol.read_message(sys.stdin.buffer, decoder):
             if isinstance(message, protocol.Answer):
-                self._answers.put(message.text)
+                self._answers.put(message)
             else:
                 self._orders.put(message)
         os._exit(0)
@@ -170,12 +194,16 @@ def _die(error: BaseException | None) -> None:
     os._exit(1)
 
 
-async def _main() -> None:
-    # Under a running loop mini-racer calls V8 directly, without a thread in between.
+def _or_die(work: Callable[[], None]) -> None:
     try:
-        _Worker().serve()
+        work()
     except Exception as error:
         _die(error)
+
+
+async def _main() -> None:
+    # Under a running loop mini-racer calls V8 directly, without a thread in between.
+    _or_die(lambda: _Worker().serve())
 
 
 if __name__ == "__main__":

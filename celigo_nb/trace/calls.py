@@ -4,6 +4,9 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+import msgspec
+
+from celigo_nb.data.encode import parse_json
 from celigo_nb.data.lines import cut_to_line
 from celigo_nb.flows.plan.model import Plan, Step
 from celigo_nb.trace.storage.memory import StoredBytes
@@ -72,6 +75,31 @@ def api_call_rows(plan: Plan, calls: ApiCalls) -> Iterator[ApiCallRow]:
         yield ApiCallRow(step.name, stage.name, call, options, result, error, run)
 
 
+class Request(msgspec.Struct):
+    """What the engine asks of a responder, a lookup's binding or a stand-in: see `Run.ask` in pipeline/run.ts."""
+
+    kind: str
+    slot: int
+    turn: int
+    step: int = -1
+    name: str | None = None
+    """Of a live lookup."""
+    keys: list[str] = []
+    positions: list[int] = []
+    searches: list[Any] | None = None
+    records: list[str] = []
+    """As JSON text. A stand-in has one, which is its whole page."""
+    text: str = ""
+    """All of it, as it came."""
+
+
+def read_request(text: str) -> Request:
+    head, *records = text.split("\n")
+    request = msgspec.convert(parse_json(head), Request)
+    request.records, request.text = records, text
+    return request
+
+
 class Question(NamedTuple):
     """One record that the engine put to a responder or a lookup's binding."""
 
@@ -89,32 +117,33 @@ class Question(NamedTuple):
     @property
     def value(self) -> Any:
         """What the binding is asked about. To look at only."""
-        return json.loads(self.record) if self.line is None else self.line
+        return parse_json(self.record) if self.line is None else self.line
 
 
 Answerer = Callable[[Question], bytes]
 """Gives the JSON of an `Answered` or a `Found`, as in pipeline/questions.ts."""
 
 
-def questions_in(request: dict[str, Any], plan: Plan) -> Iterator[Question]:
-    step, lookup = plan.steps[request["step"]], request.get("name")
-    if "searches" in request:
-        keys, texts = request["keys"], request["records"]
-        records = [json.loads(text) for text in texts]
-        for at, lines, blank in request["searches"]:
+def questions_in(request: Request, plan: Plan) -> Iterator[Question]:
+    step, lookup, keys, texts = plan.steps[request.step], request.name, request.keys, request.records
+    if request.searches is not None:
+        records = list(map(parse_json, texts))
+        for at, lines, blank in request.searches:
             yield Question(step, lookup, keys[at], texts[at], cut_to_line(records[at], lines), blank)
         return
-    for key, record in zip(request["keys"], request["records"], strict=True):
+    for key, record in zip(keys, texts, strict=True):
         yield Question(step, lookup, key, record)
 
 
 def packed(exchanges: Iterable[tuple[str, bytes]]) -> StoredBytes:
-    """Compresses the engine's requests, each with the array of its answers."""
-    pairs = (b"[%b,%b]" % (request.encode(errors="surrogatepass"), answers) for request, answers in exchanges)
-    return StoredBytes.compressed(b"[%b]" % b",".join(pairs))
+    """Compresses the engine's requests, each followed by the array of its answers. JSON text holds no NUL."""
+    parts = [part for request, answers in exchanges for part in (request.encode(errors="surrogatepass"), answers)]
+    return StoredBytes.compressed(b"\0".join(parts))
 
 
 def unpacked(packs: Iterable[StoredBytes], plan: Plan) -> Iterator[tuple[Question, Any]]:
     for pack in packs:
-        for request, answers in json.loads(pack.decompressed()):
-            yield from zip(questions_in(request, plan), answers, strict=True)
+        parts = pack.decompressed().split(b"\0")
+        for text, answers in zip(parts[::2], parts[1::2], strict=True):
+            request = read_request(text.decode(errors="surrogatepass"))
+            yield from zip(questions_in(request, plan), parse_json(answers), strict=True)

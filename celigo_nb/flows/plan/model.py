@@ -42,6 +42,8 @@ class Script(Part, kw_only=True):
     """The names that it sets on `module.hooks`."""
     is_stack: bool = False
     keeps_state: bool
+    repeatable: bool = False
+    """Nothing in it suggests that the same input could give another result: no state, clock, chance or import."""
     reads: dict[str, list[str]]
     """By variable: the property names that its function reads."""
     built_ins: list[list[str]] = msgspec.field(default_factory=list)
@@ -120,7 +122,7 @@ class Stage(Tagged, kw_only=True):
     joined: bool = False
     """No checkpoint may come between this stage and the one before."""
     asks_python: bool = False
-    """It may call a user's function, so a checkpoint comes first."""
+    """It may call a user's function, so a checkpoint comes first unless a replay would ask the same."""
     reads: list[FieldRead] = msgspec.field(default_factory=list)
 
 

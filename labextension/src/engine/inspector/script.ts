@@ -6,6 +6,7 @@ import { Problem, unwrapModule } from './module-syntax'
 import { parseProblem, ranOutOfStack, TOO_DEEP } from './parse-errors'
 import { suggest } from './suggest'
 import { asyncNames, keepsState, namesRead, stackHooks, topLevelFunctions } from './top-level'
+import { mayVary } from './varying'
 
 const MODULES = ['dayjs', 'sjcl', 'integrator-api']
 
@@ -44,14 +45,16 @@ export function examine(source: string): Inspection {
     }
     const functions = topLevelFunctions(program)
     const renamed = aliases.filter(([, local]) => functions.includes(local))
+    const [builtIns, hasState] = [changeableBuiltIns(program), keepsState(program)]
     return {
       code,
       imports,
       functions: Object.fromEntries([...functions.map(name => [name, name] as const), ...renamed]),
-      builtIns: changeableBuiltIns(program),
+      builtIns,
       stackHooks: stackHooks(program),
       asyncFunctions: asyncNames(program),
-      keepsState: keepsState(program),
+      keepsState: hasState,
+      repeatable: !hasState && builtIns.length === 0 && imports.length === 0 && !mayVary(program),
       reads: namesRead(program),
     }
   } catch (error) {

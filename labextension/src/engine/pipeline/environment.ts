@@ -1,6 +1,5 @@
 import type { Entry, Existing } from './entry'
 import { Fault, type RecordError } from './fault'
-import { ask } from './host'
 import { isEmpty, isObject, type Json, type JsonObject, valueAt } from './json'
 import { Lookups } from './mappers/lookups'
 import type { ResponseRules, Step } from './plan'
@@ -70,6 +69,7 @@ export class Environment {
       lookupNames: lookups.names,
       lookup: (name, key) => lookups.value(name, key, current),
       cached: (alias, key) => lookups.cached(alias, key),
+      varies: () => void (this.run.repeatable = false),
       fault: (code, message) => Fault.of({ code, message, ...(place === 'uri' && URI_FAULT) }),
     }
     return (fields, entry) => {
@@ -82,15 +82,8 @@ export class Environment {
   lookUp(name: string | null, entries: Entry[], searches?: Json[]): Found[] {
     const records = entries.map(entry => entry.source.text)
     const keys = entries.map(entry => entry.key)
-    return ask({
-      kind: 'lookup',
-      step: this.number,
-      name,
-      ids: entries.map(entry => entry.id),
-      keys,
-      records,
-      searches,
-    }) as Found[]
+    const ids = entries.map(entry => entry.id)
+    return this.run.ask({ kind: 'lookup', step: this.number, name, ids, keys, searches }, records) as Found[]
   }
 
   /** As `lookUp`, with an answer for each of `searches`, which celigo_nb/trace/calls.py reads. */

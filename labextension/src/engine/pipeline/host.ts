@@ -1,15 +1,13 @@
 // The engine's side of the memory that it shares with the worker's supervisor (celigo_nb/engine/supervisor.py).
 import { parse, stringify } from './json'
 
-const [TICK, IN_SCRIPT, SLOT, FIRST_ID, TURN, LENGTH, MORE] = [0, 1, 2, 3, 4, 5, 6]
-const [ENGINE_TURN, HOST_TURN] = [0, 1]
+const [TICK, IN_SCRIPT, SLOT, FIRST_ID, LENGTH, MORE] = [0, 1, 2, 3, 4, 5]
 const CONTROL_BYTES = 32
 const TEXT_UNITS = 1 << 18
 
 export const memory = new SharedArrayBuffer(CONTROL_BYTES + 2 * TEXT_UNITS)
 const control = new Int32Array(memory, 0, CONTROL_BYTES / 4)
 const units = new Uint16Array(memory, CONTROL_BYTES)
-const { load, store, wait } = Atomics
 
 /** Publishes the stage and page in progress, which take the blame if time runs out. */
 export function enterStage(slot: number, firstId: number): void {
@@ -29,12 +27,11 @@ export function setInScript(inside: boolean): void {
   control[IN_SCRIPT] = inside ? 1 : 0
 }
 
-function yieldTurn(): void {
-  store(control, TURN, HOST_TURN)
-  // Python cannot wake a V8 waiter, so look again after ever longer naps.
-  for (let nap = 0.02; load(control, TURN) !== ENGINE_TURN; nap = nap < 2 ? nap * 1.2 : nap) {
-    wait(control, TURN, HOST_TURN, nap)
-  }
+let yieldTurn: () => void
+
+/** The worker gives a function that returns once Python has read the shared memory, or written to it. */
+export function connect(callPython: () => void): void {
+  yieldTurn = callPython
 }
 
 let answerInPlace: ((request: string) => string) | undefined
@@ -44,10 +41,15 @@ export function answerWith(answer: (request: string) => string): void {
   answerInPlace = answer
 }
 
-/** Asks Python and waits for its answer. Text longer than the buffer crosses in pieces. */
-export function ask(request: { kind: string } & Record<string, unknown>): unknown {
-  const text = stringify(request)
-  if (answerInPlace) return parse(answerInPlace(text))
+export type Question = { kind: string } & Record<string, unknown>
+
+/**
+ * Asks Python and waits for its answer. Text longer than the buffer crosses in pieces.
+ * `records` are JSON already, so each follows on a line of its own.
+ */
+export function ask(request: Question, records?: string[]): unknown {
+  if (answerInPlace) return parse(answerInPlace(stringify({ ...request, records })))
+  const text = records?.length ? [stringify(request)].concat(records).join('\n') : stringify(request)
   for (let start = 0; start < text.length; start += TEXT_UNITS) {
     const length = text.length - start < TEXT_UNITS ? text.length - start : TEXT_UNITS
     for (let at = 0; at < length; at++) units[at] = text.charCodeAt(start + at)

@@ -7,13 +7,13 @@ import { parse, stringify } from './json'
 import { forgetShapesIfFull } from './plain-copy'
 import { Reader } from './reader'
 import { Run } from './run'
-import { markInFlight, Scheduler } from './scheduler'
+import { markInFlight, markSent, Scheduler } from './scheduler'
 import { rememberContext } from './scripts/as-new'
 import { restoreBuiltIns, switchGlobals } from './scripts/sandbox'
 import { initialState, type State } from './state'
 import { setTimes } from './time'
 
-export { memory } from './host'
+export { connect, memory } from './host'
 
 let run: Run
 let reader: Reader
@@ -23,11 +23,11 @@ const isAsNew = rememberContext()
 const CALLS_LATER = /waitAsync|FinalizationRegistry|WebAssembly/
 
 export function start(json: string): void {
-  const { plan, state, blame, careful } = parse(json) as Setup
+  const { plan, state, blame, careful, replayTo } = parse(json) as Setup
   run = new Run(plan, state === null ? initialState(plan.steps.length) : (parse(state, revive) as State))
   setTimes(run)
   reader = new Reader(run)
-  scheduler = new Scheduler(run, reader, blame, careful)
+  scheduler = new Scheduler(run, reader, blame, careful, replayTo)
 }
 
 /** `text` is a line saying which source the rows are from, then a line per row. */
@@ -38,7 +38,7 @@ export function feed(text: string): void {
 
 /** A line of progress, a line of state, then the segment. */
 function checkpoint(finished: boolean): string {
-  const { batch, reading, halted } = run.state
+  const { batch, reading, halted, turn } = run.state
   const progress: Progress = {
     finished,
     batch,
@@ -46,6 +46,8 @@ function checkpoint(finished: boolean): string {
     rows: reading.rows,
     aborted: reading.aborted,
     halted,
+    turn,
+    repeatable: run.repeatable,
     ids: run.recorder.idRange(),
   }
   const text = [stringify(progress), stringify(run.state)].concat(run.recorder.flush()).join('\n')
@@ -59,12 +61,15 @@ export function advance(): string {
   return checkpoint(scheduler.advance())
 }
 
-/** Ends a batch of a run that was cut short, calling no script. */
+/** Ends a batch of a run that was cut short. It goes no further than the last worker had got when it asked Python. */
 export function abandon(json: string): string {
-  const { cause, sentPositions } = parse(json) as Abandon
+  const { cause, sentPositions, unplaced } = parse(json) as Abandon
   run.noteKeysInFlight()
+  const behind = scheduler.replayTo !== null
+  if (behind && scheduler.catchUp()) return checkpoint(true)
   reader.queueLeftovers(true)
-  markInFlight(run, cause, sentPositions)
+  markInFlight(run, cause, behind ? sentPositions : [])
+  markSent(run, cause, unplaced)
   run.state.batch++
   run.state.offset = 0
   return checkpoint(true)

@@ -1,5 +1,6 @@
 import type { Offer } from '../../generated/protocol'
 import { Entry, hasOutcome, isFailed } from './entry'
+import { ask, type Question } from './host'
 import type { Plan } from './plan'
 import { Recorder } from './recorder'
 import { Libraries } from './scripts/loading'
@@ -15,12 +16,22 @@ export class Run {
   offer: Offer | null = null
   /** The page at the stage in progress, for the findings of mappers and lookups. */
   visit!: Visit
+  /** A replay from any checkpoint would do exactly the same, so a user's function can be called without a new one. */
+  repeatable: boolean
 
   constructor(
     readonly plan: Plan,
     readonly state: State,
   ) {
     this.recorder = new Recorder(state)
+    this.repeatable = plan.scripts.every(script => script.repeatable)
+  }
+
+  /** Asks a user's function or table. The slot and turn let celigo_nb/engine/answer_journal.py know a replay's question. */
+  ask(request: Question, records: string[]): unknown {
+    request.slot = this.visit.stage.slot
+    request.turn = this.state.turn
+    return ask(request, records)
   }
 
   /** A record that the run has not seen before. */

@@ -12,7 +12,8 @@ import { type Reader, stageOf } from './reader'
 import type { Run } from './run'
 import { isStandIn } from './scripts/stand-in'
 import * as stageFunctions from './stages'
-import type { Work } from './state'
+import { Snapshot } from './snapshot'
+import { newWork, type Work } from './state'
 import { SENT, type Stage, Visit } from './visit'
 
 /** `tsc` fails here while a kind of stage has no function. */
@@ -35,7 +36,11 @@ export class Scheduler {
     private blame: Blame[],
     /** After a crash with no known cause: announce each stage and checkpoint often, to catch the next. */
     private careful: boolean,
+    /** The turn in which a lost worker last asked a user's function. Up to there, all must go as it did. */
+    public replayTo: number | null = null,
   ) {
+    // What is blamed depends on when a worker was lost.
+    if (careful || blame.length > 0) run.repeatable = false
     this.stages = run.plan.steps.map((step, number) => {
       const environment = new Environment(run, step, number)
       const build = (plan: StagePlan) => BUILDERS[plan.kind as StageKind](plan as never, environment)
@@ -43,8 +48,19 @@ export class Scheduler {
     })
   }
 
+  private get replaying(): boolean {
+    return this.replayTo !== null && this.run.state.turn < this.replayTo
+  }
+
+  /** Works up to the start of the turn `replayTo`. Says whether the batch was finished first. */
+  catchUp(): boolean {
+    if (this.advance(true)) return true
+    this.replayTo = null
+    return false
+  }
+
   /** Works until a checkpoint is due. Says whether the batch is finished. */
-  advance(): boolean {
+  advance(catchingUp = false): boolean {
     const { state, recorder, plan } = this.run
     const deadline = now() + SLICE_MS
     let due = false
@@ -52,10 +68,15 @@ export class Scheduler {
       const work = state.queue[0]
       const stages = plan.steps[work.step].stages
       const stage = stages[work.stage]
-      if (!first && !stage.joined) {
-        due ||= this.careful || recorder.size > SLICE_CHARACTERS || now() > deadline
-        // Python is asked only straight after a checkpoint, so a replay asks exactly the same.
-        if (due || stage.asksPython) return false
+      if (!stage.joined) {
+        if (catchingUp) {
+          if (state.turn + 1 === this.replayTo) return false
+        } else if (!first) {
+          due ||= (this.careful && !this.replaying) || recorder.size > SLICE_CHARACTERS || now() > deadline
+          // A replay must come to the same question, and only a checkpoint makes sure of that where results vary.
+          if (due || (stage.asksPython && !this.run.repeatable)) return false
+        }
+        state.turn++
       }
       due = this.runStage(work, stage) || due
       if (++work.stage === stages.length) state.queue.shift()
@@ -85,7 +106,8 @@ export class Scheduler {
     }
     if (entries.length === 0 && !stage.runsEmpty) return false
     const [slot, firstId] = [plan.slot, entries[0]?.id ?? -1]
-    const blame = this.blame.find(each => each.slot === slot && each.firstId === firstId)
+    // Records of this page may have been sent since, so it must not fail now.
+    const blame = this.replaying ? undefined : this.blame.find(each => each.slot === slot && each.firstId === firstId)
     notePageInputs(visit, blame !== undefined)
     if (blame) {
       this.blame = this.blame.filter(each => each !== blame)
@@ -94,7 +116,7 @@ export class Scheduler {
       return true
     }
     enterStage(slot, firstId)
-    if (this.careful) ask({ kind: 'entering', slot, firstId })
+    if (this.careful && !this.replaying) ask({ kind: 'entering', slot, firstId })
     try {
       stage.run(visit)
     } catch (thrown) {
@@ -124,10 +146,21 @@ export class Scheduler {
   }
 }
 
+/** Lists records that reached a responder in work that is lost, and that no replay could do again. */
+export function markSent(run: Run, cause: Abandon['cause'], unplaced: Abandon['unplaced']): void {
+  for (const { step, slot, key, record } of unplaced) {
+    const entry = run.admit(key, new Snapshot(record))
+    const stage = run.plan.steps[step].stages.find(each => each.slot === slot)!
+    const visit = new Visit(run, stage, newWork(step, run.state.pagesSaved, [entry]), [entry])
+    visit.stop(entry, 'dropped', `run-${cause}-after-sending`, [], SENT)
+    run.settle(step, entry)
+  }
+}
+
 /** Marks every queued record as in flight. Those at `sentPositions` of the first page had reached a responder. */
 export function markInFlight(run: Run, cause: Abandon['cause'], sentPositions: number[]): void {
   const queue = run.state.queue.splice(0)
-  const sent = new Set(sentPositions.map(position => queue[0].entries[position]))
+  const sent = new Set(sentPositions.map(position => queue[0]?.entries[position]))
   const stop = (work: Work, stage: number, entry: Entry) => {
     const visit = new Visit(run, run.plan.steps[work.step].stages.at(stage)!, work, [entry])
     if (sent.has(entry)) visit.stop(entry, 'dropped', `run-${cause}-after-sending`, [], SENT)

@@ -72,6 +72,8 @@ export interface State {
   reading: Reading
   /** Depth first: the head runs until its step is done, and what it hands on goes right behind it. */
   queue: Work[]
+  /** Stages begun so far, counting joined ones as one. A checkpoint lies between two turns. */
+  turn: number
   nextId: number
   /** Events recorded so far. */
   events: number
@@ -118,6 +120,7 @@ export function initialState(steps: number): State {
     offset: 0,
     reading: startReading(-1),
     queue: [],
+    turn: 0,
     nextId: 0,
     events: 0,
     pagesSaved: 0,

@@ -11,6 +11,8 @@ export interface TemplateCalls {
   lookupNames: string[]
   lookup(name: string, key?: Json): Json | undefined
   cached(alias: string, key: Json | undefined): Json | undefined
+  /** Says that the clock or chance was read, so that a replay would give another text. */
+  varies(): void
   /** An error that fails the record. */
   fault(code: string, message: string): Error
 }

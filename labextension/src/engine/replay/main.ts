@@ -13,7 +13,7 @@ import { ReplayedStage } from './stages'
 import { watch } from './watch'
 import { LineCounter } from './watchers'
 
-export { memory } from '../pipeline/host'
+export { connect, memory } from '../pipeline/host'
 /** The worker expects one of every bundle that it executes. */
 export const journal = new SharedArrayBuffer(4)
 

@@ -35,6 +35,16 @@ export class Rendering {
     return this.calls.timezone
   }
 
+  now(): number {
+    this.calls.varies()
+    return Date.now()
+  }
+
+  random(): number {
+    this.calls.varies()
+    return Math.random()
+  }
+
   library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
     return askStep(() => this.calls.library(name) as Libraries[Name])
   }

@@ -8,7 +8,7 @@ import { asExecute, recordsOf, restartClock, type Setup, takeRecords, report, re
 import { checkedRow, InvalidOutput, type Schema } from './schema'
 import { compile, type Statement } from './statement'
 
-export { memory } from '../../engine/pipeline/host'
+export { connect, memory } from '../../engine/pipeline/host'
 export { journal } from '../journal'
 
 interface MapperSetup extends Setup {

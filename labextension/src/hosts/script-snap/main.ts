@@ -8,7 +8,7 @@ import { EACH_VALUE, eachValue, withoutForEach } from './for-each'
 import { describe, javaGlobals } from './java'
 import { type SnapSetup, Views } from './views'
 
-export { memory } from '../../engine/pipeline/host'
+export { connect, memory } from '../../engine/pipeline/host'
 export { journal } from '../journal'
 
 interface Hook {

@@ -1,6 +1,5 @@
 // A Python function in place of a page hook's script: see celigo_nb/data/stand_ins.py.
 import { Fault, type RecordError } from '../fault'
-import { ask } from '../host'
 import { type Json, stringify } from '../json'
 import type { Lineage } from '../lineage'
 import type { ScriptCall, StagePlan } from '../plan'
@@ -51,7 +50,7 @@ export class StandIn {
     // A lookup calls once for each record. The number keeps equal results from passing for a replayed question.
     this.calls = visit === this.visit ? this.calls + 1 : 0
     this.visit = visit
-    const answer = ask({ kind: 'standIn', slot: visit.stage.slot, call: this.calls, page: stringify(page) }) as Answer
+    const answer = this.run.ask({ kind: 'standIn', call: this.calls }, [stringify(page)]) as Answer
     if (answer.error) throw Fault.of(answer.error)
     return answer
   }

@@ -2,13 +2,12 @@
 import type { Entry } from '../entry'
 import type { Environment } from '../environment'
 import type { RecordError } from '../fault'
-import { ask } from '../host'
 import { asText, isObject, type Json, type JsonObject } from '../json'
 import { compileLink } from '../links'
 import type { Skip, StagePlan, Step } from '../plan'
 import { classified, judgeResponse, outcomeOf } from '../responses'
 import { Snapshot } from '../snapshot'
-import { positionsIn, type Work } from '../state'
+import { positionsIn } from '../state'
 import { SENT, type Stage, type Visit } from '../visit'
 import { skippedResponse } from './exit'
 
@@ -49,17 +48,18 @@ interface Answered {
   location?: string
 }
 
-function askResponder(work: Work, entries: Entry[]): Answered[] {
+function askResponder({ run, work }: Visit, entries: Entry[]): Answered[] {
   const positionOf = positionsIn(work)
   const positions = entries.map(entry => positionOf.get(entry))
   const keys = entries.map(entry => entry.key)
   const records = entries.map(entry => entry.current.text)
-  return ask({ kind: 'submit', step: work.step, positions, keys, records }) as Answered[]
+  return run.ask({ kind: 'submit', step: work.step, positions, keys }, records) as Answered[]
 }
 
-function answer(plan: StagePlan<'submit'>, { run, work }: Visit, entries: Entry[]): Answered[] {
+function answer(plan: StagePlan<'submit'>, visit: Visit, entries: Entry[]): Answered[] {
   const { slot, mock } = plan
-  if (plan.answer === 'binding') return askResponder(work, entries)
+  const { run } = visit
+  if (plan.answer === 'binding') return askResponder(visit, entries)
   const before = run.state.answered[slot] ?? 0
   run.state.answered[slot] = before + entries.length
   return entries.map((_, at) => ({

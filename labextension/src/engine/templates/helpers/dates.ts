@@ -35,7 +35,7 @@ function inZone(call: HelperCall, time: Moment, zone: unknown): Moment {
 
 export const dates: Helpers = {
   dateFormat(format, date, inputFormat, zone) {
-    const time = date === undefined ? parsed(this, Date.now()) : parsed(this, date, text(inputFormat))
+    const time = date === undefined ? parsed(this, this.rendering.now()) : parsed(this, date, text(inputFormat))
     return inZone(this, time, zone).format(text(format))
   },
   dateAdd(date, amount, unitOrZone, lastZone) {
@@ -49,7 +49,7 @@ export const dates: Helpers = {
     return isEmpty(zone) ? time.toISOString() : time.format()
   },
   timestamp(format, zone) {
-    const now = inZone(this, parsed(this, Date.now()), text(zone) || this.rendering.timezone)
+    const now = inZone(this, parsed(this, this.rendering.now()), text(zone) || this.rendering.timezone)
     return isEmpty(format) ? now.toISOString(now.utcOffset() !== 0) : now.format(text(format))
   },
 }

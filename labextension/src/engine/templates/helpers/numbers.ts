@@ -33,7 +33,7 @@ export const numbers: Helpers = {
     const alphabet = ALPHABETS.get(text(kind).toLowerCase()) ?? misuse(this, `doesn't support type=${text(kind)}`)
     const length = isNumeric(wanted) ? +wanted : 32
     checkMadeLength(this, length)
-    return Array.from({ length }, () => alphabet[Math.floor(Math.random() * alphabet.length)]).join('')
+    return Array.from({ length }, () => alphabet[Math.floor(this.rendering.random() * alphabet.length)]).join('')
   },
   addCommas: value =>
     isNumeric(value) ? text(value).replace(/(?<![.\d])[1-9]\d*/, whole => BigInt(whole).toLocaleString('en-US')) : '',

@@ -23,10 +23,10 @@ const sortedPairs = (pairs: string[][], separator: string) =>
     .sort()
     .map(pair => pair.replace('\0', separator))
 
-function signedHeaders(request: Request, token: string): Map<string, string> {
+function signedHeaders(request: Request, token: string, now: number): Map<string, string> {
   const headers = new Map([
     ['host', request.host],
-    ['x-amz-date', new Date().toISOString().replace(/[-:]|\.\d+/g, '')],
+    ['x-amz-date', new Date(now).toISOString().replace(/[-:]|\.\d+/g, '')],
   ])
   if (token) headers.set('x-amz-security-token', token)
   for (const [name, value] of Object.entries(request.headers)) {
@@ -51,7 +51,7 @@ function awsAuthorization(rendering: Rendering, request: Request, credentials: C
   const fromHost = AWS_HOST.exec(request.host)
   const service = credentials.service || (fromHost?.[1] ?? '')
   const region = credentials.region || (fromHost?.[2] ?? 'us-east-1')
-  const headers = signedHeaders(request, credentials.token)
+  const headers = signedHeaders(request, credentials.token, rendering.now())
   const names = [...headers.keys()].sort().join(';')
   const canonicalRequest = [
     request.method.toUpperCase(),

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+import numpy.typing as npt
 from msgspec import Struct, convert, field
-from numpy.typing import NDArray
 
 from celigo_nb.flows.plan.model import Plan, script_of
 from celigo_nb.trace.storage.segment import StoredRecords
@@ -143,7 +143,7 @@ class SegmentPages:
         return self._segment.records()
 
     @cached_property
-    def _ends(self) -> NDArray[np.intp]:
+    def _ends(self) -> npt.NDArray[np.intp]:
         """The positions of the events that do not go on with the page before them."""
         changes = np.flatnonzero(np.diff(self._events["slot"]) | np.diff(self._events["page"])) + 1
         return np.union1d(changes, np.fromiter(self._starts, np.intp))

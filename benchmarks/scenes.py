@@ -34,7 +34,7 @@ function transform({ record }) {
 }
 function preMap({ data }) {
   if (data.some(order => order.id % 200 === 90)) throw new Error('No customer')
-  return data.map(order => ({ data: order }))
+  return data.map(each => (each.quantity === 4 ? { errors: ['Out of stock'] } : { data: each }))
 }
 const handleRequest = ({ body }) => ({ statusCode: 200, headers: {}, body })
 const route = () => ({ _flowId: 'inbox', _exportId: 'messages' })
@@ -50,7 +50,13 @@ routers:
         inputFilter: channel == "web"
         pageProcessors:
           - import: {name: erp, hooks: {preMap: tidy.preMap}}
-          - import: {name: stock, oneToMany: true, pathToMany: lines, filter: quantity > 0, mappings: {item: $.sku}}
+          - import:
+              name: stock
+              oneToMany: true
+              pathToMany: lines
+              filter: quantity > 0
+              hooks: {preMap: tidy.preMap}
+              mappings: {item: $.sku}
       - name: Store
         inputFilter: channel == "store"
         pageProcessors: [import: {name: till, mappings: {order: $.id, total: $.amuont}}]

@@ -27,6 +27,8 @@ interface Root {
 }
 
 const MAX_LISTED_ROOTS = 200
+/** For more paths than this, searching the text for each takes longer than reading the record. */
+const MAX_NEEDLES = 16
 const MAX_PATHS = 3000
 const MAX_DEPTH = 8
 const MAX_ELEMENTS = 3
@@ -103,7 +105,8 @@ export function watchingFields(stage: Stage, { slot, reads }: StagePlan, environ
       for (let next = 0; next < entries.length && waiting.length > 0; next++) {
         const { text } = reads[first].unmapped ? entries[next].source : entries[next].current
         // A field that is merely optional stays missing for a whole run, so looking for it has to be cheap.
-        if (watched.listed[first] >= MAX_LISTED_ROOTS && !waiting.some(at => text.includes(needles[at]))) continue
+        const maySkip = watched.listed[first] >= MAX_LISTED_ROOTS && waiting.length <= MAX_NEEDLES
+        if (maySkip && !waiting.some(at => text.includes(needles[at]))) continue
         for (const root of rootsOf(reads[first], entries[next], settings)) {
           waiting = waiting.filter(at => readers[at](root) === undefined || !missing.delete(at))
           if (sample.length + (watched.listed[first] ?? 0) < MAX_LISTED_ROOTS) sample.push(root)

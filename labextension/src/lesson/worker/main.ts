@@ -1,7 +1,7 @@
 // The lesson's worker. It answers one request, with the engine, marking and debugger of the notebook.
 // These four change the globals, which the engine takes note of as it loads.
 import { listen, post } from './globals'
-import './locale'
+import '../../engine/utc'
 import '../../engine/replay/looking'
 import { removeTextDecoder } from '../../engine/replay/text-decoder'
 import { parse, stringify } from '../../engine/pipeline/json'

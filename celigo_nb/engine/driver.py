@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from celigo_nb.collector import collector_paused
 from celigo_nb.data.lookups import LookupResponder
 from celigo_nb.data.responders import Responder
 from celigo_nb.data.sources import EncodedSource, Source
@@ -26,6 +27,7 @@ from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.model import Plan
 from celigo_nb.redactor import redactor
 from celigo_nb.trace.calls import Answerer, Api, packed, questions_in, read_request
+from celigo_nb.trace.storage.details import Details
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.storage.segment import Segment
 from celigo_nb.trace.trace import Status, Trace
@@ -62,11 +64,13 @@ class Driver:
         *,
         api: Api,
         stand_ins: dict[int, StandIn] | None = None,
+        on_segment: Callable[[Segment, Details], None] | None = None,
     ) -> None:
         """Bindings are by step number, `stand_ins` by slot. An `answerer` replaces `responders` and `finders`."""
         self._answerer, self._stand_ins = answerer, stand_ins or {}
         self._plan, self._pool, self._limits, self._on_progress = plan, pool, limits, on_progress
         self._sources, self._responders, self._finders = sources, responders, finders
+        self._on_segment = on_segment
         self._feeder = Feeder(sources, plan)
         self._recovery = Recovery(plan, limits)
         self._journal = ApiJournal(plan, api)
@@ -162,11 +166,13 @@ class Driver:
         self._worker = None
         self._pool.give_back(worker)
 
+    @collector_paused()
     def _save(self, checkpoint: protocol.Message) -> None:
         assert isinstance(checkpoint, protocol.Checkpoint)
         progress = checkpoint.progress
         exchanges = self._answers.checkpoint_reached(progress.turn)
-        self._segments[self._saved.segments :] = [Segment(checkpoint.segment)]
+        details = Details(checkpoint.segment.details)
+        self._segments[self._saved.segments :] = [segment := Segment(checkpoint.segment, details)]
         self._answer_packs[self._saved.answer_packs :] = [packed(exchanges)] if exchanges else []
         kept = len(self._segments), len(self._answer_packs)
         self._saved = _Saved(checkpoint.state, progress.batch, *kept, progress.halted)
@@ -177,6 +183,8 @@ class Driver:
         if progress.aborted:
             self._feeder.aborted_step = progress.step
         self._rows_read[progress.step] = progress.rows
+        if self._on_segment:
+            self._on_segment(segment, details)
         self._report_progress()
 
     def _report_progress(self) -> None:

@@ -166,7 +166,7 @@ def error_rows(trace: Trace) -> Iterator[ErrorRow]:
 def _error_columns(trace: Trace) -> Iterator[Columns]:
     steps, stages = [step.name for step, _ in trace.slots], [stage.name for _, stage in trace.slots]
     for part in trace.parts_with_outcome("failed"):
-        failures, skipping = trace.segments[part].failures(), trace.skipping_retries
+        failures, skipping = trace.segments[part].opened_details().failures, trace.skipping_retries
         verdicts = [each for each in failures for _ in each.errors]
         errors = [error for each in failures for error in each.errors]
         yield {

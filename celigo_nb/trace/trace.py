@@ -174,8 +174,7 @@ class Trace:
 
     @cached_property
     def skipping_retries(self) -> frozenset[int]:
-        """The sources with `skipRetries`, whose failed records keep no retry data. A retry reads no source."""
-        return frozenset(at for at, step in enumerate(self.plan.steps) if step.skip_retries and not self.plan.retry)
+        return skipping_retries(self.plan)
 
     def parts_with_outcome(self, outcome: str) -> list[int]:
         return self.segment_index.parts_at(range(len(self.slots)), outcome)
@@ -197,6 +196,11 @@ class Trace:
 
     def step(self, name: str) -> Step:
         return step_named(self.plan.steps, name, "step")
+
+
+def skipping_retries(plan: Plan) -> frozenset[int]:
+    """The sources with `skipRetries`, whose failed records keep no retry data. A retry reads no source."""
+    return frozenset(at for at, step in enumerate(plan.steps) if step.skip_retries and not plan.retry)
 
 
 def step_named(steps: list[Step], name: str, what: str) -> Step:

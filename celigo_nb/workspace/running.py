@@ -29,6 +29,7 @@ from celigo_nb.workspace.choosing import choose_records
 from celigo_nb.workspace.integrator.api import ScriptApi
 from celigo_nb.workspace.retries import retrying
 from celigo_nb.workspace.retries.after_run import kept_bindings, update_open_errors
+from celigo_nb.workspace.retries.gathering import Gathering
 from celigo_nb.workspace.retries.open_errors import PulledJob
 from celigo_nb.workspace.retries.retry_input import RetryInput, RetryRecord
 from celigo_nb.workspace.retries.selection import ChosenFailure, Errors, each_chosen, edit_data
@@ -110,6 +111,7 @@ def run_once(
     totals = [source.total for source in sources.values()]
     bar = ProgressBar(plan.flow, None if None in totals else sum(filter(None, totals)))
     responders = bindings.responders(plan)
+    gathering = None if scratch or plan.test or plan.trial else Gathering(plan)
     driver = Driver(
         plan,
         sources,
@@ -121,6 +123,7 @@ def run_once(
         answerer,
         api=api or own,
         stand_ins=bindings.stand_ins(plan),
+        on_segment=gathering.arrived if gathering else None,
     )
     prober, replayer = own.prober(driver.api_calls), Replayer(state.pool, state.limits)
 
@@ -135,13 +138,13 @@ def run_once(
             stand_ins = {name: each for name, each in bindings.values.items() if is_stand_in(name)}
             run.workspace = weakref.ref(state)
             run.kept = KeptBindings({name: each for name, each in lookups if name not in read}, stand_ins)
-        if not scratch and not plan.test and not plan.trial:
+        if gathering:
             run.retried = retry_input.packed() if retry_input else None
             if retry_input and (pulled := pulled_job(retry_input.chosen)):
                 run.reproduction = reproduction_of(run.trace, retry_input, pulled)
             else:
                 run.can_retry = True
-            update_open_errors(state.errors, run, flow, bindings.values, retry_input)
+            update_open_errors(state.errors, run, gathering, flow, bindings.values, retry_input)
         return run
 
     with held():

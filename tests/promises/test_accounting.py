@@ -146,3 +146,18 @@ def test_a_record_that_would_have_gone_past_the_interrupted_step_is_in_flight(ws
     assert [*run.ignored["trace_key"], *run.errors["trace_key"]] == ["2"]
     assert ("in flight" in repr(run.why(2))) == (2 in in_flight)
     assert_balanced(run)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_open_errors_are_the_runs_errors_however_they_fall_into_segments(ws, monkeypatch, seed):
+    monkeypatch.setattr("celigo_nb.workspace.retries.gathering.PACK_SIZE", 3)
+    monkeypatch.setattr("celigo_nb.engine.feed._BATCH_ROWS", 4)
+    pick = random.Random(seed)
+    flow, sources, imports, lookups = random_flow(pick)
+    data = {name: random_records(pick) for name in sources} | dict.fromkeys(lookups, find_some)
+    define(ws, flow | {"autoResolveMatchingTraceKeys": False}, SCRIPT)
+    runs = [ws.run("f", data, {name: refuse_some([]) for name in imports}) for _ in range(2)]
+    errors, said = ws.open_errors(), ["step", "stage", "code", "message", "trace_key"]
+    assert list(errors["error_id"]) == list(range(1, len(errors) + 1))
+    for number, run in enumerate(runs, 1):
+        assert sorted(errors[errors["run"] == number][said].values.tolist()) == sorted(run.errors[said].values.tolist())

@@ -4,9 +4,11 @@ It has a JSON array for each kind of detail, then the record of each verdict, so
 """
 
 import json
+from functools import cached_property
 from typing import Any
 
 import msgspec
+import zstandard
 
 from celigo_nb.data.encode import dump_json, parse_json
 
@@ -42,8 +44,8 @@ _verdicts = msgspec.json.Decoder(list[Verdict])
 
 
 class Details:
-    def __init__(self, section: bytes) -> None:
-        self._section = section
+    def __init__(self, compressed: bytes) -> None:
+        self._section = section = zstandard.decompress(compressed)
         self._bounds = [0]
         for _ in DETAILS:
             self._bounds.append(section.index(_SEPARATOR, self._bounds[-1]) + 1)
@@ -67,13 +69,17 @@ class Details:
                     verdict["record"] = record
         return found
 
-    def failures(self, *, with_records: bool = True) -> list[Verdict]:
+    @cached_property
+    def failures(self) -> list[Verdict]:
+        """The verdicts of the records that failed."""
+        if b'"failed"' not in (text := self._text("verdicts")):
+            return []
         try:
-            verdicts = _verdicts.decode(text := self._text("verdicts"))
+            verdicts = _verdicts.decode(text)
         except ValueError:
             # Such as for half of a character, which msgspec refuses.
             verdicts = msgspec.convert(json.loads(text), list[Verdict])
-        for verdict, record in zip(verdicts, self._records() if with_records else (), strict=False):
+        for verdict, record in zip(verdicts, self._records(), strict=True):
             verdict.record = record
         return [each for each in verdicts if each.outcome == "failed"]
 

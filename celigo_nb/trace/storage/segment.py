@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from celigo_nb.data.encode import parse_json
 from celigo_nb.redactor import redactor
-from celigo_nb.trace.storage.details import Details, Verdict
+from celigo_nb.trace.storage.details import Details
 from celigo_nb.trace.storage.key_index import Hashes, IndexEntries, folded, hashes_of
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.storage.packed import PackedSegment, Tally
@@ -52,7 +52,8 @@ class StoredRecords:
 class Segment:
     __slots__ = ("__weakref__", "_bounds", "_index_entries", "_stored", "event_count", "id_range", "serial")
 
-    def __init__(self, packed: PackedSegment) -> None:
+    def __init__(self, packed: PackedSegment, details: Details | None = None) -> None:
+        """`details` are its own, if the caller has opened them."""
         tallies = msgspec.msgpack.encode(packed.tallies)
         sections = tallies, packed.keys, packed.details, packed.events, packed.records
         self._bounds = array("q", accumulate(map(len, sections), initial=0))
@@ -63,7 +64,8 @@ class Segment:
         redactor.learn_candidates(packed.secret_candidates)
         self.event_count = zstandard.frame_content_size(packed.events) // _ROW.itemsize
         # Made now, while the engine works on the next segment.
-        self._index_entries: StoredBytes | None = StoredBytes(msgspec.msgpack.encode(self._make_index_entries()))
+        entries = self._make_index_entries(details)
+        self._index_entries: StoredBytes | None = StoredBytes(msgspec.msgpack.encode(entries))
 
     def _section(self, section: int) -> bytes:
         return self._stored.read(self._bounds[section], self._bounds[section + 1])
@@ -104,11 +106,10 @@ class Segment:
 
     def details(self, kind: str) -> list[Any]:
         """What it holds beside events and records, such as its logs. `kind` is one of `DETAILS`."""
-        return Details(self._opened(_DETAILS)).of(kind)
+        return self.opened_details().of(kind)
 
-    def failures(self) -> list[Verdict]:
-        """The verdicts of the records that failed."""
-        return Details(self._opened(_DETAILS)).failures()
+    def opened_details(self) -> Details:
+        return Details(self._section(_DETAILS))
 
     def take_index_entries(self) -> IndexEntries:
         """Hands its entries to the trace's indexes, and lets go of its own copy."""
@@ -117,11 +118,10 @@ class Segment:
             self._make_index_entries() if stored is None else msgspec.msgpack.decode(stored.read(), type=IndexEntries)
         )
 
-    def _make_index_entries(self) -> IndexEntries:
-        (ids, keys), details = self._every_key(), Details(self._opened(_DETAILS))
-        failures = details.failures(with_records=False) if any(each.failed for each in self.tallies()) else []
+    def _make_index_entries(self, details: Details | None = None) -> IndexEntries:
+        (ids, keys), details = self._every_key(), details or self.opened_details()
         failed = dict.fromkeys(
-            [(at, error_hash(each.slot, error)) for at, each in enumerate(failures) for error in each.errors]
+            [(at, error_hash(each.slot, error)) for at, each in enumerate(details.failures) for error in each.errors]
         )
         errors = Counter([hashed for _, hashed in failed])
         return IndexEntries(

@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import count
 
 from celigo_nb.display.account import Reproduction, ReproductionRow, Result
 from celigo_nb.flows.plan.model import Step
@@ -45,7 +44,7 @@ def _retried_rows(trace: Trace, retry_input: RetryInput, job: PulledJob) -> Iter
     progress, steps = Progress(trace), dict(zip(step_refs(trace.plan), trace.plan.steps, strict=True))
     result_at = cache(lambda place: progress.result_at(steps[place]))
     failures: dict[int, list[Failure]] = defaultdict(list)
-    for failure in failures_in(trace, count()):
+    for failure in failures_in(trace):
         if failure.record >= 0:
             failures[progress.parent.item(failure.record)].append(failure)
     admitted = iter(progress.admitted())

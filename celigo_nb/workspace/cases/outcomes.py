@@ -34,7 +34,7 @@ class CaseResults:
         self.counts = trace.counts()
         self._errors: dict[tuple[int, str], list[dict[str, Any]]] = defaultdict(list)
         for part in trace.parts_with_outcome("failed"):
-            for verdict in trace.segments[part].failures():
+            for verdict in trace.segments[part].opened_details().failures:
                 name = trace.slots[verdict.slot][0].name
                 self._errors[verdict.id, name] += [error | {"slot": verdict.slot} for error in verdict.errors]
         self.results = list(self._results())

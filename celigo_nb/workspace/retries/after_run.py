@@ -1,6 +1,6 @@
 """Updates the open errors after a run: closes those that it mended, opens its own, and notes what it delivered."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from celigo_nb.collector import collector_paused
@@ -10,12 +10,14 @@ from celigo_nb.flows.documents.store import Store, name_of
 from celigo_nb.flows.plan.model import Plan, live_lookup_key
 from celigo_nb.flows.plan.run_options import RunOptions, as_time
 from celigo_nb.workspace.retries.deliveries import deliveries_of
-from celigo_nb.workspace.retries.failures import FlowShape, failures_in
+from celigo_nb.workspace.retries.failures import FlowShape
+from celigo_nb.workspace.retries.gathering import Gathering
 from celigo_nb.workspace.retries.identities import Identities
-from celigo_nb.workspace.retries.open_errors import FailurePack, Job, OpenErrors, in_batches
-from celigo_nb.workspace.retries.progress import Mask, Progress
+from celigo_nb.workspace.retries.open_errors import Job, OpenErrors
+from celigo_nb.workspace.retries.progress import Progress
 from celigo_nb.workspace.retries.resolving import resolve_matching
 from celigo_nb.workspace.retries.retry_input import RetryInput
+from celigo_nb.workspace.retries.versions import Mask
 from celigo_nb.workspace.run_state import RunState
 
 
@@ -25,7 +27,12 @@ def resolves_by_itself(flow: Document) -> bool:
 
 @collector_paused()
 def update_open_errors(
-    open_errors: OpenErrors, run: RunState, flow: Document, bound: Mapping[str, Any], retry_input: RetryInput | None
+    open_errors: OpenErrors,
+    run: RunState,
+    gathering: Gathering,
+    flow: Document,
+    bound: Mapping[str, Any],
+    retry_input: RetryInput | None,
 ) -> None:
     trace, plan = run.trace, run.trace.plan
     with open_errors.lock:
@@ -35,7 +42,7 @@ def update_open_errors(
             trace.total("failed") or trace.source_failure or any(job.shape.meets(shape) for job in open_errors.jobs)
         ):
             return
-        records = Identities(Progress(trace), number, retry_input)
+        records = Identities(Progress(trace, gathering.versions), number, retry_input)
         retried = {each.job for each in retry_input.chosen} if retry_input else set()
         lineage = frozenset({number}.union(*(job.lineage for job in retried)))
         failed = records.progress.mask()
@@ -43,7 +50,9 @@ def update_open_errors(
             # It opens and closes nothing, but an ordinary error must not send again what it delivered.
             open_errors.keep_deliveries(deliveries_of(records, shape, failed, open_errors.jobs))
             return
-        packs = list(_new_packs(open_errors, records, retry_input, failed))
+        gathering.finish(trace, records)
+        failed[gathering.retriable] = True
+        packs = open_errors.numbered(gathering.packs, number)
         if resolves_by_itself(flow):
             # Records of one run can share a key, and one's retry says nothing of another.
             earlier = [job for job in open_errors.jobs if job.shape.id == shape.id and not job.lineage & lineage]
@@ -67,21 +76,6 @@ def repeated_options(plan: Plan) -> RunOptions:
         only=plan.only,
         settings=plan.settings,
     )
-
-
-def _new_packs(
-    open_errors: OpenErrors, records: Identities, retry_input: RetryInput | None, failed: Mask
-) -> Iterator[FailurePack]:
-    """Marks in `failed` the records that can be retried."""
-    for failures in in_batches(failures_in(records.progress.trace, open_errors.error_ids)):
-        records.identify(failures)
-        failed[[each.record for each in failures if each.can_retry]] = True
-        for failure in failures:
-            if retry_input and (earlier := records.retried.get(failure.record)):
-                # A retry of the whole record would also send the children that had succeeded.
-                now_whole = bool(earlier.parent) and earlier.place == failure.place and failure.is_whole
-                failure.sent_before = earlier.sent_before or now_whole or earlier.errors[0].id in retry_input.resent
-        yield FailurePack(failures)
 
 
 def _close_retried(open_errors: OpenErrors, records: Identities, jobs: set[Job], failed: Mask) -> None:

@@ -10,7 +10,7 @@ from celigo_nb.workspace.retries.failures import FlowShape
 from celigo_nb.workspace.retries.fingerprints import FINGERPRINT, KeyRule, is_group, of_content, of_key
 from celigo_nb.workspace.retries.identities import Identities
 from celigo_nb.workspace.retries.open_errors import Delivery, Job
-from celigo_nb.workspace.retries.progress import Mask
+from celigo_nb.workspace.retries.versions import Mask
 
 
 def deliveries_of(records: Identities, shape: FlowShape, failed: Mask, jobs: list[Job]) -> Iterator[Delivery]:

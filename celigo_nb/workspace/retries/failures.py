@@ -1,11 +1,12 @@
 """A run's errors, gathered by the record that a retry would send, and the parts of a flow that a retry passes."""
 
+import sys
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import count, takewhile
 from typing import Any, Literal, NamedTuple
 
 import msgspec
-import numpy as np
 
 from celigo_nb.flows.documents.model import Document
 from celigo_nb.flows.plan.model import (
@@ -21,9 +22,9 @@ from celigo_nb.flows.plan.model import (
     Step,
 )
 from celigo_nb.trace.record_path import classification
-from celigo_nb.trace.storage.details import Verdict
+from celigo_nb.trace.storage.details import Details, Verdict
 from celigo_nb.trace.storage.segment import Segment
-from celigo_nb.trace.trace import Trace
+from celigo_nb.trace.trace import SourceFailure, Trace, skipping_retries
 from celigo_nb.workspace.retries.fingerprints import is_group, of_content
 
 StepRef = tuple[str, int]
@@ -123,37 +124,84 @@ def path_to_many(step: Step) -> list[str] | None:
     return next((stage.path for stage in step.stages if isinstance(stage, FanOut)), None)
 
 
-def failures_in(trace: Trace, ids: Iterator[int]) -> Iterator[Failure]:
-    plan, skipping = trace.plan, trace.skipping_retries
-    places = dict(zip((step.name for step in plan.steps), step_refs(plan), strict=True))
-    names = [stage.name for _, stage in trace.slots]
-    paged = [isinstance(stage, PreSavePage) for _, stage in trace.slots]
-    keeps_data = [
-        not isinstance(stage, _BEFORE_A_RECORD_IS_WHOLE if step.kind == "source" else PostAggregate)
-        for step, stage in trace.slots
-    ]
-    went_on = [step.exit.proceed_on_failure and step.exit.next is not None for step, _ in trace.slots]
-    slots = trace.slots
-    for verdicts, family in _verdicts_by_record(trace):
+class _Slot(msgspec.Struct):
+    """What a failure takes from its stage."""
+
+    step: Step
+    place: StepRef
+    name: str
+    paged: bool
+    keeps_data: bool
+    goes_on: bool
+
+
+class FailureReader:
+    """Takes a run's segments in order. It holds only the failures of records that are still on their way."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._ids, self._skipping = plan, count(), skipping_retries(plan)
+        self._slots = [
+            _Slot(
+                step,
+                place,
+                stage.name,
+                isinstance(stage, PreSavePage),
+                not isinstance(stage, _BEFORE_A_RECORD_IS_WHOLE if step.kind == "source" else PostAggregate),
+                step.exit.proceed_on_failure and step.exit.next is not None,
+            )
+            for step, place in zip(plan.steps, step_refs(plan), strict=True)
+            for stage in step.stages
+        ]
+        self._waiting: dict[object, list[Verdict]] = {}
+        """The verdicts of each record at each step."""
+        self._families: dict[int | None, list[Any]] = {}
+
+    def read(self, segment: Segment, details: Details) -> list[Failure]:
+        """Gives the failures that were complete before it began, as it names every record that was then on its way."""
+        complete = self._below(segment.id_range[0])
+        self._families |= {each[0]: each for each in details.of("families")}
+        is_kept = _kept_by_hook(segment)
+        for verdict in details.failures:
+            slot = self._slots[verdict.slot]
+            verdict.kept = slot.paged and is_kept(verdict)
+            # At a source, each verdict is a failure of its own.
+            record = object() if slot.step.kind == "source" else (slot.step.name, verdict.unit)
+            self._waiting.setdefault(record, []).append(verdict)
+        return complete
+
+    def rest(self, broken: SourceFailure | None) -> list[Failure]:
+        failures = self._below(sys.maxsize)
+        if broken:
+            place, name = step_refs(self._plan)[broken.step], self._plan.steps[broken.step].name
+            said = "read", "application", "source_failed", broken.message
+            failures.append(Failure(place, name, None, [OpenError(next(self._ids), *said, None, broken.location)]))
+        return failures
+
+    def _below(self, record_id: int) -> list[Failure]:
+        # A child's id is never below its parent's, so a parent that is still on its way holds it back too.
+        complete = list(takewhile(lambda each: each[1][0].id < record_id, self._waiting.items()))
+        return [self._failure(self._waiting.pop(record)) for record, _ in complete]
+
+    def _failure(self, verdicts: list[Verdict]) -> Failure:
         first = verdicts[0]
-        step = slots[first.slot][0]
-        failure = Failure(places[step.name], step.name, first.key, [], paged[first.slot], record=first.id)
+        slot, family = self._slots[first.slot], self._families.pop(first.unit, None)
+        failure = Failure(slot.place, slot.step.name, first.key, [], slot.paged, record=first.id)
         for verdict in verdicts:
-            slot, child, data = verdict.slot, verdict.child, verdict.record or None
-            if not keeps_data[slot] or verdict.source in skipping or data == "null":
+            slot, child, data = self._slots[verdict.slot], verdict.child, verdict.record or None
+            if not slot.keeps_data or verdict.source in self._skipping or data == "null":
                 data = None
             if child is not None and data is not None:
                 if family:
-                    (_, failure.key, failure.parent), failure.path = family, path_to_many(step)
+                    (_, failure.key, failure.parent), failure.path = family, path_to_many(slot.step)
                 else:
                     # The run ended before the children were put back.
                     data = None
-            risk: Risk = "written" if verdict.written else "went on" if went_on[slot] or verdict.kept else None
+            risk: Risk = "written" if verdict.written else "went on" if slot.goes_on or verdict.kept else None
             for error in verdict.errors:
                 failure.errors.append(
                     OpenError(
-                        next(ids),
-                        names[slot],
+                        next(self._ids),
+                        slot.name,
                         error["source"],
                         error["code"],
                         error["message"],
@@ -167,41 +215,14 @@ def failures_in(trace: Trace, ids: Iterator[int]) -> Iterator[Failure]:
                         verdict.import_link,
                     )
                 )
-        yield failure
-    if broken := trace.source_failure:
-        name = plan.steps[broken.step].name
-        own = OpenError(next(ids), "read", "application", "source_failed", broken.message, None, broken.location)
-        yield Failure(places[name], name, None, [own])
+        return failure
 
 
-def _verdicts_by_record(trace: Trace) -> Iterator[tuple[list[Verdict], list[Any] | None]]:
-    """The failures of one record at one step, and its family. Only records that are still on their way are held."""
-    with_families = set(trace.segment_index.parts_with("families"))
-    lowest_ids = np.append(trace.segment_index.extents()["lowest_id"], np.iinfo(np.int64).max)
-    lowest_from = np.minimum.accumulate(lowest_ids[::-1])[::-1].tolist()
-    paging = {stage.slot for _, stage in trace.slots if isinstance(stage, PreSavePage)}
-    steps = [None if step.kind == "source" else step.name for step, _ in trace.slots]
-    waiting: dict[object, list[Verdict]] = {}
-    families: dict[int | None, list[Any]] = {}
-    for part in sorted(with_families.union(trace.parts_with_outcome("failed"))):
-        segment = trace.segments[part]
-        if part in with_families:
-            families |= {each[0]: each for each in segment.details("families")}
-        is_kept = _kept_by_hook(segment)
-        for verdict in segment.failures():
-            if verdict.slot in paging:
-                verdict.kept = is_kept(verdict)
-            # At a source, each verdict is a failure of its own.
-            step = steps[verdict.slot]
-            waiting.setdefault(object() if step is None else (step, verdict.unit), []).append(verdict)
-        on_their_way = lowest_from[part + 1]
-        for record, verdicts in list(waiting.items()):
-            # A child's id is never below its parent's, so a parent that is still on its way holds it back too.
-            if verdicts[0].id >= on_their_way:
-                break
-            yield waiting.pop(record), families.pop(verdicts[0].unit, None)
-    for verdicts in waiting.values():
-        yield verdicts, families.get(verdicts[0].unit)
+def failures_in(trace: Trace) -> Iterator[Failure]:
+    reader = FailureReader(trace.plan)
+    for segment in trace.segments:
+        yield from reader.read(segment, segment.opened_details())
+    yield from reader.rest(trace.source_failure)
 
 
 def _kept_by_hook(segment: Segment) -> Callable[[Verdict], bool]:

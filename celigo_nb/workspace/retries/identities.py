@@ -7,8 +7,9 @@ import numpy as np
 from celigo_nb.flows.plan.model import Group
 from celigo_nb.workspace.retries.failures import Failure
 from celigo_nb.workspace.retries.fingerprints import KeyRule, is_group, looks_made_up
-from celigo_nb.workspace.retries.progress import Mask, Progress
+from celigo_nb.workspace.retries.progress import Progress
 from celigo_nb.workspace.retries.retry_input import RetryInput
+from celigo_nb.workspace.retries.versions import Mask
 
 
 class Identities:
@@ -17,6 +18,7 @@ class Identities:
     def __init__(self, progress: Progress, number: int, retry_input: RetryInput | None) -> None:
         self.progress, self.number = progress, number
         chosen = retry_input.in_order if retry_input else []
+        self._resent = retry_input.resent if retry_input else set()
         self.rule = chosen[0].job.key_rule if chosen else KeyRule.of(progress.trace.plan)
         self.retried = dict(zip(progress.admitted(), (each.failure for each in chosen), strict=False)) if chosen else {}
         """By id. A retry that was cut short may not have admitted them all."""
@@ -45,23 +47,11 @@ class Identities:
             keyed[[each for each in range(len(keyed)) if is_group(self.origin(each))]] = False
         return keyed
 
-    def identify(self, failures: list[Failure]) -> None:
-        """Fills in what some of the run's failures are known by."""
-        progress, is_own_key = self.progress, self.rule.is_own_key
-        of_records = [each for each in failures if each.record >= 0]
-        for step in {each.step for each in of_records} & progress.refusing_steps:
-            own = [each for each in of_records if each.step == step and each.can_retry]
-            for each, sent in zip(own, progress.refused_versions(step, [each.record for each in own]), strict=True):
-                each.payload = sent
-        parents = progress.parent[[each.record for each in of_records]].tolist()
-        for each, parent, origin in zip(of_records, parents, progress.first_versions(parents), strict=True):
-            each.record, each.origin = parent, origin
-        for each in failures:
-            each.read_in, data = self.first_run, each.errors[0].data
-            if earlier := self.retried.get(each.record):
-                each.origin, each.read_in, each.edited = earlier.origin, earlier.read_in, earlier.edited
-            origin = each.origin or data
-            each.own_key = is_own_key(each.key, origin)
-            each.origin = origin if each.can_retry else None
-            if each.payload and each.payload in (each.origin, data):
-                each.payload = None
+    def carry_over(self, failure: Failure) -> None:
+        """Gives a failure of a retry what its record was known by before."""
+        failure.read_in = self.first_run
+        if earlier := self.retried.get(failure.record):
+            failure.origin, failure.read_in, failure.edited = earlier.origin, earlier.read_in, earlier.edited
+            # A retry of the whole record would also send the children that had succeeded.
+            now_whole = bool(earlier.parent) and earlier.place == failure.place and failure.is_whole
+            failure.sent_before = earlier.sent_before or now_whole or earlier.errors[0].id in self._resent

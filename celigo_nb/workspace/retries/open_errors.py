@@ -30,7 +30,9 @@ if TYPE_CHECKING:
     # Only a pull pays for importing httpx.
     from celigo_nb.flows.downloads.account_errors import AccountError
 
-_PACK_SIZE = 2000
+PACK_SIZE = 2000
+OWN_RUN = 0
+"""In place of the number of a run that has not ended."""
 _decoder = msgspec.msgpack.Decoder(list[Failure])
 
 
@@ -47,6 +49,7 @@ class FailurePack:
         self.has_keyless = any(each.origin is not None and not each.keyed for each in failures)
         ids = [each.id for each in errors]
         self._ids = range(min(ids), max(ids) + 1)
+        self._numbering: tuple[int, int] | None = None
         self._keys = StoredBytes(hashes_of({each.key for each in failures} | {each.key for each in errors}).tobytes())
         try:
             self._failures, self._is_json = StoredBytes.compressed(msgspec.msgpack.encode(failures)), False
@@ -62,9 +65,21 @@ class FailurePack:
     def steps(self) -> set[str]:
         return {kind.step for kind in self.kinds}
 
+    def number(self, first_id: int, run: int) -> None:
+        """For a pack that was made during a run, whose errors were counted from 0."""
+        self._numbering, self._ids = (first_id, run), range(first_id + self._ids.start, first_id + self._ids.stop)
+
     def failures(self) -> list[Failure]:
         data = self._failures.decompressed()
-        return msgspec.convert(parse_json(data), list[Failure]) if self._is_json else _decoder.decode(data)
+        failures = msgspec.convert(parse_json(data), list[Failure]) if self._is_json else _decoder.decode(data)
+        if self._numbering:
+            first_id, run = self._numbering
+            for failure in failures:
+                if failure.read_in == OWN_RUN:
+                    failure.read_in = run
+                for error in failure.errors:
+                    error.id += first_id
+        return failures
 
     def may_hold(self, ids: set[int]) -> bool:
         return not ids.isdisjoint(self._ids)
@@ -81,15 +96,10 @@ class FailurePack:
         return StoredBytes(b"".join(of_content(each.origin)[0] for each in self.failures() if each.origin))
 
 
-def in_batches(failures: Iterable[Failure]) -> Iterator[list[Failure]]:
-    """As many at a time as go in a pack."""
-    rest = iter(failures)
-    while some := list(islice(rest, _PACK_SIZE)):
-        yield some
-
-
 def packed(failures: Iterable[Failure]) -> Iterator[FailurePack]:
-    return map(FailurePack, in_batches(failures))
+    rest = iter(failures)
+    while some := list(islice(rest, PACK_SIZE)):
+        yield FailurePack(some)
 
 
 class OpenErrorRow(NamedTuple):
@@ -193,6 +203,14 @@ class OpenErrors:
     @property
     def all_jobs(self) -> list[Job]:
         return [*self.jobs, *(job for job in self.pulled.values() if job.packs)]
+
+    def numbered(self, packs: list[FailurePack], run: int) -> list[FailurePack]:
+        """Gives the errors of a run that has ended their ids. The caller holds the lock."""
+        first_id = next(self.error_ids)
+        self.error_ids = count(first_id + sum(pack.error_count for pack in packs))
+        for pack in packs:
+            pack.number(first_id, run)
+        return packs
 
     @contextmanager
     def retrying(self, ids: set[int]) -> Iterator[None]:

@@ -268,3 +268,12 @@ def test_open_errors_are_small_and_outlive_their_run(ws):
     assert counts(retried(ws, "f"), "dst") == (0, 0, 5000)
     ws.reset()
     assert ws.open_errors().empty
+
+
+def test_a_source_s_request_is_not_taken_for_its_last_record(ws):
+    define(ws, linear({"http": {"relativeURI": "/orders"}}))
+    ws.run("f", [{"n": 1}, {"n": 2}], {"dst": lambda record: Response(422) if record["n"] == 2 else {}})
+    ws.run("f", [{"n": 3}, {"n": 4}], {"dst": lambda record: {}})
+    assert list(ws.open_errors()["retry_data"]) == [{"n": 2}]
+    ws.run("f", [{"n": 2}, {"n": 5}], {"dst": lambda record: {}})
+    assert ws.open_errors().empty

@@ -241,7 +241,7 @@ def test_an_offered_path_removes_its_finding_and_gives_the_value(ws, reader, see
         return define(ws, linear(source, into("dst", **fields(path, value)))).run("f", [ORDER])
 
     (fix,) = run_with(write(slipped(pick, keys))).findings["fix"]
-    fixed = run_with(re.search(r'Did you mean "(.*?)"\?', fix)[1])
+    fixed = run_with(re.search(r'Did you mean "?(.*?)"?\?', fix)[1])
     (mapped,) = fixed.sent()
     while not isinstance(mapped, str):
         (mapped,) = mapped.values() if isinstance(mapped, dict) else mapped

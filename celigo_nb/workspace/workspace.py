@@ -597,8 +597,9 @@ class Workspace:
         """The errors that are neither resolved nor retried, of one `flow` or of all, as in `ws.open_errors()`."""
         state = self._state
         packs = state.errors.packs(None if flow is None else state.store.find("flows", flow)["_id"])
-        errors, pulls = open_errors_frame(packs, state.risk_check().at_risk), list(state.errors.pulled.values())
-        if not errors["run"].isin(numbers := {job.number for job in pulls}).any():
+        pulls = list(state.errors.pulled.values())
+        errors = open_errors_frame(packs, state.risk_check().at_risk)
+        if not pulls or not errors["run"].isin(numbers := {job.number for job in pulls}).any():
             return errors
         return without_pulled_records(errors, numbers, masking(job.private_values() for job in pulls))
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     # Only a pull pays for importing httpx.
     from celigo_nb.flows.downloads.account_errors import AccountError
 
-PACK_SIZE = 2000
+PACK_SIZE = 500
 OWN_RUN = 0
 """In place of the number of a run that has not ended."""
 _decoder = msgspec.msgpack.Decoder(list[Failure])
@@ -50,7 +50,8 @@ class FailurePack:
         ids = [each.id for each in errors]
         self._ids = range(min(ids), max(ids) + 1)
         self._numbering: tuple[int, int] | None = None
-        self._keys = StoredBytes(hashes_of({each.key for each in failures} | {each.key for each in errors}).tobytes())
+        keys = [each.key for each in errors] + [each.key for each in failures if each.key != each.errors[0].key]
+        self._keys = StoredBytes(hashes_of(keys).tobytes())
         try:
             self._failures, self._is_json = StoredBytes.compressed(msgspec.msgpack.encode(failures)), False
         except UnicodeEncodeError:

@@ -100,7 +100,7 @@ def test_retrying_a_few_of_many_errors_opens_their_pack_alone(ws, monkeypatch):
     packs, opened = list(job.packs), noting(monkeypatch, FailurePack, "failures")
     retried = ws.retry(failed, keys=["SO-019996"], edit=lambda record: record | {"n": 2})
     assert counts(retried, "dst") == (1, 0, 0) and ws.resolve([4999]) == 1
-    assert len(packs) == 3 and opened.isdisjoint(packs[:2])
+    assert len(packs) > 2 and opened.isdisjoint(packs[:-1])
     assert len(ws.open_errors()) == 4998
 
 
@@ -110,7 +110,8 @@ def test_the_static_view_groups_only_the_first_of_many(run, opened, monkeypatch)
     assert len(opened) <= 6
 
 
-def test_children_that_fail_all_through_a_run_are_retried_with_their_records(ws):
+def test_children_that_fail_all_through_a_run_are_retried_with_their_records(ws, monkeypatch):
+    monkeypatch.setattr("celigo_nb.engine.feed._BATCH_ROWS", 15)
     flow = linear(None, into("dst", oneToMany=True, pathToMany="lines"))
     records = [{"id": n, "lines": [{"sku": "a"}, {"sku": "b"}, {"sku": "c"}]} for n in range(300)]
     failed = define(ws, flow).run("f", records, {"dst": lambda line: 1 / (line["sku"] == "b")})

@@ -343,7 +343,7 @@ REQUIRED = when("fail_record_when_empty")
     ("mapping", "code", "words"),
     [
         (row("v", "$.v", None), "mandatory_destination_datatype", "is a required"),
-        (row("v", "$.v", "date"), "mandatory_destination_datatype", "no dataType"),
+        (row("v", "$.v", "date"), "mandatory_destination_datatype", "Destination datatype is a required field"),
         (row("v", "$.v", status=None), "status_field_absent", "must have status field"),
         (row("v", "$.v", status="active"), "invalid_status_enums", 'Did you mean "Active"'),
         (row("v", "$.v", "object", mappings=[SKU]), None, '"extract" should not be present'),

@@ -139,10 +139,12 @@ class RowPlanner:
 
 
 def _no_data_type(given: str | None) -> str:
+    refusal = "Destination datatype is a required field."
     if not given:
-        return "Destination datatype is a required field."
+        return refusal
     meant = (name for name, others in _OTHER_TYPE_NAMES.items() if given.lower().rstrip("0123456789") in others)
-    return f'There is no dataType "{given}". {suggest(next(meant, given), _DATA_TYPES)}'
+    advice = suggest(next(meant, given), _DATA_TYPES)
+    return f'There is no dataType "{given}". {advice} The platform says: {refusal}'
 
 
 def _is_active(row: _Row, place: Place) -> bool:

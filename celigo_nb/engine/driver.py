@@ -133,9 +133,14 @@ class Driver:
         worker = self._start_worker()
         for _, batch in self._unfinished:
             worker.send(batch)
+
+        def is_wanted() -> bool:
+            """The engine stands still while it waits for an answer, so rows are encoded between its calls."""
+            return len(self._unfinished) > 1 and worker.has_message()
+
         while True:
             while len(self._unfinished) < _BATCHES_AHEAD and not self._saved.halted:
-                if not (new := interruptible(self._feeder.next_batch)):
+                if not (new := interruptible(self._feeder.next_batch, is_wanted)):
                     break
                 self._enqueue(new)
                 worker.send(new)

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import count, islice
 from typing import Any
 
@@ -20,6 +20,7 @@ from celigo_nb.trace.trace import FileRead, SourceFailure
 
 _BATCH_ROWS = 1000
 _MAX_BATCH_BYTES = 4_000_000
+_ROWS_BETWEEN_PAUSES = 50
 
 _Reply = dict[str, Any] | None
 
@@ -28,6 +29,7 @@ class Feeder:
     def __init__(self, sources: dict[int, Source], plan: Plan) -> None:
         self._sources, self._plan = sources, plan
         self._batches = self._cut()
+        self._should_pause: Callable[[], bool] = lambda: False
         self._offers = count()
         self._replies: dict[int, _Reply] = {}
         self.aborted_step: int | None = None
@@ -40,8 +42,9 @@ class Feeder:
         self.requests = {step: RequestLog() for step in sources if plan.steps[step].webhook and not plan.retry}
         self._rows_given: Counter[int] = Counter()
 
-    def next_batch(self) -> Feed | None:
-        """The next rows for the worker. None at the end, and while the engine has yet to reply about a file."""
+    def next_batch(self, should_pause: Callable[[], bool] = lambda: False) -> Feed | None:
+        """The next rows for the worker. None at the end, in a pause, and until the engine has replied about a file."""
+        self._should_pause = should_pause
         return next(self._batches, None)
 
     def take_reply(self, request: dict[str, Any]) -> None:
@@ -92,11 +95,12 @@ class Feeder:
 
     def _full_batches(
         self, step: int, given: Iterator[bytes], rows: list[bytes], meta: dict[str, Any] | None
-    ) -> Iterator[Feed]:
+    ) -> Iterator[Feed | None]:
         """Cuts `given` into batches. What fills none is left in `rows`, even if reading fails."""
         # A page that took many batches to fill would be saved again at the end of each.
         max_rows = max(_BATCH_ROWS, getattr(self._plan.steps[step].first_stage, "page_size", 0))
-        size = 0
+        # A user's generator could tell that it was paused.
+        size, may_pause = 0, self._sources[step].total is not None and step not in self.requests
         for row in given:
             rows.append(row)
             size += len(row)
@@ -106,6 +110,8 @@ class Feeder:
                 size = 0
                 if step == self.aborted_step:
                     return
+            elif len(rows) % _ROWS_BETWEEN_PAUSES == 0 and may_pause and self._should_pause():
+                yield None
 
     def _opened(self, step: int, source: Source, batch: RowBatch) -> Generator[Feed | None, None, RowBatch | None]:
         """What there is to read, once `file.filter` and `preParse` have had their say."""

@@ -47,6 +47,9 @@ class _PolledInbox:
         self._pipe, self._poll = pipe.raw, select.poll()
         self._poll.register(pipe, select.POLLIN)
 
+    def empty(self) -> bool:
+        return not self._poll.poll(0)
+
     def get(self, timeout: float) -> Any:
         if self._pipe.closed:
             return None
@@ -103,6 +106,9 @@ class WorkerProcess:
                 protocol.write_message(self._answers, message)
         else:
             self._outbox.put(message)
+
+    def has_message(self) -> bool:
+        return not self._inbox.empty()
 
     def receive(self, while_waiting: Callable[[], None] = lambda: None) -> protocol.Message:
         while True:

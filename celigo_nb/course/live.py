@@ -17,7 +17,7 @@ from celigo_nb.flows.hook_points import hook_point, stub
 from celigo_nb.flows.plan.model import NameFile, Plan
 from celigo_nb.flows.reasons import WORDS
 from celigo_nb.redactor import redactor
-from celigo_nb.trace.calls import unpacked
+from celigo_nb.trace.exchanges import exchanges_of
 from celigo_nb.trace.stage_table import Query, StageTable
 from celigo_nb.trace.trace import Trace
 from celigo_nb.workspace.run import Run, run_state
@@ -174,7 +174,7 @@ def _feeds(trace: Trace) -> list[LiveFeed]:
 def _answers(traces: list[Trace]) -> list[RecordedAnswer]:
     kept: dict[tuple[bool, str, str], Any] = {}
     for trace in traces:
-        for question, answer in unpacked(trace.answer_packs, trace.plan):
+        for question, answer in exchanges_of(trace):
             kept.setdefault((question.step.kind == "lookup", question.key, question.record), answer)
     return [RecordedAnswer(*question, answer) for question, answer in kept.items()]
 

@@ -245,6 +245,8 @@ class Bindings:
                 binding = self.values[live_lookup_key(name, step.id)]
                 finders[number, name] = LookupResponder(binding_name(step.name, name), binding)
             self._watch_tables(step)
+            own = ((name, finders.get((number, name))) for name in (None, *step.bound_lookups))
+            step.tables = [table for name, finder in own if finder and (table := finder.held_table(name))]
         return finders
 
     def _watch_tables(self, step: Step) -> None:

@@ -8,14 +8,21 @@ import msgspec
 import pandas as pd
 
 from celigo_nb.data.arrow import arrow_frame, arrow_records, is_arrow
-from celigo_nb.data.encode import Encoder, parse_json
+from celigo_nb.data.encode import Encoder, dump_json, parse_json
 from celigo_nb.data.frames import column_values, frame_fields, frame_records
 from celigo_nb.data.responders import Response, describe_failure, envelope_of
 from celigo_nb.data.values import as_text, field_value, key_value
 from celigo_nb.errors import DataError, suggest
+from celigo_nb.flows.plan.model import HeldTable
 from celigo_nb.flows.plan.paths import EVERY, FieldPath, field_path
+from celigo_nb.flows.plan.reads import key_reads
+
+# ruff: noqa: SLF001 (a `LookupResponder` reads the table of a `Lookup`)
 
 _LABEL = "The Lookup table"
+_MAX_HELD_BYTES = 8_000_000
+# Copying this much of a table to the engine takes about as long as asking Python about one record.
+_BYTES_IN_AN_ASK = 400
 
 
 class Lookup:
@@ -51,6 +58,7 @@ class Lookup:
         self._paths = [(field, field_path(field)) for field in pairs]
         rows = list(self._encoder.encode_records(frame_records(table, _LABEL), _LABEL))
         keys = zip(*(map(_cell_text, column_values(columns[column])) for column in pairs.values()), strict=True)
+        self._bytes = sum(map(len, rows))
         self._index: dict[tuple[str | None, ...], list[bytes]] = {}
         for key, row in zip(keys, rows, strict=True):
             self._index.setdefault(key, []).append(row)
@@ -128,8 +136,21 @@ class LookupResponder:
         self._label = f'The results of "{name}"'
         self._binding: Any = binding
         self.is_table = isinstance(binding, Lookup)
-        self.encoder: Encoder = self._binding._encoder if self.is_table else Encoder()  # noqa: SLF001 (same module)
+        self.encoder: Encoder = self._binding._encoder if self.is_table else Encoder()
         self._parse = _key_parser(self._binding.on) if self.is_table else parse_json
+
+    def held_table(self, name: str | None) -> HeldTable | None:
+        """How the engine can answer in place of a table. It takes a copy only once that has come to pay."""
+        table = self._binding
+        if not self.is_table or table._bytes > _MAX_HELD_BYTES or any(EVERY in path for _, path in table._paths):
+            return None
+        return HeldTable(name, key_reads(table.on), table._bytes // _BYTES_IN_AN_ASK)
+
+    def contents(self) -> bytes:
+        """The table's keys and the answer to each, as `Contents` in pipeline/held-table.ts."""
+        index = self._binding._index
+        keys = [key for key in index if None not in key]
+        return dump_json([keys, [_found(index[key]).decode() for key in keys]])
 
     def answer(self, record: str) -> bytes:
         """The results for one record. Both are JSON text."""
@@ -145,7 +166,7 @@ class LookupResponder:
         """An exception fails the record."""
         try:
             if self.is_table:
-                return _found(self._binding._rows_for(record, blank=blank))  # noqa: SLF001 (same module)
+                return _found(self._binding._rows_for(record, blank=blank))
             return self._read(self._binding(record))
         except Exception as error:
             return self._failure("lookup_error", *describe_failure(error))

@@ -150,7 +150,9 @@ class Driver:
             message = interruptible(worker.receive, self._report_progress)
             if isinstance(message, protocol.Ask):
                 worker.send(protocol.Answer(answer := self._answer(message.text)))
-                redactor.learn_json(answer)
+                # The rows of a table that a record finds are scanned with the segment.
+                if not message.text.startswith('{"kind":"table"'):
+                    redactor.learn_json(answer)
             else:
                 self._save(message)
 
@@ -203,6 +205,8 @@ class Driver:
         if request["kind"] == "entering":
             self._recovery.entering(request["slot"], request["firstId"])
             return b"null"
+        if request["kind"] == "table":
+            return b"null" if self._answerer else self._finders[request["step"], request["name"]].contents()
         if request["kind"] == "file":
             self._feeder.take_reply(request)
             return b"null"

@@ -141,9 +141,11 @@ def packed(exchanges: Iterable[tuple[str, bytes]]) -> StoredBytes:
     return StoredBytes.compressed(b"\0".join(parts))
 
 
-def unpacked(packs: Iterable[StoredBytes], plan: Plan) -> Iterator[tuple[Question, Any]]:
+def unpacked(packs: Iterable[StoredBytes], plan: Plan) -> Iterator[tuple[int, Question, Any]]:
+    """Each question that Python answered, after the engine's turn and before the answer."""
     for pack in packs:
         parts = pack.decompressed().split(b"\0")
         for text, answers in zip(parts[::2], parts[1::2], strict=True):
             request = read_request(text.decode(errors="surrogatepass"))
-            yield from zip(questions_in(request, plan), parse_json(answers), strict=True)
+            for question, answer in zip(questions_in(request, plan), parse_json(answers), strict=True):
+                yield request.turn, question, answer

@@ -211,7 +211,7 @@ def response_rows(trace: Trace, step: Step) -> Iterator[ResponseRow]:
         raise CeligoError(
             f'No responder answered "{step.name}", so it has no responses of its own. Bind one to an import.'
         )
-    for question, answer in unpacked(trace.answer_packs, trace.plan):
+    for _, question, answer in unpacked(trace.answer_packs, trace.plan):
         if question.step is step and question.lookup is None:
             response = answer["response"]
             yield ResponseRow(

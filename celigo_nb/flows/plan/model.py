@@ -480,6 +480,16 @@ class Webhook(Part):
     include_parent_data: bool
 
 
+class HeldTable(Part):
+    """A `Lookup` table that the engine may copy."""
+
+    name: str | None
+    """Of a live lookup. None for the step's own table."""
+    key: list[FieldRead]
+    copy_after: int
+    """How many records to ask Python about before a copy is worth making."""
+
+
 class Step(Part):
     id: str
     name: str
@@ -490,6 +500,7 @@ class Step(Part):
     """What its templates see besides the record."""
     lookups: list[NamedLookup] = msgspec.field(default_factory=list)
     bound_lookups: list[str] = msgspec.field(default_factory=list)
+    tables: list[HeldTable] = msgspec.field(default_factory=list)
     unbound_lookups: list[str] = msgspec.field(default_factory=list)
     """The live lookups that nothing answers, by the names that would bind them."""
     suite_app_2: bool = False

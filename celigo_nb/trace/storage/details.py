@@ -12,7 +12,7 @@ import zstandard
 
 from celigo_nb.data.encode import dump_json, parse_json
 
-DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families", "judgements", "pages")
+DETAILS = ("verdicts", "logs", "calls", "answers", "files", "families", "judgements", "pages", "tables")
 
 _SEPARATOR = b"\x1e"
 """JSON text never holds it."""

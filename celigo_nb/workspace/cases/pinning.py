@@ -15,8 +15,9 @@ from celigo_nb.flows.downloads.reading import as_path
 from celigo_nb.flows.plan.model import FileFilter, PreParse, has_stand_in
 from celigo_nb.flows.plan.run_options import as_time
 from celigo_nb.redactor import redactor
-from celigo_nb.trace.calls import Question, unpacked
+from celigo_nb.trace.calls import Question
 from celigo_nb.trace.changes import changes
+from celigo_nb.trace.exchanges import exchanges_of
 from celigo_nb.trace.trace import Trace
 from celigo_nb.workspace.cases.file import (
     FORMAT,
@@ -91,7 +92,7 @@ def pin(run: RunState, target: str | os.PathLike[str], *, allow_secrets: bool) -
 def _case_of(trace: Trace, origin: Origin, path: Path) -> tuple[Case, SecretDigester]:
     plan, home, failure = trace.plan, origin.live_store.home, trace.source_failure
     assert trace.limits
-    exchanges = list(unpacked(trace.answer_packs, plan))
+    exchanges = list(exchanges_of(trace))
     read = {lookup.cache.id for step in plan.steps for lookup in step.lookups if lookup.cache}
     caches = [
         CacheEntry(cache=cache_id, key=key, value=json.loads(text))

@@ -1,5 +1,6 @@
 import type { Entry, Existing } from './entry'
 import { Fault, type RecordError } from './fault'
+import { HeldTable } from './held-table'
 import { isEmpty, isObject, type Json, type JsonObject, valueAt } from './json'
 import { Lookups } from './mappers/lookups'
 import type { ResponseRules, Step } from './plan'
@@ -39,6 +40,7 @@ export const rootOf = (record: Json): JsonObject => (Array.isArray(record) ? { r
 export class Environment {
   readonly lookups: Lookups
   readonly searches = new Searches(this)
+  private readonly tables: Map<string | null, HeldTable>
 
   constructor(
     readonly run: Run,
@@ -46,6 +48,7 @@ export class Environment {
     readonly number: number,
   ) {
     this.lookups = new Lookups(step.lookups, this)
+    this.tables = new Map(step.tables.map(table => [table.name, new HeldTable(run, number, table)]))
   }
 
   /** `settings`, `job`, `testMode`, `connection`, and the step's own document. To look at only. */
@@ -80,6 +83,8 @@ export class Environment {
 
   /** Asks Python for the results of this lookup step or, with `name`, of one of the step's live lookups. */
   lookUp(name: string | null, entries: Entry[], searches?: Json[]): Found[] {
+    const held = searches ? undefined : this.tables.get(name)?.find(entries)
+    if (held) return held
     const records = entries.map(entry => entry.source.text)
     const keys = entries.map(entry => entry.key)
     const ids = entries.map(entry => entry.id)

@@ -6,7 +6,7 @@ import { isEmpty, type Json, type JsonObject, valueAt } from './json'
 import { compilePath, matchesOf } from './mappers/json-path'
 import { valuesOf } from './mappers/references'
 import type { FieldRead, StagePlan } from './plan'
-import { compileExtract } from './rules/filter'
+import { compileExtract, compileKey } from './rules/filter'
 import type { Stage } from './visit'
 
 export interface Watched {
@@ -47,10 +47,8 @@ function compileReader({ syntax, path, envelope, wholeName }: FieldRead): (root:
     return root => (valueAt(root.envelope, keys.slice(0, -1)) as { length?: Json } | null | undefined)?.length
   }
   if (syntax === 'template' || syntax === 'setting') return root => valueAt(root.envelope, keys)
-  const extract = compileExtract(keys)
-  if (wholeName === null) return ({ record }) => extract(record)
-  const whole = compileExtract([wholeName])
-  return ({ record }) => (whole(record) === undefined ? extract(record) : whole(record))
+  const extract = wholeName === null ? compileExtract(keys) : compileKey(keys, wholeName)
+  return ({ record }) => extract(record)
 }
 
 /** Text that a record's JSON must hold for the path to find anything. Only plain names are sure to be unescaped. */

@@ -24,7 +24,7 @@ export interface LogLine {
   cells?: object[]
 }
 
-type Detail = 'verdicts' | 'logs' | 'calls' | 'answers' | 'files' | 'families' | 'judgements' | 'pages'
+type Detail = 'verdicts' | 'logs' | 'calls' | 'answers' | 'files' | 'families' | 'judgements' | 'pages' | 'tables'
 
 /** What a segment holds besides its events, each kind as a list, in the order of celigo_nb/trace/storage/details.py. */
 const noDetails = (): Record<Detail, unknown[]> => ({
@@ -36,6 +36,7 @@ const noDetails = (): Record<Detail, unknown[]> => ({
   families: [],
   judgements: [],
   pages: [],
+  tables: [],
 })
 
 const CHUNK_LINES = 128
@@ -184,6 +185,13 @@ export class Recorder {
     page.start = this.used / WIDTH
     // As text, which Python passes over quickly when it reads the other details.
     this.details.pages.push(stringify(page))
+  }
+
+  /** Notes what a table in the engine was asked and what it found, for celigo_nb/trace/exchanges.py. */
+  tableAnswers(step: number, name: string | null, entries: Entry[], found: Snapshot[]): void {
+    const keys = entries.map(entry => entry.key)
+    const [records, answers] = [entries.map(entry => this.store(entry.source)), found.map(each => this.store(each))]
+    this.details.tables.push(stringify([this.state.turn, step, name, keys, records, answers]))
   }
 
   file(number: number, slot: number, name: string): void {

@@ -6,7 +6,10 @@ import { canonical } from '../../engine/views/values'
 import type { Request } from './messages'
 
 type Question =
-  { kind: 'bundle'; name: string } | { kind: 'api' } | { kind: 'submit' | 'lookup'; keys: string[]; records: string[] }
+  | { kind: 'bundle'; name: string }
+  | { kind: 'api' }
+  | { kind: 'table' }
+  | { kind: 'submit' | 'lookup'; keys: string[]; records: string[] }
 
 const NO_API = 'integrator-api needs a notebook: a lesson has no Python to answer it.'
 const ACCEPTED = { response: { statusCode: 200, errors: [], ignored: false, _json: {} } }
@@ -33,6 +36,7 @@ export function answerFromRecordings({ kit, cell }: Request): Set<string> {
   answerWith(text => {
     const question = parse(text) as Question
     if (question.kind === 'api') return stringify({ result: null, error: NO_API })
+    if (question.kind === 'table') return 'null'
     if (question.kind === 'bundle') {
       if (!(question.name in kit.libraries)) throw new Error(`The library "${question.name}" is not in this lesson.`)
       return stringify(kit.libraries[question.name])

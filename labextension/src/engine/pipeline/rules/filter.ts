@@ -23,6 +23,15 @@ export function compileExtract(path: string[]): (record: Json) => Json | undefin
   return record => valueAt(Array.isArray(record) && !namesRow ? record[0] : record, path)
 }
 
+/** What a record is matched or grouped by: its field called `name`, dots and all, or else the one at `path`. */
+export function compileKey(path: string[], name: string): (record: Json) => Json | undefined {
+  const [whole, extract] = [compileExtract([name]), compileExtract(path)]
+  return record => {
+    const value = whole(record)
+    return value === undefined ? extract(record) : value
+  }
+}
+
 function comparison(operator: string, left: Operand, right: Operand): Operand {
   const negated = operator in OPPOSITES
   const test = operator === 'matches' ? matcher() : TESTS[OPPOSITES[operator] ?? operator]

@@ -25,11 +25,15 @@ _ROWS_BETWEEN_PAUSES = 50
 _Reply = dict[str, Any] | None
 
 
+def _never() -> bool:
+    return False
+
+
 class Feeder:
     def __init__(self, sources: dict[int, Source], plan: Plan) -> None:
         self._sources, self._plan = sources, plan
         self._batches = self._cut()
-        self._should_pause: Callable[[], bool] = lambda: False
+        self._should_pause: Callable[[], bool] = _never
         self._offers = count()
         self._replies: dict[int, _Reply] = {}
         self.aborted_step: int | None = None
@@ -42,10 +46,14 @@ class Feeder:
         self.requests = {step: RequestLog() for step in sources if plan.steps[step].webhook and not plan.retry}
         self._rows_given: Counter[int] = Counter()
 
-    def next_batch(self, should_pause: Callable[[], bool] = lambda: False) -> Feed | None:
+    def next_batch(self, should_pause: Callable[[], bool] = _never) -> Feed | None:
         """The next rows for the worker. None at the end, in a pause, and until the engine has replied about a file."""
         self._should_pause = should_pause
-        return next(self._batches, None)
+        try:
+            return next(self._batches, None)
+        finally:
+            # It refers to the caller, which would then outlive its run.
+            self._should_pause = _never
 
     def take_reply(self, request: dict[str, Any]) -> None:
         self._replies[request["number"]] = request["file"]

@@ -1,6 +1,7 @@
 """Interrupts and worker kills at any moment: nothing is lost, sent twice or left behind."""
 
 import gc
+import os
 import random
 import signal
 
@@ -8,23 +9,23 @@ import psutil
 import pytest
 
 from celigo_nb import Workspace
-from tests.support.disturbances import Trial, prepare, workers
+from tests.support.disturbances import REPEATABLE, SCRIPT, Trial, prepare, workers
 from tests.support.flows import assert_balanced, define, ids, linear, rows
 from tests.support.timing import wait_until
 
 RECORDS = 20
 
 
-@pytest.fixture(scope="module")
-def bench(_warm_workspace):
+@pytest.fixture(scope="module", params=[SCRIPT, REPEATABLE], ids=["calling-the-api", "repeatable"])
+def bench(request, _warm_workspace):
     gc.collect()
     others = workers()
-    with prepare(Workspace()) as ws:
+    with prepare(Workspace(), request.param) as ws:
         Trial(ws, RECORDS)
         yield ws, Trial(ws, RECORDS), others, psutil.Process().num_fds()
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(2 * int(os.environ.get("FUZZ_SCALE", "1"))))
 @pytest.mark.parametrize("kinds", ["interrupt", "kill", "interrupt interrupt", "interrupt kill", "kill kill"])
 def test_a_blow_at_a_random_moment(bench, kinds, seed):
     ws, undisturbed, others, descriptors = bench

@@ -24,6 +24,8 @@ function preMap(o) {
 }
 const postSubmit = o => o.responseData
 """
+REPEATABLE = "\n".join(line for line in SCRIPT.splitlines() if "imports" not in line)
+"""With this script, responders are called between checkpoints."""
 HOOKS = {"preMap": "s.preMap", "postSubmit": "s.postSubmit"}
 BRANCHES = [
     {"name": "Even", "inputFilter": "id % 2 == 0", "pageProcessors": [into("even", hooks=HOOKS)]},
@@ -40,9 +42,9 @@ FLOW = {
 }
 
 
-def prepare(ws):
+def prepare(ws, script=SCRIPT):
     ws.add({"imports": [{"_id": "audit", "name": "audit"}]})
-    define(ws, FLOW, SCRIPT)
+    define(ws, FLOW, script)
     ws.add({"flows": [{"_id": "other", "pageProcessors": [{"type": "import", "_importId": "audit"}]}]})
     return ws
 

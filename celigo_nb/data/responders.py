@@ -12,7 +12,8 @@ from celigo_nb.data.encode import MAX_SAFE_INTEGER, Encoder, dump_json, parse_js
 from celigo_nb.errors import DataError
 from celigo_nb.redactor import redactor
 
-_ACCEPTED = b'{"response":{"statusCode":200,"errors":[],"ignored":false,"id":%b,"_json":%b}}'
+
+_PLAIN_TYPES = {str, bool, type(None)}
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,14 @@ class Responder:
         self.encoder = Encoder()
 
     def answer(self, record: str) -> bytes:
-        """The response to one sent record. An exception fails that record."""
+        """The response to one sent record. An exception fails that record.
+
+        The usual one, a flat body with an id, is given alone in an array: see `in_full`.
+        """
         try:
             returned = self._function(parse_json(record))
             if _is_flat(returned) and "id" in returned:
-                return _ACCEPTED % (dump_json(returned["id"]), dump_json(returned))
+                return dump_json([returned])
             return self.encoder.encode({"response": envelope_of(returned)}, self._label)
         except Exception as error:
             message, location = describe_failure(error)
@@ -69,12 +73,17 @@ class Responder:
             return self.encoder.encode({"response": failure, "location": location}, self._label)
 
 
+def in_full(answer: Any) -> Any:
+    """A parsed answer, with the envelope that a responder's short form leaves out."""
+    return {"response": envelope_of(answer[0])} if isinstance(answer, list) else answer
+
+
 def _is_flat(body: Any) -> bool:
-    """Whether it is a dict of texts and short whole numbers, which need none of the encoder's care."""
+    """Whether it is a dict of texts, booleans, nulls and short whole numbers, which need none of the encoder's care."""
     if type(body) is not dict:
         return False
     for name, value in body.items():
-        is_plain = type(value) is str or (type(value) is int and abs(value) <= MAX_SAFE_INTEGER)
+        is_plain = type(value) in _PLAIN_TYPES or (type(value) is int and abs(value) <= MAX_SAFE_INTEGER)
         if not is_plain or type(name) is not str:
             return False
     return True

@@ -8,6 +8,7 @@ import msgspec
 
 from celigo_nb.data.encode import parse_json
 from celigo_nb.data.lines import cut_to_line
+from celigo_nb.data.responders import in_full
 from celigo_nb.flows.plan.model import Plan, Step
 from celigo_nb.trace.storage.memory import StoredBytes
 
@@ -148,4 +149,4 @@ def unpacked(packs: Iterable[StoredBytes], plan: Plan) -> Iterator[tuple[int, Qu
         for text, answers in zip(parts[::2], parts[1::2], strict=True):
             request = read_request(text.decode(errors="surrogatepass"))
             for question, answer in zip(questions_in(request, plan), parse_json(answers), strict=True):
-                yield request.turn, question, answer
+                yield request.turn, question, in_full(answer)

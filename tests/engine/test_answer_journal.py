@@ -7,7 +7,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from celigo_nb import CeligoError, Lookup, Workspace
+from celigo_nb import CeligoError, Lookup, Response, Workspace
 from celigo_nb.engine import process
 from celigo_nb.engine.pool import WorkerPool
 from tests.support.flows import assert_balanced, define, ids, into, linear, rows
@@ -126,3 +126,14 @@ def test_long_and_odd_texts_cross_either_way(monkeypatch, direct):
         run = ws.run("f", records, {"dst": lambda record: record})
     assert json.dumps([each["echo"] for each in run.output()]) == json.dumps([each["text"] for each in records])
     assert list(run.sent()) == records
+
+
+@pytest.mark.parametrize(
+    "body", [{"id": 7, "ok": True, "no": None}, {"id": "\ud800", "2": ""}, {"id": 2**53}, {"_id": 1}]
+)
+def test_a_bare_body_counts_as_a_response_with_it(ws, body):
+    script = "const after = o => (console.log(JSON.stringify(o.responseData)), o.responseData)"
+    define(ws, linear(None, into("dst", hooks={"postSubmit": "s.after"})), script)
+    bare, whole = (ws.run("f", rows(1), {"dst": lambda _, given=each: given}) for each in (body, Response(200, body)))
+    assert list(bare.logs["message"]) == list(whole.logs["message"]) != []
+    assert [list(bare.responses("dst").iloc[0])] == [list(whole.responses("dst").iloc[0])]

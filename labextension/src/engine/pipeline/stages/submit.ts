@@ -37,15 +37,20 @@ export function withoutSkipped(visit: Visit, skip: Skip, environment: Environmen
   return visit.entries.filter(entry => !entry.stopped)
 }
 
-function placeholder(number: number): JsonObject {
-  // Joined, since V8 takes three times as long over the JSON of any record that holds a concatenated text.
-  const id = ['1234567890', number].join('-')
-  return { statusCode: 200, errors: [], ignored: false, id, _json: { id, mockResponse: 'replace me' } }
-}
-
 interface Answered {
   response: JsonObject
   location?: string
+  /** Nothing else refers to the response, and it is exactly what its JSON text would give. */
+  isOwn?: boolean
+}
+
+function accepting(body: JsonObject): Answered {
+  return { response: { statusCode: 200, errors: [], ignored: false, id: body.id, _json: body }, isOwn: true }
+}
+
+function placeholder(number: number): Answered {
+  // Joined, since V8 takes three times as long over the JSON of any record that holds a concatenated text.
+  return accepting({ id: ['1234567890', number].join('-'), mockResponse: 'replace me' })
 }
 
 function askResponder({ run, work }: Visit, entries: Entry[]): Answered[] {
@@ -53,7 +58,8 @@ function askResponder({ run, work }: Visit, entries: Entry[]): Answered[] {
   const positions = entries.map(entry => positionOf.get(entry))
   const keys = entries.map(entry => entry.key)
   const records = entries.map(entry => entry.current.text)
-  return run.ask({ kind: 'submit', step: work.step, positions, keys }, records) as Answered[]
+  const answers = run.ask({ kind: 'submit', step: work.step, positions, keys }, records) as (Answered | [JsonObject])[]
+  return answers.map(each => (Array.isArray(each) ? accepting(each[0]) : each))
 }
 
 function answer(plan: StagePlan<'submit'>, visit: Visit, entries: Entry[]): Answered[] {
@@ -62,12 +68,11 @@ function answer(plan: StagePlan<'submit'>, visit: Visit, entries: Entry[]): Answ
   if (plan.answer === 'binding') return askResponder(visit, entries)
   const before = run.state.answered[slot] ?? 0
   run.state.answered[slot] = before + entries.length
-  return entries.map((_, at) => ({
-    response:
-      plan.answer === 'mock'
-        ? { statusCode: 200, errors: [], ignored: false, ...mock[(before + at) % mock.length] }
-        : placeholder(before + at + 1),
-  }))
+  return entries.map((_, at) =>
+    plan.answer === 'mock'
+      ? { response: { statusCode: 200, errors: [], ignored: false, ...mock[(before + at) % mock.length] } }
+      : placeholder(before + at + 1),
+  )
 }
 
 /** Fails the record with a response's errors. A script sees them as they were given, with what they lacked. */
@@ -113,7 +118,7 @@ export function submit(plan: StagePlan<'submit'>, environment: Environment): Sta
         // The destination said yes to a record whose id is missing, so a retry must not send it again unasked.
         const lacksId = judgement?.error.code === 'missing_id'
         if (lacksId) visit.finding('id-not-found', 1, judgement.rule.text)
-        entry.response = plan.answer === 'placeholder' ? Snapshot.owning(response) : Snapshot.of(response)
+        entry.response = answers[at].isOwn ? Snapshot.owning(response) : Snapshot.of(response)
         entry.submitted = true
         entry.written = accepted || lacksId
         entry.stopped = !accepted

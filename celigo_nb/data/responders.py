@@ -12,7 +12,6 @@ from celigo_nb.data.encode import MAX_SAFE_INTEGER, Encoder, dump_json, parse_js
 from celigo_nb.errors import DataError
 from celigo_nb.redactor import redactor
 
-
 _PLAIN_TYPES = {str, bool, type(None)}
 
 

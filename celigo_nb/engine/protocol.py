@@ -104,7 +104,7 @@ class Progress(msgspec.Struct):
     halted: bool
     turn: int
     repeatable: bool
-    """A replay from the checkpoint before would come to the same state, so a call need not wait for this one."""
+    """A replay from the checkpoint before would soon come to the same state, so a call may overtake this one."""
     ids: tuple[int, int]
     """The lowest and highest record id in the segment."""
 

@@ -106,6 +106,17 @@ def test_lookups_and_stand_ins_are_asked_once_too(ws):
     assert [(each["table"], each["find"]) for each in got.seen] == [(n, n) for n in asked]
 
 
+@pytest.mark.parametrize("blow", [{"kills": [1001]}, {"interrupt": 1001}, {"kills": [1000], "interrupt": 1007}])
+def test_a_call_that_may_have_overtaken_a_checkpoint(ws, blow):
+    got = Destination(**blow)
+    with suppress(KeyboardInterrupt):
+        define(ws, HOOKED, stamping("r.id")).run("f", rows(3500), {"dst": got})
+    run, sent = ws.last_run, blow.get("interrupt", 3500)
+    assert (run.sent(), ids(got.seen)) == (got.seen, ids(rows(sent)))
+    assert ["already sent" in reason for reason in run.dropped["reason"]].count(True) == sent % 5
+    assert_balanced(run)
+
+
 def test_a_replay_that_differs_after_all_stops_the_run(ws):
     # State that a reading of the script does not find.
     script = stamping("count(preMap)", "function count(holder) { return (holder.n = (holder.n ?? 0) + 1) }")

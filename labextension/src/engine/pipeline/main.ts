@@ -47,7 +47,7 @@ function checkpoint(finished: boolean): string {
     aborted: reading.aborted,
     halted,
     turn,
-    repeatable: run.repeatable,
+    repeatable: run.repeatable && !scheduler.wasSlow,
     ids: run.recorder.idRange(),
   }
   const text = [stringify(progress), stringify(run.state)].concat(run.recorder.flush()).join('\n')

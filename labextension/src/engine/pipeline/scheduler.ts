@@ -29,6 +29,7 @@ const notStopped = (entry: Entry) => !entry.stopped
 
 export class Scheduler {
   private readonly stages: Stage[][]
+  private deadline = 0
 
   constructor(
     private readonly run: Run,
@@ -48,6 +49,11 @@ export class Scheduler {
     })
   }
 
+  /** The work since the last checkpoint took so long that an interrupt must not wait for its replay. */
+  get wasSlow(): boolean {
+    return now() > this.deadline + SLICE_MS
+  }
+
   private get replaying(): boolean {
     return this.replayTo !== null && this.run.state.turn < this.replayTo
   }
@@ -62,7 +68,7 @@ export class Scheduler {
   /** Works until a checkpoint is due. Says whether the batch is finished. */
   advance(catchingUp = false): boolean {
     const { state, recorder, plan } = this.run
-    const deadline = now() + SLICE_MS
+    const deadline = (this.deadline = now() + SLICE_MS)
     let due = false
     for (let first = true; state.queue.length > 0 || this.reader.readOn(); first = false) {
       const work = state.queue[0]

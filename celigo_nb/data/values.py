@@ -22,7 +22,7 @@ _SPACES = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
 
 
 def field_value(record: Any, keys: Sequence[str], default: Any = None) -> Any:
-    """What a filter rule finds at a path, or `default`: see `compileExtract` in pipeline/rules/filter.ts.
+    """What a filter rule finds at a path, or `default`: see `compileExtract` in pipeline/rules/extract.ts.
 
     An array has only its positions and its `length`. A record that is an array of rows has its first row's fields.
     """

@@ -6,7 +6,7 @@ import { isEmpty, type Json, type JsonObject, valueAt } from './json'
 import { compilePath, matchesOf } from './mappers/json-path'
 import { valuesOf } from './mappers/references'
 import type { FieldRead, StagePlan } from './plan'
-import { compileExtract, compileKey } from './rules/filter'
+import { compileExtract, compileKey } from './rules/extract'
 import type { Stage } from './visit'
 
 export interface Watched {

@@ -5,7 +5,7 @@ import type { Found } from './environment'
 import { ask } from './host'
 import { type Json, parse, stringify } from './json'
 import type { Step } from './plan'
-import { compileKey } from './rules/filter'
+import { compileKey } from './rules/extract'
 import type { Run } from './run'
 import { Snapshot } from './snapshot'
 

@@ -3,6 +3,7 @@ import type { Entry } from '../entry'
 import { type Environment, rootOf } from '../environment'
 import { isEmpty, type Json, valueAt } from '../json'
 import type { Rules } from '../plan'
+import { compileExtract } from './extract'
 import { fieldIn, isNoNumber, type Notice, ordersOtherwise, zeroingFields } from './mixups'
 import { ARITHMETIC, matcher, NO_MATCH, OPPOSITES, TESTS, UNARY, type Value } from './operators'
 
@@ -15,21 +16,6 @@ interface Watch {
   zeros: string[][]
   /** Set for a second evaluation, which shows whether those matches decided anything. */
   refusesZeros: boolean
-}
-
-/** Reads a path as a rule does. On a grouped record, a name is one of the first row. */
-export function compileExtract(path: string[]): (record: Json) => Json | undefined {
-  const namesRow = /^(\d+|length)$/.test(path[0])
-  return record => valueAt(Array.isArray(record) && !namesRow ? record[0] : record, path)
-}
-
-/** What a record is matched or grouped by: its field called `name`, dots and all, or else the one at `path`. */
-export function compileKey(path: string[], name: string): (record: Json) => Json | undefined {
-  const [whole, extract] = [compileExtract([name]), compileExtract(path)]
-  return record => {
-    const value = whole(record)
-    return value === undefined ? extract(record) : value
-  }
 }
 
 function comparison(operator: string, left: Operand, right: Operand): Operand {

@@ -22,7 +22,8 @@ from celigo_nb.engine.supervisor import Supervisor
 from celigo_nb.secret_names import secret_candidates
 from celigo_nb.trace.storage.packed import PackedSegment, Tally
 
-_MAX_IDLE_BYTES = 160 << 20
+# Ordinary runs of any length settle at about 160 MB.
+_MAX_IDLE_BYTES = 192 << 20
 _V8_FLAGS = (
     # mini-racer's default, without which it can crash. So V8 stops to optimise, and each run starts cold:
     # compile simply at once, and optimise only what a long run would gain from.

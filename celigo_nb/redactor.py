@@ -15,6 +15,7 @@ from celigo_nb.secret_names import (
     label_of,
     masked_json,
     may_name_a_secret,
+    named_in_source,
     named_in_text,
     secret_candidates,
     with_masks,
@@ -28,6 +29,7 @@ MIN_API_TOKEN_LENGTH = 8
 _VALUES_SIFTED_TOGETHER = 200
 
 _DECODER = json.JSONDecoder()
+_EXPRESSION = re.compile(r"[A-Za-z$]+(?:\??\.|[_(\[])[A-Za-z$_.?()\[\]]*")
 _PATH_SEPARATORS = re.compile(r"""[.\[\]"`]+""")
 
 
@@ -68,6 +70,13 @@ class Redactor:
             elif inside and isinstance(value, int) and value >= MIN_SECRET_NUMBER:
                 self.values.add(name, str(value))
 
+    def learn_text(self, text: str, *, code: bool = False) -> None:
+        """Remembers what `text` would mask by its name, so that it is masked without its name too."""
+        for name, start, end in named_in_source(text) if code else named_in_text(text):
+            # Prose that quotes a script, or says "password: required", must not hide those words everywhere.
+            if not _EXPRESSION.fullmatch(value := text[start:end].rstrip("`.)")):
+                self.values.add(name if text[start - 1] == "=" else f"{name}.", value)
+
     @contextmanager
     def forgetting(self) -> Iterator[None]:
         """What it learns meanwhile is forgotten. A half-typed password must not mask a common word for good."""
@@ -98,7 +107,8 @@ class Redactor:
 
     def text(self, text: str, *, code: bool = False) -> str:
         """With `code`, an expression such as `password: record.password` stays."""
-        spans = [(start, end) for name, start, end in named_in_text(text, code=code) if self.is_secret(name)]
+        named = named_in_source(text) if code else named_in_text(text)
+        spans = [(start, end) for name, start, end in named if self.is_secret(name)]
         spans += self.values.spans_in(text, self.harmless_names)
         spans += _api_token_in(text)
         return with_masks(text, spans) if spans else text

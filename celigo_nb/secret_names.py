@@ -24,6 +24,8 @@ _BASIC = re.compile(r"\bbasic +([a-z0-9+/]{6,}={0,2})", re.IGNORECASE)
 # In each pattern the group `lead` stays, and the rest of the match is the secret.
 _NAMED = rf"(?P<name>(?:{_NAMES})[\w-]{{0,40}})"
 _QUOTED = r"""(?P<quote>\\*+["'`])(?:(?:bearer|basic) )?+)(?:(?!(?P=quote))\\?.)"""
+_GAP = r"\$?\{|%[s(]"
+"""Where a program fills a value in."""
 _IN_CODE = [
     rf"""(?P<lead>{_NAMED}\\*["']]?\s*[:=]\s*{_QUOTED}+""",
     # Not the '<' of "Unexpected token: '<'".
@@ -31,6 +33,11 @@ _IN_CODE = [
     rf"""(?P<lead>[?&][\w-]{{0,40}}?{_NAMED}=)[^\s&,;"'`{{}}$\\]+""",
     r"(?P<lead>\b(?P<name>bearer) +)(?=[a-z]*[\d_~+/=-])[\w.~+/=-]*[\w=]",
     r"""(?P<lead>://[^\s/:@"']{1,80}:)[^\s/@"'{}$]+(?=@)""",
+    # A connection string.
+    r"""(?P<lead>\b(?:server|host|data source|database|dsn|uid|user id)=[^\n"']{0,200}?; ?(?P<name>password|pwd)=)"""
+    rf"""(?!{_GAP})[^\s;"'`\\]+""",
+    # A login as Python's HTTP clients take it.
+    rf"""(?P<lead>(?:\bauth ?= ?|(?:basic|digest)auth)\(\s*(?:"[^"\n]*"|'[^'\n]*'|[\w.]+),\s*{_QUOTED}+""",
 ]
 # In code, what follows a bare `token=` or `password:` is an expression.
 _IN_TEXT = [
@@ -43,6 +50,16 @@ _IN_TEXT = [
     rf"(?P<lead><[\w:]{{0,40}}?{_NAMED}(?: [^<>]{{0,200}})?>)[^<{{]+(?=</)",
 ]
 _CODE_PATTERNS, _TEXT_PATTERNS = ([re.compile(each, re.IGNORECASE) for each in kind] for kind in (_IN_CODE, _IN_TEXT))
+_IS_GAP = re.compile(_GAP)
+# In JavaScript or Python. A regular expression is matched only so that a quote in it starts no string.
+_TEXT_IN_CODE = re.compile(
+    r"""(?<!\S)(?:\#|//)(?P<comment>.*) | (?<!\S)/\*(?P<block>[\s\S]*?)(?:\*/|\Z)
+    | [(,=:][ ]?/(?![/*])(?:\\.|[^/\\\n]){1,200}+/
+    | (?P<fence>"{3}|'{3}|`)(?P<lines>(?:\\[\s\S]|(?!(?P=fence))[^\\])*+)(?:(?P=fence))?
+    | (?P<quote>["'])(?P<line>(?:\\[\s\S]|(?!(?P=quote))[^\\\n])*+)(?:(?P=quote))?""",
+    re.VERBOSE,
+)
+_OTHER_SIGNS = ("basic ", "auth=", "auth =", "auth(")
 
 LABELED_FIELDS = ("value", "hardCodedValue")
 LABEL_FIELDS = ("name", "key", "generate")
@@ -72,7 +89,7 @@ def may_name_a_secret(text: str) -> bool:
     """False if the text is no secret's name and gives a value to none. It is far quicker than finding out which."""
     # A pattern that ignores case takes both Turkish letters for an "i".
     folded = text.lower() if text.isascii() else text.replace("İ", "i").replace("\u0131", "i").casefold()
-    return any(map(folded.__contains__, NAME_PARTS)) or "basic " in folded or ("@" in text and "://" in text)
+    return any(map(folded.__contains__, NAME_PARTS + _OTHER_SIGNS)) or ("@" in text and "://" in text)
 
 
 def named_in_text(text: str, *, code: bool = False) -> Iterator[tuple[str, int, int]]:
@@ -89,6 +106,19 @@ def named_in_text(text: str, *, code: bool = False) -> Iterator[tuple[str, int, 
                 before = _NAME_START.search(text, max(0, match.start("name") - 40), match.start("name"))
                 name = (before[0] if before else "") + name
             yield name, match.end("lead"), match.end()
+
+
+def named_in_source(source: str) -> Iterator[tuple[str, int, int]]:
+    """As `named_in_text`, for a program. What is inside its strings and comments is text, and not code."""
+    if not may_name_a_secret(source):
+        return
+    yield from named_in_text(source, code=True)
+    for match in _TEXT_IN_CODE.finditer(source):
+        for part in filter(match.group, ("comment", "block", "lines", "line")):
+            offset = match.start(part)
+            for name, start, end in named_in_text(match[part]):
+                if not _IS_GAP.match(match[part], start):
+                    yield name, offset + start, offset + end
 
 
 def _is_login(text: str) -> bool:

@@ -52,6 +52,33 @@ def test_the_rest_of_a_record_is_left_alone():
     assert redactor.value(record) == record | {"uri": "/a?token=******&page=2"}
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "c='Server=db;Password=@'; print(c)",
+        "d=[{'id':1,'conn':'Timeout=5;Pwd=@;'}]",
+        "conn: Server=db;User Id=sa;Password=@;",
+        "s.replace(/'/g, ''); send('pwd=@')",
+        "const a = `one\npwd=@`",
+        "x = 1 /* it's pwd=@ */",
+        "get(url, auth=('admin', '@'))",
+        'HTTPBasicAuth(user, "@")',
+    ],
+)
+def test_the_strings_and_comments_of_code_are_text(code):
+    assert redactor.text(code.replace("@", "Conn-Pw-5522"), code=True) == code.replace("@", "******")
+
+
+def test_what_a_program_fills_in_is_no_secret():
+    code = "`Server=a;Pwd=${pw}`; f'pwd={pw}'; 'pwd=%s' % pw; get(auth=('ann', pw)); author=('a', 'b')"
+    assert redactor.text(code, code=True) == code
+
+
+def test_a_text_teaches_its_secrets_and_not_its_words_or_expressions():
+    redactor.learn_text("Use pwd=swordfish here, or `token=record.key`.\npassword: required")
+    assert redactor.text("swordfish record.key required") == "****** record.key required"
+
+
 def test_code_loses_only_its_literals():
     code = "const token = '{}'; if (typeof token === 'string') login({{ password: record.password, token=other }})"
     assert redactor.text(code.format("abc123"), code=True) == code.format("******")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib.resources import files
 from itertools import pairwise
@@ -17,6 +17,7 @@ from celigo_nb.flows.hook_points import hook_point, stub
 from celigo_nb.flows.plan.model import NameFile, Plan
 from celigo_nb.flows.reasons import WORDS
 from celigo_nb.redactor import redactor
+from celigo_nb.secret_names import MASK, label_of
 from celigo_nb.trace.exchanges import exchanges_of
 from celigo_nb.trace.stage_table import Query, StageTable
 from celigo_nb.trace.trace import Trace
@@ -26,6 +27,7 @@ from celigo_nb.workspace.workspace import current, shadow_of, workspace_state
 _MAX_RECORDS = 1000
 _MAX_BYTES = 300_000
 _MAX_SECONDS = 10
+_MAX_FIELDS_NAMED = 5
 _SCRIPT_LIBRARIES = ["dayjs", "sjcl"]
 _TEMPLATE_LIBRARIES = ["templates", "bytes", "entities", "hashes"]
 _NEEDS_TIME_ZONES = re.compile(r'\{\{[^}]*\b(?:dateAdd|dateFormat|time[sS]tamp)\b|"dates": \{')
@@ -201,5 +203,25 @@ def _check_contents(cell: LiveCell) -> None:
 def _refuse_secrets(place: str, *values: Any) -> None:
     """A value that is a text is read as code."""
     for value in values:
-        if value != (redactor.text(value, code=True) if isinstance(value, str) else redactor.value(value)):
-            raise NotLiveError(f"there is a secret in {place}")
+        masked = redactor.text(value, code=True) if isinstance(value, str) else redactor.value(value)
+        if masked != value:
+            raise NotLiveError(f"there is a secret in {place}{_advice(masked)}")
+
+
+def _advice(masked: Any) -> str:
+    fields = list(dict.fromkeys(filter(None, _masked_fields(masked))))
+    if by_name := list(filter(redactor.is_secret, fields))[:_MAX_FIELDS_NAMED]:
+        names = ", ".join(json.dumps(name, ensure_ascii=False) for name in by_name)
+        return f", under {names}. If that is no secret, call celigo_nb.not_secret({names}) in an earlier cell"
+    return f', inside the value of "{fields[0]}". Take it out' if fields else ""
+
+
+def _masked_fields(masked: Any, name: str = "") -> Iterator[str]:
+    if isinstance(masked, dict):
+        for key, each in masked.items():
+            yield from _masked_fields(each, label_of(masked, key))
+    elif isinstance(masked, list | tuple):
+        for each in masked:
+            yield from _masked_fields(each, name)
+    elif isinstance(masked, str) and MASK in masked:
+        yield name

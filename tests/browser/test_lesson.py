@@ -13,7 +13,7 @@ SETUP = """%load_ext celigo_nb
 from celigo_nb import Exercise
 rows = [{"id": 1, "total": 5}, {"id": 2, "total": 50, "note": "<!--<script></script><b>"}]
 big = Exercise("big", hook="filter", solution="const f = o => o.record.total > 10", data=rows,
-               hint="Mind the total.")"""
+               hint="Mind the total.", task="Keep the big ones.")"""
 HOOK = """%%celigo_hook preMap rows
 function preMap(options) {
   return options.data.map(order => {
@@ -40,7 +40,13 @@ def file(tmp_path_factory):
         SETUP,
         "%%celigo_exercise big\nconst filter = o => true",
     )
-    second = notebook(folder / "hooks.ipynb", new_markdown_cell("# Hooks\n## Try it"), SETUP, HOOK, "rows * 9")
+    second = notebook(
+        folder / "hooks.ipynb",
+        new_markdown_cell("# Hooks\n## Try it\nPredict: how many are sent?"),
+        SETUP,
+        HOOK,
+        "rows * 9",
+    )
     third = notebook(
         folder / "応答 1.ipynb",
         SETUP,
@@ -67,7 +73,8 @@ def answer(page, code, name="big"):
     page.get_by_role("button", name="Run", exact=True).click()
 
 
-def test_an_answer_is_marked_and_outlasts_a_reload_until_it_is_reset(page):
+def test_an_answer_is_marked_and_outlasts_a_reload_and_once_solved_stays_solved(page):
+    expect(page.get_by_role("region", name="Exercise big")).to_contain_text("Keep the big ones.")
     expect(page.get_by_text("total > 10")).to_have_count(0)
     answer(page, "const filter = o => false")
     expect(page.get_by_role("status")).to_contain_text("1 of 2 records went wrong.")
@@ -78,9 +85,11 @@ def test_an_answer_is_marked_and_outlasts_a_reload_until_it_is_reset(page):
     page.reload()
     expect(page.get_by_role("textbox", name="big")).to_have_text(RIGHT)
     expect(page.get_by_text("1 of 1 exercise done")).to_be_visible()
+    answer(page, "const filter = o => false")
+    expect(page.get_by_text("Not yet")).to_be_visible()
     page.get_by_role("button", name="Reset").click()
     expect(page.get_by_role("textbox", name="big")).to_have_text("const filter = o => true")
-    expect(page.get_by_text("0 of 1 exercise done")).to_be_visible()
+    expect(page.get_by_text("1 of 1 exercise done")).to_be_visible()
 
 
 def test_another_lesson_has_its_own_answers(page, file, tmp_path):
@@ -102,7 +111,9 @@ def test_the_keyboard_runs_a_cell_and_goes_on_to_the_solution(page):
     editor = page.get_by_role("textbox", name="big")
     editor.fill("const filter = (")
     page.keyboard.press("Shift+Enter")
-    expect(page.get_by_role("status")).to_contain_text("Line 1")
+    expect(page.get_by_role("status")).to_contain_text("Line 2")
+    expect(page.get_by_role("status")).to_contain_text("2 | const filter = (")
+    expect(page.locator(".cm-lineNumbers .cm-gutterElement").last).to_have_text("2")
     expect(editor.locator(".cm-line")).to_have_count(1)
     for key in ("Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
@@ -121,22 +132,47 @@ def test_links_and_contents_lead_between_notebooks(page):
 
 def test_a_hook_shows_fates_options_values_and_logs(page, file):
     page.goto(f"{file.as_uri()}#hooks")
+    expect(page.get_by_role("status")).to_be_empty()
     page.get_by_role("button", name="Run", exact=True).click()
     expect(page.get_by_role("status")).to_contain_text("2 records:1 ignored1 sent")
     page.get_by_role("row", name="2 sent").click()
     expect(page.get_by_role("region", name="Record")).to_contain_text("doubled: 100")
     page.get_by_role("button", name="Debug").click()
-    expect(page.get_by_role("listitem", name="Line 3")).to_contain_text("doubled 100")
+    expect(page.get_by_role("listitem", name="Line 4")).to_contain_text("doubled 100")
     page.get_by_role("combobox", name="Record").select_option("1")
-    expect(page.get_by_role("listitem", name="Line 3").locator(".cx-value")).to_have_text("doubled 10")
+    expect(page.get_by_role("listitem", name="Line 4").locator(".cx-value")).to_have_text("doubled 10")
     page.get_by_role("tab", name="Options and result").click()
     expect(page.get_by_role("tabpanel")).to_contain_text("data: [2 items]")
     page.get_by_role("tab", name="Logs").click()
     expect(page.get_by_role("tabpanel")).to_contain_text("saw 2")
 
 
+def test_values_open_on_the_chosen_record_or_else_on_the_one_that_threw(page, file):
+    page.goto(f"{file.as_uri()}#hooks")
+    record, values = page.get_by_role("combobox", name="Record"), page.get_by_role("tab", name="Values on each line")
+    answer(page, HOOK.partition("\n")[2], "preMap")
+    page.get_by_role("row", name="2 sent").click()
+    values.click()
+    expect(record).to_have_value("2")
+    answer(page, "const f = o => o.data.map(r => ({ data: r.note ? r.a.b : r }))", "preMap")
+    expect(page.locator(".cx-threw")).to_be_visible()
+    expect(record).to_have_value("2")
+    expect(page.locator(".cx-debug .cx-notice")).to_have_count(0)
+    record.select_option("1")
+    expect(page.locator(".cx-debug .cx-notice")).to_have_count(1)
+
+
+def test_an_endless_loop_can_be_stopped(page):
+    answer(page, "function filter() { for (;;); }")
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_role("status")).to_contain_text("You stopped the script.")
+    expect(page.get_by_role("button", name="Run", exact=True)).to_be_focused()
+
+
 def test_a_responder_answers_as_in_the_notebook_and_a_broken_hook_can_be_mended(page):
     page.get_by_role("link", name="応答 1").click()
+    # Nothing asks for a prediction, so it has run by itself.
+    expect(page.get_by_role("region", name="Hook filter").get_by_role("status")).to_have_text("2 records:2 sent")
     for name, code in ("filter", "const f = o => true"), ("transform", "const f = o => o.record"):
         cell = page.get_by_role("region", name=f"Hook {name}")
         answer(cell, code, name)
@@ -148,6 +184,8 @@ def test_it_fits_a_phone_and_can_be_read(page, scheme):
     page.set_viewport_size({"width": 360, "height": 700})
     page.emulate_media(color_scheme=scheme)
     answer(page, "const filter = o => o.record.missing.field")
+    expect(page.get_by_role("grid")).to_be_visible()
+    assert page.locator(".cx-grid").evaluate("grid => grid.scrollWidth <= grid.clientWidth")
     page.get_by_role("tab", name="Values on each line").click()
     expect(page.get_by_role("list", name="Source")).to_be_visible()
     page.get_by_role("button", name="Contents").click()

@@ -197,11 +197,28 @@ def test_a_request_with_no_recorded_answer_says_so_and_is_marked_by_its_fields(l
     assert assert_marked_alike(
         exercise, run, "const f = o => o.data.map(r => ({ data: { twice: r.id * 2, id: r.id } }))"
     )
-    assert not assert_marked_alike(exercise, run, wrong)
+    assert run(wrong)["marking"]["differing"] == exercise.check(wrong).differing
+    assert words(run(wrong)["marking"]["verdict"]).endswith(
+        squeezed("It was sent, as it should be, but these fields differ: Field Expected Yours twice 2 3")
+    )
     assert [fate["outcome"] for fate in run(solution)["fates"]] == ["failed", "passed"]
     for result in [run(wrong), live(live_hook("preMap", solution, rows(2), responses=respond))(wrong)]:
-        assert [(fate["outcome"], fate["description"]) for fate in result["fates"]] == [("unanswered", "sent")] * 2
+        assert [(fate["outcome"], fate["description"]) for fate in result["fates"]] == [
+            ("unanswered", "no recorded answer")
+        ] * 2
         assert "no recorded answer to what was sent for 2 records" in result["remarks"][0]
+
+
+def test_a_request_never_borrows_the_answer_to_another(live):
+    def respond(record):
+        return {} if record["n"] > 0 else Response(422, errors=[{"code": "zero", "message": "Zero."}])
+
+    solution, data = "const f = o => o.data.map(r => r.n ? { data: r } : {})", [{"id": 1, "n": 0}, {"id": 2, "n": 5}]
+    exercise = Exercise("n", hook="preMap", solution=solution, data=data, responses=respond)
+    wrong = "const f = o => o.data.map(r => ({ data: { ...r, n: r.n || 1 } }))"
+    run = live(live_exercise(exercise))
+    assert not assert_marked_alike(exercise, run, wrong)
+    assert words(run(wrong)["marking"]["verdict"]).endswith("Yourssent")
 
 
 def evaluated_in_both(live, workspace, expression):

@@ -18,7 +18,8 @@ SECRET = "k7Qz-93ab-Xw21-secret"
 @pytest.mark.parametrize(
     ("given", "reason"),
     [
-        ({"data": [{"id": 1, "password": SECRET}]}, "a secret in its data"),
+        ({"data": [{"id": 1, "password": SECRET}]}, r'its data, under "password". .*not_secret\("password"\)'),
+        ({"data": [{"id": 1, "conn": f"Server=db;Pwd={SECRET}"}]}, 'its data, inside the value of "conn"'),
         ({"settings": {"flow": {"apiKey": SECRET}}}, "a secret in its settings"),
         ({"code": f"const password = '{SECRET}'\n{KEEP}"}, "a secret in its code"),
         ({"responses": lambda _: {"access_token": SECRET}}, "a secret in what its responder"),

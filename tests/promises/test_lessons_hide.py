@@ -40,3 +40,10 @@ def test_a_planted_value_is_in_no_source_prose_or_output(start, end, is_secret, 
         *outputs_html(outputs, markup),
     ]
     assert len(shown) == 6 and [html for html in shown if MARK in unescape(html)] == []
+
+
+def test_the_debug_view_masks_a_password_inside_a_string_and_names_the_record_in_hand(current_ws):
+    code = f"const c = 'A=5;Pwd=a-{MARK}-1;'\nconst f = o => o.data.map(r => ({{ data: r.id > 1 ? r.a.b : r }}))"
+    shown = repr(current_ws.run_hook("preMap", code, [{"id": 1}, {"id": 2}]).debug("1"))
+    assert "Pwd=******" in shown and MARK not in shown
+    assert shown.count('The record "2" was in hand') == 1

@@ -14,6 +14,7 @@ from celigo_nb.commands.magics import magic
 from celigo_nb.commands.magics.deferred import current_state
 from celigo_nb.commands.magics.flows import hook_options
 from celigo_nb.course.catalog import find_exercise
+from celigo_nb.course.exercise import Exercise, run_solution
 from celigo_nb.course.live import NotLiveError, live_exercise, live_hook
 from celigo_nb.errors import CeligoError
 from celigo_nb.redactor import redactor
@@ -34,6 +35,12 @@ class Collected(Struct):
     """A `LiveCell` as JSON values."""
     reason: str = ""
     """Why it cannot stay live, in words that can follow "because"."""
+    lines_above: int = 1
+    task: str = ""
+    spoilers: list[str] = []
+    """An exercise's solution and hint."""
+    fault: str = ""
+    """Why an exercise could mark no answer, even in a notebook."""
 
 
 class Learned(Struct):
@@ -93,21 +100,33 @@ def _note(name: str, arguments: dict[str, Any]) -> None:
 def _collected(magic_name: str, arguments: dict[str, Any], before: RunState | None, source: str) -> Collected:
     name = arguments.pop("hook" if magic_name == "celigo_hook" else "name")
     code, lines = arguments.pop("cell"), source.strip().split("\n")
+    # The cell that `%celigo_exercise` writes has the magic on its first line.
+    found, exercise = Collected(name, lines_above=arguments.pop("lines_above") or 1), None
     try:
+        if magic_name == "celigo_exercise":
+            exercise = find_exercise(name, arguments["variables"])
+            found.task, found.spoilers = exercise.task, [exercise.solution, exercise.hint]
         if not lines[0].lstrip("%").startswith(magic_name) or (code is None and len(lines) > 1):
             raise NotLiveError("there is other code in its cell")
-        if magic_name == "celigo_hook":
-            del arguments["lines_above"]
-            ran = None if current_state().last_run is before else current().last_run
-            live = live_hook(name, code, ran=ran, **hook_options(arguments))
-        else:
-            exercise = find_exercise(name, arguments["variables"])
+        if exercise:
             code = exercise.cell.partition("\n")[2] if code is None else code
-            live = live_exercise(exercise, code)
+            found.live = live_exercise(exercise, code)
+        else:
+            ran = None if current_state().last_run is before else current().last_run
+            found.live = live_hook(name, code, ran=ran, **hook_options(arguments))
+        found.start = code.rstrip()
     except CeligoError as error:
-        reason = str(error) if isinstance(error, NotLiveError) else f"it does not run: {error}"
-        return Collected(name, reason=reason.rstrip("."))
-    return Collected(name, code.rstrip(), live)
+        found.reason = (str(error) if isinstance(error, NotLiveError) else f"it does not run: {error}").rstrip(".")
+        found.fault = _fault_in(exercise) if exercise else ""
+    return found
+
+
+def _fault_in(exercise: Exercise) -> str:
+    try:
+        run_solution(exercise)
+    except CeligoError as error:
+        return str(error)
+    return ""
 
 
 def _learn_variables() -> None:

@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from celigo_nb.redactor import redactor
 from celigo_nb.workspace.account.masking import masking
 from celigo_nb.workspace.cases.secrecy import leaves
 
 _COMMONPLACE = re.compile(r"[a-z]{,10}|-?[\d.]{,5}")
 """A value such as "paid" or 1001, which is in any text about orders and says nothing of a customer."""
 _START_LENGTH = 24
-_NOT_CODE = re.compile(r"\A\s*%%(?:writefile|bash|sh)\b[\s\S]*|(?:^[ \t]*!|(?<!\S)(?:#|//)).*", re.MULTILINE)
-"""Files, commands and comments, where what follows `password=` is the password itself and no expression."""
+_TEXT_TYPES = ("text/plain", "text/markdown")
+_NOT_CODE = re.compile(r"\A\s*%%(?:writefile|bash|sh)\b[\s\S]*|^[ \t]*(?:!|%env\b).*", re.MULTILINE)
+"""Files and commands, where what follows `password=` is the password itself and no expression."""
 
 
 class Hider:
@@ -33,6 +35,18 @@ class Hider:
         """Whether a JSON value holds anything to hide. A text in it may be code, or more JSON."""
         texts = {str(value) for _, value in leaves(data)}
         return any(self.code(text) != text for text in texts)
+
+
+def learn_from(cell: Any) -> None:
+    """What is masked in one place of a lesson must be masked in all."""
+    is_code = cell.cell_type == "code"
+    redactor.learn_text(cell.source, code=is_code)
+    outputs = cell.get("outputs", [])
+    texts = [*_NOT_CODE.findall(cell.source if is_code else ""), "".join(each.get("text", "") for each in outputs)]
+    for each in outputs:
+        texts += [each.get("evalue", ""), *(each.get("data", {}).get(kind, "") for kind in _TEXT_TYPES)]
+    for text in texts:
+        redactor.learn_text(text)
 
 
 def _spellings(values: Iterable[str]) -> Iterator[str]:

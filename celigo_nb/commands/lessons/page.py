@@ -28,6 +28,7 @@ from celigo_nb.redactor import redactor
 
 _RULE = f"\n{'-' * 79}\n"
 _HOLDS_SECRETS = "it holds a secret, or a value from a private mock or a pulled record"
+_ASKS_FOR_PREDICTION = re.compile(r"\bpredict(?:ion)?\b", re.IGNORECASE)
 
 
 @dataclass
@@ -41,6 +42,9 @@ class Part:
     """Why a hook or an exercise is fixed."""
     number: int = 0
     """A live cell's position in `Page.cells`."""
+    task: str = ""
+    """A fixed exercise's."""
+    folded: bool = False
 
 
 @dataclass
@@ -60,6 +64,7 @@ class Page:
         self._tasks: Counter[str] = Counter()
         self._data: list[list[LiveFeed]] = []
         self._where = ""
+        self._awaits_prediction = False
         self._spoilers = {text for each in notebooks for text in _spoilers(each)}
         self._chapters = [self._chapter(each) for each in notebooks]
 
@@ -85,31 +90,35 @@ class Page:
         redactor.harmless_names = notebook.learned.harmless_names
         anchor = self._anchors[real(notebook.path)]
         markup = Markup(notebook.path, self._anchors, Hider(notebook.learned.private), self._remark)
-        parts = []
+        parts, self._awaits_prediction = [], False
         for position, cell in enumerate(notebook.cells):
             self._where = place(notebook.path, position)
-            if cell.source.strip():
-                parts.append(self._part(cell, notebook.collected.get(position, []), markup, anchor))
+            tags = cell.metadata.get("tags", [])
+            if cell.source.strip() and "remove-cell" not in tags:
+                part = self._part(cell, notebook.collected.get(position, []), markup, anchor)
+                part.folded = "hide-input" in tags or bool(cell.metadata.get("jupyter", {}).get("source_hidden"))
+                parts.append(part)
         return Chapter(anchor, markup.title or markup.hider.prose(notebook.path.stem), parts)
 
     def _part(self, cell: Any, collected: list[Collected], markup: Markup, anchor: str) -> Part:
         hider = markup.hider
         if cell.cell_type == "markdown":
+            self._awaits_prediction = bool(_ASKS_FOR_PREDICTION.search(cell.source))
             return Part("prose", markup.markdown(cell.source, hider.prose, cell.get("attachments")))
         if cell.cell_type != "code":
             return Part("prose", f"<pre>{escape(hider.prose(cell.source))}</pre>")
-        masked = hider.source(cell.source)
-        source, notes = source_html(without_spoilers(masked, self._spoilers)), []
+        source, notes = source_html(hider.source(without_spoilers(cell.source, self._spoilers))), []
         for each in collected:
-            if each.live and masked == cell.source and not hider.finds_in([each.start, each.live]):
-                self.cells.append(self._live_cell(each, cell.source, [anchor, markup.title]))
+            if each.live and hider.source(cell.source) == cell.source and not hider.finds_in([each.start, each.live]):
+                self.cells.append(self._live_cell(each, cell.source, [anchor, markup.title], hider))
                 return Part("live", source, number=len(self.cells) - 1)
             notes.append(hider.prose(f"{each.name} cannot stay live, because {each.reason or _HOLDS_SECRETS}."))
         for note in (notes := list(dict.fromkeys(notes))):
             self._remark(note)
-        return Part("fixed", source, outputs_html(cell.outputs, markup), " ".join(notes))
+        task = hider.prose("\n".join(_unsaid(each.task, cell.source) for each in collected).strip())
+        return Part("fixed", source, outputs_html(cell.outputs, markup), " ".join(notes), task=task)
 
-    def _live_cell(self, collected: Collected, source: str, notebook: list[str]) -> LessonCell:
+    def _live_cell(self, collected: Collected, source: str, notebook: list[str], hider: Hider) -> LessonCell:
         """Its id lasts when the lesson is written again, unless its own task has changed."""
         # A plan cannot be decoded, so the parts stay as the JSON that the page needs.
         live = LiveCell(*(collected.live[name] for name in LiveCell.__struct_encode_fields__))
@@ -119,8 +128,17 @@ class Page:
         feeds, live.feeds = live.feeds, []
         if feeds not in self._data:
             self._data.append(feeds)
-        line = source.strip().partition("\n")[0]
-        return LessonCell(cell_id, collected.name, line, collected.start, live, self._data.index(feeds))
+        return LessonCell(
+            id=cell_id,
+            name=collected.name,
+            line=source.strip().partition("\n")[0],
+            start=collected.start,
+            lines_above=collected.lines_above,
+            task=hider.prose(_unsaid(collected.task, collected.start)),
+            runs_at_once=not (live.exercise or self._awaits_prediction),
+            live=live,
+            data=self._data.index(feeds),
+        )
 
     def _remark(self, text: str) -> None:
         self.remarks.append(f"{self._where}: {text}")
@@ -128,8 +146,13 @@ class Page:
 
 def _spoilers(notebook: RunNotebook) -> Iterator[str]:
     for each in chain.from_iterable(notebook.collected.values()):
-        if exercise := each.live and each.live["exercise"]:
-            yield from (exercise["solution"], exercise["hint"])
+        yield from each.spoilers
+
+
+def _unsaid(task: str, code: str) -> str:
+    """The task, or nothing if the code's comments give it already."""
+    task_words, code_words = (re.sub(r"[\s/]", "", each) for each in (task, code))
+    return "" if task_words in code_words else task
 
 
 def _anchors(paths: Sequence[Path]) -> Iterator[tuple[Path, str]]:

@@ -5,7 +5,7 @@ from msgspec import Struct
 from celigo_nb.course.live import LiveCell, LiveFeed, LiveKit
 
 
-class LessonCell(Struct):
+class LessonCell(Struct, rename="camel"):
     id: str
     """What the learner's answer is kept under."""
     name: str
@@ -13,6 +13,11 @@ class LessonCell(Struct):
     line: str
     """The magic's own."""
     start: str
+    lines_above: int
+    """Those above the code in the notebook's cell, so that each line has the same number in both."""
+    task: str
+    """An exercise's, unless the comments in `start` give it."""
+    runs_at_once: bool
     live: LiveCell
     """Without its feeds."""
     data: int

@@ -17,7 +17,7 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 
 from celigo_nb.commands.lessons import collecting
 from celigo_nb.commands.lessons.collecting import Collected, Learned
-from celigo_nb.commands.lessons.hiding import Hider
+from celigo_nb.commands.lessons.hiding import Hider, learn_from
 from celigo_nb.errors import CeligoError
 from celigo_nb.redactor import redactor
 
@@ -66,6 +66,7 @@ def run_notebook(path: Path, notebook: Any) -> RunNotebook:
             if cell.cell_type == "code":
                 cell.outputs = []
                 collected[position] = _execute(client, cell, position, place(path, position))
+            learn_from(cell)
             cells.append(deepcopy(cell))
         return RunNotebook(path, cells, collected, _learn(client, str(path)))
 
@@ -79,11 +80,14 @@ def _execute(client: NotebookClient, cell: Any, position: int, where: str) -> li
     except CellExecutionError as error:
         failure = error
     collected = _ask(client, f"after_cell({cell.source!r})", list[Collected], where)
-    if failure:
+    fault = next((each.fault for each in collected if each.fault), "")
+    if failure or (fault and "raises-exception" not in cell.metadata.get("tags", [])):
         hider = Hider(_learn(client, where).private)
+        learn_from(cell)
+        problem = f"{failure.ename}: {failure.evalue}" if failure else fault
         start = hider.source(cell.source).strip().partition("\n")[0][:80]
         raise CeligoError(
-            f"{where} ({start}) failed, so no lesson was written.\n{failure.ename}: {hider.prose(failure.evalue)}\n"
+            f"{where} ({start}) failed, so no lesson was written.\n{hider.prose(problem)}\n"
             'If the cell is meant to fail, give it the tag "raises-exception".'
         )
     return collected

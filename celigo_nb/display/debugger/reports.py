@@ -122,6 +122,9 @@ class Debug(LiveReport):
         if model.error and model.lines:
             at_line = f"Line {model.error.line}: " if model.error.line else ""
             view.line(Cell(at_line + model.error.message, "error"))
+        if model.error and model.error.key not in (None, model.key):
+            in_hand = f'The record "{model.error.key}" was in hand at the throw, which failed its whole page.'
+            view.line(Cell(in_hand, "warning"))
         for remark in model.remarks:
             view.line(Cell(remark, "warning"))
         if model.lines:

@@ -120,11 +120,45 @@ def test_secrets_and_private_mocks_are_nowhere_in_the_file(tmp_path, monkeypatch
         f"%%celigo_hook filter rows\n{KEEP}",
         "%%writefile settings.env\nAPI_KEY=planted-in-file-7",
         "rows  # log in with password=planted-in-comment-8",
+        "c='Server=db;Password=planted-in-string-9;'; print(c)",
+        "d=[{'id':1,'conn':'Timeout=5;Pwd=planted-in-string-10;'}]; auth=('admin','planted-in-login-11')",
+        "print('pwd=' + 'plan' + 'ted-in-output-12')",
+        new_markdown_cell("planted-in-string-9, planted-in-string-10, planted-in-login-11, planted-in-output-12"),
     )
     printed = lesson(tmp_path / "lesson.html", early, late)
     assert "planted" not in ((tmp_path / "lesson.html").read_text(encoding="utf-8") + printed).lower()
     assert all(f"cell {number}: filter cannot stay live" in printed for number in (6, 7, 9))
     assert "1 live cell" in printed
+
+
+def test_an_exercise_shows_its_task_once_and_no_solution_and_cells_can_be_folded_or_left_out(tmp_path):
+    path = notebook(
+        tmp_path / "a.ipynb",
+        SETUP + "\nfrom celigo_nb import Exercise\n"
+        "a = Exercise('a', hook='filter', solution='const f = o => 1 < 2', data=rows, task='Keep all.')\n"
+        "b = Exercise('b', hook='filter', solution='const f = o => 3 < 4', data=rows * 501, task='Do b.', hint='Psst')",
+        f"%%celigo_exercise a\n{KEEP}",
+        "%celigo_exercise a",
+        "%celigo_exercise b",
+        new_code_cell("print('left' + ' out')", metadata={"tags": ["remove-cell"]}),
+        new_code_cell("print(1)", metadata={"tags": ["hide-input"]}),
+        new_code_cell("print(2)", metadata={"jupyter": {"source_hidden": True}}),
+    )
+    lesson(tmp_path / "a.html", path)
+    page = parse((tmp_path / "a.html").read_text(encoding="utf-8"))
+    cells = json.loads(page.select_one("[type='application/json']").text)["cells"]
+    assert [cell["task"] for cell in cells] == ["Keep all.", ""] and page.select_one(".lesson-task").text == "Do b."
+    assert not any(text in page.select_one("article").text for text in ("3 < 4", "Psst", "left"))
+    assert [each.text for each in page.select(".lesson-folded pre")] == ["print(1)", "print(2)"]
+    assert [each.text for each in page.select(".lesson-output .lesson-printed")][-2:] == ["1", "2"]
+
+
+def test_a_solution_that_throws_fails_the_build(tmp_path, capsys):
+    broken = "\ne = celigo_nb.Exercise('e', hook='filter', solution='const f = o => o.a.b', data=rows)"
+    path = notebook(tmp_path / "a.ipynb", SETUP + broken, "%celigo_exercise e")
+    assert main(["lesson", str(path), "--output", str(tmp_path / "a.html")]) == 2
+    said = capsys.readouterr().err
+    assert "a.ipynb, cell 2 (%celigo_exercise e) failed" in said and 'The solution of "e" itself fails' in said
 
 
 def test_a_cell_that_fails_is_named_and_the_earlier_lesson_stays(tmp_path, capsys):

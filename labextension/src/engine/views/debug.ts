@@ -55,10 +55,7 @@ function throwIn({ page, seen: { thrown } }: Replay): Throw | null {
   }
 }
 
-function* remarksOn({ page, seen }: Replay, error: Throw | null): Generator<string> {
-  if (error && error.key !== null && error.key !== page.keys[page.watched ?? 0]) {
-    yield `The record "${error.key}" was in hand at the throw, which failed its whole page.`
-  }
+function* remarksOn({ page, seen }: Replay): Generator<string> {
   if (seen.inHand !== 'own' && !page.perRecord && page.count > 1) {
     yield seen.inHand === 'others'
       ? 'The script did not get to this record, so only what it did for the whole page shows.'
@@ -71,6 +68,6 @@ function* remarksOn({ page, seen }: Replay, error: Throw | null): Generator<stri
 export function debugModel(replay: Replay): DebugModel {
   const { model, seen } = replay
   const error = throwIn(replay)
-  const remarks = [...model.remarks, ...remarksOn(replay, error)]
+  const remarks = [...model.remarks, ...remarksOn(replay)]
   return { ...model, lines: linesOf(replay), loops: seen.loops, error, remarks }
 }

@@ -1,45 +1,61 @@
 // A hook or an exercise that the learner can edit and run.
-import { useRef, useState } from 'preact/hooks'
+import { useEffect, useRef, useState } from 'preact/hooks'
 import type { LessonCell } from '../../generated/lesson'
 import { Notice } from '../../widgets/shared/controls'
 import { coloured } from '../../widgets/shared/debug/source'
 import { Editor } from '../../widgets/shared/editor'
 import { Icon } from '../../widgets/shared/icon'
-import type { FinishedRun, Runner } from '../worker/client'
+import type { FinishedRun, RunError, Runner } from '../worker/client'
 import { answerTo, keep, useAnswers } from './answers'
 import { Details } from './details'
 import { Verdict } from './verdict'
 
 /** The latest run that has ended. `number` tells it from the one before. */
-type Ended = { number: number; code: string; run?: FinishedRun; error?: string }
+type Ended = { number: number; code: string; run?: FinishedRun; error?: RunError }
 
-export function Cell({ cell: { id, name, line, start, live }, runner }: { cell: LessonCell; runner: Runner }) {
+export function Cell({ cell, runner }: { cell: LessonCell; runner: Runner }) {
+  const { id, name, line, start, linesAbove, task, runsAtOnce, live } = cell
   useAnswers()
   const { code = start, solved } = answerTo(id)
   const [ended, setEnded] = useState<Ended | null>(null)
   const [running, setRunning] = useState(false)
   const [showsSolution, setShowsSolution] = useState(false)
   const latest = useRef(0)
+  const stopper = useRef<AbortController>(null)
+  const runButton = useRef<HTMLButtonElement>(null)
+
+  // Only the author's code: a learner's could hang the page at every visit.
+  useEffect(() => void (runsAtOnce && code === start && run()), [])
 
   async function run() {
     // Read afresh, as a key pressed just now may not have been drawn yet.
     const asked = { number: ++latest.current, code: answerTo(id).code ?? start }
+    stopper.current?.abort()
+    stopper.current = new AbortController()
     setRunning(true)
-    const outcome: Pick<Ended, 'run' | 'error'> = await runner.run(live, asked.code).then(
+    const source = '\n'.repeat(linesAbove) + asked.code
+    const outcome: Pick<Ended, 'run' | 'error'> = await runner.run(live, source, stopper.current.signal).then(
       run => ({ run }),
-      (error: Error) => ({ error: error.message }),
+      (error: RunError) => ({ error }),
     )
     if (asked.number !== latest.current) return
     setRunning(false)
     setEnded({ ...asked, ...outcome })
-    if (live.exercise) keep(id, { solved: outcome.run?.marking?.passed === true })
+    if (outcome.run?.marking?.passed) keep(id, { solved: true })
+  }
+
+  function stop() {
+    // The button goes, and would take the focus with it.
+    runButton.current!.focus()
+    stopper.current!.abort()
   }
 
   function reset() {
     latest.current++
+    stopper.current?.abort()
     setRunning(false)
     setEnded(null)
-    keep(id, { code: undefined, solved: false })
+    keep(id, { code: undefined })
   }
 
   function runOnShiftEnter(event: KeyboardEvent) {
@@ -60,14 +76,27 @@ export function Cell({ cell: { id, name, line, start, live }, runner }: { cell: 
           </span>
         )}
       </div>
+      {task && <p class="lesson-task">{task}</p>}
       <div onKeyDownCapture={runOnShiftEnter}>
-        <Editor text={code} invalid={false} label={name} onEdit={edited => keep(id, { code: edited })} />
+        <Editor
+          text={code}
+          invalid={false}
+          label={name}
+          firstLine={linesAbove + 1}
+          onEdit={edited => keep(id, { code: edited })}
+        />
       </div>
       <div class="cx-bar lesson-bar">
-        <button class="cx-button lesson-run" aria-keyshortcuts="Shift+Enter" onClick={() => void run()}>
+        <button class="cx-button lesson-run" aria-keyshortcuts="Shift+Enter" ref={runButton} onClick={() => void run()}>
           Run
         </button>
-        <span class="cx-quiet cx-small lesson-keys">Shift+Enter</span>
+        {running ? (
+          <button class="cx-button" onClick={stop}>
+            Stop
+          </button>
+        ) : (
+          <span class="cx-quiet cx-small lesson-keys">Shift+Enter</span>
+        )}
         <button class="cx-button cx-end" title="Bring back the starting code" onClick={reset}>
           Reset
         </button>
@@ -84,11 +113,7 @@ export function Cell({ cell: { id, name, line, start, live }, runner }: { cell: 
         ) : ended?.run ? (
           <Verdict run={ended.run} />
         ) : (
-          ended && (
-            <Notice tone="error" icon="errors">
-              {ended.error}
-            </Notice>
-          )
+          ended?.error && <Refusal error={ended.error} lines={ended.code.split('\n')} linesAbove={linesAbove} />
         )}
       </div>
       {ended?.run && (
@@ -100,6 +125,26 @@ export function Cell({ cell: { id, name, line, start, live }, runner }: { cell: 
         </div>
       )}
     </section>
+  )
+}
+
+function Refusal({ error, lines, linesAbove }: { error: RunError; lines: string[]; linesAbove: number }) {
+  const text = error.line ? lines[error.line - linesAbove - 1] : undefined
+  const column = error.column ?? Infinity
+  return (
+    <>
+      <Notice tone="error" icon="errors">
+        {error.message}
+      </Notice>
+      {text && (
+        <pre class="cx-section cx-text lesson-faulty">
+          <span class="cx-quiet">{`${error.line} | `}</span>
+          {text.slice(0, column)}
+          {error.column !== null && <mark>{text[column] ?? ' '}</mark>}
+          {text.slice(column + 1)}
+        </pre>
+      )}
+    </>
   )
 }
 

@@ -13,7 +13,7 @@ type Tab = 'Records' | 'Options and result' | 'Values on each line' | 'Logs'
 /** The tab stays from run to run, and what is in it starts again with each `number`. */
 export function Details({ run, number }: { run: FinishedRun; number: number }) {
   const [wanted, setTab] = useState<Tab>('Records')
-  const [picked, setPicked] = useState<{ key: string; number: number } | null>(null)
+  const [picked, setPicked] = useState<{ key: string | null; number: number } | null>(null)
   const panel = useRef<HTMLDivElement>(null)
   const called = run.fates.filter(fate => fate.called)
   const tabs: Tab[] = ['Records']
@@ -22,13 +22,17 @@ export function Details({ run, number }: { run: FinishedRun; number: number }) {
   if (run.logs.length > 0) tabs.push('Logs')
   const tab = tabs.includes(wanted) ? wanted : 'Records'
 
-  const telling = called.find(fate => fate.key === run.marking?.key) ?? called.find(fate => fate.outcome === 'failed')
-  const key = picked?.number === number ? picked.key : (telling ?? called[0])?.key
+  const threw = called.filter(fate => fate.description.includes('script_error'))
+  const likely = threw.length > 0 ? threw : called
+  const telling = likely.find(fate => fate.key === run.marking?.key) ?? likely.find(fate => fate.outcome === 'failed')
+  const chosen = picked?.number === number ? picked.key : null
+  const choose = (key: string | null) => setPicked({ key, number })
+  const key = (called.find(fate => fate.key === chosen) ?? telling ?? called[0])?.key
 
   function debug(key: string) {
     // The button goes, and would take the focus with it.
     panel.current!.focus({ preventScroll: true })
-    setPicked({ key, number })
+    choose(key)
     setTab('Values on each line')
   }
 
@@ -42,19 +46,19 @@ export function Details({ run, number }: { run: FinishedRun; number: number }) {
         onChoose={setTab}
       />
       <div key={number} role="tabpanel" aria-label={tab} tabIndex={-1} ref={panel}>
-        {tab === 'Records' && <Fates fates={run.fates} onDebug={debug} />}
+        {tab === 'Records' && <Fates fates={run.fates} chosen={chosen} onChoose={choose} onDebug={debug} />}
         {tab === 'Options and result' && run.call && <Call call={run.call} />}
         {tab === 'Values on each line' && (
           <>
             <label class="cx-bar lesson-bar">
               Record
-              <select value={key} onChange={event => setPicked({ key: event.currentTarget.value, number })}>
+              <select value={key} onChange={event => choose(event.currentTarget.value)}>
                 {called.map(fate => (
                   <option value={fate.key}>{`${fate.key}: ${fate.description}`}</option>
                 ))}
               </select>
             </label>
-            <Values key={key} run={run} record={key} />
+            <Values key={key} run={run} record={key} isChosen={key === chosen} onCulprit={choose} />
           </>
         )}
         {tab === 'Logs' && <Logs logs={run.logs} />}
@@ -83,12 +87,21 @@ function Call({ call: { options, returned } }: { call: NonNullable<RunResult['ca
   )
 }
 
+interface ValuesProps {
+  run: FinishedRun
+  record: string
+  /** If not, a page that threw opens on the record that caused it. */
+  isChosen: boolean
+  onCulprit: (key: string) => void
+}
+
 /** The notebook's debug view, whose questions go to the worker in place of a kernel. */
-function Values({ run, record }: { run: FinishedRun; record: string }) {
+function Values({ run, record, isChosen, onCulprit }: ValuesProps) {
   async function ask(_name: string, { hook, culprit }: Opening): Promise<Opened> {
     const model = await run.debug(record, hook?.index)
-    const inHand = culprit ? model.error?.key : null
-    return { model: inHand ? await run.debug(inHand) : model, expression: '' }
+    const inHand = model.error?.key
+    if (inHand && inHand !== record && (culprit || !isChosen)) onCulprit(inHand)
+    return { model, expression: '' }
   }
   const channel = useMemo(() => ({ ask, status: 'answering' as const }), [])
   return (

@@ -19,10 +19,17 @@ function sorted(fates: Fate[], sort: Sort): Fate[] {
   )
 }
 
-export function Fates({ fates, onDebug }: { fates: Fate[]; onDebug: (key: string) => void }) {
+interface Props {
+  fates: Fate[]
+  chosen: string | null
+  onChoose: (key: string | null) => void
+  onDebug: (key: string) => void
+}
+
+export function Fates({ fates, chosen, onChoose, onDebug }: Props) {
   const [sort, setSort] = useState<Sort>(null)
-  const [offset, setOffset] = useState(0)
-  const [chosen, setChosen] = useState<string | null>(null)
+  const position = fates.findIndex(each => each.key === chosen)
+  const [offset, setOffset] = useState(Math.max(0, Math.floor(position / PAGE_SIZE)) * PAGE_SIZE)
   const fate = fates.find(each => each.key === chosen)
   const root = useRef<HTMLDivElement>(null)
   const columns = fates.some(each => each.reason) ? ['fate', 'reason'] : ['fate']
@@ -32,7 +39,7 @@ export function Fates({ fates, onDebug }: { fates: Fate[]; onDebug: (key: string
 
   function close() {
     root.current!.querySelector<HTMLElement>('tr[tabindex="0"]')?.focus()
-    setChosen(null)
+    onChoose(null)
   }
 
   return (
@@ -50,7 +57,7 @@ export function Fates({ fates, onDebug }: { fates: Fate[]; onDebug: (key: string
           sort={sort}
           chosen={chosen}
           onSort={setSort}
-          onChoose={setChosen}
+          onChoose={onChoose}
         />
         {fate && <Record key={fate.key} fate={fate} onDebug={onDebug} onClose={close} />}
       </div>

@@ -27,10 +27,8 @@ export function answerFromRecordings({ kit, cell }: Request): Set<string> {
     const alike = recorded.filter(each => each.isLookup === isLookup && each.fields === fields)
     if (alike.length > 0) return (alike.find(each => each.key === key) ?? alike[0]).answer
     unanswered.add(key)
-    // The solution's requests are all recorded, so this one is wrong whatever the answer. With the answer that the
-    // solution got, the marking names the fields that differ, and does not blame the destination.
-    const solved = cell.exercise && recorded.find(each => each.isLookup === isLookup && each.key === key)
-    return solved?.answer ?? (isLookup ? NOTHING_FOUND : ACCEPTED)
+    // The engine needs some answer to go on. This one changes nothing, and result.ts never shows it.
+    return isLookup ? NOTHING_FOUND : ACCEPTED
   }
 
   answerWith(text => {

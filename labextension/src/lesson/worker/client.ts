@@ -39,9 +39,9 @@ export class Runner {
   }
 
   /** Rejects with a `RunError`. Line numbers count from the first line of `code`. */
-  async run(cell: LiveCell, code: string): Promise<FinishedRun> {
+  async run(cell: LiveCell, code: string, stop?: AbortSignal): Promise<FinishedRun> {
     const request = { kit: this.kit, cell, code }
-    const { calls, ...result } = await this.ask<RunResult & { calls: Calls }>(request, cell.timeLimit)
+    const { calls, ...result } = await this.ask<RunResult & { calls: Calls }>(request, cell.timeLimit, stop)
     return {
       ...result,
       debug: (key, index) =>
@@ -49,12 +49,13 @@ export class Runner {
     }
   }
 
-  private ask<Answer>(request: Request, seconds: number): Promise<Answer> {
+  private ask<Answer>(request: Request, seconds: number, stop?: AbortSignal): Promise<Answer> {
     const worker = new Worker(this.url)
     let timer: ReturnType<typeof setTimeout> | undefined
     return new Promise<Answer>((resolve, reject) => {
       const fail = (problem: string) => reject(new RunError({ problem }))
       const late = `The script did not end within the time limit of ${seconds} s. Look for a loop that never stops.`
+      stop?.addEventListener('abort', () => fail('You stopped the script.'))
       worker.onerror = event => fail(`The engine stopped: ${event.message ?? 'this browser did not let it start.'}`)
       worker.onmessage = ({ data }: MessageEvent<string>) => {
         const reply = JSON.parse(data) as Reply<Answer>

@@ -58,5 +58,7 @@ export function debug(request: Request, { key, index, calls }: NonNullable<Reque
   const about = { key, hook, hooks, script: plan.scripts[0].name, function: script.function, page: page.page }
   const model = { ...about, lines: [], loops: [], error: null, remarks, expression: '' }
   const lines = request.code.trimEnd().split(/\r\n|[\n\r\u2028\u2029]/)
-  return debugModel({ model, page, seen, source: lines.map((text, at) => [at + 1, text]) })
+  const source = lines.map((text, at): [number, string] => [at + 1, text])
+  // The blank lines on top stand for the magic's own line.
+  return debugModel({ model, page, seen, source: source.slice(lines.findIndex(Boolean)) })
 }

@@ -9,7 +9,7 @@ import type { Calls, Fate, Finding, Request, RunResult } from './messages'
 import { hookStage, type LessonRun, planWith, runPlan } from './running'
 
 const WORST_FIRST = ['failed', 'ignored', 'passed', 'dropped'] as const
-const UNANSWERED = 'This lesson has no recorded answer to that request.'
+const UNANSWERED = 'It was sent, but this lesson does not know what the destination would say.'
 
 /** Fills the gaps of a reason or a finding, such as `{0}` and `{stage}`. */
 const filled = (words: string, details: object) =>
@@ -72,7 +72,7 @@ function fatesOf({ plan, recorder }: LessonRun, hook: string, facts: RunFacts, u
       called: called.has(key!),
     }
     if (!unanswered.has(key!)) return fate
-    return { ...fate, outcome: 'unanswered', description: described(passed), reason: UNANSWERED }
+    return { ...fate, outcome: 'unanswered', description: 'no recorded answer', reason: UNANSWERED }
   })
 }
 
@@ -97,6 +97,21 @@ function* remarksOn({ state, recorder }: LessonRun, unanswered: Set<string>): Ge
   if (unkept > 0) yield `Not kept: ${counted(unkept, 'more log line')}.`
 }
 
+/**
+ * The solution's requests are all recorded, so one with no answer is wrong whatever the destination would say.
+ * It is marked by what was sent, and both runs lose what came after that.
+ */
+function upToSending(facts: RunFacts, { steps }: LessonRun['plan'], hook: string, unanswered: Set<string>): RunFacts {
+  const sent = outcomes(steps, hook, facts, facts).filter(each => each.kind === 'passed')
+  const unknown = new Set(sent.map(each => each.key).filter(key => unanswered.has(key!)))
+  return {
+    ...facts,
+    failures: facts.failures.filter(({ key }) => !unknown.has(key)),
+    ignored: facts.ignored.filter(([key]) => !unknown.has(key)),
+    responses: facts.responses.filter(([key]) => !unknown.has(key)),
+  }
+}
+
 function withTextsCut(marking: MarkingModel): MarkingModel {
   const cells = [...marking.verdict, ...marking.advice].flatMap(block => block.rows.flat())
   for (const cell of cells) cell.text = cut(cell.text, cell.limit ?? Infinity)
@@ -113,6 +128,9 @@ export function resultOf(request: Request): RunResult & { calls: Calls } {
   unanswered.clear()
   const run = runPlan(plan, cell)
   const answer = factsOf(run, kit.reasons)
+  const known = (facts: RunFacts) => upToSending(facts, plan, hook, unanswered)
+  const marking =
+    expected && mark({ hook, hint: exercise.hint, steps: plan.steps, expected: known(expected), answer: known(answer) })
   return {
     call: firstCall(run),
     fates: fatesOf(run, hook, answer, unanswered),
@@ -124,7 +142,7 @@ export function resultOf(request: Request): RunResult & { calls: Calls } {
     })),
     findings: findingsOf(run, kit.findings),
     remarks: [...remarksOn(run, unanswered)],
-    marking: expected && withTextsCut(mark({ hook, hint: exercise.hint, steps: plan.steps, expected, answer })),
+    marking: marking && withTextsCut(marking),
     calls: run.recorder.calls,
   }
 }

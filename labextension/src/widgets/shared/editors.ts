@@ -15,15 +15,17 @@ export interface Purpose {
   complete?: Complete
   /** A script's name for a screen reader. */
   label?: string
+  /** The number of a script's first line. */
+  firstLine?: number
 }
 
 export function createEditor(parent: Element, doc: string, onEdit: (text: string) => void, purpose: Purpose) {
-  const { complete, label = 'Script' } = purpose
+  const { complete, label = 'Script', firstLine = 1 } = purpose
   const view = new EditorView({
     parent,
     doc,
     extensions: [
-      complete ? conditionSupport(complete) : scriptSupport(label),
+      complete ? conditionSupport(complete) : scriptSupport(label, firstLine),
       history(),
       keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.updateListener.of(({ docChanged, transactions, state }) => {
@@ -42,11 +44,11 @@ export function createEditor(parent: Element, doc: string, onEdit: (text: string
 }
 
 // Tab is left unbound, so that the keyboard can leave the editor.
-const scriptSupport = (label: string) => [
+const scriptSupport = (label: string, firstLine: number) => [
   EditorView.contentAttributes.of({ 'aria-label': label }),
   javascriptLanguage,
   syntaxHighlighting(classHighlighter),
-  lineNumbers(),
+  lineNumbers({ formatNumber: number => String(number + firstLine - 1) }),
   indentOnInput(),
   bracketMatching(),
 ]

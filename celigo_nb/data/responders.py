@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from celigo_nb.data.encode import MAX_SAFE_INTEGER, Encoder, dump_json, parse_json
+from celigo_nb.data.encode import MAX_SAFE_INTEGER, Encoder, dump_json
 from celigo_nb.errors import DataError
 from celigo_nb.redactor import redactor
 
@@ -56,13 +56,13 @@ class Responder:
         self._function = function
         self.encoder = Encoder()
 
-    def answer(self, record: str) -> bytes:
+    def answer(self, record: Any) -> bytes:
         """The response to one sent record. An exception fails that record.
 
         The usual one, a flat body with an id, is given alone in an array: see `in_full`.
         """
         try:
-            returned = self._function(parse_json(record))
+            returned = self._function(record)
             if _is_flat(returned) and "id" in returned:
                 return dump_json([returned])
             return self.encoder.encode({"response": envelope_of(returned)}, self._label)

@@ -11,6 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from celigo_nb.collector import collector_paused
+from celigo_nb.data.encode import parse_each
 from celigo_nb.data.lookups import LookupResponder
 from celigo_nb.data.responders import Responder
 from celigo_nb.data.sources import EncodedSource, Source
@@ -233,7 +234,7 @@ class Driver:
         if self._answerer:
             answer, asked = self._answerer, questions_in(request, self._plan)
         elif request.kind == "submit":
-            answer = self._responders[request.step].answer
+            answer, asked = self._responders[request.step].answer, parse_each(request.records)
         elif request.searches is None:
             answer = self._finders[request.step, request.name].answer
         else:

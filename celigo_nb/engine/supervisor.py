@@ -21,6 +21,7 @@ MEMORY = "memory"
 # The engine's own work on a full page must not trip a short time limit.
 _MIN_ENGINE_SECONDS = 2.0
 _LOOK_SECONDS = 0.01
+_MAX_IDLE_BYTES = 256 << 20
 
 
 class Supervisor:
@@ -38,8 +39,9 @@ class Supervisor:
         self._text = memory[CONTROL_BYTES:]
         self._time_limit, self._memory_limit = time_limit, memory_limit
 
-    def memory_used(self) -> int:
-        return self._process.memory_info().rss
+    def is_crowded(self) -> bool:
+        """Whether what a run has left behind would take much of the next one's memory."""
+        return self._process.memory_info().rss > min(_MAX_IDLE_BYTES, self._memory_limit / 4)
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -62,7 +64,7 @@ class Supervisor:
                     continue
                 if trouble := self._overtime(self._engine_clock() - before):
                     return self._report(trouble)
-                if self.memory_used() > self._memory_limit:
+                if self._process.memory_info().rss > self._memory_limit:
                     return self._report(Trouble(MEMORY))
         return None
 

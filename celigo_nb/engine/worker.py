@@ -22,8 +22,6 @@ from celigo_nb.engine.supervisor import Supervisor
 from celigo_nb.secret_names import secret_candidates
 from celigo_nb.trace.storage.packed import PackedSegment, Tally
 
-# Ordinary runs of any length settle at about 160 MB.
-_MAX_IDLE_BYTES = 192 << 20
 _V8_FLAGS = (
     # mini-racer's default, without which it can crash. So V8 stops to optimise, and each run starts cold:
     # compile simply at once, and optimise only what a long run would gain from.
@@ -102,7 +100,7 @@ class _Worker:
 
     def _finish(self) -> None:
         """Keeps the context, whose code V8 has optimised by now, unless the run has changed or swollen it."""
-        if not self._call("finish") or self._supervisor.memory_used() > _MAX_IDLE_BYTES:
+        if not self._call("finish") or self._supervisor.is_crowded():
             self._pipeline.racer.close()
             self._pipeline = _Context("pipeline", self._supervisor.serve)
 

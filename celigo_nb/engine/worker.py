@@ -23,13 +23,11 @@ from celigo_nb.secret_names import secret_candidates
 from celigo_nb.trace.storage.packed import PackedSegment, Tally
 
 _V8_FLAGS = (
-    # mini-racer's default, without which it can crash. So V8 stops to optimise, and each run starts cold:
-    # compile simply at once, and optimise only what a long run would gain from.
-    "--single-threaded",
+    # Without mini-racer's --single-threaded, which guards against forks, V8 optimises and collects on another core.
+    # Most runs are short, so compile simply at once.
     "--always-sparkplug",
     "--no-lazy-feedback-allocation",
-    "--invocation-count-for-maglev=1000",
-    "--invocation-count-for-turbofan=30000",
+    "--invocation-count-for-turbofan=10000",
     # A page's objects die young, so a small nursery saves memory and costs no time.
     "--max-semi-space-size=8",
     "--no-minor-gc-task",

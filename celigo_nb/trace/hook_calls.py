@@ -133,7 +133,7 @@ class SegmentPages:
     def __init__(self, trace: Trace, part: int, slots: Collection[int]) -> None:
         self._trace, self._segment, self._events = trace, trace.segments[part], trace.segments[part].events()
         has_notes = part in trace.segment_index.parts_with("pages")
-        noted = [convert(json.loads(each), ReplayPage) for each in self._segment.details("pages")] if has_notes else []
+        noted = convert(self._segment.details("pages"), list[ReplayPage]) if has_notes else []
         self._starts = {page.start for page in noted}
         pages = (page for slot in slots for page in self._pages_at(slot, [x for x in noted if x.slot == slot]))
         self.pages = sorted(pages, key=lambda page: page.start)

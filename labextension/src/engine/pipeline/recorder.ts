@@ -183,8 +183,7 @@ export class Recorder {
   /** Notes what a stage is given, just before its events: see page-inputs.ts. */
   pageInputs(page: { start?: number }): void {
     page.start = this.used / WIDTH
-    // As text, which Python passes over quickly when it reads the other details.
-    this.details.pages.push(stringify(page))
+    this.details.pages.push(page)
   }
 
   /** Notes what a table in the engine was asked and what it found, for celigo_nb/trace/exchanges.py. */

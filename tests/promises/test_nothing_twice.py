@@ -167,7 +167,8 @@ class Session:
             errors = errors[~errors["needs_resend"]]
         read_by, start = {}, len(self.accepted)
         for error in errors.itertuples():
-            for row in rows_in(error.retry_data):
+            # A failed child's record goes on whole, and in a group the other children are other rows.
+            for row in (self._rows_near if error.step in self.by_line else rows_in)(error.retry_data):
                 read_by.setdefault(row, set()).add(self.read_by[error.error_id])
         options = {"resend": resend} | self._some(0.2, edit=lambda r: r if isinstance(r, list) else r | {"fixed": 1})
         try:

@@ -63,7 +63,7 @@ def update_open_errors(
             job.private = any(step.private_mock for step in plan.steps if step.kind == "source")
             open_errors.jobs = [*open_errors.jobs, job]
         if retry_input:
-            _close_retried(open_errors, records, retried, failed)
+            _close_retried(open_errors, records, shape, retried, failed)
         open_errors.keep_deliveries(deliveries_of(records, shape, failed, open_errors.jobs))
 
 
@@ -78,7 +78,9 @@ def repeated_options(plan: Plan) -> RunOptions:
     )
 
 
-def _close_retried(open_errors: OpenErrors, records: Identities, jobs: set[Job], failed: Mask) -> None:
+def _close_retried(
+    open_errors: OpenErrors, records: Identities, shape: FlowShape, jobs: set[Job], failed: Mask
+) -> None:
     """A record that the retry did not take all the way keeps its error, so that it is not lost with the retry."""
     progress = records.progress
     finished: set[int] = set()
@@ -92,8 +94,10 @@ def _close_retried(open_errors: OpenErrors, records: Identities, jobs: set[Job],
     for job in jobs if doubtful else ():
         for pack in [each for each in job.packs if each.may_hold(doubtful)]:
             failures = pack.failures()
-            for error in (error for failure in failures for error in failure.errors if error.id in doubtful):
-                error.risk = error.risk or "cut short"
+            for failure in failures:
+                for error in (each for each in failure.errors if each.id in doubtful):
+                    error.risk = error.risk or "cut short"
+                    failure.note_copy(shape.imports_ahead(failure.place))
             job.repack(pack, failures)
 
 

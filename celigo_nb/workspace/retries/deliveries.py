@@ -36,7 +36,7 @@ def deliveries_of(records: Identities, shape: FlowShape, failed: Mask, jobs: lis
     read_in = np.full(progress.count, records.first_run)
     for record_id, failure in records.retried.items():
         # One that was sent before may have other errors from the same run, which must not send it once more.
-        read_in[record_id] = 0 if failure.risk else failure.read_in
+        read_in[record_id] = 0 if records.was_resent(failure) else failure.read_in
     for step, mask in delivered.items():
         for run_number in np.unique(read_in[mask]).tolist():
             for keyed in (True, False):

@@ -1,7 +1,7 @@
 """A run's errors, gathered by the record that a retry would send, and the parts of a flow that a retry passes."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import count, takewhile
 from typing import Any, Literal, NamedTuple
@@ -89,6 +89,11 @@ class Failure(msgspec.Struct, array_like=True, gc=False):
     """The retry data that the user gave it."""
     sent_before: bool = False
     """It failed in a retry, and an earlier attempt had taken it, or some of its children, further."""
+    copied_to: tuple[str, ...] = ()
+    """The ids of the imports that another copy of the record was heading for, perhaps as an open error of its own."""
+
+    def note_copy(self, imports: Iterable[str]) -> None:
+        self.copied_to = tuple({*self.copied_to, *imports})
 
     @property
     def keyed(self) -> bool:
@@ -140,6 +145,7 @@ class FailureReader:
 
     def __init__(self, plan: Plan) -> None:
         self._plan, self._ids, self._skipping = plan, count(), skipping_retries(plan)
+        self.routes = Routes(plan)
         self._slots = [
             _Slot(
                 step,
@@ -177,6 +183,10 @@ class FailureReader:
             failures.append(Failure(place, name, None, [OpenError(next(self._ids), *said, None, broken.location)]))
         return failures
 
+    def waiting(self) -> list[tuple[int, StepRef]]:
+        """The failures that it has yet to give: each one's record id, and its step."""
+        return [(first.id, self._slots[first.slot].place) for first, *_ in self._waiting.values()]
+
     def _below(self, record_id: int) -> list[Failure]:
         # A child's id is never below its parent's, so a parent that is still on its way holds it back too.
         complete = list(takewhile(lambda each: each[1][0].id < record_id, self._waiting.items()))
@@ -196,7 +206,9 @@ class FailureReader:
                 else:
                     # The run ended before the children were put back.
                     data = None
-            risk: Risk = "written" if verdict.written else "went on" if slot.goes_on or verdict.kept else None
+            if went_on := slot.goes_on or verdict.kept:
+                failure.note_copy(self.routes.imports_ahead(slot.place))
+            risk: Risk = "written" if verdict.written else "went on" if went_on else None
             for error in verdict.errors:
                 failure.errors.append(
                     OpenError(
@@ -241,23 +253,16 @@ def _kept_by_hook(segment: Segment) -> Callable[[Verdict], bool]:
     return is_kept
 
 
-class FlowShape:
-    """Where a flow reads from and what it writes to, without the rest of its plan."""
+class Routes:
+    """Which steps of a plan lead to which imports."""
 
-    def __init__(self, flow: Document, plan: Plan) -> None:
-        self.id: str = flow["_id"]
-        self.document = flow
-        self.sources = frozenset(step.id for step in plan.steps if step.kind == "source")
+    def __init__(self, plan: Plan) -> None:
         self.imports = frozenset(step.id for step in plan.steps if step.kind == "import")
         places = step_refs(plan)
         self.successors = {
             place: [places[each] for each in step.successors] for place, step in zip(places, plan.steps, strict=True)
         }
         self._ahead: dict[StepRef, frozenset[str]] = {}
-
-    def meets(self, other: "FlowShape") -> bool:
-        """Whether a run of one can deliver what a retry of the other would."""
-        return self.id == other.id or not self.imports.isdisjoint(other.imports)
 
     def imports_ahead(self, start: StepRef) -> frozenset[str]:
         """The ids of the imports that a record can get to from the start of a step."""
@@ -269,3 +274,17 @@ class FlowShape:
                     waiting += self.successors[place]
             self._ahead[start] = self.imports.intersection(step_id for step_id, _ in reached)
         return self._ahead[start]
+
+
+class FlowShape(Routes):
+    """Where a flow reads from and what it writes to, without the rest of its plan."""
+
+    def __init__(self, flow: Document, plan: Plan) -> None:
+        super().__init__(plan)
+        self.id: str = flow["_id"]
+        self.document = flow
+        self.sources = frozenset(step.id for step in plan.steps if step.kind == "source")
+
+    def meets(self, other: "FlowShape") -> bool:
+        """Whether a run of one can deliver what a retry of the other would."""
+        return self.id == other.id or not self.imports.isdisjoint(other.imports)

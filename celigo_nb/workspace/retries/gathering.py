@@ -1,12 +1,13 @@
 """Packs a run's failures as its segments arrive, on the core that would otherwise wait for the engine."""
 
 from array import array
+from collections import defaultdict
 
-from celigo_nb.flows.plan.model import Plan
+from celigo_nb.flows.plan.model import Plan, Route
 from celigo_nb.trace.storage.details import Details
 from celigo_nb.trace.storage.segment import Segment
 from celigo_nb.trace.trace import Trace
-from celigo_nb.workspace.retries.failures import Failure, FailureReader
+from celigo_nb.workspace.retries.failures import Failure, FailureReader, StepRef
 from celigo_nb.workspace.retries.fingerprints import KeyRule
 from celigo_nb.workspace.retries.identities import Identities
 from celigo_nb.workspace.retries.open_errors import OWN_RUN, PACK_SIZE, FailurePack
@@ -24,6 +25,9 @@ class Gathering:
         self._arrived: list[Segment] = []
         self._parts_read = 0
         self._unpacked: list[Failure] = []
+        self._forks = any(isinstance(stage, Route) and stage.all_matching for _, stage in plan.slots())
+        self._failed_at: dict[StepRef, set[int]] = defaultdict(set)
+        """Record ids, kept only if a router makes copies."""
         self.packs: list[FailurePack] = []
         self.retriable = array("q")
         """The ids of the failed records that can be retried."""
@@ -52,10 +56,25 @@ class Gathering:
 
     def _take(self, failures: list[Failure], at_least: int = PACK_SIZE) -> None:
         self._identify(failures)
+        if self._forks and failures:
+            self._note_copies(failures)
         self._unpacked += failures
         while len(self._unpacked) >= at_least:
             self.packs.append(FailurePack(self._unpacked[:PACK_SIZE]))
             del self._unpacked[:PACK_SIZE]
+
+    def _note_copies(self, failures: list[Failure]) -> None:
+        """A record can fail on several branches, and an edit of the flow can then lead one into another."""
+        for record, place in self._reader.waiting():
+            self._failed_at[place].add(int(self.versions.parent[record]))
+        for each in failures:
+            self._failed_at[each.place].add(each.record)
+        ahead = self._reader.routes.imports_ahead
+        for place, records in self._failed_at.items():
+            for each in failures:
+                if each.place != place and each.record >= 0 and each.record in records:
+                    # Where branches meet, the flow itself sends both copies.
+                    each.note_copy(ahead(place) - ahead(each.place))
 
     def _identify(self, failures: list[Failure]) -> None:
         """Fills in what the failures are known by."""

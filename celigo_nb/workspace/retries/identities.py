@@ -54,4 +54,9 @@ class Identities:
             failure.origin, failure.read_in, failure.edited = earlier.origin, earlier.read_in, earlier.edited
             # A retry of the whole record would also send the children that had succeeded.
             now_whole = bool(earlier.parent) and earlier.place == failure.place and failure.is_whole
-            failure.sent_before = earlier.sent_before or now_whole or earlier.errors[0].id in self._resent
+            failure.sent_before = earlier.sent_before or now_whole or self.was_resent(earlier)
+            failure.note_copy(earlier.copied_to)
+
+    def was_resent(self, failure: Failure) -> bool:
+        """Whether it needed `resend=True` to be in this retry."""
+        return failure.errors[0].id in self._resent

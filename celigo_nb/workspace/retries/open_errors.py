@@ -47,6 +47,7 @@ class FailurePack:
         self.error_count = len(errors)
         self.intermittent = INTERMITTENT in [error.classification for error in errors]
         self.has_keyless = any(each.origin is not None and not each.keyed for each in failures)
+        self.has_copies = any(each.copied_to for each in failures)
         ids = [each.id for each in errors]
         self._ids = range(min(ids), max(ids) + 1)
         self._numbering: tuple[int, int] | None = None

@@ -46,7 +46,7 @@ class RiskCheck:
 
     def may_risk(self, job: Job, pack: FailurePack) -> bool:
         """False if none of the pack's records can be at risk. It leaves the pack unopened."""
-        return self.concerns(job) or any(kind.risk for kind in pack.kinds)
+        return self.concerns(job) or pack.has_copies or any(kind.risk for kind in pack.kinds)
 
     def at_risk(self, job: Job, pack: FailurePack, failures: list[Failure]) -> list[bool]:
         """For each of the pack's failures, whether a retry might write it twice."""
@@ -66,6 +66,8 @@ class RiskCheck:
                     risk = f'already sent to "{self._store.name_or_id("imports", delivery.import_id)}" by {by}'
                 elif own := failure.risk:
                     risk = _OWN_RISKS[own].format(failure.step)
+                elif failure.copied_to and (both := self._reached_from(job, failure).intersection(failure.copied_to)):
+                    risk = f'with another copy on its way to "{self._store.name_or_id("imports", min(both))}"'
                 yield job, failure, risk
 
     def repeated(self, failures: list[Open]) -> list[Failure]:

@@ -185,6 +185,41 @@ def test_a_step_moved_behind_the_failed_one_has_the_record_already(ws):
         define(ws, linear(None, "dst", "first")).retry(failed)
 
 
+@pytest.mark.parametrize("answer", [refuse, accept], ids=["refused", "written without its id"])
+def test_resending_a_record_that_went_on_leaves_one_copy_to_retry(ws, answer):
+    first = into("first", {"proceedOnFailure": True}, http={"response": {"resourceIdPath": ["id"]}})
+    define(ws, linear(None, first, "dst")).run("f", [A], {"first": answer, "dst": refuse})
+    ws.retry("f", responses={"first": lambda _: {"id": 1}}, resend=True)
+    errors = ws.open_errors()
+    assert sorted(errors[["step", "needs_resend"]].values.tolist()) == [["dst", False], ["dst", True]]
+    with pytest.raises(CeligoError, match='another copy on its way to "dst"'):
+        ws.retry("f")
+    assert ws.retry(errors[~errors["needs_resend"]], responses={"dst": accept}).sent("dst") == [A]
+
+
+def test_resending_a_record_of_an_interrupted_retry_leaves_one_copy_to_retry(ws):
+    define(ws, linear(None, "first", "dst")).run("f", [A, B], {"first": refuse})
+    define(ws, linear(None, "first", into("dst", {"proceedOnFailure": True}), "last"))
+    with pytest.raises(KeyboardInterrupt):
+        ws.retry("f", responses={"first": accept, "dst": refuse, "last": interrupt})
+    ws.retry("f", step="first", responses={"first": accept, "dst": accept, "last": refuse}, resend=True)
+    assert ws.open_errors()["needs_resend"].all()
+
+
+@pytest.mark.parametrize("dst", [accept, refuse])
+def test_a_record_that_failed_on_two_branches_is_sent_once_when_they_become_one(ws, dst):
+    branches = [{"name": name, "pageProcessors": [into(name)]} for name in ("first", "dst")]
+    define(ws, branched(branches, routeRecordsTo="all_matching_branches"))
+    ws.run("f", [A, B], {"first": refuse, "dst": lambda record: Response(422 if record == A else 200)})
+    assert not ws.open_errors()["needs_resend"].any()
+    define(ws, linear(None, "first", "dst"))
+    assert still_open(ws) == [[A, True], [B, True], [A, False]]
+    ws.retry("f", step="first", responses={"first": accept, "dst": dst}, resend=True)
+    assert [needs_resend for data, needs_resend in still_open(ws) if data == A] == (
+        [True] if dst is accept else [False, True]
+    )
+
+
 def test_a_record_that_presavepage_reported_and_kept_needs_consent(ws):
     script = """
         const report = retryData => ({ retryData, errors: [{ code: 'odd', message: 'odd' }] })

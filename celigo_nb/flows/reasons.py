@@ -33,6 +33,7 @@ WORDS = {
     "run-canceled-after-sending": "in flight when the run was canceled, and already sent",
     "run-failed": "in flight when the run failed",
     "run-failed-after-sending": "in flight when the run failed, and already sent",
+    "sent-in-lost-work": "already sent when the engine was lost; its record is listed as in flight too",
     # JS Mapper and Script Snap
     "untied-output": "an output that is tied to no record may have come from it",
     "mapper-no-row": "the statement returned no row for it",
@@ -46,7 +47,7 @@ WORDS = {
 Reason = Literal[*WORDS]  # type: ignore[valid-type]
 """Generated as a TypeScript type, so that the engine can record only a code that has words."""
 
-ALREADY_SENT = frozenset({"run-canceled-after-sending", "run-failed-after-sending"})
+ALREADY_SENT = frozenset({"run-canceled-after-sending", "run-failed-after-sending", "sent-in-lost-work"})
 IN_FLIGHT = ALREADY_SENT | {"run-canceled", "run-failed"}
 """The reasons of records that were on their way when the run was cut short."""
 

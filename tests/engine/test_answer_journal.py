@@ -117,15 +117,27 @@ def test_a_call_that_may_have_overtaken_a_checkpoint(ws, blow):
     assert_balanced(run)
 
 
+# State that a reading of the script does not find.
+HIDDEN_STATE = stamping("count(preMap)", "function count(holder) { return (holder.n = (holder.n ?? 0) + 1) }")
+
+
 def test_a_replay_that_differs_after_all_stops_the_run(ws):
-    # State that a reading of the script does not find.
-    script = stamping("count(preMap)", "function count(holder) { return (holder.n = (holder.n ?? 0) + 1) }")
     got = Destination(kills=[2203])
     with pytest.raises(CeligoError, match="so that nothing is sent twice"):
-        define(ws, HOOKED, script).run("f", rows(2500), {"dst": got})
+        define(ws, HOOKED, HIDDEN_STATE).run("f", rows(2500), {"dst": got})
     assert (ws.last_run.status, ws.last_run.sent(), ids(got.seen)) == ("failed", got.seen, ids(rows(2205)))
     assert ws.last_run._repr_html_()
     assert "already sent" in str(ws.last_run.why(2205))
+
+
+def test_what_a_retry_sent_before_its_replay_differed_needs_consent(ws):
+    define(ws, HOOKED, HIDDEN_STATE).run("f", rows(2500), {"dst": lambda _: Response(422)})
+    got = Destination(kills=[2203])
+    with pytest.raises(CeligoError, match="so that nothing is sent twice"):
+        ws.retry("f", responses={"dst": got})
+    errors = ws.open_errors()
+    assert set(ids(errors["retry_data"])) >= set(range(2201, 2501))
+    assert set(ids(errors[~errors["needs_resend"]]["retry_data"])).isdisjoint(ids(got.seen))
 
 
 @pytest.mark.parametrize("direct", [True, False])

@@ -95,6 +95,9 @@ class Progress:
         for verdict in self._probably_written():
             delivered[self._submits[verdict["slot"]].id][self.parent[verdict["id"]]] = True
             delivered[self._submits[verdict["slot"]].id][unfollowed] = True
+        # Nothing ties what was sent in lost work to the records that it was made from.
+        for slot in {each["slot"] for each in self._cut_short if each["reason"] == "sent-in-lost-work"}:
+            delivered[self._submits[slot].id] |= self.in_flight
         return dict(delivered)
 
     def _probably_written(self) -> Iterator[dict[str, Any]]:

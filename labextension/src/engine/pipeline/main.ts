@@ -69,7 +69,7 @@ export function abandon(json: string): string {
   if (behind && scheduler.catchUp()) return checkpoint(true)
   reader.queueLeftovers(true)
   markInFlight(run, cause, behind ? sentPositions : [])
-  markSent(run, cause, unplaced)
+  markSent(run, unplaced)
   run.state.batch++
   run.state.offset = 0
   return checkpoint(true)

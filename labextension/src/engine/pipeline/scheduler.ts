@@ -153,12 +153,12 @@ export class Scheduler {
 }
 
 /** Lists records that reached a responder in work that is lost, and that no replay could do again. */
-export function markSent(run: Run, cause: Abandon['cause'], unplaced: Abandon['unplaced']): void {
+export function markSent(run: Run, unplaced: Abandon['unplaced']): void {
   for (const { step, slot, key, record } of unplaced) {
     const entry = run.admit(key, new Snapshot(record))
     const stage = run.plan.steps[step].stages.find(each => each.slot === slot)!
     const visit = new Visit(run, stage, newWork(step, run.state.pagesSaved, [entry]), [entry])
-    visit.stop(entry, 'dropped', `run-${cause}-after-sending`, [], SENT)
+    visit.stop(entry, 'dropped', 'sent-in-lost-work', [], SENT)
     run.settle(step, entry)
   }
 }

@@ -44,8 +44,10 @@ class _PolledInbox:
     """Reads the worker's messages on the thread that wants them."""
 
     def __init__(self, pipe: Any) -> None:
-        self._pipe, self._poll = pipe.raw, select.poll()
-        self._poll.register(pipe, select.POLLIN)
+        # Untyped, as it lacks these members on Windows.
+        polling: Any = select
+        self._pipe, self._poll = pipe.raw, polling.poll()
+        self._poll.register(pipe, polling.POLLIN)
 
     def empty(self) -> bool:
         return not self._poll.poll(0)

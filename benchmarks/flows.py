@@ -43,12 +43,17 @@ routers:
           - import: {name: warehouse}
 """
 
+WITH_LOOKUP = _HOOKS.replace(
+    "          - import:\n",
+    "          - {lookup: {name: crm}, responseMapping: {tier: data.0.tier}}\n          - import:\n",
+)
 
-def workspace() -> Workspace:
+
+def workspace(hooks: str = _HOOKS) -> Workspace:
     """With the flows `hooks` and `templates`, each of which has an import named `erp`."""
     ws = Workspace()
     ws.define_script("orders", SCRIPT)
-    ws.define_flow("hooks", _HOOKS)
+    ws.define_flow("hooks", hooks)
     erp = {"name": "erp", "mappings": json.loads((HERE / "templates.json").read_bytes())}
     flow = {"pageGenerators": [{"export": {"name": "shop"}}], "pageProcessors": [{"import": erp}]}
     ws.define_flow("templates", json.dumps(flow))

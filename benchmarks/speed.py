@@ -18,8 +18,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 import psutil
-from flows import HERE, SCRIPT, workspace
+from flows import HERE, SCRIPT, WITH_LOOKUP, workspace
 
+import celigo_nb
 from celigo_nb import Lookup, Run, Workspace, samples
 
 
@@ -82,7 +83,7 @@ def edit(ws: Workspace, folder: Path) -> Iterator[Ratio]:
         (theirs, (_, sent)), (ours, run) = timed(lambda: floor("hooks", path)), timed(partial(edit_and_run, turn))
         turns.append((ours, theirs))
     check(run, sent)
-    yield Ratio("Edit and run 1,000 orders", *map(min, zip(*turns, strict=True)), 2)
+    yield Ratio("Edit and run 1,000 orders", *map(min, zip(*turns, strict=True)), 0.5)
 
 
 def scale(ws: Workspace, folder: Path) -> Iterator[Ratio]:
@@ -101,7 +102,7 @@ def scale(ws: Workspace, folder: Path) -> Iterator[Ratio]:
     few, base = ws.run("hooks", small), timed(lambda: ws.run("hooks", medium))[0]
     seconds, many = timed(lambda: ws.run("hooks", large))
     done.set()
-    yield Ratio("A million orders, time", seconds, base, 15)
+    yield Ratio("A million orders, time", seconds, base, 11)
     yield Ratio("A million orders, memory", max(sizes) / 1e6, large.stat().st_size / 1e6, 2, "MB")
     for label, at_few, at_many in measures(few, many):
         yield Ratio(label.capitalize(), at_many, at_few, 3)
@@ -117,10 +118,45 @@ def load(*_: object) -> Iterator[Ratio]:
     yield Ratio("%load_ext", *map(min, zip(*turns, strict=True)), 1)
 
 
+def best_of_five(ours: Callable[[], Any], theirs: Callable[[], Any]) -> Iterator[float]:
+    return map(min, zip(*[(timed(ours)[0], timed(theirs)[0]) for _ in range(5)], strict=True))
+
+
 def responder(ws: Workspace, _: Path) -> Iterator[Ratio]:
+    plain = partial(ws.run, "hooks", samples.orders(20_000))
+    answered = partial(plain, {"erp": lambda sent: {"id": sent["order"]}})
+    yield Ratio("20,000 orders with a Python responder", *best_of_five(answered, plain), 2.2)
+
+
+def lookup(ws: Workspace, _: Path) -> Iterator[Ratio]:
+    orders = samples.orders(20_000).assign(account=lambda rows: rows["id"] % 10_000)
+    accounts = Lookup(pd.DataFrame({"account": range(10_000), "tier": "gold"}), on={"account": "account"})
+    with workspace(WITH_LOOKUP) as other:
+        looked_up = partial(other.run, "hooks", {"shop": orders, "crm": accounts})
+        yield Ratio("20,000 orders with a Lookup", *best_of_five(looked_up, partial(ws.run, "hooks", orders)), 1.5)
+
+
+def failing(ws: Workspace, _: Path) -> Iterator[Ratio]:
+    def fail() -> None:
+        other.reset()
+        if len(other.run("hooks", orders).errors) != len(other.open_errors()):
+            sys.exit("Some errors are not open.")
+
     orders = samples.orders(20_000)
-    ours, theirs = (timed(partial(ws.run, "hooks", orders, each))[0] for each in ({"erp": lambda _: {"id": 1}}, None))
-    yield Ratio("20,000 orders with a Python responder", ours, theirs)
+    with workspace() as other:
+        refusal = "{ errors: [{ code: 'closed', message: `Not ${order.id}` }] }"
+        other.define_script("orders", SCRIPT.replace("{ data: { ...order, items: order.lines.length } }", refusal))
+        yield Ratio("20,000 orders that preMap fails", *best_of_five(fail, partial(ws.run, "hooks", orders)), 1.8)
+
+
+def profile(*_: object) -> Iterator[Ratio]:
+    def by_hand() -> None:
+        for table in (pd.json_normalize(orders).drop(columns="lines"), pd.json_normalize(orders, "lines")):
+            for name in table:
+                table[name].value_counts()
+
+    orders = json.loads(samples.orders(100_000).to_json(orient="records", date_format="iso"))
+    yield Ratio("A profile of 100,000 orders", *best_of_five(lambda: celigo_nb.profile(orders).df, by_hand), 0.5)
 
 
 def routing(ws: Workspace, _: Path) -> Iterator[Ratio]:
@@ -198,12 +234,15 @@ def click(ws: Workspace, _: Path) -> Iterator[Ratio]:
 
 
 MEASURES = {
-    "bulk": partial(against_loop, "hooks", 5),
+    "bulk": partial(against_loop, "hooks", 2.5),
     "edit": edit,
     "scale": scale,
     "load": load,
     "templates": partial(against_loop, "templates", None),
     "responder": responder,
+    "lookup": lookup,
+    "failing": failing,
+    "profile": profile,
     "routing": routing,
     "lines": lines,
     "debug": debug,

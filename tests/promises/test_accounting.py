@@ -86,7 +86,7 @@ def interrupted(ws, monkeypatch, pick, start):
         if [len(checkpoints)] == limit:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Recovery, "setup", lambda self, state: Setup(self._plan, state, [], careful=True))
+    monkeypatch.setattr(Recovery, "setup", lambda self, state, turn: Setup(self._plan, state, [], True, turn))
     monkeypatch.setattr(Driver, "_save", save_then_interrupt)
     whole = start()
     limit.append(len(checkpoints) + pick.randint(1, len(checkpoints)))

@@ -53,7 +53,9 @@ def assert_pairs_agree(run, records):
     rows = pairs_of(run_state(run).trace).rows
     assert [json.loads(each.record) for each in rows] == records
     assert [each.failed for each in rows] == list(run.outcomes["outcome"] == "failed")
-    assert [each.result.split(":\n")[0] for each in rows if each.failed] == list(run.errors["message"])
+    for result, message in zip([each.result for each in rows if each.failed], run.errors["message"], strict=True):
+        # An invalid body follows its message.
+        assert result == message or result.startswith(f"{message}:\n")
 
 
 @seeded(60)

@@ -15,6 +15,7 @@ STEP = """
     const asked = []
     const calls = {
       timezone,
+      varies() {},
       library: name => (asked.push(name), library(name)),
       lookupNames: Object.keys(lookups),
       lookup(name, key) {

@@ -31,6 +31,8 @@ _ENVIRONMENT = {
     # glibc then reuses the memory of one segment for the next, and does not ask the system each time.
     "MALLOC_MMAP_THRESHOLD_": str(8 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(16 << 20),
+    # Else each thread keeps that much for itself.
+    "MALLOC_ARENA_MAX": "2",
 }
 
 

@@ -43,6 +43,11 @@ def _as_json(message: protocol.Message, **replaced: Any) -> str:
     return json.dumps(msgspec.to_builtins(msgspec.structs.replace(message, **replaced)))
 
 
+def _as_text(batch: protocol.Feed) -> str:
+    head = _as_json(batch, rows=b"")
+    return f"{head}\n{batch.rows.decode()}" if batch.rows else head
+
+
 class _Context:
     """A V8 context with one bundle loaded."""
 
@@ -84,12 +89,12 @@ class _Worker:
                     self._supervisor.attach(self._pipeline.exports["memory"], time_limit, memory_limit)
                     self._call("start", setup)
                 case protocol.Feed() as batch:
-                    self._feed(batch)
-                    while not self._checkpoint(self._call("advance")):
-                        pass
+                    finished = self._checkpoint(self._call("advance", _as_text(batch)))
+                    while not finished:
+                        finished = self._checkpoint(self._call("advance"))
                 case protocol.Abandon(batch) as order:
                     if batch:
-                        self._feed(batch)
+                        self._call("feed", _as_text(batch))
                     self._checkpoint(self._call("abandon", _as_json(order, batch=None)))
                 case protocol.Execute() as order:
                     self._execute(order)
@@ -127,10 +132,6 @@ class _Worker:
     def _report(self, trouble: protocol.Trouble) -> None:
         self._send_journal()
         self._send(trouble)
-
-    def _feed(self, batch: protocol.Feed) -> None:
-        head = _as_json(batch, rows=b"")
-        self._call("feed", f"{head}\n{batch.rows.decode()}" if batch.rows else head)
 
     def _checkpoint(self, text: str) -> bool:
         """Has another thread compress and send a checkpoint, while V8 goes on. Says whether the batch is finished."""

@@ -56,7 +56,9 @@ function checkpoint(finished: boolean): string {
   return text
 }
 
-export function advance(): string {
+/** A new batch comes with the call, since each call costs several changes of thread. */
+export function advance(batch?: string): string {
+  if (batch !== undefined) feed(batch)
   run.noteKeysInFlight()
   return checkpoint(scheduler.advance())
 }

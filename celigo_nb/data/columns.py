@@ -182,8 +182,9 @@ def _encoded_texts(texts: Sequence[str]) -> tuple[list[Any], Numbers, Numbers]:
     return np.fromiter(texts, object, len(texts))[entries].tolist(), codes, hashes
 
 
-def hashes_of(values: Collection[Any]) -> Numbers:
-    return np.fromiter(map(hash, values), np.intp, len(values))
+def hashes_of(values: Collection[Any]) -> NDArray[np.int64]:
+    """Values as 64-bit numbers, so that a million take no Python objects. They hold within one process."""
+    return np.fromiter(map(hash, values), np.int64, len(values))
 
 
 def _sizes(containers: Sequence[Any]) -> Numbers:

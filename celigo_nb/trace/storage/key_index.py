@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -12,11 +12,6 @@ from numpy.typing import NDArray
 from celigo_nb.trace.storage.memory import StoredBytes
 
 Hashes = NDArray[np.int64]
-
-
-def hashes_of(keys: Collection[str | None]) -> Hashes:
-    """Trace keys as 64-bit numbers, so that a million take no Python objects. They hold within one process."""
-    return np.fromiter(map(hash, keys), np.int64, len(keys))
 
 
 def are_among(values: NDArray[Any], ordered: NDArray[Any]) -> NDArray[np.bool_]:

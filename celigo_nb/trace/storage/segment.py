@@ -10,10 +10,11 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
+from celigo_nb.data.columns import hashes_of
 from celigo_nb.data.encode import parse_json
 from celigo_nb.redactor import redactor
 from celigo_nb.trace.storage.details import Details
-from celigo_nb.trace.storage.key_index import Hashes, IndexEntries, folded, hashes_of
+from celigo_nb.trace.storage.key_index import Hashes, IndexEntries, folded
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.storage.packed import PackedSegment, Tally
 

@@ -16,11 +16,12 @@ import numpy as np
 import pandas as pd
 
 from celigo_nb.collector import collector_paused
+from celigo_nb.data.columns import hashes_of
 from celigo_nb.data.encode import dump_json, parse_each, parse_json
 from celigo_nb.errors import CeligoError
 from celigo_nb.flows.plan.run_options import RunOptions
 from celigo_nb.trace.record_path import INTERMITTENT
-from celigo_nb.trace.storage.key_index import Hashes, are_among, hashes_of
+from celigo_nb.trace.storage.key_index import Hashes, are_among
 from celigo_nb.trace.storage.memory import StoredBytes
 from celigo_nb.trace.tables import Columns, joined_frame, shared, without_unused_links
 from celigo_nb.workspace.retries.failures import Failure, FailureKind, FlowShape, OpenError

@@ -6,8 +6,9 @@ from itertools import compress
 
 import numpy as np
 
+from celigo_nb.data.columns import hashes_of
 from celigo_nb.flows.plan.model import Step
-from celigo_nb.trace.storage.key_index import Hashes, hashes_of
+from celigo_nb.trace.storage.key_index import Hashes
 from celigo_nb.workspace.retries.failures import Failure, OpenError, StepRef, step_refs
 from celigo_nb.workspace.retries.fingerprints import Fingerprints, as_array, of_content
 from celigo_nb.workspace.retries.identities import Identities

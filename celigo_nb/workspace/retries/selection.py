@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from celigo_nb.data.columns import hashes_of
 from celigo_nb.data.encode import Encoder, parse_json
 from celigo_nb.data.keys import trace_keys
 from celigo_nb.errors import CeligoError, suggest
 from celigo_nb.flows.documents.store import Store
-from celigo_nb.trace.storage.key_index import hashes_of
 from celigo_nb.workspace.retries.failures import Failure, OpenError
 from celigo_nb.workspace.retries.open_errors import FailurePack, Job, OpenErrors
 from celigo_nb.workspace.run_state import RunState

@@ -100,7 +100,7 @@ def test_retrying_a_few_of_many_errors_opens_their_pack_alone(ws, monkeypatch):
     packs, opened = list(job.packs), noting(monkeypatch, FailurePack, "failures")
     retried = ws.retry(failed, keys=["SO-019996"], edit=lambda record: record | {"n": 2})
     assert counts(retried, "dst") == (1, 0, 0) and ws.resolve([4999]) == 1
-    assert len(packs) > 2 and opened.isdisjoint(packs[:-1])
+    assert len(packs) == 10 and opened.isdisjoint(packs[:-1])
     assert len(ws.open_errors()) == 4998
 
 
